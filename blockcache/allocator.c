@@ -1,0 +1,51 @@
+#include "blockcache/allocator.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *system_resize(void *context, void *memory, size_t size)
+{
+    (void)context;
+    if (size > 0)
+        return realloc(memory, size);
+    free(memory);
+    return NULL;
+}
+
+const sl_allocator sl_system_allocator = {.resize = system_resize};
+
+void *sl_resize(const sl_allocator *memory, void *old, size_t size)
+{
+    return memory->resize(memory->context, old, size > 0 ? size : 1);
+}
+
+void *sl_alloc(const sl_allocator *memory, size_t size)
+{
+    return sl_resize(memory, NULL, size);
+}
+
+void *sl_alloc_zeroed(const sl_allocator *memory, size_t count, size_t size)
+{
+    if (size > 0 && count > SIZE_MAX / size)
+        return NULL;
+    void *allocation = sl_alloc(memory, count * size);
+    return allocation ? memset(allocation, 0, count * size) : NULL;
+}
+
+void *sl_duplicate(const sl_allocator *memory, const void *data, size_t size)
+{
+    void *copy = sl_alloc(memory, size);
+    return copy && size > 0 ? memcpy(copy, data, size) : copy;
+}
+
+char *sl_duplicate_text(const sl_allocator *memory, const char *text)
+{
+    return sl_duplicate(memory, text, strlen(text) + 1);
+}
+
+void sl_free(const sl_allocator *memory, const void *allocation)
+{
+    if (allocation)
+        memory->resize(memory->context, (void *)allocation, 0);
+}

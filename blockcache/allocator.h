@@ -1,0 +1,25 @@
+/* Every allocation of ours goes through an allocator, so that a test can fail each one in turn. */
+#ifndef BLOCKCACHE_ALLOCATOR_H
+#define BLOCKCACHE_ALLOCATOR_H
+
+#include <stddef.h>
+
+typedef struct sl_allocator {
+    /* As realloc(), except that size 0 always frees and returns NULL. */
+    void *(*resize)(void *context, void *memory, size_t size);
+    void *context;
+} sl_allocator;
+
+extern const sl_allocator sl_system_allocator;
+
+/* These return NULL only when memory has run out, also for size 0. */
+void *sl_alloc(const sl_allocator *memory, size_t size);
+void *sl_alloc_zeroed(const sl_allocator *memory, size_t count, size_t size);
+void *sl_resize(const sl_allocator *memory, void *old, size_t size);
+void *sl_duplicate(const sl_allocator *memory, const void *data, size_t size);
+char *sl_duplicate_text(const sl_allocator *memory, const char *text);
+
+/* Accepts NULL. */
+void sl_free(const sl_allocator *memory, const void *allocation);
+
+#endif

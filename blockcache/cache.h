@@ -1,0 +1,121 @@
+/* The block cache: HBase's LRU cache, alone or in front of its bucket cache. It knows a block by file,
+ * offset, kind and size, and nothing of what is inside. Eviction happens on the inserting call. Not
+ * thread-safe. */
+#ifndef BLOCKCACHE_CACHE_H
+#define BLOCKCACHE_CACHE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "blockcache/allocator.h"
+
+typedef struct sl_cache sl_cache;
+
+typedef enum sl_block_kind {
+    SL_KIND_UNKNOWN, /* only in a look-up: the reader is walking the file and cannot say what comes next */
+    SL_KIND_DATA,
+    SL_KIND_INDEX,
+    SL_KIND_BLOOM,
+    SL_KIND_OTHER,
+} sl_block_kind;
+
+typedef struct sl_block_key {
+    uint64_t file;
+    int64_t offset;
+} sl_block_key;
+
+/* The first member of a block. Its maker fills in everything but `entry`, with `references` at 1. */
+typedef struct sl_cached_block {
+    sl_block_key key;
+    sl_block_kind kind;
+    uint64_t owner;         /* an opaque tag, by which the cache's contents and evictions are reported */
+    size_t heap_size;       /* as the LRU cache weighs it: see jvm_sizes.h */
+    size_t serialized_size; /* header and uncompressed payload: what the bucket cache stores */
+    size_t references;
+    void (*destroy)(struct sl_cached_block *block);
+    struct sl_cache_entry *entry; /* the cache's own; NULL to begin with */
+} sl_cached_block;
+
+/* A reader's hold on a block. While `pinned`, the bucket cache cannot reuse the block's room. */
+typedef struct sl_block_hold {
+    sl_cached_block *block;
+    bool pinned;
+} sl_block_hold;
+
+typedef struct sl_lru_config {
+    int64_t capacity;
+    int64_t max_block_size;
+    float min_factor, acceptable_factor, hard_limit_factor;
+    float single_share, multi_share, memory_share;
+    bool force_in_memory;
+} sl_lru_config;
+
+typedef struct sl_bucket_config {
+    int64_t capacity;     /* 0 for no bucket cache */
+    const int32_t *sizes; /* the size classes, copied; none means HBase's own */
+    size_t size_count;
+    float min_factor, acceptable_factor, extra_free_factor;
+    float single_share, multi_share, memory_share;
+} sl_bucket_config;
+
+typedef struct sl_cache_config {
+    int64_t block_size; /* hbase.blockcache.minblocksize */
+    sl_lru_config lru;
+    sl_bucket_config bucket;
+} sl_cache_config;
+
+/* HBase's CacheStats. They only grow. */
+typedef struct sl_cache_stats {
+    uint64_t hits, misses;
+    uint64_t index_hits, index_misses;
+    uint64_t bloom_hits, bloom_misses;
+    uint64_t evicted;
+} sl_cache_stats;
+
+typedef enum sl_cache_event {
+    SL_CACHE_INSERTED,
+    SL_CACHE_EVICTED, /* left, and counted in `evicted` */
+    SL_CACHE_DROPPED, /* left without being counted */
+} sl_cache_event;
+
+typedef void (*sl_cache_listener)(void *context, sl_cache_event event, const sl_cached_block *block);
+
+/* HBase's defaults, with a 64 MiB LRU cache and no bucket cache. */
+sl_cache_config sl_cache_default_config(void);
+
+/* Why HBase would refuse this configuration, or NULL. */
+const char *sl_cache_config_problem(const sl_cache_config *config);
+
+/* `config` has no problem, and `memory` outlives the cache. NULL when memory has run out. */
+sl_cache *sl_cache_new(const sl_allocator *memory, const sl_cache_config *config);
+
+/* Accepts NULL. Every hold has been released. Tells the listener nothing. */
+void sl_cache_free(sl_cache *cache);
+
+void sl_cache_listen(sl_cache *cache, sl_cache_listener listener, void *context);
+
+/* Looks a block up; the hold's block is NULL on a miss. `expected` picks the counters. HBase asks a second
+ * time, with `repeat`, before it reads a block that it means to cache. */
+sl_block_hold sl_cache_get(sl_cache *cache, sl_block_key key, sl_block_kind expected, bool repeat);
+
+/* Ends a hold, whether it came from sl_cache_get() or is the maker's own reference. Accepts an empty hold. */
+void sl_cache_release(sl_cache *cache, sl_block_hold hold);
+
+/* Offers a block that is in no cache. If the cache keeps it, it takes a reference of its own. False only when
+ * memory has run out. */
+bool sl_cache_insert(sl_cache *cache, sl_cached_block *block, bool in_memory);
+
+/* For prefetching, which skips what it finds in the cache and stops when the cache is full. They count
+ * nothing. */
+bool sl_cache_prefetch_skips(const sl_cache *cache, sl_block_key key);
+bool sl_cache_prefetch_fits(const sl_cache *cache, const sl_cached_block *block);
+
+/* Removes a file's blocks and returns how many there were. */
+size_t sl_cache_remove_file(sl_cache *cache, uint64_t file);
+
+bool sl_cache_has_buckets(const sl_cache *cache);
+sl_cache_stats sl_cache_get_stats(const sl_cache *cache);
+size_t sl_cache_block_count(const sl_cache *cache);
+
+#endif

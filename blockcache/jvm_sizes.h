@@ -1,0 +1,97 @@
+/* What HBase's objects weigh on a 64-bit JVM with compressed pointers. HBase measures size limits and cache
+ * capacity in these weights, so they decide where replies end and which blocks are evicted. */
+#ifndef BLOCKCACHE_JVM_SIZES_H
+#define BLOCKCACHE_JVM_SIZES_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+static inline size_t sl_jvm_align(size_t size)
+{
+    return (size + 7) & ~(size_t)7;
+}
+
+/* Cells. `serialized` is the size of the cell as a KeyValue, tags included. */
+
+enum {
+    SL_JVM_CELL = 32,
+    SL_JVM_ARRAY = 16,
+    SL_JVM_LARGEST_CHUNK_CELL = 256 * 1024, /* a larger cell is not copied into a memstore chunk */
+};
+
+static inline size_t sl_jvm_cell_with_own_array(size_t serialized)
+{
+    return SL_JVM_CELL + sl_jvm_align(SL_JVM_ARRAY + serialized);
+}
+
+static inline size_t sl_jvm_memstore_cell(size_t serialized)
+{
+    return serialized > SL_JVM_LARGEST_CHUNK_CELL ? sl_jvm_cell_with_own_array(serialized)
+                                                  : sl_jvm_align(SL_JVM_CELL + serialized);
+}
+
+/* The cell and its skip-list entry: what counts towards the flush size. */
+static inline size_t sl_jvm_memstore_entry(size_t serialized)
+{
+    return 40 + sl_jvm_memstore_cell(serialized);
+}
+
+/* A view into a plain or ROW_INDEX_V1 block. */
+static inline size_t sl_jvm_block_cell(size_t serialized)
+{
+    return SL_JVM_CELL + 6 + serialized;
+}
+
+/* From a PREFIX, DIFF or FAST_DIFF block. `parts` sums row, family, qualifier, value and tags. */
+static inline size_t sl_jvm_decoded_cell(size_t parts, bool off_heap)
+{
+    return off_heap ? 290 : 120 + parts;
+}
+
+/* KeyOnlyFilter wraps the cell, and the wrapper still weighs the value that it hides. */
+static inline size_t sl_jvm_key_only_cell(size_t wrapped, bool in_byte_buffer)
+{
+    return in_byte_buffer ? sl_jvm_align(17 + wrapped) : wrapped;
+}
+
+/* A cell of a reply, as the client decodes it. */
+static inline size_t sl_jvm_client_cell(size_t serialized)
+{
+    return SL_JVM_CELL + serialized;
+}
+
+/* Blocks. */
+
+/* A block that is not bound for the LRU cache is read into the pool of off-heap buffers from this size up. */
+enum {
+    SL_JVM_SMALLEST_POOLED_BUFFER = 65 * 1024 / 6,
+};
+
+/* `buffer` is the capacity of the buffer that holds the block. */
+static inline size_t sl_jvm_block(size_t buffer)
+{
+    return sl_jvm_align(64 + 104 + sl_jvm_align(buffer + 80));
+}
+
+/* A block cached as it is written also carries its family's and its table's name. */
+static inline size_t sl_jvm_written_block(size_t buffer, size_t family_name, size_t table_name)
+{
+    return sl_jvm_block(buffer) + sl_jvm_align(SL_JVM_ARRAY + family_name) +
+           sl_jvm_align(SL_JVM_ARRAY + table_name);
+}
+
+/* The block, its key with a 32-character file name, and the cache's entry. */
+static inline size_t sl_jvm_lru_entry(size_t block)
+{
+    return sl_jvm_align(block) + 144 + 160;
+}
+
+/* What an empty LRU cache already counts against its capacity. */
+static inline int64_t sl_jvm_lru_overhead(int64_t capacity, int64_t block_size)
+{
+    return 136 + 112 + (int64_t)ceil((double)capacity * 1.2 / (double)block_size) * 40 + (int64_t)16 * 48;
+}
+
+#endif

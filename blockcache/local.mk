@@ -1,0 +1,4 @@
+libcore_la_SOURCES += \
+	blockcache/allocator.c blockcache/allocator.h \
+	blockcache/cache.h \
+	blockcache/jvm_sizes.h

@@ -1,0 +1,83 @@
+/* One block of an HFile in memory: verified, uncompressed and, if it holds cells, decoded and checked, so
+ * that nothing that reads it needs to check bounds again. */
+#ifndef STORE_HFILE_BLOCK_H
+#define STORE_HFILE_BLOCK_H
+
+#include "blockcache/cache.h"
+#include "store/cell.h"
+#include "store/hfile/format.h"
+
+typedef enum sl_block_type {
+    SL_BLOCK_DATA, /* plain or encoded */
+    SL_BLOCK_LEAF_INDEX,
+    SL_BLOCK_INTERMEDIATE_INDEX,
+    SL_BLOCK_ROOT_INDEX,
+    SL_BLOCK_BLOOM_CHUNK,
+    SL_BLOCK_META,
+    SL_BLOCK_FILE_INFO,
+    SL_BLOCK_GENERAL_BLOOM_META,
+    SL_BLOCK_DELETE_BLOOM_META,
+} sl_block_type;
+
+/* Made with `kind`, `serialized_size`, `references`, `destroy` and the key's offset set in `cached`. */
+typedef struct sl_block {
+    sl_cached_block cached;
+    const sl_allocator *memory;
+    sl_block_type type;
+    int64_t previous_offset; /* of the block of this type before it, or -1 */
+    uint32_t disk_size;      /* header, stored payload and checksums */
+    uint32_t next_disk_size; /* of the block that follows it; 0 if unknown */
+    uint32_t payload_size;   /* uncompressed but still encoded, as the header states it */
+    /* The payload. For cells, whatever the encoding: KeyValues, each followed by its tags and sequence id if
+     * the file has those. There is at least one, and `cell_offsets` says where each starts. */
+    sl_bytes data;
+    const uint32_t *cell_offsets;
+    uint32_t cell_count;
+} sl_block;
+
+/* From a block's bytes as they lie on disk, at `offset` of the file that `path` names in messages. */
+sl_status sl_block_parse(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
+                         const char *path, int64_t offset, sl_block **out, sl_error *err);
+
+/* Drops the maker's reference, for a block that no cache has seen. Accepts NULL. */
+void sl_block_release(sl_block *block);
+
+/* A Hadoop vlong whose bytes are known to be there. */
+static inline int64_t sl_load_vlong(const uint8_t *at)
+{
+    int first = at[0] < 128 ? at[0] : at[0] - 256;
+    if (first >= -112)
+        return first;
+    bool negative = first < -120;
+    uint64_t value = 0;
+    for (int i = 1; i <= (negative ? -120 : -112) - first; i++)
+        value = value << 8 | at[i];
+    return (int64_t)(negative ? ~value : value);
+}
+
+/* Sets all but `heap_size` and `in_byte_buffer`. */
+static inline void sl_block_cell(const sl_block *block, const sl_block_format *format, uint32_t index,
+                                 sl_cell *cell)
+{
+    const uint8_t *tail = sl_cell_read_key_value(cell, block->data.data + block->cell_offsets[index]);
+    cell->tags_size = 0;
+    if (format->has_tags) {
+        cell->tags_size = sl_load_u16(tail);
+        tail += SL_TAGS_HEADER + cell->tags_size;
+    }
+    cell->sequence_id = format->has_sequence_ids ? sl_load_vlong(tail) : 0;
+}
+
+/* Where an index points. `key` is the block's first key, or one that sorts between it and the block before.
+ */
+typedef struct sl_index_entry {
+    sl_bytes key;
+    int64_t offset;
+    uint32_t disk_size;
+} sl_index_entry;
+
+/* For a leaf or intermediate index block, which has at least one entry, each with a valid key. */
+size_t sl_block_entry_count(const sl_block *block);
+sl_index_entry sl_block_entry(const sl_block *block, size_t index);
+
+#endif

@@ -1,0 +1,27 @@
+/* A bloom filter in an HFile: an index, held in memory, over chunks that are blocks of their own. */
+#ifndef STORE_HFILE_BLOOM_H
+#define STORE_HFILE_BLOOM_H
+
+#include "store/hfile/block.h"
+
+/* A key is a row, a row prefix or, for ROWCOL, the valid stored key of sl_first_on_column() with no family.
+ */
+typedef struct sl_bloom {
+    sl_bloom_type type; /* SL_BLOOM_NONE if the file has none */
+    uint32_t prefix_size;
+    uint32_t hash_count;
+    const sl_index_entry *chunks;
+    size_t chunk_count;
+    bool has_last_key; /* only a general bloom has one */
+    sl_bytes last_key;
+} sl_bloom;
+
+/* The order of the filter's keys. */
+int sl_bloom_compare(const sl_bloom *bloom, sl_bytes a, sl_bytes b);
+
+/* The chunk that would hold the key; NULL if the key is before the first. */
+const sl_index_entry *sl_bloom_find_chunk(const sl_bloom *bloom, sl_bytes key);
+
+bool sl_bloom_chunk_contains(const sl_bloom *bloom, const sl_block *chunk, sl_bytes key);
+
+#endif

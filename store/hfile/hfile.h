@@ -1,0 +1,50 @@
+/* An open HFile: what HBase loads when it opens one, and uncached reads of the other blocks. Damage is
+ * SL_CORRUPT_HFILE, with the path and the offset in the message. */
+#ifndef STORE_HFILE_HFILE_H
+#define STORE_HFILE_HFILE_H
+
+#include "store/env.h"
+#include "store/hfile/block.h"
+#include "store/hfile/bloom.h"
+
+typedef struct sl_hfile {
+    sl_file file;
+    int64_t size;
+    sl_block_format format;
+
+    int64_t cell_count;
+    int64_t first_data_offset, last_data_offset; /* -1 without cells */
+    int64_t load_on_open_offset;                 /* every block that is read on demand lies before it */
+    uint32_t index_levels;
+    const sl_index_entry *root; /* with valid keys; none without cells */
+    size_t root_count;
+    sl_cell last_key; /* only with cells */
+
+    bool has_time_span;
+    sl_time_span time_span;
+    int64_t earliest_put;         /* SL_OLDEST if the file does not say */
+    int64_t max_sequence_id;      /* of the flush or compaction that wrote it; -1 if the file does not say */
+    int64_t max_cell_sequence_id; /* 0 without sequence ids */
+    uint32_t max_tags_size;
+    int64_t family_delete_count; /* -1 if the file does not say */
+    sl_bloom general_bloom, delete_bloom;
+
+    struct sl_hfile_private *private_part;
+} sl_hfile;
+
+/* `env` outlives the file; `path` is copied. */
+sl_status sl_hfile_open(const sl_env *env, const char *path, sl_hfile **out, sl_error *err);
+
+/* Accepts NULL. Blocks that were read from it stay valid. */
+void sl_hfile_close(sl_hfile *hfile);
+
+/* Reads the block at `offset`, and learns the size of the next. `disk_size` is 0 if the caller does not know
+ * it. */
+sl_status sl_hfile_read_block(const sl_hfile *hfile, int64_t offset, uint32_t disk_size, sl_block **out,
+                              sl_error *err);
+
+/* Visits every cell in file order, and verifies their order and number. A visitor's failure ends the walk. */
+typedef sl_status (*sl_cell_visitor)(void *context, const sl_cell *cell, sl_error *err);
+sl_status sl_hfile_each_cell(const sl_hfile *hfile, sl_cell_visitor visit, void *context, sl_error *err);
+
+#endif

@@ -1,0 +1,44 @@
+/* Writes an HFile v3 whose blocks begin and end where HBase's would. */
+#ifndef STORE_HFILE_WRITER_H
+#define STORE_HFILE_WRITER_H
+
+#include "store/env.h"
+#include "store/hfile/block.h"
+
+typedef struct sl_hfile_writer sl_hfile_writer;
+
+typedef struct sl_hfile_options {
+    sl_block_format format;
+    int32_t block_size;
+    sl_checksum checksum;
+    int32_t bytes_per_checksum;
+    int32_t index_block_size, index_min_entries;
+    sl_bloom_type bloom;
+    int32_t bloom_prefix_size;
+    int32_t bloom_block_size, bloom_max_fold;
+    float bloom_error_rate;
+    int64_t create_time;
+    bool sync; /* whether finishing waits for the disk */
+    /* If set, sees each block as it is written: `stored` is for sl_block_parse(). Its failure fails the
+     * write. */
+    sl_status (*on_block)(void *context, sl_block_type type, int64_t offset, sl_bytes stored, sl_error *err);
+    void *on_block_context;
+} sl_hfile_options;
+
+/* HBase's defaults for a store file. */
+sl_hfile_options sl_hfile_default_options(void);
+
+/* Creates `path`, which is copied. Options out of range are SL_ILLEGAL_ARGUMENT. */
+sl_status sl_hfile_writer_open(const sl_env *env, const char *path, const sl_hfile_options *options,
+                               sl_hfile_writer **out, sl_error *err);
+
+/* Cells come in order, and need not outlive the call. After a failure the writer can only be closed. */
+sl_status sl_hfile_writer_add(sl_hfile_writer *writer, const sl_cell *cell, sl_error *err);
+
+sl_status sl_hfile_writer_finish(sl_hfile_writer *writer, int64_t max_sequence_id, bool major_compaction,
+                                 sl_error *err);
+
+/* Accepts NULL. Removes the file unless it was finished. */
+void sl_hfile_writer_close(sl_hfile_writer *writer);
+
+#endif

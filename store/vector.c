@@ -1,0 +1,18 @@
+#include "store/vector.h"
+
+#include <stdint.h>
+
+void *sl_vector_grow(const sl_allocator *memory, void *items, size_t *capacity, size_t needed,
+                     size_t item_size)
+{
+    if (needed > SIZE_MAX / 4 / item_size)
+        return items;
+    size_t wanted = *capacity > 0 ? 2 * *capacity : 4;
+    if (wanted < needed)
+        wanted = needed;
+    void *moved = sl_resize(memory, items, wanted * item_size);
+    if (!moved)
+        return items;
+    *capacity = wanted;
+    return moved;
+}

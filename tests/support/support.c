@@ -1,0 +1,107 @@
+#include "tests/support/support.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void *faulty_resize(void *context, void *memory, size_t size)
+{
+    faulty_env *faulty = context;
+    if (size > 0 && ++faulty->allocations == faulty->fail_allocation) {
+        faulty->fired = true;
+        return NULL;
+    }
+    faulty->live_allocations += (size > 0) - (memory != NULL);
+    return sl_system_allocator.resize(NULL, memory, size);
+}
+
+static bool io_fails(faulty_env *faulty)
+{
+    if (++faulty->io_calls != faulty->fail_io)
+        return false;
+    faulty->fired = true;
+    errno = ENOSPC;
+    return true;
+}
+
+static int faulty_open(void *context, const char *path, int flags)
+{
+    return io_fails(context) ? -1 : sl_system_env().open(NULL, path, flags);
+}
+
+static ssize_t faulty_pread(void *context, int fd, void *into, size_t size, int64_t offset)
+{
+    return io_fails(context) ? -1 : sl_system_env().pread(NULL, fd, into, size, offset);
+}
+
+static ssize_t faulty_write(void *context, int fd, const void *from, size_t size)
+{
+    return io_fails(context) ? -1 : sl_system_env().write(NULL, fd, from, size);
+}
+
+static int faulty_fsync(void *context, int fd)
+{
+    (void)fd;
+    return io_fails(context) ? -1 : 0;
+}
+
+static int faulty_mkdir(void *context, const char *path)
+{
+    return io_fails(context) ? -1 : sl_system_env().mkdir(NULL, path);
+}
+
+static int faulty_before_commit(void *context)
+{
+    return io_fails(context) ? -1 : 0;
+}
+
+void faulty_env_init(faulty_env *faulty)
+{
+    *faulty = (faulty_env){.env = {.memory = {.resize = faulty_resize, .context = faulty},
+                                   .context = faulty,
+                                   .open = faulty_open,
+                                   .pread = faulty_pread,
+                                   .write = faulty_write,
+                                   .fsync = faulty_fsync,
+                                   .mkdir = faulty_mkdir,
+                                   .before_commit = faulty_before_commit,
+                                   .wall_clock_ms = sl_system_env().wall_clock_ms}};
+}
+
+void faulty_env_arm(faulty_env *faulty, long fail_allocation, long fail_io)
+{
+    faulty->fail_allocation = fail_allocation;
+    faulty->fail_io = fail_io;
+    faulty->allocations = faulty->io_calls = 0;
+    faulty->fired = false;
+}
+
+scratch_dir scratch_dir_make(void)
+{
+    scratch_dir dir;
+    const char *parent = getenv("TMPDIR");
+    snprintf(dir.path, sizeof dir.path, "%s/test-scanlab-XXXXXX", parent ? parent : "/tmp");
+    assert_non_null(mkdtemp(dir.path));
+    return dir;
+}
+
+void scratch_dir_remove(const scratch_dir *dir)
+{
+    char *roots[] = {(char *)dir->path, NULL};
+    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    assert_non_null(walk);
+    for (FTSENT *entry; (entry = fts_read(walk));)
+        if (entry->fts_info != FTS_D)
+            assert_int_equal(remove(entry->fts_path), 0);
+    fts_close(walk);
+}
+
+/* SplitMix64. */
+uint64_t random_below(uint64_t *state, uint64_t bound)
+{
+    uint64_t mixed = *state += 0x9E3779B97F4A7C15U;
+    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9U;
+    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EBU;
+    return (mixed ^ mixed >> 31) % bound;
+}
