@@ -32,6 +32,8 @@ typedef struct sl_cached_block {
     uint64_t owner;         /* an opaque tag, by which the cache's contents and evictions are reported */
     size_t heap_size;       /* as the LRU cache weighs it: see jvm_sizes.h */
     size_t serialized_size; /* header and uncompressed payload: what the bucket cache stores */
+    size_t disk_size;       /* with header and checksums: what sl_cache_prefetch_fits() weighs */
+    bool knows_next_size;   /* read with the next block's header, unlike a block cached as it is written */
     size_t references;
     void (*destroy)(struct sl_cached_block *block);
     struct sl_cache_entry *entry; /* the cache's own; NULL to begin with */
@@ -79,6 +81,7 @@ typedef enum sl_cache_event {
     SL_CACHE_DROPPED, /* left without being counted */
 } sl_cache_event;
 
+/* A listener does not call the cache. */
 typedef void (*sl_cache_listener)(void *context, sl_cache_event event, const sl_cached_block *block);
 
 /* HBase's defaults, with a 64 MiB LRU cache and no bucket cache. */
@@ -111,11 +114,18 @@ bool sl_cache_insert(sl_cache *cache, sl_cached_block *block, bool in_memory);
 bool sl_cache_prefetch_skips(const sl_cache *cache, sl_block_key key);
 bool sl_cache_prefetch_fits(const sl_cache *cache, const sl_cached_block *block);
 
+/* A prefetch has walked all of a file, past `data_blocks` blocks of data. If the bucket cache holds them all
+ * now, HBase takes that to be so for good: it never caches one of them again, even after evicting it. */
+void sl_cache_prefetch_finished(sl_cache *cache, uint64_t file, size_t data_blocks);
+
 /* Removes a file's blocks and returns how many there were. */
 size_t sl_cache_remove_file(sl_cache *cache, uint64_t file);
 
 bool sl_cache_has_buckets(const sl_cache *cache);
 sl_cache_stats sl_cache_get_stats(const sl_cache *cache);
+
+/* HBase's count, which for ever includes each block that was too large for the bucket cache and each that was
+ * replaced in the LRU cache. A listener hears what is really there. */
 size_t sl_cache_block_count(const sl_cache *cache);
 
 #endif

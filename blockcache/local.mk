@@ -1,4 +1,13 @@
 libcore_la_SOURCES += \
 	blockcache/allocator.c blockcache/allocator.h \
-	blockcache/cache.h \
-	blockcache/jvm_sizes.h
+	blockcache/bucket_cache.c blockcache/bucket_cache.h \
+	blockcache/buckets.c blockcache/buckets.h \
+	blockcache/cache.c blockcache/cache.h \
+	blockcache/config.c \
+	blockcache/directory.c blockcache/directory.h \
+	blockcache/jvm_sizes.h \
+	blockcache/key_table.c blockcache/key_table.h \
+	blockcache/list.c blockcache/list.h \
+	blockcache/lru.c blockcache/lru.h \
+	blockcache/priorities.c blockcache/priorities.h \
+	blockcache/shortlist.c blockcache/shortlist.h

@@ -1,0 +1,167 @@
+/* Sends data blocks to the bucket cache, if there is one, and the rest to the LRU cache; and counts. */
+#include "blockcache/cache.h"
+
+#include "blockcache/bucket_cache.h"
+#include "blockcache/lru.h"
+
+struct sl_cache {
+    sl_cache_directory directory;
+    sl_lru lru;
+    bool has_buckets;
+    sl_bucket_cache bucket_cache;
+    uint64_t hits[SL_KIND_OTHER + 1], misses[SL_KIND_OTHER + 1]; /* by the kind that the reader expected */
+};
+
+sl_cache *sl_cache_new(const sl_allocator *memory, const sl_cache_config *config)
+{
+    sl_cache *cache = sl_alloc_zeroed(memory, 1, sizeof *cache);
+    if (!cache)
+        return NULL;
+    sl_cache_directory_init(&cache->directory, memory);
+    sl_lru_init(&cache->lru, &cache->directory, &config->lru, config->block_size);
+    cache->has_buckets = config->bucket.capacity > 0;
+    if (cache->has_buckets &&
+        !sl_bucket_cache_init(&cache->bucket_cache, &cache->directory, &config->bucket)) {
+        sl_cache_free(cache);
+        return NULL;
+    }
+    return cache;
+}
+
+void sl_cache_free(sl_cache *cache)
+{
+    if (!cache)
+        return;
+    sl_cache_directory_free(&cache->directory);
+    if (cache->has_buckets)
+        sl_bucket_cache_free(&cache->bucket_cache);
+    sl_free(cache->directory.memory, cache);
+}
+
+void sl_cache_listen(sl_cache *cache, sl_cache_listener listener, void *context)
+{
+    cache->directory.listener = listener;
+    cache->directory.listener_context = context;
+}
+
+sl_block_hold sl_cache_get(sl_cache *cache, sl_block_key key, sl_block_kind expected, bool repeat)
+{
+    sl_cache_entry *entry = sl_cache_directory_find(&cache->directory, key);
+    if (!entry) {
+        /* HBase's combined cache counts the second look as a miss too. */
+        cache->misses[expected] += !repeat || cache->has_buckets;
+        return (sl_block_hold){0};
+    }
+    cache->hits[expected]++;
+    if (entry->bucket)
+        sl_bucket_cache_use_and_pin(entry);
+    else
+        sl_lru_use(&cache->lru, entry);
+    entry->block->references++;
+    return (sl_block_hold){entry->block, entry->bucket != NULL};
+}
+
+void sl_cache_release(sl_cache *cache, sl_block_hold hold)
+{
+    if (!hold.block)
+        return;
+    if (hold.pinned)
+        sl_bucket_cache_unpin(&cache->bucket_cache, hold.block->entry);
+    sl_cached_block_unreference(hold.block);
+}
+
+static bool goes_to_buckets(const sl_cache *cache, const sl_cached_block *block)
+{
+    return cache->has_buckets && block->kind == SL_KIND_DATA;
+}
+
+bool sl_cache_insert(sl_cache *cache, sl_cached_block *block, bool in_memory)
+{
+    /* Only a damaged file gives one key two kinds. The block that came first stays. */
+    const sl_cache_entry *old = sl_cache_directory_find(&cache->directory, block->key);
+    if (old && old->block->kind != block->kind)
+        return true;
+    if (goes_to_buckets(cache, block))
+        return sl_bucket_cache_insert(&cache->bucket_cache, block, in_memory);
+    return sl_lru_insert(&cache->lru, block, in_memory);
+}
+
+/* HBase's LRU cache answers none of the prefetcher's questions. */
+
+bool sl_cache_prefetch_skips(const sl_cache *cache, sl_block_key key)
+{
+    const sl_cache_entry *entry = sl_cache_directory_find(&cache->directory, key);
+    return entry && entry->bucket;
+}
+
+bool sl_cache_prefetch_fits(const sl_cache *cache, const sl_cached_block *block)
+{
+    const sl_bucket_cache *data = &cache->bucket_cache;
+    return !goes_to_buckets(cache, block) ||
+           data->buckets.used_size + (int64_t)block->disk_size < data->acceptable_size;
+}
+
+void sl_cache_prefetch_finished(sl_cache *cache, uint64_t file, size_t data_blocks)
+{
+    sl_cached_file *record = sl_cache_directory_file(&cache->directory, file);
+    if (!record || !cache->has_buckets)
+        return;
+    size_t in_buckets = 0;
+    for (sl_link *link = record->entries.ends.next; link != &record->entries.ends; link = link->next)
+        in_buckets += SL_MEMBER_OF(link, sl_cache_entry, in_file)->bucket != NULL;
+    if (in_buckets == data_blocks)
+        record->fully_prefetched = true;
+}
+
+static bool lies_before(const sl_link *a, const sl_link *b)
+{
+    return SL_MEMBER_OF(a, sl_cache_entry, in_file)->node.key.offset <
+           SL_MEMBER_OF(b, sl_cache_entry, in_file)->node.key.offset;
+}
+
+size_t sl_cache_remove_file(sl_cache *cache, uint64_t file)
+{
+    sl_cached_file *record = sl_cache_directory_file(&cache->directory, file);
+    if (!record)
+        return 0;
+    /* HBase frees slots in order of offset, and that decides which bucket is filled next. */
+    sl_list_sort(&record->entries, lies_before);
+    record->fully_prefetched = true; /* so that the record outlives its last entry */
+    size_t count = 0;
+    for (; !sl_list_is_empty(&record->entries); count++) {
+        sl_cache_entry *entry = SL_MEMBER_OF(record->entries.ends.next, sl_cache_entry, in_file);
+        if (entry->bucket)
+            sl_bucket_cache_remove(&cache->bucket_cache, entry, SL_CACHE_DROPPED);
+        else
+            sl_lru_remove(&cache->lru, entry, SL_CACHE_DROPPED);
+    }
+    record->fully_prefetched = false;
+    sl_cache_directory_tidy(&cache->directory, record);
+    return count;
+}
+
+bool sl_cache_has_buckets(const sl_cache *cache)
+{
+    return cache->has_buckets;
+}
+
+sl_cache_stats sl_cache_get_stats(const sl_cache *cache)
+{
+    sl_cache_stats stats = {
+        .index_hits = cache->hits[SL_KIND_INDEX],
+        .index_misses = cache->misses[SL_KIND_INDEX],
+        .bloom_hits = cache->hits[SL_KIND_BLOOM],
+        .bloom_misses = cache->misses[SL_KIND_BLOOM],
+        .evicted = cache->directory.evicted,
+    };
+    for (int kind = 0; kind <= SL_KIND_OTHER; kind++) {
+        stats.hits += cache->hits[kind];
+        stats.misses += cache->misses[kind];
+    }
+    return stats;
+}
+
+size_t sl_cache_block_count(const sl_cache *cache)
+{
+    return cache->directory.entries.count + cache->lru.replaced_blocks + cache->bucket_cache.oversized_blocks;
+}

@@ -1,0 +1,138 @@
+#include "blockcache/lru.h"
+
+#include "blockcache/jvm_sizes.h"
+
+void sl_lru_init(sl_lru *lru, sl_cache_directory *directory, const sl_lru_config *config, int64_t block_size)
+{
+    int64_t acceptable_size = sl_float_threshold((float)config->capacity * config->acceptable_factor);
+    *lru = (sl_lru){
+        .directory = directory,
+        .min_size = sl_float_threshold((float)config->capacity * config->min_factor),
+        .acceptable_size = acceptable_size,
+        .hard_limit = sl_float_threshold((float)acceptable_size * config->hard_limit_factor),
+        .max_block_size = config->max_block_size,
+        .memory_goes_last = config->force_in_memory || config->memory_share > 0.999F,
+        .overhead = sl_jvm_lru_overhead(config->capacity, block_size),
+    };
+    const float shares[] = {config->single_share, config->multi_share, config->memory_share};
+    for (int i = 0; i < SL_PRIORITY_COUNT; i++)
+        sl_priority_group_init(&lru->groups[i], config->capacity, shares[i], config->min_factor);
+}
+
+static int64_t current_size(const sl_lru *lru)
+{
+    int64_t size = lru->overhead;
+    for (int i = 0; i < SL_PRIORITY_COUNT; i++)
+        size += lru->groups[i].weight;
+    return size;
+}
+
+void sl_lru_use(sl_lru *lru, sl_cache_entry *entry)
+{
+    bool in_memory = entry->group == &lru->groups[SL_PRIORITY_MEMORY];
+    sl_priority_group_remove(entry);
+    sl_priority_group_add(&lru->groups[in_memory ? SL_PRIORITY_MEMORY : SL_PRIORITY_MULTI], entry);
+}
+
+void sl_lru_remove(sl_lru *lru, sl_cache_entry *entry, sl_cache_event event)
+{
+    sl_priority_group_remove(entry);
+    sl_cache_directory_unlist(lru->directory, entry);
+    sl_cache_directory_report(lru->directory, event, entry);
+    sl_cache_directory_destroy(lru->directory, entry);
+}
+
+/* Returns the bytes freed. HBase evicts a block before it asks whether any was wanted. */
+static int64_t evict_oldest(sl_lru *lru, sl_priority priority, int64_t wanted)
+{
+    const sl_list *entries = &lru->groups[priority].entries;
+    int64_t freed = 0;
+    while (!sl_list_is_empty(entries)) {
+        sl_cache_entry *oldest = SL_MEMBER_OF(entries->ends.next, sl_cache_entry, in_group);
+        freed += oldest->weight;
+        sl_lru_remove(lru, oldest, SL_CACHE_EVICTED);
+        if (freed >= wanted)
+            break;
+    }
+    return freed;
+}
+
+/* Only a priority that has outgrown its share gives anything up. */
+static void evict_by_shares(sl_lru *lru, int64_t wanted)
+{
+    sl_priority order[SL_PRIORITY_COUNT];
+    sl_priority_order(lru->groups, order);
+    for (int i = 0; i < SL_PRIORITY_COUNT; i++) {
+        int64_t overflow = sl_priority_group_overflow(&lru->groups[order[i]]);
+        if (overflow > 0)
+            wanted -= evict_oldest(lru, order[i], sl_priority_due(overflow, wanted, SL_PRIORITY_COUNT - i));
+    }
+}
+
+/* In-memory blocks go only when nothing else is left. What stays of the others tends to one part single and
+ * two parts multi. */
+static void evict_memory_last(sl_lru *lru, int64_t wanted)
+{
+    int64_t single = lru->groups[SL_PRIORITY_SINGLE].weight;
+    int64_t multi = lru->groups[SL_PRIORITY_MULTI].weight;
+    int64_t staying = single + multi - wanted;
+    if (staying < 0) {
+        evict_oldest(lru, SL_PRIORITY_SINGLE, single);
+        evict_oldest(lru, SL_PRIORITY_MULTI, multi);
+        evict_oldest(lru, SL_PRIORITY_MEMORY, -staying);
+    } else if (3 * single <= staying) {
+        evict_oldest(lru, SL_PRIORITY_MULTI, wanted);
+    } else if (3 * multi <= 2 * staying) {
+        evict_oldest(lru, SL_PRIORITY_SINGLE, wanted);
+    } else {
+        wanted -= evict_oldest(lru, SL_PRIORITY_SINGLE, single - staying / 3);
+        if (wanted > 0)
+            evict_oldest(lru, SL_PRIORITY_MULTI, wanted);
+    }
+}
+
+static void evict(sl_lru *lru)
+{
+    int64_t wanted = current_size(lru) - lru->min_size;
+    if (wanted <= 0)
+        return;
+    if (lru->memory_goes_last)
+        evict_memory_last(lru, wanted);
+    else
+        evict_by_shares(lru, wanted);
+}
+
+/* HBase forgets to subtract a block that it replaces, from both its size and its count. */
+static void drop_replaced(sl_lru *lru, sl_cache_entry *entry)
+{
+    lru->overhead += entry->weight;
+    lru->replaced_blocks++;
+    sl_lru_remove(lru, entry, SL_CACHE_DROPPED);
+}
+
+bool sl_lru_insert(sl_lru *lru, sl_cached_block *block, bool in_memory)
+{
+    if ((int64_t)block->heap_size > lru->max_block_size)
+        return true;
+    sl_cache_entry *old = sl_cache_directory_find(lru->directory, block->key);
+    if (old) {
+        sl_lru_use(lru, old); /* HBase fetches it to compare the two, which promotes it */
+        if (old->block->knows_next_size || !block->knows_next_size)
+            return true;
+    }
+    if (current_size(lru) >= lru->hard_limit) {
+        evict(lru);
+        return true;
+    }
+    sl_cache_entry *entry = sl_cache_directory_add(lru->directory, block);
+    if (!entry)
+        return false;
+    if (old)
+        drop_replaced(lru, old);
+    entry->weight = (int64_t)sl_jvm_lru_entry(block->heap_size);
+    sl_priority_group_add(&lru->groups[in_memory ? SL_PRIORITY_MEMORY : SL_PRIORITY_SINGLE], entry);
+    sl_cache_directory_report(lru->directory, SL_CACHE_INSERTED, entry);
+    if (current_size(lru) > lru->acceptable_size)
+        evict(lru);
+    return true;
+}
