@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "src/filter/callbacks.h"
 #include "store/filter.h"
 
 typedef struct sl_filter_plan sl_filter_plan;
@@ -15,6 +16,11 @@ typedef struct sl_filter_registry sl_filter_registry;
 /* NULL when memory has run out. It outlives the plans that are made with it. */
 sl_filter_registry *sl_filter_registry_new(const sl_allocator *memory, uint64_t seed);
 void sl_filter_registry_free(sl_filter_registry *registry);
+
+/* Copies `name` and `callbacks`; `context` outlives the registry. A name that is taken, or is not made of
+ * letters, digits, `_`, `.` and `$`, is SL_ILLEGAL_ARGUMENT. */
+sl_status sl_filter_registry_add(sl_filter_registry *registry, const char *name,
+                                 const sl_custom_filter *callbacks, void *context, sl_error *err);
 
 /* From HBase's filter language, in raw bytes. Fails as HBase's client would. */
 sl_status sl_filter_plan_parse(sl_filter_registry *registry, sl_bytes text, sl_filter_plan **out,

@@ -1,0 +1,24 @@
+/* Java's regular expressions, run by PCRE2. */
+#ifndef SRC_FILTER_REGEX_H
+#define SRC_FILTER_REGEX_H
+
+#include "src/filter/builder.h"
+
+typedef struct sl_regex sl_regex;
+
+typedef enum sl_regex_syntax {
+    SL_REGEX_JAVA,         /* with DOTALL, as HBase compiles it */
+    SL_REGEX_JAVA_NO_CASE, /* and CASE_INSENSITIVE */
+    SL_REGEX_SUBSTRING,    /* literal text, in either case */
+} sl_regex_syntax;
+
+/* The builder owns the result, and `pattern` lasts as long. Fails with SL_PATTERN_SYNTAX where Java would,
+ * and with SL_UNSUPPORTED for what PCRE2 cannot do as Java does. */
+sl_status sl_regex_compile(sl_filter_builder *builder, sl_bytes pattern, sl_regex_syntax syntax,
+                           const sl_regex **out, sl_error *err);
+
+/* SL_DO_NOT_RETRY when the match takes too long. The expressions of one builder share their working memory.
+ */
+sl_status sl_regex_find(const sl_regex *regex, sl_bytes subject, bool *found, sl_error *err);
+
+#endif

@@ -1,0 +1,97 @@
+/* SKIP and WHILE. As in HBase, they pass on neither hints nor row edits, and SKIP ignores all that its member
+ * thinks of whole rows. Any code but a plain INCLUDE counts as a miss. */
+#include "src/filter/node.h"
+
+typedef struct wrapper {
+    sl_filter_node node;
+    bool missed;
+} wrapper;
+
+static sl_filter *wrapped(sl_filter *filter)
+{
+    return &((sl_filter_node *)filter)->members[0]->filter;
+}
+
+static bool note_miss(sl_filter *filter, bool missed)
+{
+    ((wrapper *)filter)->missed |= missed;
+    return missed;
+}
+
+static bool has_missed(sl_filter *filter)
+{
+    return ((wrapper *)filter)->missed;
+}
+
+static sl_filter_code wrapper_judge(sl_filter *filter, const sl_cell *cell)
+{
+    sl_filter_code code = sl_filter_judge(wrapped(filter), cell);
+    note_miss(filter, code != SL_FILTER_INCLUDE);
+    return code;
+}
+
+static void wrapper_transform(sl_filter *filter, sl_cell *cell)
+{
+    sl_filter_transform(wrapped(filter), cell);
+}
+
+static bool wrapper_needs_family(sl_filter *filter, sl_bytes family)
+{
+    return sl_filter_needs_family(wrapped(filter), family);
+}
+
+static void skip_reset(sl_filter *filter)
+{
+    sl_filter_reset(wrapped(filter));
+    ((wrapper *)filter)->missed = false;
+}
+
+const sl_filter_kind sl_skip_filter = {
+    .name = "SKIP",
+    .signature = "f",
+    .size = sizeof(wrapper),
+    .needs_whole_rows = true,
+    .hides_direction = true,
+    .ops = {.reset = skip_reset,
+            .judge = wrapper_judge,
+            .transform = wrapper_transform,
+            .drops_row = has_missed,
+            .needs_family = wrapper_needs_family,
+            .free = sl_filter_node_free},
+};
+
+static void while_reset(sl_filter *filter)
+{
+    sl_filter_reset(wrapped(filter));
+}
+
+static bool while_is_done(sl_filter *filter)
+{
+    return has_missed(filter) || sl_filter_is_done(wrapped(filter));
+}
+
+static bool while_skips_row(sl_filter *filter, const sl_cell *first)
+{
+    return while_is_done(filter) || note_miss(filter, sl_filter_skips_row(wrapped(filter), first));
+}
+
+static bool while_drops_row(sl_filter *filter)
+{
+    return note_miss(filter, sl_filter_drops_row(wrapped(filter)));
+}
+
+const sl_filter_kind sl_while_filter = {
+    .name = "WHILE",
+    .signature = "f",
+    .size = sizeof(wrapper),
+    .needs_whole_rows = true,
+    .hides_direction = true,
+    .ops = {.reset = while_reset,
+            .skips_row = while_skips_row,
+            .is_done = while_is_done,
+            .judge = wrapper_judge,
+            .transform = wrapper_transform,
+            .drops_row = while_drops_row,
+            .needs_family = wrapper_needs_family,
+            .free = sl_filter_node_free},
+};
