@@ -39,6 +39,10 @@ typedef struct sl_block {
 sl_status sl_block_parse(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
                          const char *path, int64_t offset, sl_block **out, sl_error *err);
 
+/* The same, but takes over `stored`, an allocation from `memory`, even if it fails. That saves a copy. */
+sl_status sl_block_adopt(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
+                         const char *path, int64_t offset, sl_block **out, sl_error *err);
+
 /* Drops the maker's reference, for a block that no cache has seen. Accepts NULL. */
 void sl_block_release(sl_block *block);
 
@@ -76,7 +80,8 @@ typedef struct sl_index_entry {
     uint32_t disk_size;
 } sl_index_entry;
 
-/* For a leaf or intermediate index block, which has at least one entry, each with a valid key. */
+/* For a leaf or intermediate index block, which has at least one entry, each with a valid key and pointing
+ * at a block that lies before this one. */
 size_t sl_block_entry_count(const sl_block *block);
 sl_index_entry sl_block_entry(const sl_block *block, size_t index);
 

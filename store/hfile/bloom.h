@@ -2,7 +2,13 @@
 #ifndef STORE_HFILE_BLOOM_H
 #define STORE_HFILE_BLOOM_H
 
+#include "store/arena.h"
 #include "store/hfile/block.h"
+
+enum {
+    SL_BLOOM_VERSION = 3,
+    SL_BLOOM_MURMUR_HASH = 1,
+};
 
 /* A key is a row, a row prefix or, for ROWCOL, the valid stored key of sl_first_on_column() with no family.
  */
@@ -23,5 +29,12 @@ int sl_bloom_compare(const sl_bloom *bloom, sl_bytes a, sl_bytes b);
 const sl_index_entry *sl_bloom_find_chunk(const sl_bloom *bloom, sl_bytes key);
 
 bool sl_bloom_chunk_contains(const sl_bloom *bloom, const sl_block *chunk, sl_bytes key);
+
+/* Sets the key's bits in a chunk of `size` bytes. */
+void sl_bloom_set_bits(uint8_t *bits, size_t size, uint32_t hash_count, sl_bytes key);
+
+/* Fills in the hash count and the chunks of a filter whose `type` is set, from the payload of its meta block.
+ * The chunks must lie before `end`. */
+sl_status sl_bloom_read_meta(sl_bloom *bloom, sl_arena *arena, sl_bytes payload, int64_t end, sl_error *err);
 
 #endif

@@ -6,6 +6,7 @@
 
 enum {
     SL_BLOCK_HEADER_SIZE = 33,
+    SL_MAX_BLOCK_SIZE = 64 * 1024 * 1024, /* of a payload, uncompressed and also decoded */
 };
 
 typedef enum sl_compression {
@@ -51,6 +52,9 @@ typedef struct sl_names {
 } sl_names;
 
 extern const sl_names sl_compression_names, sl_encoding_names, sl_checksum_names, sl_bloom_type_names;
+
+/* NULL for a value that has no name. */
+const char *sl_names_get(const sl_names *names, uint64_t value);
 
 /* The value with this name in any letter case, or -1. */
 int sl_names_find(const sl_names *names, sl_bytes name);

@@ -10,6 +10,7 @@
 typedef struct sl_hfile {
     sl_file file;
     int64_t size;
+    uint32_t major_version, minor_version;
     sl_block_format format;
 
     int64_t cell_count;
@@ -25,6 +26,7 @@ typedef struct sl_hfile {
     int64_t earliest_put;         /* SL_OLDEST if the file does not say */
     int64_t max_sequence_id;      /* of the flush or compaction that wrote it; -1 if the file does not say */
     int64_t max_cell_sequence_id; /* 0 without sequence ids */
+    bool major_compaction;
     uint32_t max_tags_size;
     int64_t family_delete_count; /* -1 if the file does not say */
     sl_bloom general_bloom, delete_bloom;
@@ -42,6 +44,11 @@ void sl_hfile_close(sl_hfile *hfile);
  * it. */
 sl_status sl_hfile_read_block(const sl_hfile *hfile, int64_t offset, uint32_t disk_size, sl_block **out,
                               sl_error *err);
+
+/* Visits every block before `load_on_open_offset` in file order, and verifies that the data blocks are those
+ * that the trailer describes. A visitor's failure ends the walk. */
+typedef sl_status (*sl_block_visitor)(void *context, const sl_block *block, sl_error *err);
+sl_status sl_hfile_each_block(const sl_hfile *hfile, sl_block_visitor visit, void *context, sl_error *err);
 
 /* Visits every cell in file order, and verifies their order and number. A visitor's failure ends the walk. */
 typedef sl_status (*sl_cell_visitor)(void *context, const sl_cell *cell, sl_error *err);

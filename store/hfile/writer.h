@@ -32,7 +32,9 @@ sl_hfile_options sl_hfile_default_options(void);
 sl_status sl_hfile_writer_open(const sl_env *env, const char *path, const sl_hfile_options *options,
                                sl_hfile_writer **out, sl_error *err);
 
-/* Cells come in order, and need not outlive the call. After a failure the writer can only be closed. */
+/* Cells come in order and from one family, or it is SL_ILLEGAL_ARGUMENT. They need not outlive the call. As
+ * in HBase, tags and sequence ids that the format lacks are left out. A block that would outgrow
+ * SL_MAX_BLOCK_SIZE is SL_UNSUPPORTED. After a failure the writer can only be closed. */
 sl_status sl_hfile_writer_add(sl_hfile_writer *writer, const sl_cell *cell, sl_error *err);
 
 sl_status sl_hfile_writer_finish(sl_hfile_writer *writer, int64_t max_sequence_id, bool major_compaction,

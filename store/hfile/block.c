@@ -1,0 +1,224 @@
+#include "store/hfile/block.h"
+
+#include <inttypes.h>
+
+#include "store/hfile/codec.h"
+#include "store/hfile/delta.h"
+#include "store/hfile/frame.h"
+#include "store/hfile/index.h"
+#include "store/hfile/wire.h"
+
+typedef struct owning_block {
+    sl_block block;
+    const void *storage; /* the allocation that `data` lies in; NULL while it lies in the caller's bytes */
+} owning_block;
+
+static void destroy(sl_cached_block *cached)
+{
+    owning_block *owner = (owning_block *)cached;
+    const sl_allocator *memory = owner->block.memory;
+    sl_free(memory, owner->block.cell_offsets);
+    sl_free(memory, owner->storage);
+    sl_free(memory, owner);
+}
+
+void sl_block_release(sl_block *block)
+{
+    if (block && --block->cached.references == 0)
+        destroy(&block->cached);
+}
+
+static void replace_data(owning_block *owner, sl_bytes allocation)
+{
+    sl_free(owner->block.memory, owner->storage);
+    owner->storage = allocation.data;
+    owner->block.data = allocation;
+}
+
+static sl_block_kind kind_of(sl_block_type type)
+{
+    switch (type) {
+    case SL_BLOCK_DATA:
+        return SL_KIND_DATA;
+    case SL_BLOCK_LEAF_INDEX:
+    case SL_BLOCK_INTERMEDIATE_INDEX:
+    case SL_BLOCK_ROOT_INDEX:
+        return SL_KIND_INDEX;
+    case SL_BLOCK_BLOOM_CHUNK:
+    case SL_BLOCK_GENERAL_BLOOM_META:
+    case SL_BLOCK_DELETE_BLOOM_META:
+        return SL_KIND_BLOOM;
+    default:
+        return SL_KIND_OTHER;
+    }
+}
+
+static sl_status decompress(owning_block *owner, sl_compression compression, sl_error *err)
+{
+    sl_block *block = &owner->block;
+    if (block->payload_size > SL_MAX_BLOCK_SIZE)
+        return sl_damaged(err, "the block claims %" PRIu32 " bytes; the limit is %d", block->payload_size,
+                          SL_MAX_BLOCK_SIZE);
+    if (compression == SL_COMPRESSION_NONE)
+        return block->data.size == block->payload_size
+                   ? SL_OK
+                   : sl_damaged(err, "the block's two sizes differ, though the file is not compressed");
+    uint8_t *payload;
+    sl_status status =
+        sl_decompress(block->memory, compression, block->data, block->payload_size, &payload, err);
+    if (status == SL_OK)
+        replace_data(owner, (sl_bytes){payload, block->payload_size});
+    return status;
+}
+
+/* ROW_INDEX_V1 is  plain cells | u32 row count | u32 offset of each row | u32 size of the cells. */
+static sl_status strip_row_index(sl_bytes *data, sl_error *err)
+{
+    sl_input in = sl_input_of(*data);
+    *data = sl_take(&in, data->size >= 4 ? sl_load_u32(data->data + data->size - 4) : 0);
+    sl_take(&in, (uint64_t)4 * sl_take_u32(&in) + 4);
+    return sl_input_done(&in) ? SL_OK : sl_damaged(err, "the block does not decode as ROW_INDEX_V1");
+}
+
+static sl_status decode(owning_block *owner, const sl_block_format *format, bool encoded, sl_error *err)
+{
+    sl_input in = sl_input_of(owner->block.data);
+    if (encoded != (format->encoding != SL_ENCODING_NONE) ||
+        (encoded && sl_take_u16(&in) != format->encoding))
+        return sl_damaged(err, "the block's encoding is not the file's");
+    owner->block.data = sl_take(&in, in.left);
+    if (format->encoding == SL_ENCODING_ROW_INDEX_V1)
+        return strip_row_index(&owner->block.data, err);
+    if (!encoded)
+        return SL_OK;
+    sl_bytes plain;
+    sl_status status = sl_delta_decode(owner->block.memory, format, owner->block.data, &plain, err);
+    if (status == SL_OK)
+        replace_data(owner, plain);
+    return status;
+}
+
+/* Does not call sl_key_is_valid(), because this runs for every cell that is read. */
+static bool is_cell_key(sl_bytes key)
+{
+    if (key.size < SL_KEY_OVERHEAD)
+        return false;
+    size_t row_size = sl_load_u16(key.data), parts = key.size - SL_KEY_OVERHEAD;
+    if (row_size > parts)
+        return false;
+    size_t family_size = key.data[2 + row_size];
+    return family_size <= parts - row_size &&
+           sl_key_is_storable(row_size, family_size, key.data[key.size - 1]);
+}
+
+static bool skip_cell(sl_input *in, bool has_tags, bool has_sequence_id)
+{
+    uint64_t sizes = sl_take_u64(in);
+    sl_bytes key = sl_take(in, sizes >> 32);
+    sl_take(in, sizes & UINT32_MAX);
+    if (has_tags)
+        sl_take(in, sl_take_u16(in));
+    if (has_sequence_id)
+        sl_take_vlong(in);
+    return !in->failed && is_cell_key(key);
+}
+
+/* Makes room for as many cells as could fit and gives back the rest, which is faster than counting first. */
+static sl_status find_cells(sl_block *block, const sl_block_format *format, sl_error *err)
+{
+    size_t most = block->data.size / (SL_KEY_VALUE_HEADER + SL_KEY_OVERHEAD);
+    uint32_t *offsets = sl_alloc(block->memory, most * sizeof *offsets), count = 0;
+    if (!offsets)
+        return sl_out_of_memory(err);
+    block->cell_offsets = offsets;
+    sl_input in = sl_input_of(block->data);
+    do {
+        uint32_t offset = (uint32_t)(block->data.size - in.left);
+        if (!skip_cell(&in, format->has_tags, format->has_sequence_ids))
+            return sl_damaged(err, "cell %" PRIu32 " of the block is malformed", count + 1);
+        offsets[count++] = offset;
+    } while (in.left > 0);
+    offsets = sl_resize(block->memory, offsets, count * sizeof *offsets);
+    if (!offsets)
+        return sl_out_of_memory(err);
+    block->cell_offsets = offsets;
+    block->cell_count = count;
+    return SL_OK;
+}
+
+static sl_status check_payload(sl_block *block, const sl_block_format *format, sl_error *err)
+{
+    switch (block->type) {
+    case SL_BLOCK_DATA:
+        return find_cells(block, format, err);
+    case SL_BLOCK_LEAF_INDEX:
+    case SL_BLOCK_INTERMEDIATE_INDEX:
+        return sl_index_check_block(block, err);
+    case SL_BLOCK_BLOOM_CHUNK:
+        return block->data.size > 0 ? SL_OK : sl_damaged(err, "the bloom chunk is empty");
+    default:
+        return SL_OK;
+    }
+}
+
+static sl_status fill(owning_block *owner, const sl_block_format *format, sl_bytes stored, sl_error *err)
+{
+    sl_block *block = &owner->block;
+    sl_frame frame;
+    sl_status status = sl_frame_open(stored, &frame, &block->data, err);
+    if (status != SL_OK)
+        return status;
+    if (frame.previous_offset < -1 || frame.previous_offset >= block->cached.key.offset)
+        return sl_damaged(err, "the block's link to the one before does not point backwards");
+    block->type = frame.type;
+    block->previous_offset = frame.previous_offset;
+    block->payload_size = frame.payload_size;
+    block->cached.kind = kind_of(frame.type);
+    block->cached.serialized_size = SL_BLOCK_HEADER_SIZE + (size_t)frame.payload_size;
+
+    status = decompress(owner, format->compression, err);
+    if (status == SL_OK && block->type == SL_BLOCK_DATA)
+        status = decode(owner, format, frame.encoded, err);
+    if (status != SL_OK)
+        return status;
+    if (!owner->storage) {
+        replace_data(owner, (sl_bytes){sl_duplicate(block->memory, block->data.data, block->data.size),
+                                       block->data.size});
+        if (!owner->storage)
+            return sl_out_of_memory(err);
+    }
+    return check_payload(block, format, err);
+}
+
+static sl_status make_block(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
+                            const void *storage, int64_t offset, sl_block **out, sl_error *err)
+{
+    *out = NULL;
+    owning_block *owner = sl_alloc(memory, sizeof *owner);
+    if (!owner) {
+        sl_free(memory, storage);
+        return sl_out_of_memory(err);
+    }
+    *owner = (owning_block){.block = {.cached = {.key.offset = offset, .references = 1, .destroy = destroy},
+                                      .memory = memory,
+                                      .disk_size = (uint32_t)stored.size},
+                            .storage = storage};
+    sl_status status = fill(owner, format, stored, err);
+    if (status == SL_OK)
+        *out = &owner->block;
+    else
+        destroy(&owner->block.cached);
+    return status;
+}
+
+sl_status sl_block_parse(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
+                         const char *path, int64_t offset, sl_block **out, sl_error *err)
+{
+    return sl_locate(make_block(memory, format, stored, NULL, offset, out, err), path, offset, err);
+}
+
+sl_status sl_block_adopt(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
+                         const char *path, int64_t offset, sl_block **out, sl_error *err)
+{
+    return sl_locate(make_block(memory, format, stored, stored.data, offset, out, err), path, offset, err);
+}

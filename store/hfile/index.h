@@ -1,0 +1,37 @@
+/* Reading the two layouts of an index.
+ *
+ *   root          for each entry:  i64 offset | u32 size | vlong key size | key
+ *   lower levels  u32 count | u32 start of each entry, and their end | for each:  i64 offset | u32 size | key
+ *
+ * A bloom filter's chunks are listed in the root's layout. */
+#ifndef STORE_HFILE_INDEX_H
+#define STORE_HFILE_INDEX_H
+
+#include "store/arena.h"
+#include "store/hfile/wire.h"
+
+enum {
+    SL_INDEX_ENTRY_HEADER = 8 + 4,
+    SL_MID_KEY_SIZE = 8 + 4 + 4, /* follows the root of an index that has more levels */
+};
+
+/* From the bytes of one entry of a lower level. */
+static inline sl_index_entry sl_index_entry_of(sl_bytes stored)
+{
+    return (sl_index_entry){.key = {stored.data + SL_INDEX_ENTRY_HEADER, stored.size - SL_INDEX_ENTRY_HEADER},
+                            .offset = (int64_t)sl_load_u64(stored.data),
+                            .disk_size = sl_load_u32(stored.data + 8)};
+}
+
+/* Takes `count` entries, whose blocks must lie in order before `end`. They borrow the input's keys, which are
+ * stored keys if `cell_keys` is set, and otherwise any bytes. */
+sl_status sl_index_take_root(sl_input *in, size_t count, bool cell_keys, int64_t end, sl_arena *arena,
+                             const sl_index_entry **entries, sl_error *err);
+
+/* Establishes what sl_block_entry() promises. */
+sl_status sl_index_check_block(const sl_block *block, sl_error *err);
+
+/* The order of two valid stored keys. */
+int sl_compare_stored_keys(sl_bytes a, sl_bytes b);
+
+#endif

@@ -1,0 +1,103 @@
+#include "store/hfile/trailer.h"
+
+#include <inttypes.h>
+
+#include "store/hfile/wire.h"
+
+#define HBASE "org.apache.hadoop.hbase."
+
+enum {
+    V2_TRAILER_SIZE = 212,
+    VERSION_SIZE = 4,
+    MAJOR_VERSION = 3,
+    MINOR_VERSION = 3, /* also the earliest of version 2 that HBase still reads */
+};
+
+static const char magic[] = "TRABLK\"$";
+
+/* The names that the ordinary order of cells has had. HBase writes the first. */
+static const char *const comparators[] = {
+    HBASE "KeyValue$KVComparator", HBASE "KeyValue$KeyComparator",   HBASE "CellComparator",
+    HBASE "CellComparatorImpl",    HBASE "InnerStoreCellComparator",
+};
+
+static bool is_known_comparator(sl_bytes name)
+{
+    for (size_t i = 0; i < SL_COUNT_OF(comparators); i++)
+        if (sl_bytes_equal(name, sl_text(comparators[i])))
+            return true;
+    return false;
+}
+
+static sl_status check_support(const Sl__Pb__Trailer *fields, sl_error *err)
+{
+    static const char *const other_codecs[] = {[0] = "LZO", [5] = "BZIP2", [7] = "LZMA", [8] = "BROTLI"};
+    if (fields->has_encryption_key)
+        return sl_fail(err, SL_UNSUPPORTED, "encrypted files are not supported");
+    if (!sl_names_get(&sl_compression_names, fields->compression)) {
+        const char *name =
+            sl_names_get(&(sl_names){other_codecs, SL_COUNT_OF(other_codecs)}, fields->compression);
+        return sl_fail(err, SL_UNSUPPORTED, "compression codec %" PRIu32 " (%s) is not supported",
+                       fields->compression, name ? name : "unknown");
+    }
+    sl_bytes comparator = sl_field_bytes(fields->comparator);
+    if (!is_known_comparator(comparator))
+        return sl_fail(err, SL_UNSUPPORTED, "comparator %s is not supported", sl_show(comparator).text);
+    return SL_OK;
+}
+
+/* `stored` leaves out the version. */
+static sl_status parse(sl_bytes stored, sl_arena *arena, sl_trailer *trailer, sl_error *err)
+{
+    sl_input in = sl_input_of(stored);
+    if (!sl_bytes_equal(sl_take(&in, strlen(magic)), sl_text(magic)))
+        return sl_damaged(err, "no trailer starts here: the file is damaged or not an HFile");
+    if (trailer->major_version == 2 && trailer->minor_version < MINOR_VERSION)
+        return sl_fail(err, SL_UNSUPPORTED, "HFile version 2.%" PRIu32 " is not supported",
+                       trailer->minor_version);
+    ProtobufCMessage *message;
+    sl_status status = sl_message_read(&sl__pb__trailer__descriptor, "the trailer",
+                                       sl_take(&in, sl_take_varint(&in)), arena, &message, err);
+    if (status != SL_OK)
+        return status;
+    trailer->fields = (const Sl__Pb__Trailer *)message;
+    return check_support(trailer->fields, err);
+}
+
+sl_status sl_trailer_read(const sl_file *file, int64_t file_size, sl_arena *arena, sl_trailer *trailer,
+                          sl_error *err)
+{
+    if (file_size < V2_TRAILER_SIZE)
+        return sl_locate(sl_damaged(err, "the file is too short to be an HFile"), file->path, file_size, err);
+    uint8_t tail[SL_TRAILER_SIZE];
+    size_t tail_size = file_size < SL_TRAILER_SIZE ? (size_t)file_size : SL_TRAILER_SIZE;
+    sl_status status = sl_file_read(file, file_size - (int64_t)tail_size, tail, tail_size, err);
+    if (status != SL_OK)
+        return status;
+
+    uint32_t version = sl_load_u32(tail + tail_size - VERSION_SIZE);
+    trailer->major_version = version & 0xFFFFFF;
+    trailer->minor_version = version >> 24;
+    size_t size = trailer->major_version == 2 ? V2_TRAILER_SIZE : SL_TRAILER_SIZE;
+    if ((trailer->major_version != 2 && trailer->major_version != MAJOR_VERSION) || size > tail_size) {
+        status = sl_damaged(err, "no trailer ends here: the file is truncated, or not an HFile v2 or v3");
+        return sl_locate(status, file->path, file_size - VERSION_SIZE, err);
+    }
+    trailer->offset = file_size - (int64_t)size;
+    status = parse((sl_bytes){tail + tail_size - size, size - VERSION_SIZE}, arena, trailer, err);
+    return sl_locate(status, file->path, trailer->offset, err);
+}
+
+void sl_trailer_append(sl_buffer *out, const Sl__Pb__Trailer *fields)
+{
+    uint8_t *stored = sl_buffer_extend(out, SL_TRAILER_SIZE);
+    if (!stored)
+        return;
+    Sl__Pb__Trailer message = *fields;
+    message.comparator = sl_bytes_field(sl_text(comparators[0]));
+    memset(stored, 0, SL_TRAILER_SIZE);
+    uint8_t *at = sl_copy(stored, magic, strlen(magic));
+    sl__pb__trailer__pack(&message,
+                          sl_store_varint(at, (uint32_t)sl__pb__trailer__get_packed_size(&message)));
+    sl_store_u32(stored + SL_TRAILER_SIZE - VERSION_SIZE, MINOR_VERSION << 24 | MAJOR_VERSION);
+}

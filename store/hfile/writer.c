@@ -1,0 +1,319 @@
+#include "store/hfile/writer.h"
+
+#include <unistd.h>
+
+#include "store/hfile/bloom_writer.h"
+#include "store/hfile/data_builder.h"
+#include "store/hfile/file_info.h"
+#include "store/hfile/trailer.h"
+#include "store/hfile/wire.h"
+
+enum {
+    MOST_FOLDS = 26, /* a chunk's size is a multiple of two to this power, and must fit a block */
+};
+
+struct sl_hfile_writer {
+    const sl_allocator *memory;
+    sl_hfile_options options;
+    char *path;
+    sl_file file;
+    bool unfinished; /* the file is there, and ours to remove */
+
+    sl_block_writer blocks;
+    sl_data_builder data;
+    sl_index_writer index;
+    sl_bloom_writer general_bloom, delete_bloom;
+    sl_buffer index_key; /* of the block in `data` */
+    sl_buffer bloom_key, biggest_cell_key;
+    sl_file_summary summary;
+};
+
+sl_hfile_options sl_hfile_default_options(void)
+{
+    return (sl_hfile_options){.format = {.compression = SL_COMPRESSION_NONE, .has_sequence_ids = true},
+                              .block_size = 64 * 1024,
+                              .checksum = SL_CHECKSUM_CRC32C,
+                              .bytes_per_checksum = 16 * 1024,
+                              .index_block_size = 128 * 1024,
+                              .index_min_entries = 16,
+                              .bloom = SL_BLOOM_ROW,
+                              .bloom_block_size = 128 * 1024,
+                              .bloom_max_fold = 7,
+                              .bloom_error_rate = 0.01F};
+}
+
+static const char *options_problem(const sl_hfile_options *options)
+{
+    if (!sl_names_get(&sl_compression_names, options->format.compression) ||
+        !sl_names_get(&sl_encoding_names, options->format.encoding) ||
+        !sl_names_get(&sl_checksum_names, options->checksum) ||
+        !sl_names_get(&sl_bloom_type_names, options->bloom))
+        return "unknown compression, encoding, checksum or bloom type";
+    if (options->block_size < 0)
+        return "the block size is negative";
+    if (options->bytes_per_checksum < SL_BLOCK_HEADER_SIZE)
+        return "a checksum must cover at least 33 bytes";
+    if (options->index_block_size < 1)
+        return "the index block size must be positive";
+    if (options->index_min_entries < 2)
+        return "an index block must have at least 2 entries";
+    if (options->bloom == SL_BLOOM_ROW_PREFIX &&
+        (options->bloom_prefix_size < 1 || options->bloom_prefix_size > SL_MAX_ROW_SIZE))
+        return "the bloom prefix length must be from 1 to 32767";
+    if (options->bloom_block_size < 1 || options->bloom_block_size > SL_MAX_BLOCK_SIZE)
+        return "the bloom block size must be from 1 byte to 64 MiB";
+    if (options->bloom_max_fold < 0 || options->bloom_max_fold > MOST_FOLDS)
+        return "the most folds of a bloom chunk must be from 0 to 26";
+    return NULL;
+}
+
+static sl_status start(sl_hfile_writer *writer, const sl_env *env, const char *path, sl_error *err)
+{
+    const sl_allocator *memory = writer->memory;
+    sl_bloom_type bloom = writer->options.bloom;
+    writer->index_key.memory = writer->bloom_key.memory = writer->biggest_cell_key.memory = memory;
+    writer->summary = (sl_file_summary){.earliest_put = SL_LATEST, .time_span = SL_EMPTY_TIME_SPAN};
+    sl_block_writer_init(&writer->blocks, memory, &writer->file, &writer->options);
+    sl_data_builder_init(&writer->data, memory, &writer->options.format);
+    sl_index_writer_init(&writer->index, memory, &writer->blocks);
+    sl_status status = sl_bloom_writer_init(&writer->general_bloom, memory, &writer->blocks, bloom, err);
+    if (status ==
+        SL_OK) /* a ROWCOL filter already knows the rows' family markers, by their empty qualifier */
+        status = sl_bloom_writer_init(&writer->delete_bloom, memory, &writer->blocks,
+                                      bloom == SL_BLOOM_ROWCOL ? SL_BLOOM_NONE : SL_BLOOM_ROW, err);
+    if (status != SL_OK)
+        return status;
+    writer->path = sl_duplicate_text(memory, path);
+    if (!writer->path)
+        return sl_out_of_memory(err);
+    status = sl_file_create(&writer->file, env, writer->path, err);
+    writer->unfinished = status == SL_OK;
+    return status;
+}
+
+sl_status sl_hfile_writer_open(const sl_env *env, const char *path, const sl_hfile_options *options,
+                               sl_hfile_writer **out, sl_error *err)
+{
+    *out = NULL;
+    const char *problem = options_problem(options);
+    if (problem)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "%s", problem);
+    sl_hfile_writer *writer = sl_alloc_zeroed(&env->memory, 1, sizeof *writer);
+    if (!writer)
+        return sl_out_of_memory(err);
+    writer->memory = &env->memory;
+    writer->options = *options;
+    sl_status status = start(writer, env, path, err);
+    if (status == SL_OK)
+        *out = writer;
+    else
+        sl_hfile_writer_close(writer);
+    return status;
+}
+
+/* Writes the data block and, in HBase's order, the index and bloom blocks that have filled up meanwhile. */
+static sl_status write_data_block(sl_hfile_writer *writer, bool last, sl_error *err)
+{
+    sl_index_entry entry = {.key = sl_buffer_bytes(&writer->index_key)};
+    sl_status status;
+    if (writer->options.format.encoding == SL_ENCODING_NONE) {
+        sl_bytes cells = sl_buffer_bytes(&writer->data.plain);
+        status = sl_block_writer_add(&writer->blocks, SL_BLOCK_DATA, cells, &entry, err);
+    } else {
+        sl_data_builder_append_encoded(&writer->data, sl_block_writer_start(&writer->blocks));
+        status = sl_block_writer_end(&writer->blocks, SL_BLOCK_DATA, &entry, err);
+    }
+    if (status == SL_OK)
+        status = sl_index_writer_add(&writer->index, entry, last, err);
+    if (status == SL_OK)
+        status = sl_bloom_writer_write_chunks(&writer->general_bloom, last, err);
+    if (status == SL_OK)
+        status = sl_bloom_writer_write_chunks(&writer->delete_bloom, last, err);
+    return status;
+}
+
+static sl_status start_data_block(sl_hfile_writer *writer, const sl_cell *first, sl_error *err)
+{
+    if (writer->summary.cell_count == 0)
+        return sl_index_key_between(NULL, first, &writer->index_key, err);
+    sl_status status = write_data_block(writer, false, err);
+    if (status == SL_OK)
+        status = sl_index_key_between(&writer->data.last, first, &writer->index_key, err);
+    sl_data_builder_clear(&writer->data);
+    return status;
+}
+
+static sl_status add_to_general_bloom(sl_hfile_writer *writer, const sl_cell *cell, bool new_row,
+                                      sl_error *err)
+{
+    sl_bloom_type type = writer->options.bloom;
+    sl_bytes key = sl_cell_row(cell);
+    if (type == SL_BLOOM_ROWCOL) {
+        sl_cell column = sl_first_on_column(key, (sl_bytes){0}, sl_cell_qualifier(cell)), copy;
+        sl_status status = sl_cell_copy_key(&column, &writer->bloom_key, &copy, err);
+        if (status != SL_OK)
+            return status;
+        key = sl_buffer_bytes(&writer->bloom_key);
+    } else if (type == SL_BLOOM_NONE || !new_row) {
+        return SL_OK;
+    } else if (type == SL_BLOOM_ROW_PREFIX && key.size > (size_t)writer->options.bloom_prefix_size) {
+        key.size = (size_t)writer->options.bloom_prefix_size;
+    }
+    return sl_bloom_writer_add(&writer->general_bloom, key, err);
+}
+
+/* For the cell that `data` has just taken. */
+static sl_status summarise(sl_hfile_writer *writer, const sl_cell *cell, sl_error *err)
+{
+    sl_file_summary *summary = &writer->summary;
+    summary->cell_count++;
+    summary->key_bytes += (int64_t)sl_cell_key_size(cell);
+    summary->value_bytes += cell->value_size;
+    summary->family_delete_count += sl_cell_is_family_delete(cell);
+    sl_time_span_include(&summary->time_span, cell);
+    if (cell->type == SL_PUT && cell->timestamp < summary->earliest_put)
+        summary->earliest_put = cell->timestamp;
+    if (cell->sequence_id > summary->max_cell_sequence_id)
+        summary->max_cell_sequence_id = cell->sequence_id;
+    if (cell->tags_size > summary->max_tags_size)
+        summary->max_tags_size = cell->tags_size;
+    if (sl_cell_reply_size(cell) <= summary->biggest_cell_size)
+        return SL_OK;
+    summary->biggest_cell_size = sl_cell_reply_size(cell);
+    return sl_buffer_set(&writer->biggest_cell_key, sl_data_builder_last_key(&writer->data), err);
+}
+
+typedef enum succession {
+    NEW_ROW,
+    NEW_KEY,
+    SAME_KEY,
+    OUT_OF_ORDER,
+} succession;
+
+static succession succession_of(const sl_cell *last, const sl_cell *cell)
+{
+    int order = sl_compare_rows(last, cell);
+    if (order != 0)
+        return order < 0 ? NEW_ROW : OUT_OF_ORDER;
+    order = sl_compare_within_row(last, cell);
+    if (order != 0)
+        return order < 0 ? NEW_KEY : OUT_OF_ORDER;
+    return SAME_KEY;
+}
+
+/* `last` is NULL for the first cell. */
+static const char *cell_problem(const sl_cell *last, const sl_cell *cell, succession step)
+{
+    if (step == OUT_OF_ORDER)
+        return "sorts before the cell before it";
+    if (last && sl_compare(last->family, last->family_size, cell->family, cell->family_size) != 0)
+        return "is of another family than the cell before it";
+    if (!sl_key_is_storable(cell->row_size, cell->family_size, cell->type))
+        return "has a row, a family or a type that no stored cell can have";
+    return NULL;
+}
+
+sl_status sl_hfile_writer_add(sl_hfile_writer *writer, const sl_cell *cell, sl_error *err)
+{
+    const sl_cell *last = writer->summary.cell_count > 0 ? &writer->data.last : NULL;
+    succession step = last ? succession_of(last, cell) : NEW_ROW;
+    const char *problem = cell_problem(last, cell, step);
+    if (problem)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "%s: a cell of row %s %s", writer->path,
+                       sl_show(sl_cell_row(cell)).text, problem);
+
+    /* The blooms come first, as in HBase: a chunk that this cell fills follows the block before the cell's.
+     */
+    sl_status status = add_to_general_bloom(writer, cell, step == NEW_ROW, err);
+    if (status == SL_OK && sl_cell_is_family_delete(cell) && writer->delete_bloom.type != SL_BLOOM_NONE)
+        status = sl_bloom_writer_add(&writer->delete_bloom, sl_cell_row(cell), err);
+    bool block_is_full = sl_data_builder_size(&writer->data) >= (size_t)writer->options.block_size;
+    if (status == SL_OK && (!last || (block_is_full && step != SAME_KEY)))
+        status = start_data_block(writer, cell, err);
+    if (status == SL_OK)
+        status = sl_data_builder_add(&writer->data, cell, step == NEW_ROW, err);
+    return status == SL_OK ? summarise(writer, cell, err) : status;
+}
+
+static sl_status write_file_info(sl_hfile_writer *writer, sl_error *err)
+{
+    sl_file_summary *summary = &writer->summary;
+    if (summary->cell_count > 0)
+        summary->last_key = sl_data_builder_last_key(&writer->data);
+    summary->biggest_cell_key = sl_buffer_bytes(&writer->biggest_cell_key);
+    summary->last_bloom_key = sl_buffer_bytes(&writer->general_bloom.last_key);
+    sl_file_info_append(sl_block_writer_start(&writer->blocks), &writer->options, summary);
+    return sl_block_writer_end(&writer->blocks, SL_BLOCK_FILE_INFO, NULL, err);
+}
+
+/* Everything between the last data block's company and the trailer. */
+static sl_status write_load_on_open(sl_hfile_writer *writer, int64_t *offset, sl_error *err)
+{
+    sl_block_writer *blocks = &writer->blocks;
+    uint64_t counted = blocks->uncompressed_bytes;
+    sl_status status = sl_index_writer_finish(&writer->index, offset, err);
+    blocks->uncompressed_bytes = counted; /* HBase's total overlooks the index above its leaves */
+    if (status == SL_OK)                  /* the index of the meta blocks, of which there are none */
+        status = sl_block_writer_add(blocks, SL_BLOCK_ROOT_INDEX, sl_text(""), NULL, err);
+    if (status == SL_OK)
+        status = write_file_info(writer, err);
+    if (status == SL_OK)
+        status = sl_bloom_writer_write_meta(&writer->general_bloom, SL_BLOCK_GENERAL_BLOOM_META, err);
+    if (status == SL_OK)
+        status = sl_bloom_writer_write_meta(&writer->delete_bloom, SL_BLOCK_DELETE_BLOOM_META, err);
+    return status;
+}
+
+static sl_status write_trailer(sl_hfile_writer *writer, int64_t load_on_open_offset, sl_error *err)
+{
+    sl_block_writer *blocks = &writer->blocks;
+    Sl__Pb__Trailer trailer = SL__PB__TRAILER__INIT;
+    trailer.file_info_offset = blocks->last_offset[SL_BLOCK_FILE_INFO];
+    trailer.load_on_open_offset = load_on_open_offset;
+    trailer.index_bytes = writer->index.payload_bytes;
+    trailer.uncompressed_bytes = blocks->uncompressed_bytes + SL_TRAILER_SIZE;
+    trailer.root_count = (uint32_t)writer->index.top.count;
+    trailer.cell_count = writer->summary.cell_count;
+    trailer.index_levels = writer->index.levels;
+    trailer.first_data_offset = writer->summary.cell_count > 0 ? 0 : -1;
+    trailer.last_data_offset = blocks->last_offset[SL_BLOCK_DATA];
+    trailer.compression = writer->options.format.compression;
+    sl_trailer_append(&blocks->unwritten, &trailer);
+    return sl_block_writer_flush(blocks, err);
+}
+
+sl_status sl_hfile_writer_finish(sl_hfile_writer *writer, int64_t max_sequence_id, bool major_compaction,
+                                 sl_error *err)
+{
+    writer->summary.max_sequence_id = max_sequence_id;
+    writer->summary.major_compaction = major_compaction;
+    int64_t load_on_open_offset = 0;
+    sl_status status = writer->summary.cell_count > 0 ? write_data_block(writer, true, err) : SL_OK;
+    if (status == SL_OK)
+        status = write_load_on_open(writer, &load_on_open_offset, err);
+    if (status == SL_OK)
+        status = write_trailer(writer, load_on_open_offset, err);
+    if (status == SL_OK && writer->options.sync)
+        status = sl_file_sync(&writer->file, err);
+    writer->unfinished = status != SL_OK;
+    return status;
+}
+
+void sl_hfile_writer_close(sl_hfile_writer *writer)
+{
+    if (!writer)
+        return;
+    sl_file_close(&writer->file);
+    if (writer->unfinished)
+        unlink(writer->path);
+    sl_block_writer_free(&writer->blocks);
+    sl_data_builder_free(&writer->data);
+    sl_index_writer_free(&writer->index);
+    sl_bloom_writer_free(&writer->general_bloom);
+    sl_bloom_writer_free(&writer->delete_bloom);
+    sl_buffer_free(&writer->index_key);
+    sl_buffer_free(&writer->bloom_key);
+    sl_buffer_free(&writer->biggest_cell_key);
+    sl_free(writer->memory, writer->path);
+    sl_free(writer->memory, writer);
+}
