@@ -1,5 +1,11 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_MAKEFLAGS = --no-print-directory
 AM_CPPFLAGS = -D_DEFAULT_SOURCE -I$(srcdir) -I$(builddir) $(CORE_CFLAGS)
-AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -fvisibility=hidden -pthread
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR) \
+	-fvisibility=hidden -pthread
+
+# Each source is compiled once, as position-independent code. The static library is made of the same objects.
+AM_LIBTOOLFLAGS = --tag=disable-static
 
 # Tests link the uninstalled core, which hides nothing from them.
 noinst_LTLIBRARIES = libcore.la
@@ -7,12 +13,20 @@ libcore_la_SOURCES =
 nodist_libcore_la_SOURCES =
 libcore_la_LIBADD = $(CORE_LIBS) -lm
 
+# Users get only what is marked SL_API.
+lib_LTLIBRARIES = libscanlab.la
+libscanlab_la_SOURCES =
+libscanlab_la_LIBADD = libcore.la
+libscanlab_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libscanlab_la_LIBTOOLFLAGS =
+pkgconfig_DATA = scanlab.pc
+
 bin_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = LICENSE quickstart .clang-format .clang-tidy .ruff.toml tests/.clang-tidy
 TESTS = $(check_PROGRAMS)
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -DFIXTURES='"$(abs_srcdir)/fixtures"'
 TEST_LIBS = libsupport.la libcore.la $(CMOCKA_LIBS)
@@ -26,4 +40,46 @@ include tests/support/local.mk
 include tests/blockcache/local.mk
 include tests/hfile/local.mk
 include tests/filter/local.mk
+include tests/engine/local.mk
+include tests/bench/local.mk
 include tests/local.mk
+include src/packaging/local.mk
+
+JOBS = $$(getconf _NPROCESSORS_ONLN)
+
+# `N passed, N failed` for the last `make check`.
+check-totals:
+	@$(AWK) -f $(packaging)/count-tests.awk $(TEST_LOGS)
+
+# Runs the tests under other flags in $(variant). It is a copy of the distribution, because Automake cannot
+# build elsewhere from a tree that is itself configured.
+check-variant:
+	$(AM_V_at)rm -rf $(variant) && $(MKDIR_P) build
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -s distdir distdir=$(variant) top_distdir=$(variant)
+	$(AM_V_at)cd $(variant) && ./configure -q --disable-shared --disable-dependency-tracking CC='$(CC)' $(flags)
+	$(AM_V_at)MAKEFLAGS= $(MAKE) $(AM_MAKEFLAGS) -s -C $(variant) -j$(JOBS) check VERBOSE=1
+
+sanitize:
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) check-variant variant=build/sanitize \
+		flags="--enable-sanitizers CFLAGS='-O1 -g'"
+
+coverage:
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) check-variant variant=build/coverage flags="CFLAGS='-O0 --coverage'"
+	$(AM_V_at)cd build/coverage && gcovr --filter '(src|store|blockcache)/' --exclude '.*\.pb-c\.' \
+		--print-summary --fail-under-line 90
+
+# `make lint LINT_FILES='a.c b.h'` checks only those.
+LINT_FILES = $$(find blockcache src store tests -name '*.[ch]' ! -name '*.pb-c.*' -o -name '*.py')
+
+# One file to a process: given several, clang-tidy 14 reports va_lists that are fine.
+lint: $(BUILT_SOURCES)
+	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.[ch]$$' | xargs -r clang-format --dry-run --Werror
+	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.py$$' | xargs -r ruff check
+	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.c$$' | xargs -r -P $(JOBS) -I FILE \
+		clang-tidy --quiet FILE -- -std=c11 -fno-caret-diagnostics -I. -Isrc -I$(abs_builddir) \
+		$(DEFS) $(TEST_CPPFLAGS) $(ROCKSDB_CFLAGS)
+
+clean-local:
+	rm -rf build
+
+.PHONY: check-totals check-variant sanitize coverage lint

@@ -1,13 +1,49 @@
 AC_INIT([scanlab], [0.1.0])
+AC_CONFIG_SRCDIR([blockcache/cache.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
+
+dnl First, so that everything missing is named at once, even the compiler.
+packages="$srcdir/src/packaging/packages"
+AC_SUBST([CONFIG_STATUS_DEPENDENCIES], ['$(top_srcdir)/src/packaging/packages'])
+AC_MSG_CHECKING([for the required tools and libraries])
+missing=`$SHELL "$packages" missing build`
+AS_IF([test -n "$missing"], [
+    AC_MSG_RESULT([no])
+    AC_MSG_ERROR([these are missing (./quickstart installs them):
+$missing])])
+AC_MSG_RESULT([yes])
+
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AR
+: ${AR_FLAGS=cr}
+AC_SUBST([ARFLAGS], [$AR_FLAGS])
 LT_INIT
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+AC_ARG_VAR([PROTOC_C], [protobuf-c's compiler])
 AC_PATH_PROG([PROTOC_C], [protoc-c])
-PKG_CHECK_MODULES([CORE], [lmdb snappy libzstd zlib liblz4 libisal libprotobuf-c libpcre2-8 jansson expat libmd])
-PKG_CHECK_MODULES([CMOCKA], [cmocka])
-AC_CONFIG_FILES([Makefile])
+
+AC_SUBST([CORE_MODULES], [`$SHELL "$packages" libraries build`])
+PKG_CHECK_MODULES([CORE], [$CORE_MODULES])
+
+dnl Make expands these flags, and so stops, only when it comes to compile a test.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [
+    CMOCKA_CFLAGS='$(error The tests need cmocka, Debian package libcmocka-dev. Install it and configure again)'])
+
+PKG_CHECK_MODULES([ROCKSDB], [rocksdb], [have_rocksdb=yes], [have_rocksdb=no])
+AM_CONDITIONAL([HAVE_ROCKSDB], [test $have_rocksdb = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_ARG_ENABLE([sanitizers],
+    [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan, and stop at the first report])])
+AS_IF([test "$enable_sanitizers" = yes], [
+    CFLAGS="$CFLAGS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+    CFLAGS="$CFLAGS -fno-omit-frame-pointer"])
+
+AC_CONFIG_FILES([Makefile scanlab.pc:src/packaging/scanlab.pc.in])
 AC_OUTPUT
