@@ -70,7 +70,7 @@ static sl_status prefixes_build(sl_filter_node *node, const sl_filter_arguments 
 
 const sl_filter_kind sl_column_prefix_filter = {
     .name = "ColumnPrefixFilter",
-    .signature = "n",
+    .signature = "s",
     .size = sizeof(prefixes_filter),
     .gives_hints = true,
     .ops = {.judge = prefixes_judge, .hint = hint_at_target, .free = sl_filter_node_free},

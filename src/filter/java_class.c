@@ -11,7 +11,6 @@ enum {
 #define CATEGORIES                                                                                           \
     " L Lu Ll Lt Lm Lo LC M Mn Mc Me N Nd Nl No P Pc Pd Ps Pe Pi Pf Po S Sm Sc Sk So Z Zs Zl Zp C Cc Cf Cs " \
     "Co Cn "
-#define POSIX_CLASSES " Lower Upper ASCII Alpha Digit Alnum Punct Graph Print Blank Cntrl XDigit Space "
 
 typedef struct property_name {
     char text[64];
@@ -32,7 +31,7 @@ static property_name read_property_name(sl_java_reader *reader)
     bool is_braced = sl_java_take(reader, '{');
     size_t size = 0, limit = is_braced ? sizeof name.text - 1 : 1;
     while (size < limit && (sl_java_is_letter(sl_java_peek(reader)) ||
-                            sl_java_is_one_of(sl_java_peek(reader), "0123456789_=-")))
+                            sl_java_is_one_of(sl_java_peek(reader), "0123456789_=")))
         name.text[size++] = (char)sl_java_next(reader);
     if (size == 0 || (is_braced && !sl_java_take(reader, '}')))
         sl_java_fail(reader, SL_PATTERN_SYNTAX, "bad property name");
@@ -45,14 +44,41 @@ static const char *after(const char *name, const char *prefix)
     return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
 }
 
-static void emit_posix_class(sl_java_reader *reader, const char *name, bool negated)
+static void emit_span(sl_java_reader *reader, int32_t low, int32_t high)
 {
-    sl_java_emit(reader, negated ? "[:^" : "[:");
-    if (reader->flags.ignore_case && is_listed(name, " Lower Upper "))
+    if (low <= high)
+        sl_buffer_printf(reader->out, "\\x{%X}", (unsigned)low);
+    if (low < high)
+        sl_buffer_printf(reader->out, "-\\x{%X}", (unsigned)high);
+}
+
+/* Pairs of first and last members, ascending; only the very first can be 0. NULL for another name. */
+static const char *ascii_class(const char *name, bool ignore_case)
+{
+    static const char *const classes[][2] = {
+        {"Lower", "az"},     {"Upper", "AZ"},      {"Alpha", "AZaz"},     {"Digit", "09"},
+        {"Alnum", "09AZaz"}, {"XDigit", "09AFaf"}, {"Punct", "!/:@[`{~"}, {"Graph", "!~"},
+        {"Print", " ~"},     {"Blank", "\t\t  "},  {"Space", "\t\r  "},   {"Cntrl", "\0\x1F\x7F\x7F"},
+        {"ASCII", "\0\x7F"}, {"\\d", "09"},        {"\\s", "\t\r  "},     {"\\w", "09AZ__az"}};
+    if (ignore_case && is_listed(name, " Lower Upper "))
         name = "Alpha";
-    for (; *name; name++)
-        sl_buffer_add_u8(reader->out, (uint8_t)(*name | ('a' - 'A')));
-    sl_java_emit(reader, ":]");
+    for (size_t i = 0; i < SL_COUNT_OF(classes); i++)
+        if (strcmp(name, classes[i][0]) == 0)
+            return classes[i][1];
+    return NULL;
+}
+
+/* Spelt out, because PCRE2 10.42 can lose the non-ASCII part of \D, \S or \W beside another class. */
+static void emit_ascii_class(sl_java_reader *reader, const char *pairs, bool negated)
+{
+    int32_t gap = 0;
+    do {
+        emit_span(reader, negated ? gap : pairs[0], negated ? pairs[0] - 1 : pairs[1]);
+        gap = pairs[1] + 1;
+        pairs += 2;
+    } while (*pairs);
+    if (negated)
+        emit_span(reader, gap, LAST_CHARACTER);
 }
 
 /* PCRE2's name for one of Java's \p{IsName}, or NULL. */
@@ -93,15 +119,17 @@ static void translate_property(sl_java_reader *reader, char letter)
     if (!script)
         script = after(name, "script=");
 
-    if (is_listed(name, POSIX_CLASSES))
-        emit_posix_class(reader, name, letter == 'P');
+    const char *posix = ascii_class(name, reader->flags.ignore_case);
+    if (posix)
+        emit_ascii_class(reader, posix, letter == 'P');
     else if (is_listed(category, CATEGORIES))
         emit_unicode_property(reader, letter, "", category);
     else if (is && binary_property(is))
         emit_unicode_property(reader, letter, "", binary_property(is));
     else if (after(name, "In") || after(name, "java") || after(name, "bl") ||
              is_listed(category, " L1 LD all ") ||
-             (is && is_listed(is, POSIX_CLASSES "Titlecase Hex_Digit HexDigit Word Assigned ")))
+             (is &&
+              (ascii_class(is, false) || is_listed(is, " Titlecase Hex_Digit HexDigit Word Assigned "))))
         sl_java_fail(reader, SL_UNSUPPORTED, "this property is not supported");
     else if (script)
         emit_unicode_property(reader, letter, "sc:", script);
@@ -175,7 +203,10 @@ static int32_t read_item(sl_java_reader *reader)
         return character & ~SL_JAVA_QUOTED;
     int32_t letter = sl_java_ahead(reader, 0);
     reader->at += letter != SL_JAVA_END;
-    if (sl_java_is_one_of(letter, "dDsSwWhHvV"))
+    if (sl_java_is_one_of(letter, "dDsSwW"))
+        emit_ascii_class(reader, ascii_class((char[]){'\\', (char)(letter | ('a' - 'A')), 0}, false),
+                         letter < 'a');
+    else if (sl_java_is_one_of(letter, "hHvV"))
         sl_buffer_printf(reader->out, "\\%c", letter);
     else if (letter == 'p' || letter == 'P')
         translate_property(reader, (char)letter);
@@ -184,35 +215,40 @@ static int32_t read_item(sl_java_reader *reader)
     return NO_LITERAL;
 }
 
-static void emit_overlap(sl_java_reader *reader, int32_t low, int32_t high, int32_t from, int32_t to,
-                         int32_t shift)
+static void emit_other_case(sl_java_reader *reader, int32_t low, int32_t high, int32_t from_a, int32_t to_a)
 {
-    low = low > from ? low : from;
-    high = high < to ? high : to;
-    if (low <= high)
-        sl_buffer_printf(reader->out, "\\x{%X}", (unsigned)(low + shift));
-    if (low < high)
-        sl_buffer_printf(reader->out, "-\\x{%X}", (unsigned)(high + shift));
+    int32_t from_z = from_a + 'z' - 'a', shift = to_a - from_a;
+    emit_span(reader, (low > from_a ? low : from_a) + shift, (high < from_z ? high : from_z) + shift);
 }
 
 /* Without (?u), Java ignores the case of ASCII letters only. */
 static void emit_range(sl_java_reader *reader, int32_t low, int32_t high)
 {
-    emit_overlap(reader, low, high, 0, LAST_CHARACTER, 0);
+    emit_span(reader, low, high);
     if (reader->flags.ignore_case) {
-        emit_overlap(reader, low, high, 'a', 'z', 'A' - 'a');
-        emit_overlap(reader, low, high, 'A', 'Z', 'a' - 'A');
+        emit_other_case(reader, low, high, 'a', 'A');
+        emit_other_case(reader, low, high, 'A', 'a');
     }
+}
+
+/* At either end of a range, Java reads \v as the vertical tab. */
+static int32_t read_member(sl_java_reader *reader, bool ends_range)
+{
+    if (sl_java_peek(reader) != '\\' || sl_java_ahead(reader, 1) != 'v' ||
+        !(ends_range || sl_java_ahead(reader, 2) == '-'))
+        return read_item(reader);
+    reader->at += 2;
+    return '\v';
 }
 
 static void translate_member(sl_java_reader *reader)
 {
-    int32_t low = read_item(reader), high = low;
+    int32_t low = read_member(reader, false), high = low;
     if (low < 0)
         return;
     if (sl_java_peek(reader) == '-' && !sl_java_is_one_of(sl_java_ahead(reader, 1), "[]")) {
         reader->at++;
-        high = read_item(reader);
+        high = read_member(reader, true);
         if (high < low)
             sl_java_fail(reader, SL_PATTERN_SYNTAX, "bad character range");
     }
@@ -250,15 +286,21 @@ static void translate_class(sl_java_reader *reader);
 /* [a[b]&&c] becomes (?:(?=(?=[a]|[b])(?=[c])).). An empty side of && counts for nothing. */
 static void translate_compound_class(sl_java_reader *reader, bool negated)
 {
-    bool in_union = false, is_empty = true;
+    bool in_union = false, is_empty = true, on_right = false, opens_nested = false, is_mixed = false;
     sl_java_emit(reader, negated ? "(?:(?!" : "(?:(?=");
     for (bool is_first = true; has_member(reader, is_first); is_first = false) {
         if (at_intersection(reader)) {
+            if (is_mixed) /* Java would intersect only the d of [a&&[b]d&&e] with e */
+                sl_java_fail(reader, SL_UNSUPPORTED, "this && needs brackets around its left side");
             reader->at += 2;
             sl_java_emit(reader, in_union ? ")" : "");
             in_union = false;
+            on_right = true;
             continue;
         }
+        if (!in_union)
+            opens_nested = sl_java_peek(reader) == '[';
+        is_mixed |= on_right && opens_nested && sl_java_peek(reader) != '[';
         sl_java_emit(reader, in_union ? "|" : "(?=");
         in_union = true;
         is_empty = false;

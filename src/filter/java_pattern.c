@@ -49,6 +49,8 @@ static void translate_name(sl_java_reader *reader)
 /* Further digits belong to the number only while there have been that many groups. */
 static void translate_back_reference(sl_java_reader *reader, int32_t first)
 {
+    if (reader->flags.looks_behind)
+        sl_java_fail(reader, SL_PATTERN_SYNTAX, "back reference in a look-behind");
     sl_java_emit(reader, reader->flags.ignore_case ? "(?i:" : "(?:");
     if (first == 'k') {
         if (!sl_java_take(reader, '<'))
@@ -66,7 +68,7 @@ static void translate_back_reference(sl_java_reader *reader, int32_t first)
 }
 
 /* NULL for an escape that matches one character. */
-static const char *wider_escape(int32_t letter, sl_java_flags flags)
+static const char *wider_escape(int32_t letter, bool is_repeated, sl_java_flags flags)
 {
     switch (letter) {
     case 'A':
@@ -81,7 +83,7 @@ static const char *wider_escape(int32_t letter, sl_java_flags flags)
     case 'B':
         return "(?(?<=" WORD ")(?=" WORD ")|(?!" WORD "))";
     case 'R':
-        return "(?:\\r\\n|\\v)";
+        return is_repeated ? "(?>\\r\\n|\\v)" : "(?:\\r\\n|\\v)";
     case 'X':
         return "\\X";
     default:
@@ -92,7 +94,8 @@ static const char *wider_escape(int32_t letter, sl_java_flags flags)
 static void translate_escape(sl_java_reader *reader)
 {
     int32_t letter = sl_java_ahead(reader, 1);
-    const char *wider = wider_escape(letter, reader->flags);
+    const char *wider =
+        wider_escape(letter, sl_java_is_one_of(sl_java_ahead(reader, 2), "*+?{"), reader->flags);
     if (letter == 'b' && sl_java_ahead(reader, 2) == '{' && sl_java_ahead(reader, 3) == 'g')
         sl_java_fail(reader, SL_UNSUPPORTED, "\\b{g} is not supported");
     if (!wider && !sl_java_is_one_of(letter, "k123456789")) {
@@ -127,6 +130,8 @@ static bool open_special_group(sl_java_reader *reader)
 {
     bool is_angled = sl_java_take(reader, '<');
     if (sl_java_is_one_of(sl_java_peek(reader), is_angled ? "=!" : "=!>")) {
+        if (sl_java_peek(reader) != '>')
+            reader->flags.looks_behind = is_angled;
         sl_buffer_printf(reader->out, "(?%s%c", is_angled ? "<" : "", sl_java_next(reader));
         return true;
     }
@@ -236,6 +241,15 @@ static void translate_alternatives(sl_java_reader *reader)
     }
 }
 
+static void translate_whole(sl_java_reader *reader)
+{
+    reader->at = reader->out->size = 0;
+    reader->group_count = 0;
+    translate_alternatives(reader);
+    if (sl_java_peek(reader) == ')')
+        sl_java_fail(reader, SL_PATTERN_SYNTAX, "unmatched )");
+}
+
 /* Decodes the pattern, and replaces \Q and \E with marks on what they enclose. Returns the count. */
 static size_t read_characters(sl_bytes pattern, int32_t *out)
 {
@@ -267,9 +281,14 @@ sl_status sl_java_pattern_translate(sl_bytes pattern, bool ignore_case, sl_buffe
                              .flags = {.ignore_case = ignore_case, .dot_all = true},
                              .out = out,
                              .err = err};
-    translate_alternatives(&reader);
-    if (sl_java_peek(&reader) == ')')
-        sl_java_fail(&reader, SL_PATTERN_SYNTAX, "unmatched )");
+    translate_whole(&reader);
+    /* HBase's client sends the flags that hold at the pattern's end, and its server compiles the pattern
+     * again starting from those. So "a(?i)b" matches "AB". */
+    if (reader.status == SL_OK) {
+        translate_whole(&reader);
+        if (reader.status != SL_OK)
+            reader.status = sl_fail(err, SL_DO_NOT_RETRY, "not valid under the flags that it ends with");
+    }
     sl_free(out->memory, characters);
     return reader.status;
 }

@@ -5,8 +5,8 @@
 
 #include "store/buffer.h"
 
-/* Appends a pattern for PCRE2_UTF | PCRE2_DOTALL that matches what `pattern` does under Java's DOTALL. The
- * caller checks `out` for lack of memory. */
+/* Fills `out` with a pattern for PCRE2_UTF | PCRE2_DOTALL that matches what `pattern` does under Java's
+ * DOTALL. The caller checks `out` for lack of memory. */
 sl_status sl_java_pattern_translate(sl_bytes pattern, bool ignore_case, sl_buffer *out, sl_error *err);
 
 #endif

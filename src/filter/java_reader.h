@@ -13,6 +13,7 @@ enum {
 
 typedef struct sl_java_flags {
     bool ignore_case, unicode_case, dot_all, multiline, unix_lines, comments;
+    bool looks_behind; /* no flag of Java's, but it too ends with its group */
 } sl_java_flags;
 
 /* After a failure it reads as if at the end, so that callers need not check each step. */

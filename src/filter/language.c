@@ -214,7 +214,7 @@ static sl_status blame_term(parser *p, const json_t *culprit, sl_status status)
     for (size_t i = 0; i < p->terms.count; i++)
         if (p->terms.items[i].tree == culprit)
             p->at = p->terms.items[i].at;
-    if (status == SL_NO_MEMORY || status == SL_UNSUPPORTED)
+    if (status == SL_NO_MEMORY || status == SL_UNSUPPORTED || status == SL_DO_NOT_RETRY)
         return status;
     sl_error_prefix(p->err, "Incorrect filter string");
     return SL_ILLEGAL_ARGUMENT;
