@@ -1,5 +1,7 @@
 #include "store/hfile/delta.h"
 
+#include <inttypes.h>
+
 #include "store/hfile/wire.h"
 
 /* Any fault fails the input, which ends the decoding after the current cell. */
@@ -208,14 +210,21 @@ static void take_cell(decoder *d, const sl_block_format *format)
         append(d, sl_take_vlong(&d->in));
 }
 
+/* Each byte can at most repeat all that the block holds, with the sizes and the tail that a cell gains. */
+static uint64_t largest_decoded_size(uint64_t encoded_size)
+{
+    uint64_t size = encoded_size * (encoded_size + SL_KEY_VALUE_HEADER + SL_KEY_OVERHEAD);
+    return size < SL_MAX_BLOCK_SIZE ? size : SL_MAX_BLOCK_SIZE;
+}
+
 sl_status sl_delta_decode(const sl_allocator *memory, const sl_block_format *format, sl_bytes encoded,
                           sl_bytes *plain, sl_error *err)
 {
     decoder d = {.in = sl_input_of(encoded)};
     d.capacity = sl_take_u32(&d.in);
-    if (d.capacity > SL_MAX_BLOCK_SIZE)
-        return sl_damaged(err, "the block claims to decode to %zu bytes; the limit is %d", d.capacity,
-                          SL_MAX_BLOCK_SIZE);
+    if (d.capacity > largest_decoded_size(d.in.left))
+        return sl_damaged(err, "the block claims to decode to %zu bytes; the most for its size is %" PRIu64,
+                          d.capacity, largest_decoded_size(d.in.left));
     d.cells = sl_alloc(memory, d.capacity);
     if (!d.cells)
         return sl_out_of_memory(err);

@@ -24,8 +24,7 @@ static sl_status check_block_fits(const sl_hfile *hfile, int64_t offset, int64_t
 {
     if (block_fits(hfile, offset, size))
         return SL_OK;
-    return sl_locate(sl_damaged(err, "no block of %" PRId64 " bytes can lie here", size), hfile->file.path,
-                     offset, err);
+    return sl_damaged_at(err, hfile->file.path, offset, "no block of %" PRId64 " bytes can lie here", size);
 }
 
 static sl_status read_block_size(const sl_hfile *hfile, int64_t offset, int64_t *size, sl_error *err)
@@ -76,8 +75,8 @@ static sl_status read_block_of_type(const sl_hfile *hfile, sl_index_entry place,
         return status;
     sl_block_release(*out);
     *out = NULL;
-    return sl_locate(sl_damaged(err, "the block is not of the type that belongs here"), hfile->file.path,
-                     place.offset, err);
+    return sl_damaged_at(err, hfile->file.path, place.offset,
+                         "the block is not of the type that belongs here");
 }
 
 static sl_status load_root(sl_hfile *hfile, const sl_block *block, sl_error *err)
@@ -156,8 +155,7 @@ static sl_status load_on_open(sl_hfile *hfile, sl_error *err)
     if (status == SL_OK && next.offset < end)
         status = load_next(hfile, &next, SL_BLOCK_DELETE_BLOOM_META, load_delete_bloom, err);
     if (status == SL_OK && next.offset < end)
-        return sl_locate(sl_damaged(err, "the trailer should start here"), hfile->file.path, next.offset,
-                         err);
+        return sl_damaged_at(err, hfile->file.path, next.offset, "the trailer should start here");
     return status;
 }
 
@@ -187,8 +185,8 @@ static sl_status check_data_offsets(const sl_hfile *hfile, sl_error *err)
         status = find_edge(hfile, true, &last, err);
     if (status != SL_OK || (first == hfile->first_data_offset && last == hfile->last_data_offset))
         return status;
-    return sl_locate(sl_damaged(err, "the trailer and the index disagree on where the data blocks lie"),
-                     hfile->file.path, hfile->private_part->trailer.offset, err);
+    return sl_damaged_at(err, hfile->file.path, hfile->private_part->trailer.offset,
+                         "the trailer and the index disagree on where the data blocks lie");
 }
 
 static sl_status apply_trailer(sl_hfile *hfile, const sl_trailer *trailer, sl_error *err)

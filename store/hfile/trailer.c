@@ -68,7 +68,7 @@ sl_status sl_trailer_read(const sl_file *file, int64_t file_size, sl_arena *aren
                           sl_error *err)
 {
     if (file_size < V2_TRAILER_SIZE)
-        return sl_locate(sl_damaged(err, "the file is too short to be an HFile"), file->path, file_size, err);
+        return sl_damaged_at(err, file->path, file_size, "the file is too short to be an HFile");
     uint8_t tail[SL_TRAILER_SIZE];
     size_t tail_size = file_size < SL_TRAILER_SIZE ? (size_t)file_size : SL_TRAILER_SIZE;
     sl_status status = sl_file_read(file, file_size - (int64_t)tail_size, tail, tail_size, err);
@@ -79,10 +79,9 @@ sl_status sl_trailer_read(const sl_file *file, int64_t file_size, sl_arena *aren
     trailer->major_version = version & 0xFFFFFF;
     trailer->minor_version = version >> 24;
     size_t size = trailer->major_version == 2 ? V2_TRAILER_SIZE : SL_TRAILER_SIZE;
-    if ((trailer->major_version != 2 && trailer->major_version != MAJOR_VERSION) || size > tail_size) {
-        status = sl_damaged(err, "no trailer ends here: the file is truncated, or not an HFile v2 or v3");
-        return sl_locate(status, file->path, file_size - VERSION_SIZE, err);
-    }
+    if ((trailer->major_version != 2 && trailer->major_version != MAJOR_VERSION) || size > tail_size)
+        return sl_damaged_at(err, file->path, file_size - VERSION_SIZE,
+                             "no trailer ends here: the file is truncated, or not an HFile v2 or v3");
     trailer->offset = file_size - (int64_t)size;
     status = parse((sl_bytes){tail + tail_size - size, size - VERSION_SIZE}, arena, trailer, err);
     return sl_locate(status, file->path, trailer->offset, err);

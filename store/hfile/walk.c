@@ -67,7 +67,7 @@ static sl_status check_order(cell_walk *walk, const sl_block *block, sl_error *e
     sl_cell previous = walk->last, cell = {0};
     for (uint32_t i = 0; i < block->cell_count; i++, previous = cell) {
         sl_block_cell(block, &hfile->format, i, &cell);
-        if (previous.row && sl_compare_keys(&previous, &cell) > 0)
+        if ((i > 0 || block->previous_offset >= 0) && sl_compare_keys(&previous, &cell) > 0)
             return sl_damaged(err, "cell %" PRIu32 " of the block is out of order", i + 1);
     }
     if (block->cached.key.offset == hfile->last_data_offset && sl_compare_keys(&cell, &hfile->last_key) != 0)

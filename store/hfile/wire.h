@@ -12,6 +12,9 @@ enum {
 /* A parser says what is wrong; whoever knows the file then says where, with sl_locate(). */
 #define sl_damaged(err, ...) sl_fail(err, SL_CORRUPT_HFILE, __VA_ARGS__)
 
+#define sl_damaged_at(err, path, offset, ...) \
+    (sl_error_set(err, SL_CORRUPT_HFILE, __VA_ARGS__), sl_error_locate(err, path, offset), SL_CORRUPT_HFILE)
+
 void sl_error_locate(sl_error *err, const char *path, int64_t offset);
 
 static inline sl_status sl_locate(sl_status status, const char *path, int64_t offset, sl_error *err)
