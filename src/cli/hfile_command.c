@@ -128,7 +128,7 @@ static void describe_bloom(sl_buffer *text, const char *label, const sl_bloom *b
     if (bloom->type == SL_BLOOM_ROW_PREFIX)
         sl_buffer_printf(text, " %" PRIu32, bloom->prefix_size);
     if (bloom->type != SL_BLOOM_NONE)
-        sl_buffer_printf(text, ", %zu chunk%s, %" PRIu32 " bits set for each key", bloom->chunk_count,
+        sl_buffer_printf(text, ", %zu chunk%s, %" PRIu32 " hashes", bloom->chunk_count,
                          plural(bloom->chunk_count), bloom->hash_count);
     sl_buffer_add_u8(text, '\n');
 }

@@ -4,6 +4,24 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+const sl_compression all_compressions[] = {SL_COMPRESSION_NONE, SL_COMPRESSION_GZ, SL_COMPRESSION_SNAPPY,
+                                           SL_COMPRESSION_LZ4, SL_COMPRESSION_ZSTD};
+const sl_encoding all_encodings[] = {SL_ENCODING_NONE, SL_ENCODING_PREFIX, SL_ENCODING_DIFF,
+                                     SL_ENCODING_FAST_DIFF, SL_ENCODING_ROW_INDEX_V1};
+
+sl_hfile_options small_block_options(void)
+{
+    sl_hfile_options options = sl_hfile_default_options();
+    options.format.has_tags = options.format.compressed_tags = true;
+    options.block_size = 300;
+    options.index_block_size = 80;
+    options.index_min_entries = 2;
+    options.bloom_prefix_size = 2;
+    options.bloom_block_size = 8;
+    options.bloom_max_fold = 1;
+    return options;
+}
+
 void cell_list_add(cell_list *list, const sl_cell *cell)
 {
     list->bytes.memory = &sl_system_allocator;

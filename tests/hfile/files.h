@@ -9,6 +9,12 @@
 
 #define SAMPLES FIXTURES "/hfiles"
 
+extern const sl_compression all_compressions[5];
+extern const sl_encoding all_encodings[5];
+
+/* With tags, and with sizes at which a few dozen cells need every type of block. */
+sl_hfile_options small_block_options(void);
+
 /* Empty when zeroed. Its memory is the system's, so it never fails with the code under test. */
 typedef struct cell_list {
     SL_VECTOR(sl_cell) cells;
