@@ -90,21 +90,30 @@ static int64_t shortfall(const sl_bucket_cache *cache)
 }
 
 /* One run considers only a priority's oldest blocks, pinned or not: as many as outweigh all that it may want.
- * With blocks of unlike sizes HBase can consider a few more, by the hash order of its random file names. */
+ * HBase gathers them in the hash order of its random file names, into a queue that never gets shorter. So
+ * with blocks of unlike sizes the number varies from run to run, and its likeliest value is used here: enough
+ * by their own weights, and enough had they been of average weight. */
 typedef struct victims {
     sl_link *next;
     const sl_link *end;
-    int64_t allowance;
+    int64_t bytes_left, blocks_left;
 } victims;
+
+static victims oldest_of(const sl_priority_group *group, int64_t bytes)
+{
+    int64_t blocks = group->count ? bytes / (group->weight / group->count) : 0;
+    return (victims){group->entries.ends.next, &group->entries.ends, bytes, blocks};
+}
 
 /* Returns the bytes freed. HBase tries a block before it asks whether any was wanted. */
 static int64_t evict_oldest(sl_bucket_cache *cache, victims *from, int64_t wanted)
 {
     int64_t freed = 0;
-    while (from->next != from->end && from->allowance >= 0) {
+    while (from->next != from->end && (from->bytes_left >= 0 || from->blocks_left >= 0)) {
         sl_cache_entry *entry = SL_MEMBER_OF(from->next, sl_cache_entry, in_group);
         from->next = from->next->next;
-        from->allowance -= entry->weight;
+        from->bytes_left -= entry->weight;
+        from->blocks_left--;
         if (entry->pins == 0) {
             freed += entry->weight;
             sl_bucket_cache_remove(cache, entry, SL_CACHE_EVICTED);
@@ -126,7 +135,7 @@ static void evict_by_priority(sl_bucket_cache *cache, int64_t wanted)
     int64_t freed = 0;
     for (int i = 0; i < SL_PRIORITY_COUNT; i++) {
         const sl_priority_group *group = &cache->groups[order[i]];
-        oldest[i] = (victims){group->entries.ends.next, &group->entries.ends, with_extra};
+        oldest[i] = oldest_of(group, with_extra);
         int64_t overflow = sl_priority_group_overflow(group);
         if (overflow > 0)
             freed += evict_oldest(cache, &oldest[i],

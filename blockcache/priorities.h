@@ -16,7 +16,7 @@ typedef enum sl_priority {
 
 typedef struct sl_priority_group {
     sl_list entries; /* the least recently used comes first */
-    int64_t weight;
+    int64_t count, weight;
     int64_t share;
 } sl_priority_group;
 
@@ -35,12 +35,14 @@ void sl_priority_group_init(sl_priority_group *group, int64_t capacity, float sh
 static inline void sl_priority_group_add(sl_priority_group *group, sl_cache_entry *entry)
 {
     entry->group = group;
+    group->count++;
     group->weight += entry->weight;
     sl_list_append(&group->entries, &entry->in_group);
 }
 
 static inline void sl_priority_group_remove(sl_cache_entry *entry)
 {
+    entry->group->count--;
     entry->group->weight -= entry->weight;
     sl_unlink(&entry->in_group);
 }

@@ -74,8 +74,6 @@ static void settle(sl_shortlist *list, size_t node)
 {
     while (4 * node + 3 < list->count)
         node = exchange(list, node, best_of(list, false, 4 * node + 3, 4));
-    if (climb(list, node) != node)
-        return;
     size_t child = 2 * node + 1 < list->count ? best_of(list, false, 2 * node + 1, 2) : node;
     bool goes_down = beats(list, false, child, node);
     climb(list, goes_down ? exchange(list, node, child) : cross_upwards(list, node));
@@ -86,9 +84,6 @@ static void drop_highest(sl_shortlist *list)
     size_t highest = best_of(list, false, 1, 2);
     size_t last = --list->count;
     if (highest == last)
-        return;
-    size_t aunt = childless_aunt(list, last);
-    if (aunt && beats(list, keeps_lowest(last), aunt, last) && exchange(list, last, aunt) == highest)
         return;
     list->heap[highest] = list->heap[last];
     settle(list, highest);

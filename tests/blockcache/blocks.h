@@ -1,0 +1,54 @@
+/* Blocks with nothing in them, and a reader's way of asking the cache for one. */
+#ifndef TESTS_BLOCKCACHE_BLOCKS_H
+#define TESTS_BLOCKCACHE_BLOCKS_H
+
+#include "blockcache/cache.h"
+#include "blockcache/jvm_sizes.h"
+#include "tests/support/support.h"
+
+/* cmocka fails a test that leaks a block. */
+static inline void destroy_block(sl_cached_block *block)
+{
+    test_free(block);
+}
+
+static inline sl_cached_block *new_block(uint64_t file, int64_t offset, sl_block_kind kind, size_t size)
+{
+    sl_cached_block *block = test_malloc(sizeof *block);
+    *block = (sl_cached_block){
+        .key = {file, offset},
+        .kind = kind,
+        .heap_size = sl_jvm_block(size),
+        .serialized_size = size,
+        .disk_size = size + 4,
+        .knows_next_size = true,
+        .references = 1,
+        .destroy = destroy_block,
+    };
+    return block;
+}
+
+/* Takes over the maker's reference. */
+static inline bool offer_block(sl_cache *cache, sl_cached_block *block, bool in_memory)
+{
+    bool had_memory = sl_cache_insert(cache, block, in_memory);
+    sl_cache_release(cache, (sl_block_hold){.block = block});
+    return had_memory;
+}
+
+/* Looks twice, then caches `block` as if it had just been read. Takes over the maker's reference. */
+static inline sl_block_hold read_block(sl_cache *cache, sl_cached_block *block, sl_block_kind expected,
+                                       bool in_memory)
+{
+    sl_block_hold hold = sl_cache_get(cache, block->key, expected, false);
+    if (!hold.block)
+        hold = sl_cache_get(cache, block->key, expected, true);
+    if (hold.block) {
+        destroy_block(block);
+        return hold;
+    }
+    assert_true(sl_cache_insert(cache, block, in_memory));
+    return (sl_block_hold){.block = block};
+}
+
+#endif
