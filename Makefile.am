@@ -57,6 +57,8 @@ check-variant:
 	$(AM_V_at)rm -rf $(variant) && $(MKDIR_P) build
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -s distdir distdir=$(variant) top_distdir=$(variant)
 	$(AM_V_at)cd $(variant) && ./configure -q --disable-shared --disable-dependency-tracking CC='$(CC)' $(flags)
+	$(AM_V_at)rm -f $(variant)/*conftest*
+	$(AM_V_at)MAKEFLAGS= $(MAKE) $(AM_MAKEFLAGS) -s -C $(variant) -j$(JOBS) check TESTS= >/dev/null
 	$(AM_V_at)MAKEFLAGS= $(MAKE) $(AM_MAKEFLAGS) -s -C $(variant) -j$(JOBS) check VERBOSE=1
 
 sanitize:
@@ -70,6 +72,7 @@ coverage:
 
 # `make lint LINT_FILES='a.c b.h'` checks only those.
 LINT_FILES = $$(find blockcache src store tests -name '*.[ch]' ! -name '*.pb-c.*' -o -name '*.py')
+every_cppflag = $(foreach flags,$(filter %_CPPFLAGS,$(.VARIABLES)),$($(flags)))
 
 # One file to a process: given several, clang-tidy 14 reports va_lists that are fine.
 lint: $(BUILT_SOURCES)
@@ -77,7 +80,7 @@ lint: $(BUILT_SOURCES)
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.py$$' | xargs -r ruff check
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.c$$' | xargs -r -P $(JOBS) -I FILE \
 		clang-tidy --quiet FILE -- -std=c11 -fno-caret-diagnostics -I. -Isrc -I$(abs_builddir) \
-		$(DEFS) $(TEST_CPPFLAGS) $(ROCKSDB_CFLAGS)
+		$(DEFS) $(every_cppflag) $(ROCKSDB_CFLAGS)
 
 clean-local:
 	rm -rf build

@@ -14,7 +14,7 @@ AS_IF([test -n "$missing"], [
 $missing])])
 AC_MSG_RESULT([yes])
 
-AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AR
