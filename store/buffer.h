@@ -42,6 +42,13 @@ static inline void sl_buffer_clear(sl_buffer *buffer)
     buffer->failed = false;
 }
 
+static inline void sl_buffer_swap(sl_buffer *a, sl_buffer *b)
+{
+    sl_buffer first = *a;
+    *a = *b;
+    *b = first;
+}
+
 static inline sl_status sl_buffer_status(const sl_buffer *buffer, sl_error *err)
 {
     return buffer->failed ? sl_out_of_memory(err) : SL_OK;

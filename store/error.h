@@ -12,6 +12,12 @@ void sl_error_set(sl_error *err, sl_status status, const char *format, ...) SL_P
  */
 #define sl_fail(err, status, ...) (sl_error_set(err, status, __VA_ARGS__), status)
 
+/* Whether a status is neither SL_OK nor SL_END. */
+static inline bool sl_failed(sl_status status)
+{
+    return status > SL_END;
+}
+
 #define sl_out_of_memory(err) sl_fail(err, SL_NO_MEMORY, "out of memory")
 
 /* Records a failed system call as "what path: reason", and yields SL_IO. */

@@ -87,6 +87,12 @@ typedef enum sl_filter_code {
     SL_FILTER_SEEK_NEXT_USING_HINT,
 } sl_filter_code;
 
+typedef enum sl_read_type {
+    SL_READ_DEFAULT, /* positional reads, then streaming once a family has yielded four blocks' worth */
+    SL_READ_PREAD,
+    SL_READ_STREAM,
+} sl_read_type;
+
 typedef struct sl_cell sl_cell;
 
 /* The simple name of the exception that HBase throws, such as "TableNotFoundException". Static storage. */

@@ -1,0 +1,22 @@
+/* Whether a store file can hold anything for a read, judged without reading its cells. Bloom chunks are read
+ * through the cache, so asking costs counters and can fail. */
+#ifndef STORE_FILE_CHOICE_H
+#define STORE_FILE_CHOICE_H
+
+#include "store/read.h"
+#include "store/store_file.h"
+
+/* Whether cells that span these times can lie in the range and be no older than `oldest_wanted`. */
+bool sl_time_span_matters(sl_time_span span, sl_time_range range, int64_t oldest_wanted);
+
+/* By time range, then key range, then bloom filter. */
+sl_status sl_store_file_matters(sl_store_file *file, const sl_family_read *read, int64_t oldest_wanted,
+                                bool *matters, sl_error *err);
+
+/* By the ROWCOL bloom filter, which the file must have. */
+sl_status sl_store_file_may_hold_column(sl_store_file *file, sl_bytes row, sl_bytes qualifier, bool *may,
+                                        sl_error *err);
+
+sl_status sl_store_file_may_delete_family(sl_store_file *file, sl_bytes row, bool *may, sl_error *err);
+
+#endif

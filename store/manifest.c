@@ -1,0 +1,273 @@
+#include "store/manifest.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <lmdb.h>
+
+#include "store/bytes.h"
+
+enum {
+    FORMAT_VERSION = 1,
+    FIRST_MAP_SIZE = 1024 * 1024,
+    GROUP_PREFIX_SIZE = 1 + 8,
+    KEY_SIZE = GROUP_PREFIX_SIZE + 8,
+    /* A gathered change is  u8 action | key | u64 value size | value. */
+    CHANGE_HEADER_SIZE = 1 + KEY_SIZE + 8,
+};
+
+typedef enum action {
+    PUT,
+    DELETE,
+    DELETE_GROUP,
+} action;
+
+struct sl_manifest {
+    const sl_env *env;
+    char *path;
+    MDB_env *database;
+    MDB_dbi records;
+    sl_buffer changes;
+    uint64_t next_id, committed_next_id;
+};
+
+static sl_status check(const sl_manifest *manifest, int code, sl_error *err)
+{
+    if (code == MDB_SUCCESS)
+        return SL_OK;
+    if (code == ENOMEM)
+        return sl_out_of_memory(err);
+    return sl_fail(err, SL_IO, "%s: %s", manifest->path, mdb_strerror(code));
+}
+
+static void write_key(uint8_t *out, sl_record_key key)
+{
+    out[0] = (uint8_t)key.kind;
+    sl_store_u64(out + 1, key.group);
+    sl_store_u64(out + GROUP_PREFIX_SIZE, key.item);
+}
+
+static uint8_t *gather(sl_manifest *manifest, action what, sl_record_key key, size_t size)
+{
+    uint8_t *change = sl_buffer_extend(&manifest->changes, CHANGE_HEADER_SIZE + size);
+    if (!change)
+        return NULL;
+    change[0] = (uint8_t)what;
+    write_key(change + 1, key);
+    sl_store_u64(change + 1 + KEY_SIZE, size);
+    return change + CHANGE_HEADER_SIZE;
+}
+
+uint8_t *sl_manifest_put_in_place(sl_manifest *manifest, sl_record_key key, size_t size)
+{
+    return gather(manifest, PUT, key, size);
+}
+
+void sl_manifest_put(sl_manifest *manifest, sl_record_key key, sl_bytes value)
+{
+    uint8_t *room = gather(manifest, PUT, key, value.size);
+    if (room)
+        sl_copy(room, value.data, value.size);
+}
+
+void sl_manifest_delete(sl_manifest *manifest, sl_record_key key)
+{
+    gather(manifest, DELETE, key, 0);
+}
+
+void sl_manifest_delete_group(sl_manifest *manifest, sl_record_kind kind, uint64_t group)
+{
+    gather(manifest, DELETE_GROUP, (sl_record_key){kind, group, 0}, 0);
+}
+
+static void put_number(sl_manifest *manifest, sl_record_kind kind, uint64_t number)
+{
+    uint8_t *room = gather(manifest, PUT, (sl_record_key){.kind = kind}, sizeof number);
+    if (room)
+        sl_store_u64(room, number);
+}
+
+uint64_t sl_manifest_new_id(sl_manifest *manifest)
+{
+    return manifest->next_id++;
+}
+
+/* Moves to the first or the next record whose key starts as `wanted` does. */
+static int find(MDB_cursor *cursor, const uint8_t *wanted, size_t prefix_size, bool first, MDB_val *key,
+                MDB_val *value)
+{
+    *key = (MDB_val){prefix_size, (void *)wanted};
+    int code = mdb_cursor_get(cursor, key, value, first ? MDB_SET_RANGE : MDB_NEXT);
+    bool matches =
+        code == MDB_SUCCESS && key->mv_size == KEY_SIZE && memcmp(key->mv_data, wanted, prefix_size) == 0;
+    return code == MDB_SUCCESS && !matches ? MDB_NOTFOUND : code;
+}
+
+static int apply_change(MDB_cursor *cursor, const uint8_t *change, size_t value_size)
+{
+    MDB_val key = {KEY_SIZE, (void *)(change + 1)},
+            value = {value_size, (void *)(change + CHANGE_HEADER_SIZE)};
+    if (change[0] == PUT)
+        return mdb_cursor_put(cursor, &key, &value, 0);
+    size_t prefix_size = change[0] == DELETE ? KEY_SIZE : GROUP_PREFIX_SIZE;
+    int code;
+    while ((code = find(cursor, change + 1, prefix_size, true, &key, &value)) == MDB_SUCCESS)
+        if ((code = mdb_cursor_del(cursor, 0)) != MDB_SUCCESS)
+            break;
+    return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
+}
+
+static int apply_changes(const sl_manifest *manifest)
+{
+    MDB_txn *transaction;
+    int code = mdb_txn_begin(manifest->database, NULL, 0, &transaction);
+    if (code != MDB_SUCCESS)
+        return code;
+    MDB_cursor *cursor; /* ends with the transaction */
+    code = mdb_cursor_open(transaction, manifest->records, &cursor);
+    for (size_t at = 0; code == MDB_SUCCESS && at < manifest->changes.size;) {
+        const uint8_t *change = manifest->changes.data + at;
+        size_t value_size = sl_load_u64(change + 1 + KEY_SIZE);
+        code = apply_change(cursor, change, value_size);
+        at += CHANGE_HEADER_SIZE + value_size;
+    }
+    if (code == MDB_SUCCESS)
+        return mdb_txn_commit(transaction);
+    mdb_txn_abort(transaction);
+    return code;
+}
+
+static int apply_growing(const sl_manifest *manifest)
+{
+    int code;
+    while ((code = apply_changes(manifest)) == MDB_MAP_FULL) {
+        MDB_envinfo about;
+        mdb_env_info(manifest->database, &about);
+        if ((code = mdb_env_set_mapsize(manifest->database, 2 * about.me_mapsize)) != MDB_SUCCESS)
+            break;
+    }
+    return code;
+}
+
+sl_status sl_manifest_commit(sl_manifest *manifest, sl_status status, sl_error *err)
+{
+    if (manifest->next_id != manifest->committed_next_id)
+        put_number(manifest, SL_RECORD_NEXT_ID, manifest->next_id);
+    if (status == SL_OK)
+        status = sl_buffer_status(&manifest->changes, err);
+    if (status == SL_OK && manifest->env->before_commit(manifest->env->context) != 0)
+        status = sl_fail_system(err, errno, "cannot write", manifest->path);
+    if (status == SL_OK)
+        status = check(manifest, apply_growing(manifest), err);
+    if (status == SL_OK)
+        manifest->committed_next_id = manifest->next_id;
+    sl_buffer_clear(&manifest->changes);
+    return status;
+}
+
+sl_status sl_manifest_each(sl_manifest *manifest, sl_record_kind kind, uint64_t group,
+                           sl_record_visitor visit, void *context, sl_error *err)
+{
+    uint8_t wanted[KEY_SIZE];
+    write_key(wanted, (sl_record_key){kind, group, 0});
+    size_t prefix_size = group == SL_ANY_GROUP ? 1 : GROUP_PREFIX_SIZE;
+    MDB_txn *transaction;
+    MDB_cursor *cursor = NULL;
+    sl_status status =
+        check(manifest, mdb_txn_begin(manifest->database, NULL, MDB_RDONLY, &transaction), err);
+    if (status != SL_OK)
+        return status;
+    status = check(manifest, mdb_cursor_open(transaction, manifest->records, &cursor), err);
+    for (bool first = true; status == SL_OK; first = false) {
+        MDB_val key, value;
+        int code = find(cursor, wanted, prefix_size, first, &key, &value);
+        if (code == MDB_NOTFOUND)
+            break;
+        status = check(manifest, code, err);
+        const uint8_t *found = key.mv_data;
+        if (status == SL_OK)
+            status =
+                visit(context,
+                      (sl_record_key){kind, sl_load_u64(found + 1), sl_load_u64(found + GROUP_PREFIX_SIZE)},
+                      (sl_bytes){value.mv_data, value.mv_size}, err);
+    }
+    mdb_cursor_close(cursor);
+    mdb_txn_abort(transaction);
+    return status;
+}
+
+static sl_status read_number(void *context, sl_record_key key, sl_bytes value, sl_error *err)
+{
+    (void)key;
+    if (value.size != sizeof(uint64_t))
+        return sl_fail(err, SL_IO, "the manifest is damaged");
+    *(uint64_t *)context = sl_load_u64(value.data);
+    return SL_OK;
+}
+
+static sl_status read_header(sl_manifest *manifest, sl_error *err)
+{
+    uint64_t version = 0;
+    sl_status status = sl_manifest_each(manifest, SL_RECORD_FORMAT, 0, read_number, &version, err);
+    if (status == SL_OK && version > FORMAT_VERSION)
+        return sl_fail(err, SL_UNSUPPORTED,
+                       "%s has format version %" PRIu64
+                       ", and this scanlab reads up to version %d: use a newer one",
+                       manifest->path, version, FORMAT_VERSION);
+    if (status == SL_OK)
+        status = sl_manifest_each(manifest, SL_RECORD_NEXT_ID, 0, read_number, &manifest->next_id, err);
+    manifest->committed_next_id = manifest->next_id;
+    if (status != SL_OK || version != 0)
+        return status;
+    put_number(manifest, SL_RECORD_FORMAT, FORMAT_VERSION);
+    return sl_manifest_commit(manifest, SL_OK, err);
+}
+
+static int open_database(sl_manifest *manifest, bool sync)
+{
+    unsigned flags = MDB_NOSUBDIR | MDB_NOLOCK | (sync ? 0 : MDB_NOSYNC);
+    MDB_txn *transaction;
+    int code = mdb_env_create(&manifest->database);
+    if (code == MDB_SUCCESS)
+        code = mdb_env_set_mapsize(manifest->database, FIRST_MAP_SIZE);
+    if (code == MDB_SUCCESS)
+        code = mdb_env_open(manifest->database, manifest->path, flags, 0666);
+    if (code == MDB_SUCCESS)
+        code = mdb_txn_begin(manifest->database, NULL, MDB_RDONLY, &transaction);
+    if (code != MDB_SUCCESS)
+        return code;
+    code = mdb_dbi_open(transaction, NULL, 0, &manifest->records);
+    mdb_txn_abort(transaction);
+    return code;
+}
+
+sl_status sl_manifest_open(const sl_env *env, const char *path, bool sync, sl_manifest **out, sl_error *err)
+{
+    *out = NULL;
+    sl_manifest *manifest = sl_alloc(&env->memory, sizeof *manifest);
+    if (!manifest)
+        return sl_out_of_memory(err);
+    *manifest = (sl_manifest){.env = env,
+                              .path = sl_duplicate_text(&env->memory, path),
+                              .changes = {.memory = &env->memory},
+                              .next_id = 1};
+    sl_status status =
+        manifest->path ? check(manifest, open_database(manifest, sync), err) : sl_out_of_memory(err);
+    if (status == SL_OK)
+        status = read_header(manifest, err);
+    if (status != SL_OK)
+        sl_manifest_close(manifest);
+    else
+        *out = manifest;
+    return status;
+}
+
+void sl_manifest_close(sl_manifest *manifest)
+{
+    if (!manifest)
+        return;
+    if (manifest->database)
+        mdb_env_close(manifest->database);
+    sl_buffer_free(&manifest->changes);
+    sl_free(&manifest->env->memory, manifest->path);
+    sl_free(&manifest->env->memory, manifest);
+}

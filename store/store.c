@@ -1,0 +1,112 @@
+#include "store/store.h"
+
+#include "store/store_scanner.h"
+
+sl_store *sl_store_new(sl_store_context *context, const sl_family *family)
+{
+    sl_store *store = sl_alloc(context->memory, sizeof *store);
+    if (store)
+        *store = (sl_store){.context = context, .family = *family};
+    return store;
+}
+
+void sl_store_free(sl_store *store)
+{
+    if (!store)
+        return;
+    const sl_allocator *memory = store->context->memory;
+    sl_store_sweep(store, false);
+    for (size_t i = 0; i < store->files.count; i++)
+        sl_store_file_close(store->files.items[i]);
+    sl_vector_free(memory, &store->files);
+    sl_vector_free(memory, &store->compacted);
+    sl_vector_free(memory, &store->scanners);
+    sl_memstore_release(store->memstore);
+    sl_free(memory, store);
+}
+
+sl_memstore_node *sl_store_prepare(sl_store *store, const sl_cell *cell)
+{
+    if (!store->memstore)
+        store->memstore = sl_memstore_new(store->context->memory);
+    return store->memstore ? sl_memstore_prepare(store->memstore, cell) : NULL;
+}
+
+sl_status sl_store_reserve(sl_store *store, size_t new_files, sl_error *err)
+{
+    const sl_allocator *memory = store->context->memory;
+    bool reserved = sl_vector_reserve(memory, &store->files, new_files) &&
+                    sl_vector_reserve(memory, &store->compacted, store->files.count);
+    return reserved ? SL_OK : sl_out_of_memory(err);
+}
+
+/* Among files of one sequence id, HBase takes the larger for the older. */
+static bool is_newer(const sl_store_file *a, const sl_store_file *b)
+{
+    if (a->sequence_id != b->sequence_id)
+        return a->sequence_id > b->sequence_id;
+    return a->hfile->size != b->hfile->size ? a->hfile->size < b->hfile->size : a->id > b->id;
+}
+
+void sl_store_add_file(sl_store *store, sl_store_file *file)
+{
+    size_t at = store->files.count;
+    while (at > 0 && is_newer(store->files.items[at - 1], file))
+        at--;
+    sl_vector_insert(&store->files, at, file);
+}
+
+void sl_store_retire_file(sl_store *store, sl_store_file *file)
+{
+    size_t at = 0;
+    while (store->files.items[at] != file)
+        at++;
+    sl_vector_remove(&store->files, at);
+    store->compacted.items[store->compacted.count++] = file;
+}
+
+void sl_store_finish_flush(sl_store *store, sl_store_file *file)
+{
+    sl_store_add_file(store, file);
+    sl_memstore_release(store->memstore);
+    store->memstore = NULL;
+    for (size_t i = 0; i < store->scanners.count; i++)
+        sl_store_scanner_note_flush(store->scanners.items[i], file);
+}
+
+void sl_store_sweep(sl_store *store, bool evict)
+{
+    for (size_t i = store->compacted.count; i-- > 0;) {
+        sl_store_file *file = store->compacted.items[i];
+        if (file->cursors > 0)
+            continue;
+        if (evict)
+            sl_store_file_evict(file);
+        sl_store_file_delete(file);
+        sl_vector_remove(&store->compacted, i);
+    }
+}
+
+size_t sl_store_evict(const sl_store *store)
+{
+    size_t blocks = 0;
+    for (size_t i = 0; i < store->files.count; i++)
+        blocks += sl_store_file_evict(store->files.items[i]);
+    return blocks;
+}
+
+void sl_store_go_offline(sl_store *store, bool evict)
+{
+    evict |= store->family.cache.evict_on_close;
+    sl_store_sweep(store, evict);
+    if (evict)
+        sl_store_evict(store);
+}
+
+void sl_store_go_online(sl_store *store)
+{
+    for (size_t i = 0; i < store->files.count; i++) {
+        store->files.items[i]->shared_handle = SL_NEW_FILE_HANDLE;
+        sl_store_file_prefetch(store->files.items[i]);
+    }
+}

@@ -1,0 +1,176 @@
+#include "store/store_file.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "blockcache/jvm_sizes.h"
+
+sl_status sl_store_file_open(sl_store_context *context, const sl_family *family, const char *path,
+                             uint64_t id, int64_t bulk_sequence_id, sl_store_file **out, sl_error *err)
+{
+    *out = NULL;
+    sl_hfile *hfile;
+    sl_status status = sl_hfile_open(context->env, path, &hfile, err);
+    if (status != SL_OK)
+        return status;
+    sl_store_file *file = sl_alloc(context->memory, sizeof *file);
+    if (!file) {
+        sl_hfile_close(hfile);
+        return sl_out_of_memory(err);
+    }
+    *file = (sl_store_file){.context = context,
+                            .family = family,
+                            .hfile = hfile,
+                            .id = id,
+                            .sequence_id = bulk_sequence_id >= 0 ? bulk_sequence_id : hfile->max_sequence_id,
+                            .bulk_loaded = bulk_sequence_id >= 0,
+                            .shared_handle = SL_NEW_FILE_HANDLE};
+    *out = file;
+    return SL_OK;
+}
+
+void sl_store_file_close(sl_store_file *file)
+{
+    if (!file)
+        return;
+    sl_hfile_close(file->hfile);
+    sl_free(file->context->memory, file);
+}
+
+void sl_store_file_delete(sl_store_file *file)
+{
+    if (file)
+        unlink(file->hfile->file.path);
+    sl_store_file_close(file);
+}
+
+size_t sl_store_file_evict(const sl_store_file *file)
+{
+    return sl_cache_remove_file(file->context->cache, file->id);
+}
+
+int64_t sl_store_file_newest(const sl_store_file *file)
+{
+    const sl_hfile *hfile = file->hfile;
+    return hfile->has_time_span && hfile->cell_count > 0 ? hfile->time_span.newest : SL_LATEST;
+}
+
+/* Index and bloom blocks are cached whatever the family says. A block of unknown kind might be one of them.
+ */
+static bool is_cached_on_read(const sl_cache_policy *policy, sl_block_kind kind)
+{
+    return policy->data_on_read || (kind != SL_KIND_DATA && kind != SL_KIND_OTHER) ||
+           (policy->prefetch && kind == SL_KIND_DATA);
+}
+
+static bool means_to_cache(const sl_store_file *file, sl_block_request request)
+{
+    return request.cache && is_cached_on_read(&file->family->cache, request.kind);
+}
+
+static sl_block_hold look_up(const sl_store_file *file, sl_block_request request)
+{
+    const sl_cache_policy *policy = &file->family->cache;
+    if (!is_cached_on_read(policy, request.kind) && !policy->data_on_write)
+        return (sl_block_hold){0};
+    sl_block_key key = {file->id, request.offset};
+    sl_block_hold hold = sl_cache_get(file->context->cache, key, request.kind, false);
+    if (!hold.block && means_to_cache(file, request))
+        hold = sl_cache_get(file->context->cache, key, request.kind, true);
+    return hold;
+}
+
+static void count_file_read(sl_io_counters *io, sl_file_handle *handle, sl_block_request request,
+                            const sl_block *block)
+{
+    io->block_reads++;
+    io->file_bytes += block->disk_size + (handle->known_header == request.offset ? 0 : SL_BLOCK_HEADER_SIZE);
+    if (block->next_disk_size > 0)
+        handle->known_header = request.offset + block->disk_size;
+}
+
+/* Sets what the block weighs in the LRU cache, and returns whether HBase would have read it off the heap. */
+static bool weigh(const sl_store_file *file, sl_block_request request, sl_block *block)
+{
+    size_t unpacked = SL_BLOCK_HEADER_SIZE + (size_t)block->payload_size;
+    /* An uncompressed block stays in the buffer that it was read into, with its checksums and the next
+     * header. */
+    size_t buffer = file->hfile->format.compression == SL_COMPRESSION_NONE
+                        ? (size_t)block->disk_size + SL_BLOCK_HEADER_SIZE
+                        : unpacked;
+    bool bound_for_lru =
+        means_to_cache(file, request) && (!sl_cache_has_buckets(file->context->cache) ||
+                                          (request.kind != SL_KIND_UNKNOWN && request.kind != SL_KIND_DATA));
+    bool off_heap = !bound_for_lru && buffer >= SL_JVM_SMALLEST_POOLED_BUFFER;
+    block->cached.heap_size = sl_jvm_block(off_heap ? unpacked : buffer);
+    return off_heap;
+}
+
+static sl_status read_from_file(sl_store_file *file, sl_file_handle *handle, sl_block_request request,
+                                sl_fetched_block *out, sl_error *err)
+{
+    sl_block *block;
+    sl_status status = sl_hfile_read_block(file->hfile, request.offset, request.disk_size, &block, err);
+    if (status != SL_OK)
+        return status;
+    count_file_read(&file->context->io, handle, request, block);
+    const sl_cache_policy *policy = &file->family->cache;
+    block->cached.key.file = file->id;
+    block->cached.owner = policy->owner;
+    bool off_heap = weigh(file, request, block);
+    if (request.cache && is_cached_on_read(policy, block->cached.kind) &&
+        !sl_cache_insert(file->context->cache, &block->cached, policy->in_memory)) {
+        sl_block_release(block);
+        return sl_out_of_memory(err);
+    }
+    *out = (sl_fetched_block){.hold = {.block = &block->cached}, .off_heap = off_heap};
+    return SL_OK;
+}
+
+static sl_status bad_reference(const sl_store_file *file, int64_t offset, const char *problem, sl_error *err)
+{
+    return sl_fail(err, SL_CORRUPT_HFILE, "%s: offset %" PRId64 ": %s", file->hfile->file.path, offset,
+                   problem);
+}
+
+sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_block_request request,
+                              sl_fetched_block *out, sl_error *err)
+{
+    if (request.offset < 0 || request.offset >= file->hfile->load_on_open_offset)
+        return bad_reference(file, request.offset, "no block can lie here", err);
+    sl_block_hold hold = look_up(file, request);
+    if (hold.block) {
+        const sl_block *block = (const sl_block *)hold.block;
+        file->context->io.cache_bytes +=
+            block->disk_size + (block->next_disk_size > 0 ? SL_BLOCK_HEADER_SIZE : 0);
+        *out = (sl_fetched_block){.hold = hold, .off_heap = hold.pinned};
+    } else {
+        sl_status status = read_from_file(file, handle, request, out, err);
+        if (status != SL_OK)
+            return status;
+    }
+    if (request.kind == SL_KIND_UNKNOWN || request.kind == out->hold.block->kind)
+        return SL_OK;
+    sl_cache_release(file->context->cache, out->hold);
+    return bad_reference(file, request.offset, "the block is not of the kind that the index promises", err);
+}
+
+void sl_store_file_prefetch(sl_store_file *file)
+{
+    const sl_cache_policy *policy = &file->family->cache;
+    sl_cache *cache = file->context->cache;
+    sl_file_handle handle = SL_NEW_FILE_HANDLE;
+    sl_block_request request = {.kind = SL_KIND_UNKNOWN};
+    bool fits = policy->prefetch && policy->data_on_read;
+    while (fits && request.offset < file->hfile->load_on_open_offset) {
+        request.cache = !sl_cache_prefetch_skips(cache, (sl_block_key){file->id, request.offset});
+        sl_fetched_block fetched;
+        if (read_from_file(file, &handle, request, &fetched, NULL) != SL_OK)
+            return;
+        const sl_block *block = (const sl_block *)fetched.hold.block;
+        fits = !request.cache || policy->in_memory || sl_cache_prefetch_fits(cache, &block->cached);
+        request.offset += block->disk_size;
+        request.disk_size = block->next_disk_size;
+        sl_cache_release(cache, fetched.hold);
+    }
+}
