@@ -36,6 +36,7 @@ include store/local.mk
 include store/hfile/local.mk
 include src/local.mk
 include src/filter/local.mk
+include src/cli/local.mk
 include tests/support/local.mk
 include tests/blockcache/local.mk
 include tests/hfile/local.mk

@@ -21,6 +21,7 @@ enum {
     SL_JVM_LARGEST_CHUNK_CELL = 256 * 1024, /* a larger cell is not copied into a memstore chunk */
 };
 
+/* Also a cell of a reply, as the client decodes it. */
 static inline size_t sl_jvm_cell_with_own_array(size_t serialized)
 {
     return SL_JVM_CELL + sl_jvm_align(SL_JVM_ARRAY + serialized);
@@ -54,12 +55,6 @@ static inline size_t sl_jvm_decoded_cell(size_t parts, bool off_heap)
 static inline size_t sl_jvm_key_only_cell(size_t wrapped, bool in_byte_buffer)
 {
     return in_byte_buffer ? sl_jvm_align(17 + wrapped) : wrapped;
-}
-
-/* A cell of a reply, as the client decodes it. */
-static inline size_t sl_jvm_client_cell(size_t serialized)
-{
-    return SL_JVM_CELL + serialized;
 }
 
 /* Blocks. */

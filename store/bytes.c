@@ -10,6 +10,20 @@ bool sl_bytes_equal(sl_bytes a, sl_bytes b)
     return a.size == b.size && sl_bytes_compare(a, b) == 0;
 }
 
+static bool is_space(uint8_t byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+sl_bytes sl_bytes_trim(sl_bytes bytes)
+{
+    while (bytes.size > 0 && is_space(bytes.data[bytes.size - 1]))
+        bytes.size--;
+    while (bytes.size > 0 && is_space(bytes.data[0]))
+        bytes = (sl_bytes){bytes.data + 1, bytes.size - 1};
+    return bytes;
+}
+
 int sl_bytes_order(const void *a, const void *b)
 {
     return sl_bytes_compare(*(const sl_bytes *)a, *(const sl_bytes *)b);

@@ -75,6 +75,9 @@ static inline bool sl_bytes_start_with(sl_bytes bytes, sl_bytes prefix)
     return bytes.size >= prefix.size && sl_compare(bytes.data, prefix.size, prefix.data, prefix.size) == 0;
 }
 
+/* Without ASCII white space at either end. */
+sl_bytes sl_bytes_trim(sl_bytes bytes);
+
 /* For qsort() and bsearch() over sl_bytes. */
 int sl_bytes_order(const void *a, const void *b);
 

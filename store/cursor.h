@@ -8,6 +8,7 @@
 #define STORE_CURSOR_H
 
 #include "store/cell.h"
+#include "store/vector.h"
 
 typedef struct sl_cursor sl_cursor; /* first member of each kind */
 
@@ -42,5 +43,13 @@ struct sl_cursor {
 
 /* To the first cell at or after the key within its row, or else to the row before. */
 sl_status sl_cursor_seek_back(sl_cursor *cursor, const sl_cell *key, sl_error *err);
+
+typedef SL_VECTOR(sl_cursor *) sl_cursors;
+
+/* Closes and removes the cursors that are spent. */
+void sl_cursors_close_spent(sl_cursors *cursors);
+
+/* Closes them all, and frees the vector. */
+void sl_cursors_close(sl_cursors *cursors, const sl_allocator *memory);
 
 #endif

@@ -71,14 +71,19 @@ bool sl_status_is_final(sl_status status)
     return !exception_of(status).retried;
 }
 
-void sl_error_set(sl_error *err, sl_status status, const char *format, ...)
+void sl_error_set_from(sl_error *err, sl_status status, const char *format, va_list arguments)
 {
     if (!err)
         return;
-    va_list arguments;
-    va_start(arguments, format);
     err->status = status;
     vsnprintf(err->message, sizeof err->message, format, arguments);
+}
+
+void sl_error_set(sl_error *err, sl_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sl_error_set_from(err, status, format, arguments);
     va_end(arguments);
 }
 

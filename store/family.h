@@ -4,6 +4,12 @@
 
 #include "store/hfile/writer.h"
 
+/* A block that is all but full and then takes the largest cell must stay within SL_MAX_BLOCK_SIZE. */
+enum {
+    SL_MAX_CELL_SIZE = 32 * 1024 * 1024, /* qualifier and value */
+    SL_MAX_FAMILY_BLOCK_SIZE = 24 * 1024 * 1024,
+};
+
 typedef enum sl_keep_deleted {
     SL_KEEP_DELETED_FALSE,
     SL_KEEP_DELETED_TRUE,

@@ -88,7 +88,7 @@ const sl_memstore_node *sl_memstore_before(const sl_memstore *memstore, const sl
     return path[0];
 }
 
-/* Removes the node after `path`. Its own links stay, for a cursor that is about to step on it. */
+/* Removes the node after `path`. */
 static void unlink_next(sl_memstore *memstore, sl_memstore_node **path)
 {
     const sl_memstore_node *node = path[0]->next[0];
@@ -119,28 +119,4 @@ void sl_memstore_insert(sl_memstore *memstore, sl_memstore_node *node)
     memstore->heap_size += (int64_t)sl_jvm_memstore_entry(sl_cell_size(&cell));
     memstore->has_tags |= cell.tags_size > 0;
     sl_time_span_include(&memstore->time_span, &cell);
-}
-
-void sl_memstore_forget_shadowed(sl_memstore *memstore, const sl_memstore_node *node, int64_t read_point)
-{
-    sl_cell written, cell;
-    sl_memstore_node_cell(node, &written);
-    sl_cell first =
-        sl_first_on_column(sl_cell_row(&written), sl_cell_family(&written), sl_cell_qualifier(&written));
-    sl_memstore_node **path = memstore->finger;
-    find_path(memstore, &first, path);
-    bool shadowed = false;
-    for (sl_memstore_node *next; (next = path[0]->next[0]);) {
-        sl_memstore_node_cell(next, &cell);
-        if (!sl_same_row(&cell, &written) || sl_compare_qualifiers(&cell, &written) != 0)
-            break;
-        bool seen_by_all = next != node && cell.type == SL_PUT && cell.sequence_id <= read_point;
-        if (seen_by_all && shadowed) {
-            unlink_next(memstore, path);
-            continue;
-        }
-        shadowed |= seen_by_all;
-        for (int level = 0; level < next->levels; level++)
-            path[level] = next;
-    }
 }

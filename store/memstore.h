@@ -42,10 +42,6 @@ void sl_memstore_release(sl_memstore *memstore);
 sl_memstore_node *sl_memstore_prepare(sl_memstore *memstore, const sl_cell *cell);
 void sl_memstore_insert(sl_memstore *memstore, sl_memstore_node *node);
 
-/* After an increment or append in a one-version family: forgets the column's puts that are shadowed for every
- * reader at or after `read_point`. */
-void sl_memstore_forget_shadowed(sl_memstore *memstore, const sl_memstore_node *node, int64_t read_point);
-
 static inline void sl_memstore_node_cell(const sl_memstore_node *node, sl_cell *cell)
 {
     sl_cell_read_key_value(cell, (const uint8_t *)(node->next + node->levels));

@@ -10,8 +10,6 @@
 #include "store/cursor.h"
 #include "store/vector.h"
 
-typedef SL_VECTOR(sl_cursor *) sl_cursors;
-
 typedef struct sl_merge {
     sl_cursor *front;   /* NULL at the end */
     sl_cursors waiting; /* a binary heap */

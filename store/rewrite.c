@@ -64,8 +64,7 @@ static sl_status cache_block(void *context, sl_block_type type, int64_t offset, 
     if (status != SL_OK)
         return status;
     block->next_disk_size = 0;
-    block->cached.key.file = out->file->id;
-    block->cached.owner = family->cache.owner;
+    sl_label_block(block, family, out->file->id);
     block->cached.heap_size = sl_jvm_written_block(SL_BLOCK_HEADER_SIZE + (size_t)block->payload_size,
                                                    family->name_size, family->cache.table_name_size);
     bool in_memory =
@@ -230,12 +229,9 @@ sl_status sl_store_write_range(sl_store *store, const sl_new_file *file, const s
     *out = NULL;
     range_copy range = {output_for(store, file, source->max_tags_size > 0, source->format.has_sequence_ids),
                         start, end};
-    if (source->root_count == 0)
+    if (!sl_hfile_overlaps(source, start, end))
         return SL_OK;
-    sl_cell first;
-    sl_cell_read_key(&first, source->root[0].key.data, source->root[0].key.size);
-    if (!is_before_end(&range, &first) || sl_compare_row_to(&source->last_key, start) < 0)
-        return SL_OK;
+    sl_cell first = sl_hfile_first_key(source);
     if (sl_compare_row_to(&first, start) >= 0 && is_before_end(&range, &source->last_key))
         return conclude(&range.to, copy_bytes(&range.to, source, err), bulk_sequence_id, out, err);
 

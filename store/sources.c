@@ -16,17 +16,10 @@ static const sl_allocator *memory_of(const sl_sources *sources)
     return sources->store->context->memory;
 }
 
-static void close_all(const sl_sources *sources, sl_cursors *cursors)
-{
-    for (size_t i = 0; i < cursors->count; i++)
-        cursors->items[i]->ops->close(cursors->items[i]);
-    sl_vector_free(memory_of(sources), cursors);
-}
-
 void sl_sources_destroy(sl_sources *sources)
 {
-    close_all(sources, &sources->cursors);
-    close_all(sources, &sources->flushed);
+    sl_cursors_close(&sources->cursors, memory_of(sources));
+    sl_cursors_close(&sources->flushed, memory_of(sources));
     sl_merge_free(&sources->merge, memory_of(sources));
 }
 
@@ -180,28 +173,22 @@ sl_status sl_sources_start_streaming(sl_sources *sources, sl_error *err)
                                  err);
     }
     if (status != SL_OK || fresh.count == 0) {
-        close_all(sources, &fresh);
+        sl_cursors_close(&fresh, memory_of(sources));
         return status == SL_OK ? SL_END : status;
     }
     if (!old->items[old->count - 1]->is_file)
         fresh.items[fresh.count++] = old->items[--old->count];
-    close_all(sources, old);
+    sl_cursors_close(old, memory_of(sources));
     *old = fresh;
     return sl_merge_start(&sources->merge, memory_of(sources), old, err);
 }
 
 void sl_sources_shipped(sl_sources *sources)
 {
-    size_t kept = 0;
+    sl_cursors_close_spent(&sources->cursors);
     for (size_t i = 0; i < sources->cursors.count; i++) {
         sl_cursor *cursor = sources->cursors.items[i];
-        if (cursor->spent) {
-            cursor->ops->close(cursor);
-            continue;
-        }
         if (cursor->ops->shipped)
             cursor->ops->shipped(cursor);
-        sources->cursors.items[kept++] = cursor;
     }
-    sources->cursors.count = kept;
 }

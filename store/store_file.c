@@ -55,6 +55,14 @@ int64_t sl_store_file_newest(const sl_store_file *file)
     return hfile->has_time_span && hfile->cell_count > 0 ? hfile->time_span.newest : SL_LATEST;
 }
 
+void sl_label_block(sl_block *block, const sl_family *family, uint64_t file)
+{
+    block->cached.key.file = file;
+    block->cached.owner = family->cache.owner;
+    block->cached.disk_size = block->disk_size;
+    block->cached.knows_next_size = block->next_disk_size > 0;
+}
+
 /* Index and bloom blocks are cached whatever the family says. A block of unknown kind might be one of them.
  */
 static bool is_cached_on_read(const sl_cache_policy *policy, sl_block_kind kind)
@@ -115,8 +123,7 @@ static sl_status read_from_file(sl_store_file *file, sl_file_handle *handle, sl_
         return status;
     count_file_read(&file->context->io, handle, request, block);
     const sl_cache_policy *policy = &file->family->cache;
-    block->cached.key.file = file->id;
-    block->cached.owner = policy->owner;
+    sl_label_block(block, file->family, file->id);
     bool off_heap = weigh(file, request, block);
     if (request.cache && is_cached_on_read(policy, block->cached.kind) &&
         !sl_cache_insert(file->context->cache, &block->cached, policy->in_memory)) {
@@ -162,6 +169,7 @@ void sl_store_file_prefetch(sl_store_file *file)
     sl_file_handle handle = SL_NEW_FILE_HANDLE;
     sl_block_request request = {.kind = SL_KIND_UNKNOWN};
     bool fits = policy->prefetch && policy->data_on_read;
+    size_t data_blocks = 0;
     while (fits && request.offset < file->hfile->load_on_open_offset) {
         request.cache = !sl_cache_prefetch_skips(cache, (sl_block_key){file->id, request.offset});
         sl_fetched_block fetched;
@@ -169,8 +177,11 @@ void sl_store_file_prefetch(sl_store_file *file)
             return;
         const sl_block *block = (const sl_block *)fetched.hold.block;
         fits = !request.cache || policy->in_memory || sl_cache_prefetch_fits(cache, &block->cached);
+        data_blocks += block->type == SL_BLOCK_DATA;
         request.offset += block->disk_size;
         request.disk_size = block->next_disk_size;
         sl_cache_release(cache, fetched.hold);
     }
+    if (fits)
+        sl_cache_prefetch_finished(cache, file->id, data_blocks);
 }

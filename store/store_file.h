@@ -37,6 +37,9 @@ void sl_store_file_delete(sl_store_file *file);
 /* Removes its blocks from the cache, and returns how many there were. */
 size_t sl_store_file_evict(const sl_store_file *file);
 
+/* Fills in what the cache knows a block by, apart from its weight. */
+void sl_label_block(sl_block *block, const sl_family *family, uint64_t file);
+
 typedef struct sl_block_request {
     int64_t offset;
     uint32_t disk_size; /* 0 if unknown */

@@ -1,4 +1,4 @@
-#include "src/cli/hfile_command.h"
+#include "src/cli/commands.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -17,6 +17,9 @@ typedef struct sl_filter_registry sl_filter_registry;
 sl_filter_registry *sl_filter_registry_new(const sl_allocator *memory, uint64_t seed);
 void sl_filter_registry_free(sl_filter_registry *registry);
 
+/* Starts its random numbers again. */
+void sl_filter_registry_seed(sl_filter_registry *registry, uint64_t seed);
+
 /* Copies `name` and `callbacks`; `context` outlives the registry. A name that is taken, or is not made of
  * letters, digits, `_`, `.` and `$`, is SL_ILLEGAL_ARGUMENT. */
 sl_status sl_filter_registry_add(sl_filter_registry *registry, const char *name,

@@ -90,6 +90,7 @@ static sl_status load_root(sl_hfile *hfile, const sl_block *block, sl_error *err
                                           &hfile->root, err);
     if (status == SL_OK && in.left != (hfile->index_levels > 1 ? SL_MID_KEY_SIZE : 0))
         return sl_damaged(err, "the root index does not have the entries and levels that the trailer claims");
+    hfile->middle = payload.data + payload.size - in.left;
     return status;
 }
 

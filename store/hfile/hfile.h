@@ -19,7 +19,8 @@ typedef struct sl_hfile {
     uint32_t index_levels;
     const sl_index_entry *root; /* with valid keys; none without cells */
     size_t root_count;
-    sl_cell last_key; /* only with cells */
+    sl_cell last_key;      /* only with cells */
+    const uint8_t *middle; /* with several levels: i64 offset and u32 size of a leaf, and u32 entry in it */
 
     bool has_time_span;
     sl_time_span time_span;
@@ -44,6 +45,16 @@ void sl_hfile_close(sl_hfile *hfile);
  * it. */
 sl_status sl_hfile_read_block(const sl_hfile *hfile, int64_t offset, uint32_t disk_size, sl_block **out,
                               sl_error *err);
+
+/* Only for a file with cells. */
+sl_cell sl_hfile_first_key(const sl_hfile *hfile);
+
+/* The row of the middle data block's index key. Only for a file with cells. */
+sl_status sl_hfile_middle_row(const sl_hfile *hfile, sl_buffer *row, sl_error *err);
+
+/* Whether its first and last rows leave room for one from `start` up to `end`, which is empty for no bound.
+ */
+bool sl_hfile_overlaps(const sl_hfile *hfile, sl_bytes start, sl_bytes end);
 
 /* Visits every block before `load_on_open_offset` in file order, and verifies that the data blocks are those
  * that the trailer describes. A visitor's failure ends the walk. */

@@ -14,6 +14,7 @@ libcore_la_SOURCES += \
 	store/hfile/hfile.c store/hfile/hfile.h \
 	store/hfile/index.c store/hfile/index.h \
 	store/hfile/index_writer.c store/hfile/index_writer.h \
+	store/hfile/key_range.c \
 	store/hfile/message.c store/hfile/message.h \
 	store/hfile/tag_dictionary.c store/hfile/tag_dictionary.h \
 	store/hfile/trailer.c store/hfile/trailer.h \

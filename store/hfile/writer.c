@@ -91,19 +91,25 @@ static sl_status start(sl_hfile_writer *writer, const sl_env *env, const char *p
     return status;
 }
 
+sl_status sl_hfile_check_options(const sl_hfile_options *options, sl_error *err)
+{
+    const char *problem = options_problem(options);
+    return problem ? sl_fail(err, SL_ILLEGAL_ARGUMENT, "%s", problem) : SL_OK;
+}
+
 sl_status sl_hfile_writer_open(const sl_env *env, const char *path, const sl_hfile_options *options,
                                sl_hfile_writer **out, sl_error *err)
 {
     *out = NULL;
-    const char *problem = options_problem(options);
-    if (problem)
-        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "%s", problem);
+    sl_status status = sl_hfile_check_options(options, err);
+    if (status != SL_OK)
+        return status;
     sl_hfile_writer *writer = sl_alloc_zeroed(&env->memory, 1, sizeof *writer);
     if (!writer)
         return sl_out_of_memory(err);
     writer->memory = &env->memory;
     writer->options = *options;
-    sl_status status = start(writer, env, path, err);
+    status = start(writer, env, path, err);
     if (status == SL_OK)
         *out = writer;
     else

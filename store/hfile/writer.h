@@ -28,7 +28,10 @@ typedef struct sl_hfile_options {
 /* HBase's defaults for a store file. */
 sl_hfile_options sl_hfile_default_options(void);
 
-/* Creates `path`, which is copied. Options out of range are SL_ILLEGAL_ARGUMENT. */
+/* Options out of range are SL_ILLEGAL_ARGUMENT. */
+sl_status sl_hfile_check_options(const sl_hfile_options *options, sl_error *err);
+
+/* Checks the options and creates `path`, which is copied. */
 sl_status sl_hfile_writer_open(const sl_env *env, const char *path, const sl_hfile_options *options,
                                sl_hfile_writer **out, sl_error *err);
 

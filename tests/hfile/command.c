@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "src/cli/hfile_command.h"
+#include "src/cli/commands.h"
 
 typedef struct capture {
     FILE *stream;

@@ -1,6 +1,6 @@
 check_LTLIBRARIES += libhfiletest.la
 libhfiletest_la_SOURCES = \
-	src/cli/hfile_command.c src/cli/hfile_command.h \
+	src/cli/hfile_command.c \
 	tests/hfile/command.c tests/hfile/command.h \
 	tests/hfile/files.c tests/hfile/files.h \
 	tests/hfile/lookup.c tests/hfile/lookup.h

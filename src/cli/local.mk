@@ -1,0 +1,8 @@
+bin_PROGRAMS += scanlab
+scanlab_LDADD = libcore.la
+scanlab_SOURCES = \
+	src/cli/commands.h \
+	src/cli/hfile_command.c \
+	src/cli/main.c \
+	src/cli/options.c src/cli/options.h \
+	src/cli/replay_command.c

@@ -1,0 +1,97 @@
+#include "src/region/result.h"
+
+#include "blockcache/jvm_sizes.h"
+
+typedef struct owned_result {
+    sl_result result;
+    sl_allocator memory; /* a copy, because a result may outlive its server */
+    sl_cell cells[];
+} owned_result;
+
+size_t sl_packed_size(const sl_cell *cells, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += 4 + SL_KEY_VALUE_HEADER + sl_cell_key_size(&cells[i]) + cells[i].value_size;
+    return size;
+}
+
+void sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out)
+{
+    for (sl_cell *cell = cells; cell < cells + count; cell++) {
+        /* A stored key is in one piece, and its value follows it unless a filter has replaced that. */
+        const uint8_t *key = cell->row - 2;
+        size_t key_size = sl_cell_key_size(cell), size = SL_KEY_VALUE_HEADER + key_size + cell->value_size;
+        sl_store_u32(out, (uint32_t)size);
+        sl_store_u32(out + 4, (uint32_t)key_size);
+        sl_store_u32(out + 8, cell->value_size);
+        out += 4 + SL_KEY_VALUE_HEADER;
+        if (cell->value == key + key_size)
+            memcpy(out, key, key_size + cell->value_size);
+        else
+            sl_copy(sl_copy(out, key, key_size), cell->value, cell->value_size);
+        cell->row = out + 2;
+        cell->family = cell->row + cell->row_size + 1;
+        cell->qualifier = cell->family + cell->family_size;
+        cell->value = out + key_size;
+        cell->tags_size = 0;
+        cell->heap_size = (uint32_t)sl_jvm_cell_with_own_array(size);
+        out += key_size + cell->value_size;
+    }
+}
+
+sl_result *sl_result_copy_of(const sl_allocator *memory, const sl_cell *cells, size_t count)
+{
+    owned_result *owned =
+        sl_alloc(memory, sizeof *owned + count * sizeof *cells + sl_packed_size(cells, count));
+    if (!owned)
+        return NULL;
+    owned->result = (sl_result){.cells = owned->cells, .count = count};
+    owned->memory = *memory;
+    sl_pack_cells(owned->cells, count, sl_copy((uint8_t *)owned->cells, cells, count * sizeof *cells));
+    return &owned->result;
+}
+
+void sl_result_free(sl_result *result)
+{
+    if (!result)
+        return;
+    sl_allocator memory = ((owned_result *)result)->memory;
+    sl_free(&memory, result);
+}
+
+sl_bytes sl_result_row(const sl_result *result)
+{
+    return result->count > 0 || result->cursor ? sl_cell_row(result->cells) : (sl_bytes){0};
+}
+
+size_t sl_result_count(const sl_result *result)
+{
+    return result->count;
+}
+
+const sl_cell *sl_result_cell(const sl_result *result, size_t index)
+{
+    return index < result->count ? &result->cells[index] : NULL;
+}
+
+const sl_cell *sl_result_find(const sl_result *result, const char *family, sl_bytes qualifier)
+{
+    sl_bytes name = sl_text(family);
+    for (size_t i = 0; i < result->count; i++) {
+        const sl_cell *cell = &result->cells[i];
+        if (sl_bytes_equal(sl_cell_qualifier(cell), qualifier) && sl_bytes_equal(sl_cell_family(cell), name))
+            return cell;
+    }
+    return NULL;
+}
+
+bool sl_result_is_partial(const sl_result *result)
+{
+    return result->partial;
+}
+
+bool sl_result_is_cursor(const sl_result *result)
+{
+    return result->cursor;
+}

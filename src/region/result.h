@@ -1,0 +1,24 @@
+/* Cells on their way out of the server. */
+#ifndef SRC_REGION_RESULT_H
+#define SRC_REGION_RESULT_H
+
+#include "src/scanlab.h"
+#include "store/cell.h"
+
+struct sl_result {
+    const sl_cell *cells; /* a cursor has one that is not counted, for its row */
+    size_t count;
+    bool partial, cursor;
+};
+
+/* The room that sl_pack_cells() needs. */
+size_t sl_packed_size(const sl_cell *cells, size_t count);
+
+/* Copies stored cells into `out` as an RPC's cell block holds them, without tags, and points them at the
+ * copies. */
+void sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out);
+
+/* A result that owns copies of stored cells, for sl_result_free(). NULL when memory has run out. */
+sl_result *sl_result_copy_of(const sl_allocator *memory, const sl_cell *cells, size_t count);
+
+#endif

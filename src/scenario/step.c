@@ -1,0 +1,164 @@
+#include "src/scenario/step.h"
+
+#include <strings.h>
+
+#include "src/scenario/ops.h"
+#include "src/server/call.h"
+
+sl_status sl_parse_step(sl_bytes text, json_t **out, sl_error *err)
+{
+    *out = NULL;
+    if (text.size > SL_MAX_STEP_SIZE)
+        return sl_fail(err, SL_BAD_STEP, "a step is at most 128 MiB long");
+    json_error_t problem;
+    json_t *step =
+        json_loadb((const char *)text.data, text.size, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &problem);
+    if (!step && json_error_code(&problem) == json_error_out_of_memory)
+        return sl_out_of_memory(err);
+    if (!step)
+        return sl_fail(err, SL_BAD_STEP, "not one JSON object: column %d: %s", problem.column, problem.text);
+    if (!json_is_object(step)) {
+        json_decref(step);
+        return sl_fail(err, SL_BAD_STEP, "a step is a JSON object, not a list");
+    }
+    *out = step;
+    return SL_OK;
+}
+
+static void free_session(void *context)
+{
+    sl_session *session = context;
+    sl_session_close_scanners(session);
+    pthread_mutex_destroy(&session->lock);
+    sl_free(session->memory, session);
+}
+
+static sl_status find_session(sl_server *server, sl_session **out, sl_error *err)
+{
+    sl_status status = sl_server_lock(server, err);
+    if (status != SL_OK)
+        return status;
+    if (!server->session && (*out = sl_alloc(server->memory, sizeof **out))) {
+        **out = (sl_session){.memory = server->memory};
+        pthread_mutex_init(&(*out)->lock, NULL);
+        server->session = *out;
+        server->free_session = free_session;
+    }
+    *out = server->session;
+    pthread_mutex_unlock(&server->lock);
+    return *out ? SL_OK : sl_out_of_memory(err);
+}
+
+static const sl_op *find_op(sl_step_run *run)
+{
+    static const sl_op *const lists[] = {sl_table_ops, sl_write_ops, sl_read_ops, sl_control_ops};
+    const char *name = sl_as_text(run, sl_required_field(run, run->fields, "op"), "op");
+    for (size_t i = 0; i < SL_COUNT_OF(lists); i++)
+        for (const sl_op *op = lists[i]; op->name; op++)
+            if (strcasecmp(op->name, name) == 0)
+                return op;
+    sl_step_refuse(run, "unknown op \"%s\"", sl_show(sl_text(name)).text);
+    return NULL;
+}
+
+/* HBase's own figures, which resetting the counters does not touch. */
+static sl_counts read_cache(sl_server *server)
+{
+    sl_call call;
+    sl_counts counts = {0};
+    if (sl_call_begin(&call, server, NULL) == SL_OK) {
+        sl_counts_add_cache(&counts, (sl_cache_stats){0}, call.cache);
+        counts.of[SL_BLOCKS] = (int64_t)sl_cache_block_count(server->host.stores.cache);
+    }
+    sl_call_end(&call, SL_OK);
+    return counts;
+}
+
+static void answer_with_failure(sl_step_run *run, const sl_error *failure)
+{
+    json_object_clear(run->answer);
+    sl_answer_set(run, run->answer, "error", json_string(sl_status_name(failure->status)));
+    json_t *message = json_string(failure->message);
+    sl_answer_set(run, run->answer, "message",
+                  message ? message : sl_bytes_json(run, sl_text(failure->message)));
+}
+
+static void run_op(sl_step_run *run, const sl_op *op)
+{
+    sl_step_allow_fields(run, run->fields, op->fields, "op table name about expect");
+    const json_t *table = strncmp(op->fields, "table", strlen("table")) == 0
+                              ? sl_required_field(run, run->fields, "table")
+                              : sl_field(run->fields, "table");
+    run->table = table ? sl_as_text(run, table, "table") : NULL;
+    if (!sl_step_ok(run))
+        return;
+    sl_counts cache = read_cache(run->server);
+    if (op->run)
+        op->run(run);
+    else
+        op->on_table(run->server, run->table, &run->error);
+    sl_error outcome = run->error;
+    if (outcome.status == SL_BAD_STEP || outcome.status == SL_NO_MEMORY)
+        return;
+
+    run->error.status = SL_OK;
+    if (outcome.status != SL_OK)
+        answer_with_failure(run, &outcome);
+    sl_counts after = read_cache(run->server);
+    for (int i = 0; i < SL_COUNTER_COUNT; i++)
+        cache.of[i] = after.of[i] - cache.of[i];
+    if (strcmp(op->name, "start") != 0 && memcmp(&cache, &(sl_counts){0}, sizeof cache) != 0)
+        sl_answer_set(run, run->answer, "cache", sl_counts_json(run, &cache, SL_HITS, SL_BLOCKS));
+    if (sl_step_ok(run))
+        run->error = outcome;
+}
+
+sl_status sl_run_step(sl_server *server, const json_t *step, json_t **answer, sl_error *err)
+{
+    *answer = NULL;
+    sl_session *session;
+    sl_status status = find_session(server, &session, err);
+    if (status != SL_OK)
+        return status;
+    sl_step_run run = {.server = server,
+                       .session = session,
+                       .fields = step,
+                       .answer = json_object(),
+                       .arena = {.memory = server->memory},
+                       .scratch = {.memory = server->memory}};
+    if (!run.answer)
+        return sl_out_of_memory(err);
+    pthread_mutex_lock(&session->lock);
+    const sl_op *op = find_op(&run);
+    if (op)
+        run_op(&run, op);
+    pthread_mutex_unlock(&session->lock);
+    sl_arena_free(&run.arena);
+    sl_buffer_free(&run.scratch);
+
+    status = run.error.status;
+    if (status == SL_BAD_STEP && op)
+        sl_error_prefix(&run.error, "%s", op->name);
+    if (status != SL_OK && err)
+        *err = run.error;
+    if (status == SL_BAD_STEP || status == SL_NO_MEMORY)
+        json_decref(run.answer);
+    else
+        *answer = run.answer;
+    return status;
+}
+
+sl_status sl_step(sl_server *server, const char *step, char **answer, sl_error *err)
+{
+    json_t *parsed, *answered = NULL;
+    sl_status status = sl_parse_step(sl_text(step), &parsed, err);
+    if (status == SL_OK)
+        status = sl_run_step(server, parsed, &answered, err);
+    if (answer)
+        *answer = answered ? json_dumps(answered, JSON_COMPACT) : NULL;
+    if (answer && answered && !*answer)
+        status = sl_out_of_memory(err);
+    json_decref(parsed);
+    json_decref(answered);
+    return status;
+}

@@ -1,0 +1,56 @@
+/* The scanners that clients have open on regions. */
+#ifndef SRC_SERVER_LEASES_H
+#define SRC_SERVER_LEASES_H
+
+#include "src/region/region_scanner.h"
+
+enum {
+    SL_REMEMBERED_CLOSES = 256,
+};
+
+typedef struct sl_lease {
+    uint64_t id;
+    uint64_t table_id;
+    sl_region *region; /* with `scanner`, NULL once the region has been closed under it */
+    sl_region_scanner *scanner;
+    sl_scan *scan;
+    sl_filter_plan *filter;
+    int64_t next_call;
+    int64_t renewed_at;    /* by the clock's `passed` */
+    sl_buffer partial_row; /* the row that the last reply ended in the middle of, or empty */
+} sl_lease;
+
+typedef struct sl_closed_lease {
+    uint64_t id;
+    int64_t next_call;
+} sl_closed_lease;
+
+typedef struct sl_leases {
+    const sl_allocator *memory;
+    SL_VECTOR(sl_lease *) open;
+    uint64_t last_id;
+    sl_closed_lease closed[SL_REMEMBERED_CLOSES]; /* by id modulo their number */
+} sl_leases;
+
+/* Opens a scanner. The lease copies the scan, and takes a reference to the filter. */
+sl_status sl_leases_grant(sl_leases *leases, sl_region *region, const sl_scan *scan, sl_filter_plan *filter,
+                          int64_t read_point, int64_t now, sl_lease **out, sl_error *err);
+
+/* NULL if there is none. */
+sl_lease *sl_leases_find(const sl_leases *leases, uint64_t id);
+const sl_closed_lease *sl_leases_find_closed(const sl_leases *leases, uint64_t id);
+
+/* Both end a lease. One that is closed is remembered, so that a late call on it is no error. */
+void sl_leases_close(sl_leases *leases, sl_lease *lease);
+void sl_leases_drop(sl_leases *leases, sl_lease *lease);
+
+/* Drops those that were last renewed before this time. */
+void sl_leases_expire(sl_leases *leases, int64_t renewed_before);
+
+/* Closes the scanners on a region. Their leases stay, to tell their clients that it has gone. */
+void sl_leases_leave_region(sl_leases *leases, const sl_region *region);
+
+/* Drops them all, and leaves `leases` usable. */
+void sl_leases_clear(sl_leases *leases);
+
+#endif

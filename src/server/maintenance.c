@@ -1,0 +1,165 @@
+#include "src/server/maintenance.h"
+
+#include "src/region/files.h"
+
+void sl_close_region(sl_server *server, sl_region *region, bool evict)
+{
+    sl_leases_leave_region(&server->leases, region);
+    sl_region_go_offline(region, evict);
+}
+
+sl_status sl_move_region(const sl_call *call, sl_region *region, sl_error *err)
+{
+    sl_status status = sl_region_flush_to_close(region, call->now, err);
+    if (status != SL_OK)
+        return status;
+    sl_close_region(call->server, region, false);
+    sl_region_go_online(region);
+    return SL_OK;
+}
+
+static sl_region *fullest_region(const sl_catalog *catalog, sl_region *fullest)
+{
+    for (size_t t = 0; t < catalog->tables.count; t++) {
+        const sl_regions *regions = &catalog->tables.items[t]->regions;
+        for (size_t r = 0; r < regions->count; r++)
+            if (regions->items[r]->memstore_size > fullest->memstore_size)
+                fullest = regions->items[r];
+    }
+    return fullest;
+}
+
+sl_status sl_relieve_memstores(const sl_call *call, sl_region *region, sl_error *err)
+{
+    const sl_server *server = call->server;
+    sl_status status =
+        region->memstore_size > region->table->flush_size ? sl_region_flush(region, call->now, err) : SL_OK;
+    while (status == SL_OK && server->host.memstore_size > server->config.memstore_limit)
+        status = sl_region_flush(fullest_region(&server->catalog, region), call->now, err);
+    return status;
+}
+
+typedef enum chore {
+    FLUSH,
+    COMPACT,
+    MAJOR_COMPACT,
+} chore;
+
+static sl_status do_in_each_region(sl_server *server, const char *table, chore what, sl_error *err)
+{
+    sl_call call;
+    sl_status status = sl_call_begin_on(&call, server, table, SL_ENABLED, err);
+    for (size_t i = 0; status == SL_OK && i < call.table->regions.count; i++) {
+        sl_region *region = call.table->regions.items[i];
+        status = what == FLUSH ? sl_region_flush(region, call.now, err)
+                               : sl_region_compact(region, what == MAJOR_COMPACT, call.now, err);
+    }
+    return sl_call_end(&call, status);
+}
+
+sl_status sl_flush(sl_server *server, const char *table, sl_error *err)
+{
+    return do_in_each_region(server, table, FLUSH, err);
+}
+
+sl_status sl_compact(sl_server *server, const char *table, sl_error *err)
+{
+    return do_in_each_region(server, table, COMPACT, err);
+}
+
+sl_status sl_major_compact(sl_server *server, const char *table, sl_error *err)
+{
+    return do_in_each_region(server, table, MAJOR_COMPACT, err);
+}
+
+static sl_status split_at(const sl_call *call, size_t index, sl_bytes row, sl_error *err)
+{
+    sl_regions *regions = &call->table->regions;
+    sl_region *parent = regions->items[index], *daughters[2];
+    if (!sl_vector_reserve(call->server->memory, regions, 1))
+        return sl_out_of_memory(err);
+    sl_status status = sl_region_flush_to_close(parent, call->now, err);
+    if (status == SL_OK)
+        status = sl_region_split(parent, row, call->now, daughters, err);
+    if (status != SL_OK)
+        return status;
+    sl_close_region(call->server, parent, true);
+    sl_region_delete(parent);
+    regions->items[index] = daughters[1];
+    sl_vector_insert(regions, index, daughters[0]);
+    return SL_OK;
+}
+
+sl_status sl_split_region_in_two(const sl_call *call, size_t index, bool insist, sl_error *err)
+{
+    sl_region *region = call->table->regions.items[index];
+    sl_buffer row = {.memory = call->server->memory};
+    sl_status status = sl_region_find_middle(region, &row, err);
+    if (status == SL_END && region->memstore_size > 0 &&
+        (status = sl_region_flush(region, call->now, err)) == SL_OK)
+        status = sl_region_find_middle(region, &row, err);
+    if (status == SL_OK ||
+        (status == SL_END && insist && sl_bytes_compare(sl_buffer_bytes(&row), region->start) > 0))
+        status = split_at(call, index, sl_buffer_bytes(&row), err);
+    sl_buffer_free(&row);
+    return status;
+}
+
+static sl_status split_all(const sl_call *call, sl_error *err)
+{
+    size_t before = call->table->regions.count;
+    for (size_t i = before; i-- > 0;) {
+        sl_status status = sl_split_region_in_two(call, i, false, err);
+        if (sl_failed(status))
+            return status;
+    }
+    if (call->table->regions.count == before)
+        return sl_fail(err, SL_DO_NOT_RETRY,
+                       "no region of %s is large enough to have a middle: name a row to split at",
+                       call->table->config.schema->table);
+    return SL_OK;
+}
+
+static sl_status split_one(const sl_call *call, sl_bytes row, sl_error *err)
+{
+    sl_status status = sl_check_row(row, err);
+    size_t index = sl_table_locate(call->table, row);
+    if (status == SL_OK && sl_bytes_equal(call->table->regions.items[index]->start, row))
+        return sl_fail(err, SL_IO, "a region already starts at %s", sl_show(row).text);
+    return status == SL_OK ? split_at(call, index, row, err) : status;
+}
+
+sl_status sl_split(sl_server *server, const char *table, sl_bytes row, sl_error *err)
+{
+    sl_call call;
+    sl_status status = sl_call_begin_on(&call, server, table, SL_ENABLED, err);
+    if (status == SL_OK)
+        status = row.size > 0 ? split_one(&call, row, err) : split_all(&call, err);
+    return sl_call_end(&call, status);
+}
+
+sl_status sl_bulk_load(sl_server *server, const char *table, const char *const *paths, size_t count,
+                       sl_error *err)
+{
+    sl_call call;
+    sl_status status = sl_call_begin_on(&call, server, table, SL_ENABLED, err);
+    if (status == SL_OK)
+        status = sl_regions_bulk_load(call.table->regions.items, call.table->regions.count, paths, count,
+                                      call.now, err);
+    return sl_call_end(&call, status);
+}
+
+sl_status sl_clear_block_cache(sl_server *server, const char *table, int64_t *blocks, sl_error *err)
+{
+    sl_call call;
+    sl_status status = sl_call_begin_on(&call, server, table, SL_ANY_STATE, err);
+    size_t removed = 0;
+    for (size_t r = 0; status == SL_OK && call.table->enabled && r < call.table->regions.count; r++) {
+        const sl_stores *stores = &call.table->regions.items[r]->stores;
+        for (size_t s = 0; s < stores->count; s++)
+            removed += sl_store_evict(stores->items[s]);
+    }
+    if (blocks)
+        *blocks = (int64_t)removed;
+    return sl_call_end(&call, status);
+}

@@ -1,0 +1,20 @@
+/* What happens to the regions of an enabled table: flushes, compactions, moves and splits. */
+#ifndef SRC_SERVER_MAINTENANCE_H
+#define SRC_SERVER_MAINTENANCE_H
+
+#include "src/server/call.h"
+
+/* For a region that has been flushed. Its scanners learn of it at their next call. */
+void sl_close_region(sl_server *server, sl_region *region, bool evict);
+
+/* Closes and opens it, as a move to another server would. */
+sl_status sl_move_region(const sl_call *call, sl_region *region, sl_error *err);
+
+/* Splits a region of the call's table at its middle. Without one it gives SL_END, unless it is told to
+ * `insist` and the region has any row to split at. */
+sl_status sl_split_region_in_two(const sl_call *call, size_t index, bool insist, sl_error *err);
+
+/* Flushes this region if its memstores are too large, and the largest ones while the server's are. */
+sl_status sl_relieve_memstores(const sl_call *call, sl_region *region, sl_error *err);
+
+#endif

@@ -1,0 +1,58 @@
+/* Creating and dropping namespaces. */
+#include "src/schema/names.h"
+#include "src/server/call.h"
+
+static sl_status create_namespace(sl_catalog *catalog, sl_bytes name, sl_error *err)
+{
+    sl_status status = sl_check_namespace_name(name, err);
+    if (status == SL_OK && sl_catalog_namespace(catalog, name))
+        return sl_fail(err, SL_NAMESPACE_EXISTS, "namespace %s already exists", sl_show(name).text);
+    sl_manifest *manifest = catalog->host->manifest;
+    uint64_t id = sl_manifest_new_id(manifest);
+    if (status == SL_OK)
+        status = sl_catalog_add_namespace(catalog, id, name, err);
+    if (status != SL_OK)
+        return status;
+    sl_manifest_put(manifest, (sl_record_key){SL_RECORD_NAMESPACE, id, 0}, name);
+    status = sl_manifest_commit(manifest, SL_OK, err);
+    if (status != SL_OK)
+        sl_catalog_remove_namespace(catalog, sl_catalog_namespace(catalog, name));
+    return status;
+}
+
+sl_status sl_create_namespace(sl_server *server, const char *name, sl_error *err)
+{
+    sl_call call;
+    sl_status status = sl_call_begin(&call, server, err);
+    return sl_call_end(&call,
+                       status == SL_OK ? create_namespace(&server->catalog, sl_text(name), err) : status);
+}
+
+static sl_status drop_namespace(sl_catalog *catalog, sl_bytes name, sl_error *err)
+{
+    const sl_namespace *space = sl_catalog_namespace(catalog, name);
+    if (!space)
+        return sl_fail(err, SL_NAMESPACE_NOT_FOUND, "namespace %s does not exist", sl_show(name).text);
+    if (space->id == 0)
+        return sl_fail(err, SL_CONSTRAINT, "Reserved namespace %s cannot be removed.", space->name);
+    size_t tables = 0;
+    for (size_t i = 0; i < catalog->tables.count; i++)
+        tables += sl_bytes_equal(sl_table_namespace(catalog->tables.items[i]->config.schema->table), name);
+    if (tables > 0)
+        return sl_fail(err, SL_CONSTRAINT,
+                       "Only empty namespaces can be removed. Namespace %s has %zu tables", space->name,
+                       tables);
+    sl_manifest_delete(catalog->host->manifest, (sl_record_key){SL_RECORD_NAMESPACE, space->id, 0});
+    sl_status status = sl_manifest_commit(catalog->host->manifest, SL_OK, err);
+    if (status == SL_OK)
+        sl_catalog_remove_namespace(catalog, space);
+    return status;
+}
+
+sl_status sl_drop_namespace(sl_server *server, const char *name, sl_error *err)
+{
+    sl_call call;
+    sl_status status = sl_call_begin(&call, server, err);
+    return sl_call_end(&call,
+                       status == SL_OK ? drop_namespace(&server->catalog, sl_text(name), err) : status);
+}

@@ -1,0 +1,56 @@
+/* HBase's Scan call, which opens, continues, renews or closes a scanner on one region. Every door scans with
+ * it. */
+#ifndef SRC_SERVER_SCAN_CALL_H
+#define SRC_SERVER_SCAN_CALL_H
+
+#include "src/region/result.h"
+#include "src/server/call.h"
+
+typedef struct sl_scan_request {
+    uint64_t scanner_id; /* 0 to open one, with the next five */
+    const char *table;
+    uint64_t region_id;
+    const sl_scan *scan;
+    sl_filter_plan *filter;
+    int64_t read_point; /* from the first reply, when a scan is resumed; otherwise 0 */
+
+    int64_t call_number; /* counted from 0 after opening; negative not to have it checked */
+    int32_t results;     /* at most */
+    int32_t rows;        /* the scan ends after so many complete rows; 0 or less for no limit */
+    int64_t timeout_ms;  /* 0 for none */
+    bool handles_partials, handles_heartbeats;
+    bool renew, close;
+} sl_scan_request;
+
+/* It can be used for one call after another, and keeps its memory. */
+typedef struct sl_scan_reply {
+    uint64_t scanner_id;
+    int64_t read_point;
+    bool answered; /* not for a renewal, or a scanner that was closed already: then only the id is set */
+    bool more_results, more_in_region, heartbeat;
+    SL_VECTOR(sl_result) results;
+    sl_cells cells;       /* of all the results */
+    sl_buffer cell_block; /* the cells' bytes */
+    sl_buffer cursor_row; /* with a heartbeat, if the scan asked for it */
+    sl_counts counts;     /* the server's part of the ScanMetrics, and what the call did to the cache */
+} sl_scan_reply;
+
+void sl_scan_reply_init(sl_scan_reply *reply, const sl_allocator *memory);
+void sl_scan_reply_destroy(sl_scan_reply *reply);
+
+/* Only the cache's counters in the reply mean anything after a failure. */
+sl_status sl_server_scan(sl_server *server, const sl_scan_request *request, sl_scan_reply *reply,
+                         sl_error *err);
+
+/* A region as a client remembers it. The buffers are the caller's. */
+typedef struct sl_location {
+    uint64_t region_id;
+    sl_buffer start, end;
+} sl_location;
+
+/* The region that holds the row; or with `before` the rows just below it, where an empty row is the highest.
+ */
+sl_status sl_server_locate(sl_server *server, const char *table, sl_bytes row, bool before,
+                           sl_location *location, sl_error *err);
+
+#endif

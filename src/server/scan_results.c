@@ -1,0 +1,142 @@
+#include "src/server/scan_results.h"
+
+#include <inttypes.h>
+
+/* Half of the shorter time-out, so that a heartbeat arrives before either. */
+static int64_t time_limit_ms(const sl_server_config *config, int64_t timeout_ms)
+{
+    int64_t shorter = config->lease_ms > 0 && (timeout_ms <= 0 || config->lease_ms < timeout_ms)
+                          ? config->lease_ms
+                          : timeout_ms;
+    if (shorter <= 0)
+        return 0;
+    return shorter / 2 > config->min_time_limit_ms ? shorter / 2 : config->min_time_limit_ms;
+}
+
+static sl_budget budget_for(const sl_server_config *config, const sl_scan_request *request,
+                            const sl_scan *scan)
+{
+    bool own_size = scan->max_result_size > 0 && scan->max_result_size < config->max_result_size;
+    bool heartbeats = request->handles_partials && request->handles_heartbeats;
+    return (sl_budget){.batch_limit = scan->batch > 0 ? scan->batch : 0,
+                       .size_limit = own_size ? scan->max_result_size : config->max_result_size,
+                       .block_limit = config->max_result_size,
+                       .time_limit_ms = heartbeats ? time_limit_ms(config, request->timeout_ms) : 0,
+                       .size_stops = request->handles_partials ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS,
+                       .time_stops = heartbeats ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS};
+}
+
+typedef struct reading {
+    const sl_scan_request *request;
+    const sl_lease *lease;
+    sl_scan_reply *reply;
+    sl_budget budget;
+    int64_t complete_rows;
+} reading;
+
+/* Counts a row towards the limit, and returns whether the scan goes on. */
+static bool count_row(reading *self)
+{
+    if (self->request->rows > 0 && ++self->complete_rows >= self->request->rows)
+        self->reply->more_results = false;
+    return self->reply->more_results;
+}
+
+static sl_result *last_result(const sl_scan_reply *reply)
+{
+    return reply->results.count > 0 ? &reply->results.items[reply->results.count - 1] : NULL;
+}
+
+/* A row that was cut short turns out complete only when the next row's first cell shows up. */
+static bool ends_a_partial_row(const reading *self, const sl_cell *first)
+{
+    const sl_result *last = last_result(self->reply);
+    if (last)
+        return last->partial && !sl_same_row(first - 1, first);
+    return self->lease->partial_row.size > 0 &&
+           sl_compare_row_to(first, sl_buffer_bytes(&self->lease->partial_row)) != 0;
+}
+
+/* Makes a result of the cells from `first` on, and returns whether the scan goes on. There is room for it. */
+static bool add_result(reading *self, size_t first)
+{
+    sl_scan_reply *reply = self->reply;
+    if (ends_a_partial_row(self, &reply->cells.items[first]) && !count_row(self)) {
+        reply->cells.count = first;
+        return false;
+    }
+    reply->results.items[reply->results.count++] =
+        (sl_result){.count = reply->cells.count - first, .partial = self->budget.mid_row};
+    return self->budget.mid_row || count_row(self);
+}
+
+static sl_status read_results(sl_call *call, reading *self, sl_error *err)
+{
+    sl_scan_reply *reply = self->reply;
+    sl_budget *budget = &self->budget;
+    for (;;) {
+        if (!sl_vector_reserve(call->server->memory, &reply->results, 1))
+            return sl_out_of_memory(err);
+        size_t first = reply->cells.count;
+        budget->taken.batch = 0;
+        sl_status status = sl_region_scanner_next(self->lease->scanner, &reply->cells, budget, err);
+        if (sl_failed(status))
+            return status;
+        call->counts.of[SL_READ_REQUESTS]++;
+        reply->more_in_region = status == SL_OK;
+        if (reply->cells.count > first && !add_result(self, first))
+            return SL_OK;
+        if (reply->cells.count == first && status == SL_END && last_result(reply))
+            last_result(reply)->partial = false;
+
+        bool full = sl_budget_size_spent(budget, SL_BETWEEN_ROWS),
+             late = sl_budget_time_spent(budget, SL_BETWEEN_ROWS);
+        if (full || late || status == SL_END || reply->results.count >= (size_t)self->request->results) {
+            /* Without the flag, a client would take an empty reply for the region's end. */
+            reply->heartbeat = status == SL_OK && (late || (full && reply->results.count == 0));
+            return SL_OK;
+        }
+    }
+}
+
+static sl_status pack(sl_scan_reply *reply, sl_error *err)
+{
+    sl_cells *cells = &reply->cells;
+    uint8_t *block = sl_buffer_extend(&reply->cell_block, sl_packed_size(cells->items, cells->count));
+    if (!block || reply->cursor_row.failed)
+        return sl_out_of_memory(err);
+    if (cells->count > 0)
+        sl_pack_cells(cells->items, cells->count, block);
+    const sl_cell *next = cells->items;
+    for (size_t i = 0; i < reply->results.count; next += reply->results.items[i++].count)
+        reply->results.items[i].cells = next;
+    return SL_OK;
+}
+
+sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease *lease, int64_t ms_per_cell,
+                        sl_scan_reply *reply, sl_error *err)
+{
+    reading self = {request, lease, reply, budget_for(&call->server->config, request, lease->scan), 0};
+    self.budget.ms_per_cell = ms_per_cell;
+    self.budget.last_row = lease->scan->need_cursor ? &reply->cursor_row : NULL;
+    sl_status status = request->results > 0 ? read_results(call, &self, err) : SL_OK;
+    sl_call_count_budget(call, &self.budget);
+    sl_clock_spend(&call->server->clock, self.budget.elapsed_ms);
+    if (status == SL_OK && request->timeout_ms > 0 && self.budget.elapsed_ms > request->timeout_ms)
+        return sl_fail(err, SL_CALL_TIMEOUT,
+                       "the call took %" PRId64 " ms, and its time-out is %" PRId64 " ms",
+                       self.budget.elapsed_ms, request->timeout_ms);
+    if (status == SL_OK)
+        status = pack(reply, err);
+    if (status != SL_OK)
+        return status;
+
+    const sl_result *last = last_result(reply);
+    if (!last && sl_region_scanner_filter_is_done(lease->scanner))
+        reply->more_results = false;
+    call->counts.of[SL_RESULTS] += (int64_t)reply->results.count;
+    call->counts.of[SL_BYTES_IN_RESULTS] += (int64_t)reply->cell_block.size;
+    call->counts.of[SL_HEARTBEATS] += reply->heartbeat;
+    return last ? sl_buffer_set(&lease->partial_row, last->partial ? sl_result_row(last) : (sl_bytes){0}, err)
+                : SL_OK;
+}
