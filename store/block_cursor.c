@@ -146,7 +146,9 @@ static size_t count_entries_up_to(const index_level *level, const sl_cell *key)
     size_t low = 0, high = level->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (compare_stored_key(entry_at(level, middle).key, key) <= 0)
+        int order = compare_stored_key(entry_at(level, middle).key, key);
+        /* In the root HBase compares sequence ids too, so a real cell sorts before its own index key. */
+        if (order < 0 || (order == 0 && (level->block || key->sequence_id <= 0)))
             low = middle + 1;
         else
             high = middle;

@@ -9,7 +9,8 @@
 #define SL_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 
 void sl_error_set(sl_error *err, sl_status status, const char *format, ...) SL_PRINTF(3, 4);
-void sl_error_set_from(sl_error *err, sl_status status, const char *format, va_list arguments) SL_PRINTF(3, 0);
+void sl_error_set_from(sl_error *err, sl_status status, const char *format, va_list arguments)
+    SL_PRINTF(3, 0);
 
 /* Records a message in `err`, if there is one, and yields `status`. A macro, so that the analyser sees which.
  */

@@ -59,10 +59,11 @@ sl_status sl_store_file_may_hold_column(sl_store_file *file, sl_bytes row, sl_by
     return status != SL_OK || *may ? status : probe(file, bloom, row_key, may, err);
 }
 
-sl_status sl_store_file_may_delete_family(sl_store_file *file, sl_bytes row, bool *may, sl_error *err)
+sl_status sl_store_file_may_delete_family(sl_store_file *file, bool streaming, sl_bytes row, bool *may,
+                                          sl_error *err)
 {
     const sl_hfile *hfile = file->hfile;
-    *may = hfile->cell_count > 0 && hfile->family_delete_count != 0;
+    *may = hfile->cell_count > 0 && (streaming || hfile->family_delete_count != 0);
     if (!*may || hfile->delete_bloom.type == SL_BLOOM_NONE)
         return SL_OK;
     return probe(file, &hfile->delete_bloom, row, may, err);

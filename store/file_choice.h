@@ -17,6 +17,8 @@ sl_status sl_store_file_matters(sl_store_file *file, const sl_family_read *read,
 sl_status sl_store_file_may_hold_column(sl_store_file *file, sl_bytes row, sl_bytes qualifier, bool *may,
                                         sl_error *err);
 
-sl_status sl_store_file_may_delete_family(sl_store_file *file, sl_bytes row, bool *may, sl_error *err);
+/* A handle opened for streaming does not know that a file has no family markers at all. */
+sl_status sl_store_file_may_delete_family(sl_store_file *file, bool streaming, sl_bytes row, bool *may,
+                                          sl_error *err);
 
 #endif

@@ -77,7 +77,8 @@ static sl_status may_hold(file_cursor *self, const sl_cell *key, bool *may, sl_e
     if (file->hfile->general_bloom.type == SL_BLOOM_ROWCOL)
         return sl_store_file_may_hold_column(file, sl_cell_row(key), sl_cell_qualifier(key), may, err);
     if (self->skips_empty_qualifier && sl_cell_is_family_delete(key))
-        return sl_store_file_may_delete_family(file, sl_cell_row(key), may, err);
+        return sl_store_file_may_delete_family(file, self->blocks.handle != &file->shared_handle,
+                                               sl_cell_row(key), may, err);
     return SL_OK;
 }
 

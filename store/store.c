@@ -15,7 +15,8 @@ void sl_store_free(sl_store *store)
     if (!store)
         return;
     const sl_allocator *memory = store->context->memory;
-    sl_store_sweep(store, false);
+    while (store->compacted.count > 0)
+        sl_store_file_delete(store->compacted.items[--store->compacted.count]);
     for (size_t i = 0; i < store->files.count; i++)
         sl_store_file_close(store->files.items[i]);
     sl_vector_free(memory, &store->files);
@@ -74,17 +75,21 @@ void sl_store_finish_flush(sl_store *store, sl_store_file *file)
         sl_store_scanner_note_flush(store->scanners.items[i], file);
 }
 
-void sl_store_sweep(sl_store *store, bool evict)
+static void sweep(sl_store *store, bool closing)
 {
     for (size_t i = store->compacted.count; i-- > 0;) {
         sl_store_file *file = store->compacted.items[i];
-        if (file->cursors > 0)
+        if (file->cursors > 0 || (file->leaked && !closing))
             continue;
-        if (evict)
-            sl_store_file_evict(file);
+        sl_store_file_evict(file);
         sl_store_file_delete(file);
         sl_vector_remove(&store->compacted, i);
     }
+}
+
+void sl_store_sweep(sl_store *store)
+{
+    sweep(store, false);
 }
 
 size_t sl_store_evict(const sl_store *store)
@@ -97,9 +102,8 @@ size_t sl_store_evict(const sl_store *store)
 
 void sl_store_go_offline(sl_store *store, bool evict)
 {
-    evict |= store->family.cache.evict_on_close;
-    sl_store_sweep(store, evict);
-    if (evict)
+    sweep(store, true);
+    if (evict || store->family.cache.evict_on_close)
         sl_store_evict(store);
 }
 
@@ -107,6 +111,7 @@ void sl_store_go_online(sl_store *store)
 {
     for (size_t i = 0; i < store->files.count; i++) {
         store->files.items[i]->shared_handle = SL_NEW_FILE_HANDLE;
+        store->files.items[i]->leaked = false;
         sl_store_file_prefetch(store->files.items[i]);
     }
 }

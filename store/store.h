@@ -40,8 +40,8 @@ void sl_store_retire_file(sl_store *store, sl_store_file *file);
 /* Puts the file in the memstore's place, also for open scanners. */
 void sl_store_finish_flush(sl_store *store, sl_store_file *file);
 
-/* Deletes the compacted files that no scanner reads any more. */
-void sl_store_sweep(sl_store *store, bool evict);
+/* Deletes the compacted files that no scanner reads any more, and takes their blocks out of the cache. */
+void sl_store_sweep(sl_store *store);
 
 /* What closing and opening the region do to the cache. Closing wants every scanner closed. */
 void sl_store_go_offline(sl_store *store, bool evict);

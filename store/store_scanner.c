@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "store/file_cursor.h"
 #include "store/sources.h"
 
 struct sl_store_scanner {
@@ -282,6 +283,14 @@ sl_status sl_store_scanner_shipped(sl_store_scanner *self, sl_error *err)
         status = resume_row(self, err);
     status = publish(self, status == SL_END ? SL_OK : status);
     return status == SL_END ? SL_OK : status;
+}
+
+void sl_store_scanner_mark_leaked(const sl_store_scanner *self)
+{
+    const sl_cursors *cursors = &self->sources.cursors;
+    for (size_t i = 0; i < cursors->count; i++)
+        if (cursors->items[i]->is_file)
+            sl_file_cursor_file(cursors->items[i])->leaked = true;
 }
 
 void sl_store_scanner_note_flush(sl_store_scanner *self, sl_store_file *file)

@@ -30,6 +30,9 @@ sl_status sl_store_scanner_next(sl_store_scanner *scanner, sl_cells *out, sl_bud
 /* The cells so far have left. This is when a long scan switches to streaming. */
 sl_status sl_store_scanner_shipped(sl_store_scanner *scanner, sl_error *err);
 
+/* For a scanner that HBase forgets to close: a compaction will leave its files' blocks in the cache. */
+void sl_store_scanner_mark_leaked(const sl_store_scanner *scanner);
+
 void sl_store_scanner_note_flush(sl_store_scanner *scanner, sl_store_file *file);
 
 #endif

@@ -87,6 +87,6 @@ sl_status sl_region_compact(sl_region *region, bool major, int64_t now, sl_error
         sl_compaction_choice_free(store, &choice);
     }
     for (size_t i = 0; i < region->stores.count; i++)
-        sl_store_sweep(region->stores.items[i], true);
+        sl_store_sweep(region->stores.items[i]);
     return status;
 }

@@ -294,8 +294,11 @@ static sl_status open_families(sl_region_scanner *self, const sl_region_read *wa
         wanted->filter ? sl_filter_start(wanted->filter, &self->filter_context, &self->filter, err) : SL_OK;
     for (size_t i = 0; i < region->stores.count && status == SL_OK; i++)
         status = open_family(self, wanted, region->stores.items[i], err);
-    if (status == SL_OK && self->read->reversed && self->on_demand.scanners.count > 0)
+    if (status == SL_OK && self->read->reversed && self->on_demand.scanners.count > 0) {
+        for (size_t i = 0; i < self->on_demand.scanners.count; i++)
+            sl_store_scanner_mark_leaked((sl_store_scanner *)self->on_demand.scanners.items[i]);
         return sl_fail(err, SL_DO_NOT_RETRY, "Reverse scan with loading CFs on demand is not supported");
+    }
     if (status == SL_OK)
         status = sl_merge_start(&self->essential.merge, memory_of(self), &self->essential.scanners, err);
     if (status == SL_OK)
