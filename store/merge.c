@@ -122,12 +122,15 @@ typedef struct destination {
     bool before_row; /* reversed: the whole of the key's row is to be passed */
 } destination;
 
-static bool has_arrived(const sl_merge *merge, const sl_cell *at, const destination *to)
+static bool has_arrived(const sl_merge *merge, const sl_cursor *cursor, const destination *to)
 {
-    int rows = merge->reversed ? sl_compare_rows(to->key, at) : 0;
+    int rows = merge->reversed ? sl_compare_rows(to->key, cursor->cell) : 0;
     if (rows != 0 || to->before_row)
         return rows > 0;
-    return sl_compare_cells(to->key, at) <= 0;
+    /* A file's seek ignores sequence ids, so it cannot pass a cell with the very key. HBase keeps trying for
+     * ever. */
+    return (cursor->is_file ? sl_compare_keys(to->key, cursor->cell)
+                            : sl_compare_cells(to->key, cursor->cell)) <= 0;
 }
 
 static sl_status move(const sl_merge *merge, sl_cursor *cursor, const destination *to, sl_error *err)
@@ -149,7 +152,7 @@ static sl_status advance(sl_merge *merge, const destination *to, sl_error *err)
         enqueue(merge, cursor);
         cursor = dequeue(merge);
     }
-    for (; cursor && !has_arrived(merge, cursor->cell, to); cursor = dequeue(merge)) {
+    for (; cursor && !has_arrived(merge, cursor, to); cursor = dequeue(merge)) {
         sl_status status = move(merge, cursor, to, err);
         if (sl_failed(status))
             return status;

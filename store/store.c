@@ -69,6 +69,7 @@ void sl_store_retire_file(sl_store *store, sl_store_file *file)
 void sl_store_finish_flush(sl_store *store, sl_store_file *file)
 {
     sl_store_add_file(store, file);
+    file->leaked = store->has_leaked_scanner;
     sl_memstore_release(store->memstore);
     store->memstore = NULL;
     for (size_t i = 0; i < store->scanners.count; i++)
@@ -109,6 +110,7 @@ void sl_store_go_offline(sl_store *store, bool evict)
 
 void sl_store_go_online(sl_store *store)
 {
+    store->has_leaked_scanner = false;
     for (size_t i = 0; i < store->files.count; i++) {
         store->files.items[i]->shared_handle = SL_NEW_FILE_HANDLE;
         store->files.items[i]->leaked = false;

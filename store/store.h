@@ -15,6 +15,7 @@ typedef struct sl_store {
     sl_store_files files;
     sl_store_files compacted; /* replaced, but perhaps still being read */
     SL_VECTOR(struct sl_store_scanner *) scanners;
+    bool has_leaked_scanner; /* which would go on opening each file that is flushed */
 } sl_store;
 
 /* NULL when memory has run out. */

@@ -288,6 +288,7 @@ sl_status sl_store_scanner_shipped(sl_store_scanner *self, sl_error *err)
 void sl_store_scanner_mark_leaked(const sl_store_scanner *self)
 {
     const sl_cursors *cursors = &self->sources.cursors;
+    self->sources.store->has_leaked_scanner = true;
     for (size_t i = 0; i < cursors->count; i++)
         if (cursors->items[i]->is_file)
             sl_file_cursor_file(cursors->items[i])->leaked = true;
