@@ -43,7 +43,7 @@ sl_status sl_block_cursor_seek_before(sl_block_cursor *cursor, const sl_cell *ke
 
 sl_status sl_block_cursor_next_block(sl_block_cursor *cursor, sl_error *err);
 
-static inline void sl_block_cursor_stand_on(sl_block_cursor *cursor, uint32_t index)
+static SL_ALWAYS_INLINE void sl_block_cursor_stand_on(sl_block_cursor *cursor, uint32_t index)
 {
     sl_cell *cell = &cursor->cell;
     cursor->index = index;
@@ -58,7 +58,7 @@ static inline void sl_block_cursor_stand_on(sl_block_cursor *cursor, uint32_t in
 }
 
 /* Only on a cell. */
-static inline sl_status sl_block_cursor_next(sl_block_cursor *cursor, sl_error *err)
+static SL_ALWAYS_INLINE sl_status sl_block_cursor_next(sl_block_cursor *cursor, sl_error *err)
 {
     if (cursor->index + 1 == cursor->block->cell_count)
         return sl_block_cursor_next_block(cursor, err);

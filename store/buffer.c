@@ -72,13 +72,6 @@ void sl_buffer_printf(sl_buffer *buffer, const char *format, ...)
     va_end(arguments);
 }
 
-sl_status sl_buffer_set(sl_buffer *buffer, sl_bytes bytes, sl_error *err)
-{
-    sl_buffer_clear(buffer);
-    sl_buffer_add(buffer, bytes);
-    return sl_buffer_status(buffer, err);
-}
-
 void sl_buffer_free(sl_buffer *buffer)
 {
     sl_free(buffer->memory, buffer->data);

@@ -3,6 +3,8 @@
 #ifndef STORE_BUFFER_H
 #define STORE_BUFFER_H
 
+#include <string.h>
+
 #include "blockcache/allocator.h"
 #include "store/error.h"
 
@@ -64,7 +66,16 @@ void sl_buffer_add_u64(sl_buffer *buffer, uint64_t value);
 void sl_buffer_printf(sl_buffer *buffer, const char *format, ...) SL_PRINTF(2, 3);
 
 /* Replaces the contents with bytes from elsewhere. */
-sl_status sl_buffer_set(sl_buffer *buffer, sl_bytes bytes, sl_error *err);
+static inline sl_status sl_buffer_set(sl_buffer *buffer, sl_bytes bytes, sl_error *err)
+{
+    sl_buffer_clear(buffer);
+    if (!sl_buffer_reserve(buffer, bytes.size))
+        return sl_out_of_memory(err);
+    if (bytes.size > 0)
+        memcpy(buffer->data, bytes.data, bytes.size);
+    buffer->size = bytes.size;
+    return SL_OK;
+}
 
 /* Leaves it empty and usable. */
 void sl_buffer_free(sl_buffer *buffer);

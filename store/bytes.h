@@ -7,6 +7,9 @@
 #include "store/buffer.h"
 #include "store/types.h"
 
+/* For the few functions that run for every cell, which the compiler would otherwise leave as calls. */
+#define SL_ALWAYS_INLINE inline __attribute__((always_inline))
+
 #define SL_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline uint16_t sl_load_u16(const uint8_t *at)

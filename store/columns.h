@@ -56,7 +56,8 @@ sl_move sl_columns_finish(sl_columns *columns, const sl_cell *cell);
 sl_verdict sl_columns_count_named(sl_columns *columns, const sl_cell *cell);
 
 /* A version that is not `counted` is kept for an open scanner's sake, without using up the limit. */
-static inline sl_verdict sl_columns_count_any(sl_columns *columns, const sl_cell *cell, bool counted)
+static SL_ALWAYS_INLINE sl_verdict sl_columns_count_any(sl_columns *columns, const sl_cell *cell,
+                                                        bool counted)
 {
     if (!columns->has_qualifier || columns->qualifier.bytes.size != cell->qualifier_size ||
         sl_bytes_compare(columns->qualifier.bytes, sl_cell_qualifier(cell)) != 0) {

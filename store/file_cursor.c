@@ -20,7 +20,8 @@ typedef struct file_cursor {
 } file_cursor;
 
 /* After a move of the lower half: passes over cells that are too new. With a row, gives up beyond it. */
-static inline sl_status settle(file_cursor *self, sl_status moved, const sl_bytes *within_row, sl_error *err)
+static SL_ALWAYS_INLINE sl_status settle(file_cursor *self, sl_status moved, const sl_bytes *within_row,
+                                         sl_error *err)
 {
     sl_block_cursor *blocks = &self->blocks;
     for (bool stepped = false; moved == SL_OK; stepped = true) {

@@ -16,6 +16,22 @@ size_t sl_packed_size(const sl_cell *cells, size_t count)
     return size;
 }
 
+/* Returns the end of the cell. */
+static inline const uint8_t *point_at(sl_cell *cell, const uint8_t *packed)
+{
+    cell->row = packed + 4 + SL_KEY_VALUE_HEADER + 2;
+    cell->family = cell->row + cell->row_size + 1;
+    cell->qualifier = cell->family + cell->family_size;
+    cell->value = cell->row - 2 + sl_cell_key_size(cell);
+    return cell->value + cell->value_size;
+}
+
+void sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed)
+{
+    for (size_t i = 0; i < count; i++)
+        packed = point_at(&cells[i], packed);
+}
+
 void sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out)
 {
     for (sl_cell *cell = cells; cell < cells + count; cell++) {
@@ -25,18 +41,14 @@ void sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out)
         sl_store_u32(out, (uint32_t)size);
         sl_store_u32(out + 4, (uint32_t)key_size);
         sl_store_u32(out + 8, cell->value_size);
-        out += 4 + SL_KEY_VALUE_HEADER;
         if (cell->value == key + key_size)
-            memcpy(out, key, key_size + cell->value_size);
+            memcpy(out + 4 + SL_KEY_VALUE_HEADER, key, key_size + cell->value_size);
         else
-            sl_copy(sl_copy(out, key, key_size), cell->value, cell->value_size);
-        cell->row = out + 2;
-        cell->family = cell->row + cell->row_size + 1;
-        cell->qualifier = cell->family + cell->family_size;
-        cell->value = out + key_size;
+            sl_copy(sl_copy(out + 4 + SL_KEY_VALUE_HEADER, key, key_size), cell->value, cell->value_size);
+        point_at(cell, out);
         cell->tags_size = 0;
         cell->heap_size = (uint32_t)sl_jvm_cell_with_own_array(size);
-        out += key_size + cell->value_size;
+        out += 4 + size;
     }
 }
 

@@ -18,6 +18,9 @@ size_t sl_packed_size(const sl_cell *cells, size_t count);
  * copies. */
 void sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out);
 
+/* For packed cells whose bytes have moved. */
+void sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed);
+
 /* A result that owns copies of stored cells, for sl_result_free(). NULL when memory has run out. */
 sl_result *sl_result_copy_of(const sl_allocator *memory, const sl_cell *cells, size_t count);
 

@@ -57,17 +57,34 @@ static bool ends_a_partial_row(const reading *self, const sl_cell *first)
            sl_compare_row_to(first, sl_buffer_bytes(&self->lease->partial_row)) != 0;
 }
 
-/* Makes a result of the cells from `first` on, and returns whether the scan goes on. There is room for it. */
-static bool add_result(reading *self, size_t first)
+/* Copies the cells from `first` on into the cell block. Doing so result by result finds them still in the
+ * processor's cache; the price is that the earlier cells must follow when the block moves. */
+static sl_status pack(sl_scan_reply *reply, size_t first, sl_error *err)
+{
+    sl_cell *cells = reply->cells.items;
+    size_t count = reply->cells.count - first, capacity = reply->cell_block.capacity;
+    uint8_t *room = sl_buffer_extend(&reply->cell_block, sl_packed_size(cells + first, count));
+    if (!room)
+        return sl_out_of_memory(err);
+    if (reply->cell_block.capacity != capacity)
+        sl_point_at_packed(cells, first, reply->cell_block.data);
+    sl_pack_cells(cells + first, count, room);
+    return SL_OK;
+}
+
+/* Makes a result of the cells from `first` on. There is room for it. SL_END if the scan has reached its
+ * limit. */
+static sl_status add_result(reading *self, size_t first, sl_error *err)
 {
     sl_scan_reply *reply = self->reply;
     if (ends_a_partial_row(self, &reply->cells.items[first]) && !count_row(self)) {
         reply->cells.count = first;
-        return false;
+        return SL_END;
     }
     reply->results.items[reply->results.count++] =
         (sl_result){.count = reply->cells.count - first, .partial = self->budget.mid_row};
-    return self->budget.mid_row || count_row(self);
+    sl_status status = pack(reply, first, err);
+    return status != SL_OK || self->budget.mid_row || count_row(self) ? status : SL_END;
 }
 
 static sl_status read_results(sl_call *call, reading *self, sl_error *err)
@@ -84,8 +101,9 @@ static sl_status read_results(sl_call *call, reading *self, sl_error *err)
             return status;
         call->counts.of[SL_READ_REQUESTS]++;
         reply->more_in_region = status == SL_OK;
-        if (reply->cells.count > first && !add_result(self, first))
-            return SL_OK;
+        sl_status added = reply->cells.count > first ? add_result(self, first, err) : SL_OK;
+        if (added != SL_OK)
+            return added == SL_END ? SL_OK : added;
         if (reply->cells.count == first && status == SL_END && last_result(reply))
             last_result(reply)->partial = false;
 
@@ -99,18 +117,11 @@ static sl_status read_results(sl_call *call, reading *self, sl_error *err)
     }
 }
 
-static sl_status pack(sl_scan_reply *reply, sl_error *err)
+static void point_results_at_cells(sl_scan_reply *reply)
 {
-    sl_cells *cells = &reply->cells;
-    uint8_t *block = sl_buffer_extend(&reply->cell_block, sl_packed_size(cells->items, cells->count));
-    if (!block || reply->cursor_row.failed)
-        return sl_out_of_memory(err);
-    if (cells->count > 0)
-        sl_pack_cells(cells->items, cells->count, block);
-    const sl_cell *next = cells->items;
+    const sl_cell *next = reply->cells.items;
     for (size_t i = 0; i < reply->results.count; next += reply->results.items[i++].count)
         reply->results.items[i].cells = next;
-    return SL_OK;
 }
 
 sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease *lease, int64_t ms_per_cell,
@@ -127,9 +138,10 @@ sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease 
                        "the call took %" PRId64 " ms, and its time-out is %" PRId64 " ms",
                        self.budget.elapsed_ms, request->timeout_ms);
     if (status == SL_OK)
-        status = pack(reply, err);
+        status = sl_buffer_status(&reply->cursor_row, err);
     if (status != SL_OK)
         return status;
+    point_results_at_cells(reply);
 
     const sl_result *last = last_result(reply);
     if (!last && sl_region_scanner_filter_is_done(lease->scanner))

@@ -60,8 +60,8 @@ static inline int64_t sl_load_vlong(const uint8_t *at)
 }
 
 /* Sets all but `heap_size` and `in_byte_buffer`. */
-static inline void sl_block_cell(const sl_block *block, const sl_block_format *format, uint32_t index,
-                                 sl_cell *cell)
+static SL_ALWAYS_INLINE void sl_block_cell(const sl_block *block, const sl_block_format *format,
+                                           uint32_t index, sl_cell *cell)
 {
     const uint8_t *tail = sl_cell_read_key_value(cell, block->data.data + block->cell_offsets[index]);
     cell->tags_size = 0;
