@@ -105,7 +105,6 @@ sl_status sl_filter_registry_add(sl_filter_registry *registry, const char *name,
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there is already a filter named %s", name);
     const sl_filter_kind *kind = NULL;
     sl_status status = sl_custom_kind_new(&registry->arena, text, callbacks, context, &kind, err);
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     if (status == SL_OK && !sl_vector_push(registry->arena.memory, &registry->custom, kind))
         return sl_out_of_memory(err);
     return status;

@@ -85,12 +85,3 @@ sl_status sl_call_end(sl_call *call, sl_status status)
     pthread_mutex_unlock(&server->lock);
     return status;
 }
-
-sl_status sl_as_read_failure(sl_status status, sl_error *err)
-{
-    if (status != SL_CORRUPT_HFILE)
-        return status;
-    if (err)
-        err->status = SL_IO;
-    return SL_IO;
-}

@@ -40,6 +40,13 @@ sl_status sl_call_end(sl_call *call, sl_status status);
 sl_status sl_server_lock(sl_server *server, sl_error *err);
 
 /* HBase reports a block that it cannot read to a client as a plain IOException. */
-sl_status sl_as_read_failure(sl_status status, sl_error *err);
+static inline sl_status sl_as_read_failure(sl_status status, sl_error *err)
+{
+    if (status != SL_CORRUPT_HFILE)
+        return status;
+    if (err)
+        err->status = SL_IO;
+    return SL_IO;
+}
 
 #endif

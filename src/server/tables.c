@@ -20,9 +20,9 @@ static void delete_regions(sl_server *server, sl_regions *regions)
 static sl_status make_regions(sl_server *server, const sl_table *table, const split_rows *splits,
                               sl_regions *regions, sl_error *err)
 {
-    if (!sl_vector_reserve(server->memory, regions, splits->count + 1))
-        return sl_out_of_memory(err);
     for (size_t i = 0; i <= splits->count; i++) {
+        if (!sl_vector_reserve(server->memory, regions, 1))
+            return sl_out_of_memory(err);
         sl_bytes start = i > 0 ? splits->items[i - 1] : (sl_bytes){0};
         sl_bytes end = i < splits->count ? splits->items[i] : (sl_bytes){0};
         sl_region *region = sl_region_new(&server->host, &table->config,
