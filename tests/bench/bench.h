@@ -1,0 +1,25 @@
+/* What the benchmark's sections share. To add one, write its function in a file of its own, declare it here,
+ * and list it in main.c and local.mk. A section uses scanlab through the public API alone. */
+#ifndef TESTS_BENCH_BENCH_H
+#define TESTS_BENCH_BENCH_H
+
+#include "src/scanlab.h"
+
+enum {
+    BENCH_REPEATS = 3, /* a figure is the best of so many runs */
+};
+
+void bench_startup(long rows);
+void bench_cells(long rows);
+
+double bench_wall_seconds(void);
+
+/* Of all the process's threads. Other work on the machine disturbs it less than it does the wall clock. */
+double bench_cpu_seconds(void);
+
+_Noreturn void bench_fail(const char *what, const char *why);
+
+/* Ends the benchmark unless the call succeeds. Expects a variable `sl_error err`. */
+#define BENCH_OK(call) ((call) == SL_OK ? (void)0 : bench_fail(#call, err.message))
+
+#endif

@@ -1,0 +1,107 @@
+/* scanlab's side: a table and scans with the default settings. */
+#include <stdio.h>
+
+#include "tests/bench/cells.h"
+
+static const char table[] = "bench";
+
+static void *open_store(long rows)
+{
+    sl_error err;
+    char cache[64], block_size[16];
+    snprintf(cache, sizeof cache, "hfile.block.cache.memory.size=%zu", cache_size(rows));
+    snprintf(block_size, sizeof block_size, "%d", BLOCK_SIZE);
+    sl_server *server;
+    BENCH_OK(sl_server_open((const char *[]){cache, NULL}, &server, &err));
+    sl_schema *schema = sl_schema_new(table);
+    sl_schema_add_family(schema, FAMILY);
+    sl_schema_set(schema, FAMILY, "BLOCKSIZE", block_size);
+    BENCH_OK(sl_create_table(server, schema, &err));
+    sl_schema_free(schema);
+    return server;
+}
+
+static sl_mutation *put_of(long number)
+{
+    row_data row = make_row(number);
+    sl_mutation *put = sl_mutation_new((sl_bytes){row.key, ROW_SIZE});
+    for (int column = 0; column < COLUMNS; column++)
+        sl_mutation_put(put, FAMILY, (sl_bytes){row.qualifiers[column], QUALIFIER_SIZE}, TIMESTAMP,
+                        (sl_bytes){row.values[column], VALUE_SIZE});
+    return put;
+}
+
+static void load_and_flush(void *server, long rows)
+{
+    sl_error err;
+    for (long next = 0; next < rows;) {
+        sl_mutation *batch[ROWS_PER_BATCH];
+        size_t count = 0;
+        while (count < ROWS_PER_BATCH && next < rows)
+            batch[count++] = put_of(next++);
+        BENCH_OK(sl_mutate_batch(server, table, batch, count, NULL, &err));
+        while (count > 0)
+            sl_mutation_free(batch[--count]);
+    }
+    BENCH_OK(sl_flush(server, table, &err));
+}
+
+static void touch_result(digest *seen, const sl_result *result)
+{
+    sl_bytes row = sl_result_row(result);
+    for (size_t i = 0, count = sl_result_count(result); i < count; i++) {
+        const sl_cell *cell = sl_result_cell(result, i);
+        touch(seen, row, sl_cell_qualifier(cell), sl_cell_value(cell));
+    }
+}
+
+static void scan(void *server, bool reversed, digest *seen)
+{
+    sl_error err;
+    sl_scan *request = sl_scan_new();
+    sl_scan_set_reversed(request, reversed);
+    sl_scanner *scanner;
+    BENCH_OK(sl_scanner_open(server, table, request, &scanner, &err));
+    const sl_result *result;
+    sl_status status;
+    while ((status = sl_scanner_next(scanner, &result, &err)) == SL_OK)
+        touch_result(seen, result);
+    if (status != SL_END)
+        bench_fail("sl_scanner_next", err.message);
+    sl_scanner_close(scanner);
+    sl_scan_free(request);
+}
+
+static void get(void *server, long gets, long rows, digest *seen)
+{
+    sl_error err;
+    sl_scan *request = sl_scan_new();
+    for (long i = 0; i < gets; i++) {
+        row_data row = make_row(random_row(i, rows));
+        sl_result *result;
+        BENCH_OK(sl_get(server, table, (sl_bytes){row.key, ROW_SIZE}, request, &result, &err));
+        touch_result(seen, result);
+        sl_result_free(result);
+    }
+    sl_scan_free(request);
+}
+
+static int64_t cache_misses(void *server)
+{
+    return sl_server_counter(server, SL_ALL_TRAFFIC, SL_BLOCK_READ_OPS_COUNT);
+}
+
+static void close_store(void *server)
+{
+    sl_server_close(server);
+}
+
+const contender scanlab_contender = {
+    .name = "scanlab",
+    .open = open_store,
+    .load_and_flush = load_and_flush,
+    .scan = scan,
+    .get = get,
+    .cache_misses = cache_misses,
+    .close = close_store,
+};

@@ -1,0 +1,82 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "tests/bench/bench.h"
+
+enum {
+    DEFAULT_ROWS = 1000000,
+    MOST_ROWS = 100000000,
+};
+
+/* Startup comes first, while the process has no freed memory to reuse. */
+static const struct section {
+    const char *name;
+    void (*run)(long rows);
+} sections[] = {
+    {"startup", bench_startup},
+    {"cells", bench_cells},
+    {0},
+};
+
+static double seconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+double bench_wall_seconds(void)
+{
+    return seconds(CLOCK_MONOTONIC);
+}
+
+double bench_cpu_seconds(void)
+{
+    return seconds(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void bench_fail(const char *what, const char *why)
+{
+    fprintf(stderr, "bench: %s: %s\n", what, why);
+    exit(1);
+}
+
+static int misuse(void)
+{
+    fprintf(stderr, "Usage: bench [ROWS] [SECTION]\nROWS is from 1 to %d. The sections:", MOST_ROWS);
+    for (const struct section *section = sections; section->name; section++)
+        fprintf(stderr, " %s", section->name);
+    fputc('\n', stderr);
+    return 2;
+}
+
+int main(int argc, char **argv)
+{
+    long rows = DEFAULT_ROWS;
+    const char *only = NULL;
+    for (int i = 1; i < argc; i++) {
+        char *end;
+        long number = strtol(argv[i], &end, 10);
+        if (*end == '\0')
+            rows = number;
+        else if (!only)
+            only = argv[i];
+        else
+            return misuse();
+    }
+    if (rows < 1 || rows > MOST_ROWS)
+        return misuse();
+
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    int ran = 0;
+    for (const struct section *section = sections; section->name; section++) {
+        if (only && strcmp(only, section->name) != 0)
+            continue;
+        if (ran++)
+            putchar('\n');
+        section->run(rows);
+    }
+    return ran ? 0 : misuse();
+}
