@@ -37,11 +37,13 @@ include store/hfile/local.mk
 include src/local.mk
 include src/filter/local.mk
 include src/cli/local.mk
+include src/lab/local.mk
 include tests/support/local.mk
 include tests/blockcache/local.mk
 include tests/hfile/local.mk
 include tests/filter/local.mk
 include tests/engine/local.mk
+include tests/labs/local.mk
 include tests/bench/local.mk
 include tests/local.mk
 include src/packaging/local.mk

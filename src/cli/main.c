@@ -16,6 +16,7 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"lab", sl_cli_lab},
     {"replay", sl_cli_replay},
     {"hfile", sl_cli_hfile},
 };
