@@ -127,6 +127,17 @@ static sl_status join_on_demand(sl_region_scanner *self, draft *result, outcome 
                : status;
 }
 
+/* HBase's fault: if the rest of the row yields nothing, it drops "the current row" of the essential families,
+ * which by now is the next one. That row is lost. */
+static sl_status resume_on_demand(sl_region_scanner *self, draft *result, const sl_cell *next_row,
+                                  outcome *end, sl_error *err)
+{
+    sl_status status = collect_on_demand(self, result, end, err);
+    bool loses_next_row =
+        status == SL_OK && *end == ROW_READY && result->out->count == result->first && next_row;
+    return loses_next_row ? sl_buffer_set(&self->row, sl_cell_row(next_row), err) : status;
+}
+
 /* Shows the filter the whole row, and returns whether the row is dropped. */
 static bool filter_drops_row(sl_filter *filter, draft *result)
 {
@@ -150,7 +161,7 @@ static sl_status attempt_row(sl_region_scanner *self, draft *result, outcome *en
     const sl_cell *first = sl_merge_cell(&self->essential.merge);
     result->last_row = is_past_the_end(self, first);
     if (self->in_on_demand)
-        return collect_on_demand(self, result, end, err);
+        return resume_on_demand(self, result, first, end, err);
     if (result->last_row) {
         *end = SCAN_OVER;
         return SL_OK;
