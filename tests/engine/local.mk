@@ -1,0 +1,47 @@
+check_LTLIBRARIES += libenginetest.la
+libenginetest_la_SOURCES = \
+	tests/engine/engine.c tests/engine/engine.h \
+	tests/engine/model.c tests/engine/model.h
+libenginetest_la_CPPFLAGS = $(TEST_CPPFLAGS)
+EXTRA_DIST += fixtures/cases
+
+check_PROGRAMS += tests/engine/test_api
+tests_engine_test_api_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_api_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/test_cases
+tests_engine_test_cases_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_cases_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/test_clock
+tests_engine_test_clock_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_clock_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/test_failures
+tests_engine_test_failures_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_failures_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/test_memstore
+tests_engine_test_memstore_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_memstore_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/test_program
+tests_engine_test_program_CPPFLAGS = $(TEST_CPPFLAGS) -DPROGRAM='"$(abs_builddir)/scanlab"'
+EXTRA_tests_engine_test_program_DEPENDENCIES = scanlab$(EXEEXT)
+tests_engine_test_program_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/test_scan_call
+tests_engine_test_scan_call_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_scan_call_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/test_schema
+tests_engine_test_schema_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_schema_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/test_steps
+tests_engine_test_steps_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_steps_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/test_storage
+tests_engine_test_storage_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_storage_LDADD = libenginetest.la $(TEST_LIBS)

@@ -1,0 +1,267 @@
+#include "tests/engine/model.h"
+
+#include <stdio.h>
+
+enum {
+    SHORT_FAMILY = 2, /* the one with few versions */
+    SHORT_VERSIONS = 2,
+    ALL_COLUMNS = (1 << MODEL_QUALIFIERS) - 1,
+};
+
+/* All ascending. Some are prefixes or direct successors of their neighbours. */
+static const char *const families[MODEL_FAMILIES] = {"a", "ab", "c"};
+static const char *const qualifiers[MODEL_QUALIFIERS] = {"p", "q", "qq", "r"};
+static const struct {
+    const char *bytes;
+    size_t size;
+} rows[MODEL_ROWS] = {{"\0", 1}, {"a", 1},     {"a\0", 2},  {"aa", 2},           {"ab", 2},
+                      {"b", 1},  {"b\xFF", 2}, {"c", 1},    {"long-row-01", 11}, {"long-row-02", 11},
+                      {"m", 1},  {"\x80", 1},  {"\xFF", 1}, {"\xFF\xFF", 2}};
+
+sl_bytes model_row(int row)
+{
+    return row < 0 ? (sl_bytes){0} : (sl_bytes){(const uint8_t *)rows[row].bytes, rows[row].size};
+}
+
+int model_pick(model *self, int bound)
+{
+    return (int)random_below(&self->random, (uint64_t)bound);
+}
+
+#define PICK(self, ...) \
+    ((const char *[]){__VA_ARGS__})[model_pick(self, SL_COUNT_OF(((const char *[]){__VA_ARGS__})))]
+
+static void add_family(model *self, sl_schema *schema, int index)
+{
+    const char *name = families[index];
+    sl_schema_add_family(schema, name);
+    sl_schema_set(schema, name, "VERSIONS", index == SHORT_FAMILY ? "2" : "1000");
+    sl_schema_set(schema, name, "BLOCKSIZE", PICK(self, "1", "100", "400", "65536"));
+    sl_schema_set(schema, name, "BLOOMFILTER", PICK(self, "NONE", "ROW", "ROWCOL"));
+    sl_schema_set(schema, name, "DATA_BLOCK_ENCODING",
+                  PICK(self, "NONE", "PREFIX", "DIFF", "FAST_DIFF", "ROW_INDEX_V1"));
+    sl_schema_set(schema, name, "COMPRESSION", PICK(self, "NONE", "NONE", "SNAPPY", "LZ4"));
+    sl_schema_set(schema, name, "BLOCKCACHE", PICK(self, "true", "true", "false"));
+    sl_schema_set(schema, name, "CACHE_DATA_ON_WRITE", PICK(self, "true", "false"));
+    sl_schema_set(schema, name, "hfile.index.block.max.size", PICK(self, "128", "131072"));
+}
+
+void model_open(model *self, uint64_t seed, bool pre_split)
+{
+    *self = (model){.random = seed};
+    sl_error err;
+    const char *settings[] = {
+        "hbase.table.sanity.checks=false", "hbase.cells.scanned.per.heartbeat.check=1",
+        PICK(self, "hfile.block.cache.memory.size=20k", "hfile.block.cache.memory.size=1m"), NULL};
+    assert_ok(sl_server_open(settings, &self->server, &err));
+    assert_ok(sl_clock_freeze(self->server, 1000, &err));
+    sl_schema *schema = sl_schema_new("t");
+    for (int family = 0; family < MODEL_FAMILIES; family++)
+        add_family(self, schema, family);
+    for (int row = 1; pre_split && row < MODEL_ROWS; row++)
+        if (model_pick(self, 5) == 0)
+            sl_schema_add_split(schema, model_row(row));
+    assert_ok(sl_create_table(self->server, schema, &err));
+    sl_schema_free(schema);
+}
+
+void model_close(model *self)
+{
+    sl_server_close(self->server);
+}
+
+static bool covers(const model_write *marker, const model_write *put)
+{
+    if (marker->type == SL_PUT || marker->row != put->row || marker->family != put->family)
+        return false;
+    bool whole_family = marker->type == SL_DELETE_FAMILY || marker->type == SL_DELETE_FAMILY_VERSION;
+    bool one_version = marker->type == SL_DELETE || marker->type == SL_DELETE_FAMILY_VERSION;
+    return (whole_family || marker->qualifier == put->qualifier) &&
+           (one_version ? put->timestamp == marker->timestamp : put->timestamp <= marker->timestamp);
+}
+
+static bool is_deleted(const model *self, const model_write *put)
+{
+    for (int i = 0; i < self->write_count; i++)
+        if (covers(&self->writes[i], put))
+            return true;
+    return false;
+}
+
+static bool depends_on_flushes(const model *self, const model_write *write)
+{
+    if (write->type == SL_PUT)
+        return is_deleted(self, write);
+    return write->family == SHORT_FAMILY &&
+           (write->type == SL_DELETE || write->type == SL_DELETE_FAMILY_VERSION);
+}
+
+static model_write random_write(model *self)
+{
+    static const sl_cell_type markers[] = {SL_DELETE, SL_DELETE_FAMILY_VERSION, SL_DELETE_COLUMN,
+                                           SL_DELETE_FAMILY};
+    model_write write;
+    do {
+        write.row = model_pick(self, MODEL_ROWS);
+        write.family = model_pick(self, MODEL_FAMILIES);
+        write.qualifier = model_pick(self, MODEL_QUALIFIERS);
+        write.timestamp = model_pick(self, MODEL_TIMES);
+        write.type = model_pick(self, 5) > 0 ? SL_PUT : markers[model_pick(self, SL_COUNT_OF(markers))];
+        /* Chance alone would seldom hit a version that exists. */
+        if (self->write_count > 0 && model_pick(self, write.type == SL_PUT ? 8 : 2) == 0) {
+            sl_cell_type type = write.type;
+            write = self->writes[model_pick(self, self->write_count)];
+            write.type = type;
+        }
+    } while (depends_on_flushes(self, &write));
+    return write;
+}
+
+static sl_shown value_of(int index)
+{
+    sl_shown value;
+    snprintf(value.text, sizeof value.text, "%0*d", 1 + index % 7 * 6, index);
+    return value;
+}
+
+static void write_one(model *self)
+{
+    assert_true(self->write_count < MODEL_WRITES);
+    model_write write = random_write(self);
+    sl_mutation *mutation = sl_mutation_new(model_row(write.row));
+    sl_bytes qualifier = sl_text(qualifiers[write.qualifier]);
+    if (write.type == SL_PUT)
+        sl_mutation_put(mutation, families[write.family], qualifier, write.timestamp,
+                        sl_text(value_of(self->write_count).text));
+    else
+        sl_mutation_delete(mutation, write.type, families[write.family], qualifier, write.timestamp);
+    sl_error err;
+    assert_ok(sl_mutate(self->server, "t", mutation, NULL, &err));
+    sl_mutation_free(mutation);
+    self->writes[self->write_count++] = write;
+}
+
+void model_maintain(model *self)
+{
+    run_step(self->server, "{'op':'%s','table':'t'}",
+             PICK(self, "flush", "flush", "flush", "compact", "major_compact"));
+}
+
+void model_write_some(model *self, int count)
+{
+    for (int i = 0; i < count; i++) {
+        write_one(self);
+        if (model_pick(self, 40) == 0)
+            model_maintain(self);
+    }
+}
+
+model_read model_whole_table(void)
+{
+    return (model_read){.low = -1,
+                        .high = -1,
+                        .versions = INT32_MAX,
+                        .columns = {ALL_COLUMNS, ALL_COLUMNS, ALL_COLUMNS},
+                        .max_time = MODEL_TIMES};
+}
+
+model_read model_random_read(model *self)
+{
+    model_read read = model_whole_table();
+    read.reversed = model_pick(self, 2);
+    read.include_low = model_pick(self, 2);
+    read.include_high = model_pick(self, 2);
+    if (model_pick(self, 2))
+        read.low = model_pick(self, MODEL_ROWS - 1);
+    if (model_pick(self, 2))
+        read.high = read.low + 1 + model_pick(self, MODEL_ROWS - 1 - read.low);
+    if (model_pick(self, 2))
+        read.versions = 1 + model_pick(self, 3);
+    if (model_pick(self, 2)) {
+        for (int family = 0; family < MODEL_FAMILIES; family++)
+            read.columns[family] = (unsigned)model_pick(self, ALL_COLUMNS + 1);
+        read.columns[model_pick(self, MODEL_FAMILIES)] |= 2;
+    }
+    if (model_pick(self, 3) == 0) {
+        read.min_time = model_pick(self, MODEL_TIMES);
+        read.max_time = read.min_time + 1 + model_pick(self, MODEL_TIMES);
+    }
+    return read;
+}
+
+static void select_cells(sl_scan *scan, const model_read *read)
+{
+    sl_scan_set_versions(scan, read->versions);
+    for (int family = 0; family < MODEL_FAMILIES; family++) {
+        if (family != SHORT_FAMILY)
+            sl_scan_set_family_time_range(scan, families[family], read->min_time, read->max_time);
+        if (read->columns[family] == ALL_COLUMNS)
+            sl_scan_add_family(scan, families[family]);
+        for (int qualifier = 0; read->columns[family] != ALL_COLUMNS && qualifier < MODEL_QUALIFIERS;
+             qualifier++)
+            if (read->columns[family] >> qualifier & 1)
+                sl_scan_add_column(scan, families[family], sl_text(qualifiers[qualifier]));
+    }
+}
+
+sl_scan *model_scan(model *self, const model_read *read)
+{
+    sl_scan *scan = sl_scan_new();
+    select_cells(scan, read);
+    sl_scan_set_reversed(scan, read->reversed);
+    if (read->low >= 0)
+        (read->reversed ? sl_scan_set_stop : sl_scan_set_start)(scan, model_row(read->low),
+                                                                read->include_low);
+    if (read->high >= 0)
+        (read->reversed ? sl_scan_set_start : sl_scan_set_stop)(scan, model_row(read->high),
+                                                                read->include_high);
+    sl_scan_set_caching(scan, model_pick(self, 4));
+    if (model_pick(self, 2))
+        sl_scan_set_batch(scan, 1 + model_pick(self, 5));
+    if (model_pick(self, 2))
+        sl_scan_set_max_result_size(scan, 1 + model_pick(self, 1000));
+    sl_scan_set_allow_partial(scan, model_pick(self, 2));
+    sl_scan_set_cache_blocks(scan, model_pick(self, 2));
+    sl_scan_set_read_type(scan, (sl_read_type)model_pick(self, 3));
+    return scan;
+}
+
+static void describe_column(const model *self, const model_read *read, model_write column, sl_buffer *text)
+{
+    int latest[MODEL_TIMES] = {0}; /* one more than the index of the last put at each timestamp */
+    for (int i = 0; i < self->write_count; i++) {
+        const model_write *write = &self->writes[i];
+        if (write->type == SL_PUT && write->row == column.row && write->family == column.family &&
+            write->qualifier == column.qualifier && !is_deleted(self, write))
+            latest[write->timestamp] = i + 1;
+    }
+    bool is_short = column.family == SHORT_FAMILY;
+    int left = is_short && read->versions > SHORT_VERSIONS ? SHORT_VERSIONS : read->versions;
+    for (int time = MODEL_TIMES - 1; time >= 0 && left > 0; time--) {
+        if (latest[time] == 0 || (!is_short && (time < read->min_time || time >= read->max_time)))
+            continue;
+        sl_buffer_printf(text, "%s/%s:%s/%d=%s ", sl_show(model_row(column.row)).text,
+                         families[column.family], qualifiers[column.qualifier], time,
+                         value_of(latest[time] - 1).text);
+        left--;
+    }
+}
+
+static bool is_in_range(const model_read *read, int row)
+{
+    return (row > read->low || (row == read->low && read->include_low)) &&
+           (read->high < 0 || row < read->high || (row == read->high && read->include_high));
+}
+
+void model_describe(const model *self, const model_read *read, sl_buffer *text)
+{
+    for (int i = 0; i < MODEL_ROWS; i++) {
+        model_write column = {.row = read->reversed ? MODEL_ROWS - 1 - i : i};
+        if (!is_in_range(read, column.row))
+            continue;
+        for (column.family = 0; column.family < MODEL_FAMILIES; column.family++)
+            for (column.qualifier = 0; column.qualifier < MODEL_QUALIFIERS; column.qualifier++)
+                if (read->columns[column.family] >> column.qualifier & 1)
+                    describe_column(self, read, column, text);
+    }
+}

@@ -1,0 +1,64 @@
+/* A random table "t", and a naive model of it: a list of every put and marker, searched anew for each read.
+ *
+ * In three cases HBase's own answer depends on flushes, compactions or seeks, so they are never written:
+ *   - a put that an earlier marker covers, which is hidden only until a major compaction drops the marker;
+ *   - a version delete or a time range in a family with few VERSIONS, which uncovers surplus versions only
+ *     until a flush drops them;
+ *   - an empty qualifier, where skipping the rest of the column also skips the family's markers. */
+#ifndef TESTS_ENGINE_MODEL_H
+#define TESTS_ENGINE_MODEL_H
+
+#include "tests/engine/engine.h"
+
+enum {
+    MODEL_ROWS = 14,
+    MODEL_FAMILIES = 3,
+    MODEL_QUALIFIERS = 4,
+    MODEL_TIMES = 24,
+    MODEL_WRITES = 400,
+};
+
+typedef struct model_write {
+    int row, family, qualifier, timestamp;
+    sl_cell_type type;
+} model_write;
+
+typedef struct model {
+    uint64_t random;
+    sl_server *server;
+    model_write writes[MODEL_WRITES]; /* a put's value tells its index */
+    int write_count;
+} model;
+
+/* What decides a read's cells. Rows are indexes, -1 for no bound. */
+typedef struct model_read {
+    int low, high;
+    bool include_low, include_high, reversed;
+    int versions;
+    unsigned columns[MODEL_FAMILIES]; /* a bit for each qualifier; all of them ask for the whole family */
+    int min_time, max_time;
+} model_read;
+
+sl_bytes model_row(int row);
+int model_pick(model *self, int bound);
+
+/* Creates the table with random block sizes, blooms, encodings and compression. */
+void model_open(model *self, uint64_t seed, bool pre_split);
+void model_close(model *self);
+
+/* Puts and markers, to both the table and the model, with flushes and compactions between. */
+void model_write_some(model *self, int count);
+
+/* A flush, a compaction or a major compaction. */
+void model_maintain(model *self);
+
+model_read model_whole_table(void);
+model_read model_random_read(model *self);
+
+/* The read as a scan, with random values for all that should not change its cells. */
+sl_scan *model_scan(model *self, const model_read *read);
+
+/* What describe_scan() should give. */
+void model_describe(const model *self, const model_read *read, sl_buffer *text);
+
+#endif
