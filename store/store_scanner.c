@@ -17,6 +17,7 @@ struct sl_store_scanner {
 
     bool finished;
     int64_t bytes_seen, cells_seen;
+    bool front_counted;   /* HBase counts the cell that ends a row, and again only if a reply came between */
     int64_t taken_in_row; /* with those that the family offset passes over */
     sl_buffer stand_in;   /* a cursor reuses its own copy at its next lazy seek */
 };
@@ -174,7 +175,8 @@ static inline bool look_at(sl_store_scanner *self, sl_cursor *front, size_t size
 
 static inline void count_cell(sl_store_scanner *self, sl_budget *budget)
 {
-    self->cells_seen++;
+    self->cells_seen += !self->front_counted;
+    self->front_counted = false;
     if (budget->ms_per_cell > 0) {
         budget->elapsed_ms += budget->ms_per_cell;
         budget->out_of_time |= budget->time_limit_ms > 0 && budget->elapsed_ms >= budget->time_limit_ms;
@@ -227,6 +229,8 @@ static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_budget *budg
             return SL_OK;
         sl_verdict verdict = sl_matcher_judge(&self->matcher, cell);
         if (verdict.move == SL_MOVE_ROW_ENDED) {
+            self->cells_seen++;
+            self->front_counted = true;
             self->matcher.in_row = false;
             return self->is_get ? finish(self) : SL_OK;
         }
@@ -275,6 +279,7 @@ sl_status sl_store_scanner_shipped(sl_store_scanner *self, sl_error *err)
     if (status != SL_OK)
         return status;
     sl_sources_shipped(&self->sources);
+    self->front_counted = false;
     if (self->bytes_seen < self->stream_after || !front_cell(self))
         return SL_OK;
     self->stream_after = SL_LATEST;
