@@ -227,7 +227,10 @@ sl_status sl_store_write_range(sl_store *store, const sl_new_file *file, const s
                                sl_error *err)
 {
     *out = NULL;
-    range_copy range = {output_for(store, file, source->max_tags_size > 0, source->format.has_sequence_ids),
+    /* HBase's loader gives the pieces of a file room for tags and sequence ids. */
+    bool loading = bulk_sequence_id >= 0;
+    range_copy range = {output_for(store, file, loading || source->max_tags_size > 0,
+                                   loading || source->format.has_sequence_ids),
                         start, end};
     if (!sl_hfile_overlaps(source, start, end))
         return SL_OK;
