@@ -64,9 +64,8 @@ bool sl_condition_holds(const sl_condition *condition, const sl_cell *newest)
         return false;
     int order = sl_bytes_compare(condition->value, sl_cell_value(newest));
     const bool outcomes[] = {
-        [SL_LESS] =
-            order<0, [SL_LESS_OR_EQUAL] = order <= 0, [SL_EQUAL] = order == 0, [SL_NOT_EQUAL] = order != 0,
-                  [SL_GREATER_OR_EQUAL] = order >= 0, [SL_GREATER] = order> 0,
+        [SL_LESS] = (order < 0),       [SL_LESS_OR_EQUAL] = (order <= 0),    [SL_EQUAL] = (order == 0),
+        [SL_NOT_EQUAL] = (order != 0), [SL_GREATER_OR_EQUAL] = (order >= 0), [SL_GREATER] = (order > 0),
     };
     return outcomes[condition->comparison];
 }

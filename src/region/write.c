@@ -45,8 +45,9 @@ typedef struct staging {
     const sl_allocator *memory;
     sl_write write;
     SL_VECTOR(sl_prepared_cell) cells;
-    sl_cells computed; /* by increments and appends */
-    sl_buffer value;   /* scratch: a value with its tags */
+    sl_cells computed;     /* by increments and appends: HBase sorts each one's cells, but not all together */
+    size_t first_computed; /* by the mutation in hand */
+    sl_buffer value;       /* scratch: a value with its tags */
 } staging;
 
 static sl_status stage(staging *self, sl_cell *cell, sl_error *err)
@@ -181,7 +182,7 @@ static sl_status stage_delta(staging *self, const sl_mutation *mutation, sl_cell
         return status;
     sl_memstore_node_cell(self->cells.items[self->cells.count - 1].node, &cell);
     size_t at = self->computed.count;
-    while (at > 0 && sl_compare_keys(&self->computed.items[at - 1], &cell) > 0)
+    while (at > self->first_computed && sl_compare_keys(&self->computed.items[at - 1], &cell) > 0)
         at--;
     if (!sl_vector_reserve(self->memory, &self->computed, 1))
         return sl_out_of_memory(err);
@@ -219,6 +220,7 @@ static sl_status stage_mutation(staging *self, const sl_mutation *mutation, sl_e
             status = stage_put(self, mutation, mutation->cells.items[i], err);
         return status;
     }
+    self->first_computed = self->computed.count;
     const sl_stores *stores = &self->region->stores;
     for (size_t i = 0; i < stores->count && status == SL_OK; i++)
         status = sl_mutation_is_delta(mutation) ? stage_deltas(self, mutation, stores->items[i], err)
