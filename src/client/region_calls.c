@@ -27,12 +27,13 @@ static sl_status send(sl_region_calls *calls, const sl_scan_request *request, sl
     return status;
 }
 
-static sl_status try_once(sl_region_calls *calls, sl_scan_reply *reply, sl_error *err)
+static sl_status try_once(sl_region_calls *calls, bool again, sl_scan_reply *reply, sl_error *err)
 {
     bool opening = calls->scanner_id == 0;
     sl_status status = opening ? locate(calls, err) : SL_OK;
     if (status != SL_OK)
         return status;
+    calls->counts.of[SL_RPC_RETRIES] += again;
     sl_scan_request request = {.scanner_id = calls->scanner_id,
                                .table = calls->table,
                                .region_id = calls->location.region_id,
@@ -58,7 +59,7 @@ static sl_status try_once(sl_region_calls *calls, sl_scan_reply *reply, sl_error
 sl_status sl_region_calls_fetch(sl_region_calls *calls, sl_scan_reply *reply, bool *may_reopen, sl_error *err)
 {
     for (int32_t retries = 0;; retries++) {
-        sl_status status = try_once(calls, reply, err);
+        sl_status status = try_once(calls, retries > 0, reply, err);
         bool region_left = status == SL_NOT_SERVING_REGION && calls->scanner_id != 0;
         calls->counts.of[SL_NOT_SERVING_REGION_EXCEPTION] += region_left;
         *may_reopen = region_left || status == SL_UNKNOWN_SCANNER || status == SL_SCANNER_RESET ||
@@ -72,7 +73,6 @@ sl_status sl_region_calls_fetch(sl_region_calls *calls, sl_scan_reply *reply, bo
             return status;
         if (calls->scanner_id == 0)
             calls->location.region_id = 0;
-        calls->counts.of[SL_RPC_RETRIES]++;
     }
 }
 
