@@ -9,26 +9,38 @@ typedef struct run {
 static bool is_acceptable(const sl_compaction_policy *policy, run files)
 {
     bool balanced = (double)files.largest <= (double)(files.size - files.largest) * policy->ratio;
-    return (int64_t)files.count >= policy->min_files && files.size <= policy->max_size &&
-           (files.size < policy->min_size || balanced);
+    return files.size <= policy->max_size && (files.size < policy->min_size || balanced);
 }
 
-/* HBase's exploring policy: the run of neighbours with the most files, and of those the smallest. */
+/* More files, and then fewer bytes. In a crowded store, 5% more files for each byte. */
+static bool is_better(run files, run best, bool crowded)
+{
+    if (crowded && best.count > 0)
+        return (double)files.count / (double)files.size > (double)best.count / (double)best.size * 1.05;
+    return files.count > best.count || (files.count == best.count && files.size < best.size);
+}
+
+/* HBase's exploring policy: the best acceptable run of neighbours. A crowded store that has none makes do
+ * with the smallest. */
 static run best_run(const sl_compaction_policy *policy, const sl_store_files *files)
 {
-    run best = {0};
+    bool crowded = (int64_t)files->count >= policy->blocking_files;
+    run best = {0}, smallest = {.size = INT64_MAX};
     for (size_t first = 0; first < files->count; first++) {
         run grown = {.first = first};
         while (first + grown.count < files->count && (int64_t)grown.count < policy->max_files) {
             int64_t size = files->items[first + grown.count++]->hfile->size;
             grown.size += size;
             grown.largest = size > grown.largest ? size : grown.largest;
-            bool better = grown.count > best.count || (grown.count == best.count && grown.size < best.size);
-            if (better && is_acceptable(policy, grown))
+            if ((int64_t)grown.count < policy->min_files)
+                continue;
+            if (grown.size < smallest.size)
+                smallest = grown;
+            if (is_acceptable(policy, grown) && is_better(grown, best, crowded))
                 best = grown;
         }
     }
-    return best;
+    return crowded && best.count == 0 ? smallest : best;
 }
 
 sl_status sl_compaction_choose(const sl_store *store, bool major, int64_t now, sl_compaction_choice *choice,

@@ -21,7 +21,7 @@ typedef struct sl_cache_policy {
     bool data_on_write, index_on_write, blooms_on_write;
     bool compacted_on_write;
     int64_t compacted_on_write_limit; /* on the size of a compaction's input */
-    bool prefetch, evict_on_close;
+    bool prefetch;
     uint64_t owner;         /* the tag on this family's blocks */
     size_t table_name_size; /* a block cached on write weighs it */
 } sl_cache_policy;
@@ -29,6 +29,7 @@ typedef struct sl_cache_policy {
 /* Which files a minor compaction takes. */
 typedef struct sl_compaction_policy {
     int32_t min_files, max_files;
+    int32_t blocking_files; /* with this many, a cheap compaction comes before a thorough one */
     int64_t min_size, max_size;
     float ratio;
 } sl_compaction_policy;

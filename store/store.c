@@ -104,7 +104,7 @@ size_t sl_store_evict(const sl_store *store)
 void sl_store_go_offline(sl_store *store, bool evict)
 {
     sweep(store, true);
-    if (evict || store->family.cache.evict_on_close)
+    if (evict)
         sl_store_evict(store);
 }
 

@@ -29,9 +29,8 @@ static sl_status open_files(const sl_region *region, const char *const *paths, s
             break;
         files->items[files->count++] = hfile;
         if (hfile->cell_count > 0 && !sl_region_store(region, sl_cell_family(&hfile->last_key)))
-            return sl_fail(err, SL_NO_SUCH_FAMILY, "%s holds the family \"%s\", which table %s does not have",
-                           paths[i], sl_show(sl_cell_family(&hfile->last_key)).text,
-                           region->table->schema->table);
+            return sl_fail(err, SL_IO, "%s holds the family \"%s\", which table %s does not have", paths[i],
+                           sl_show(sl_cell_family(&hfile->last_key)).text, region->table->schema->table);
         status = sl_hfile_each_cell(hfile, check_cell, hfile, err);
     }
     return status;

@@ -156,7 +156,6 @@ static void read_cache_policy(sl_lookup *lookup, sl_cache_policy *cache)
         .compacted_on_write_limit =
             sl_lookup_long(lookup, "hbase.rs.cachecompactedblocksonwrite.threshold", -1),
         .prefetch = either(lookup, "PREFETCH_BLOCKS_ON_OPEN", "hbase.rs.prefetchblocksonopen"),
-        .evict_on_close = either(lookup, "EVICT_BLOCKS_ON_CLOSE", "hbase.rs.evictblocksonclose"),
     };
     if (cache->compacted_on_write_limit < 0)
         cache->compacted_on_write_limit = INT64_MAX;
@@ -182,6 +181,7 @@ static void read_compaction_policy(sl_lookup *lookup, int64_t flush_size, sl_com
     *policy = (sl_compaction_policy){
         .min_files = min_files < 2 ? 2 : min_files,
         .max_files = sl_lookup_int(lookup, "hbase.hstore.compaction.max", 10),
+        .blocking_files = sl_lookup_int(lookup, "hbase.hstore.blockingStoreFiles", 16),
         .min_size = sl_lookup_long(lookup, "hbase.hstore.compaction.min.size", flush_size),
         .max_size = sl_lookup_long(lookup, "hbase.hstore.compaction.max.size", INT64_MAX),
         .ratio = sl_lookup_float(lookup, "hbase.hstore.compaction.ratio", 1.2F),
@@ -234,6 +234,8 @@ static void read_table(checked_lookup checked, sl_table_config *config)
             "but must be at least 2 MB");
     config->max_cell_size = sl_lookup_long(lookup, "hbase.server.keyvalue.maxsize", (int64_t)10 * MIB);
     config->read_only = sl_lookup_bool(lookup, "READONLY", false);
+    config->may_split = sl_lookup_bool(lookup, "SPLIT_ENABLED", true);
+    config->may_compact = sl_lookup_bool(lookup, "COMPACTION_ENABLED", true);
     config->load_on_demand = sl_lookup_bool(lookup, "hbase.hregion.scan.loadColumnFamiliesOnDemand", true);
 }
 

@@ -11,7 +11,7 @@ typedef struct sl_table_config {
     sl_family *families; /* as many as the schema's, in its order */
     int64_t flush_size;
     int64_t max_cell_size; /* 0 or less for none */
-    bool read_only;
+    bool read_only, may_split, may_compact;
     bool load_on_demand;
 } sl_table_config;
 

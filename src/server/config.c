@@ -90,6 +90,7 @@ static void read_limits(sl_lookup *lookup, sl_server_config *config)
         sl_lookup_int(lookup, "hbase.region.server.rpc.minimum.scan.time.limit.delta", 10);
     config->memstore_limit = positive(lookup, "scanlab.memstore.limit", 256 * MIB);
     config->seed = sl_lookup_long(lookup, "scanlab.seed", 0);
+    config->evict_on_close = sl_lookup_bool(lookup, "hbase.rs.evictblocksonclose", false);
     config->client = (sl_client_config){
         .caching = sl_lookup_int(lookup, "hbase.client.scanner.caching", INT32_MAX),
         .retries = sl_lookup_int(lookup, "hbase.client.retries.number", 15),

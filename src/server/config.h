@@ -19,6 +19,7 @@ typedef struct sl_server_config {
     int64_t lease_ms, min_time_limit_ms;
     int64_t memstore_limit;
     int64_t seed;
+    bool evict_on_close; /* HBase's master decides this, and overrules a family's EVICT_BLOCKS_ON_CLOSE */
     sl_client_config client;
 } sl_server_config;
 

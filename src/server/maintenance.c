@@ -5,7 +5,7 @@
 void sl_close_region(sl_server *server, sl_region *region, bool evict)
 {
     sl_leases_leave_region(&server->leases, region);
-    sl_region_go_offline(region, evict);
+    sl_region_go_offline(region, evict || server->config.evict_on_close);
 }
 
 sl_status sl_move_region(const sl_call *call, sl_region *region, sl_error *err)
@@ -48,7 +48,10 @@ typedef enum chore {
 static sl_status do_in_each_region(sl_server *server, const char *table, chore what, sl_error *err)
 {
     sl_call call;
-    sl_status status = sl_call_begin_on(&call, server, table, SL_ENABLED, err);
+    sl_status status = sl_call_begin_on(&call, server, table, what == FLUSH ? SL_ENABLED : SL_ANY_STATE, err);
+    /* HBase takes a request to compact such a table, and does nothing. */
+    if (status == SL_OK && what != FLUSH && !(call.table->enabled && call.table->config.may_compact))
+        return sl_call_end(&call, SL_OK);
     for (size_t i = 0; status == SL_OK && i < call.table->regions.count; i++) {
         sl_region *region = call.table->regions.items[i];
         status = what == FLUSH ? sl_region_flush(region, call.now, err)
@@ -95,8 +98,7 @@ sl_status sl_split_region_in_two(const sl_call *call, size_t index, bool insist,
     sl_region *region = call->table->regions.items[index];
     sl_buffer row = {.memory = call->server->memory};
     sl_status status = sl_region_find_middle(region, &row, err);
-    if (status == SL_END && region->memstore_size > 0 &&
-        (status = sl_region_flush(region, call->now, err)) == SL_OK)
+    if (status == SL_END && (status = sl_region_flush(region, call->now, err)) == SL_OK)
         status = sl_region_find_middle(region, &row, err);
     if (status == SL_OK ||
         (status == SL_END && insist && sl_bytes_compare(sl_buffer_bytes(&row), region->start) > 0))
@@ -133,6 +135,8 @@ sl_status sl_split(sl_server *server, const char *table, sl_bytes row, sl_error 
 {
     sl_call call;
     sl_status status = sl_call_begin_on(&call, server, table, SL_ENABLED, err);
+    if (status == SL_OK && !call.table->config.may_split)
+        status = sl_fail(err, SL_DO_NOT_RETRY, "table %s has SPLIT_ENABLED set to false", table);
     if (status == SL_OK)
         status = row.size > 0 ? split_one(&call, row, err) : split_all(&call, err);
     return sl_call_end(&call, status);
@@ -142,7 +146,10 @@ sl_status sl_bulk_load(sl_server *server, const char *table, const char *const *
                        sl_error *err)
 {
     sl_call call;
-    sl_status status = sl_call_begin_on(&call, server, table, SL_ENABLED, err);
+    sl_status status = sl_call_begin_on(&call, server, table, SL_ANY_STATE, err);
+    /* HBase's loader does not tell a disabled table from a missing one. */
+    if (status == SL_OK && !call.table->enabled)
+        status = sl_fail(err, SL_TABLE_NOT_FOUND, "table %s is not available: it is disabled", table);
     if (status == SL_OK)
         status = sl_regions_bulk_load(call.table->regions.items, call.table->regions.count, paths, count,
                                       call.now, err);

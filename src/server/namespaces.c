@@ -4,13 +4,15 @@
 
 static sl_status create_namespace(sl_catalog *catalog, sl_bytes name, sl_error *err)
 {
-    sl_status status = sl_check_namespace_name(name, err);
-    if (status == SL_OK && sl_catalog_namespace(catalog, name))
+    /* Only HBase's master checks the name, and its refusal reaches the caller as a bare IOException. */
+    sl_error why;
+    if (sl_check_namespace_name(name, &why) != SL_OK)
+        return sl_fail(err, SL_IO, "%s", why.message);
+    if (sl_catalog_namespace(catalog, name))
         return sl_fail(err, SL_NAMESPACE_EXISTS, "namespace %s already exists", sl_show(name).text);
     sl_manifest *manifest = catalog->host->manifest;
     uint64_t id = sl_manifest_new_id(manifest);
-    if (status == SL_OK)
-        status = sl_catalog_add_namespace(catalog, id, name, err);
+    sl_status status = sl_catalog_add_namespace(catalog, id, name, err);
     if (status != SL_OK)
         return status;
     sl_manifest_put(manifest, (sl_record_key){SL_RECORD_NAMESPACE, id, 0}, name);
