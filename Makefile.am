@@ -44,6 +44,7 @@ include tests/hfile/local.mk
 include tests/filter/local.mk
 include tests/engine/local.mk
 include tests/labs/local.mk
+include tests/verified/local.mk
 include tests/bench/local.mk
 include tests/local.mk
 include src/packaging/local.mk
