@@ -71,17 +71,22 @@ sl_status sl_directory_prepare(const sl_directory *directory, const sl_path *pat
     return make_parents(directory->env, *path, strlen(directory->path), err);
 }
 
+static sl_status sync_listing(const sl_env *env, const char *path, sl_error *err)
+{
+    sl_file opened = {env, path, env->open(env->context, path, O_RDONLY | O_DIRECTORY)};
+    sl_status status =
+        opened.fd < 0 ? sl_fail_system(err, errno, "cannot open", path) : sl_file_sync(&opened, err);
+    sl_file_close(&opened);
+    return status;
+}
+
 sl_status sl_directory_sync_name(const sl_directory *directory, const sl_path *path, sl_error *err)
 {
-    const sl_env *env = directory->env;
     sl_path parent = *path;
     sl_status status = SL_OK;
     while (!directory->temporary && status == SL_OK && strlen(parent.text) > strlen(directory->path)) {
         *strrchr(parent.text, '/') = '\0';
-        sl_file opened = {env, parent.text, env->open(env->context, parent.text, O_RDONLY | O_DIRECTORY)};
-        status = opened.fd < 0 ? sl_fail_system(err, errno, "cannot open", parent.text)
-                               : sl_file_sync(&opened, err);
-        sl_file_close(&opened);
+        status = sync_listing(directory->env, parent.text, err);
     }
     return status;
 }
@@ -182,7 +187,8 @@ static sl_status check_is_ours(const sl_directory *directory, const char *given,
     bool has_manifest = false, has_other = false;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         has_manifest |= strcmp(entry->d_name, SL_MANIFEST_NAME) == 0;
-        has_other |= entry->d_name[0] != '.' && strcmp(entry->d_name, "lost+found") != 0;
+        has_other |= entry->d_name[0] != '.' && strcmp(entry->d_name, "lost+found") != 0 &&
+                     strcmp(entry->d_name, SL_MANIFEST_NAME SL_DRAFT_SUFFIX) != 0;
     }
     closedir(listing);
     if (has_other && !has_manifest)
@@ -191,15 +197,21 @@ static sl_status check_is_ours(const sl_directory *directory, const char *given,
     return SL_OK;
 }
 
+static sl_status create(const sl_env *env, const char *path, sl_error *err)
+{
+    sl_path inside;
+    sl_status status = make_path(&inside, err, "%s/..", path);
+    if (status == SL_OK)
+        status = make_parents(env, inside, 0, err);
+    return status == SL_OK ? sync_listing(env, inside.text, err) : status;
+}
+
 sl_status sl_directory_open(sl_directory *directory, const sl_env *env, const char *path, sl_error *err)
 {
     *directory = (sl_directory){.env = env, .lock = -1, .temporary = !path};
     if (!path)
         return open_temporary(directory, err);
-    sl_path inside;
-    sl_status status = make_path(&inside, err, "%s/", path);
-    if (status == SL_OK && access(path, F_OK) != 0)
-        status = make_parents(env, inside, 0, err);
+    sl_status status = access(path, F_OK) == 0 ? SL_OK : create(env, path, err);
     if (status == SL_OK)
         status = take(directory, path, err);
     return status == SL_OK ? check_is_ours(directory, path, err) : status;

@@ -18,6 +18,7 @@ typedef struct sl_directory {
 } sl_directory;
 
 #define SL_MANIFEST_NAME "manifest.mdb"
+#define SL_DRAFT_SUFFIX ".new" /* of a manifest while it is being created */
 #define SL_DATA_NAME "data"
 
 /* Creates `path` if need be, and refuses one that is in use or holds somebody else's files. With NULL it

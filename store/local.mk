@@ -18,6 +18,7 @@ libcore_la_SOURCES += \
 	store/file_cursor.c store/file_cursor.h \
 	store/filter.h \
 	store/kept_bytes.h \
+	store/lmdb_check.c store/lmdb_check.h \
 	store/manifest.c store/manifest.h \
 	store/matcher.c store/matcher.h \
 	store/memstore.c store/memstore.h \

@@ -1,10 +1,17 @@
 #include "store/manifest.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <isa-l/crc64.h>
 #include <lmdb.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "store/bytes.h"
+#include "store/directory.h"
+#include "store/lmdb_check.h"
 
 enum {
     FORMAT_VERSION = 1,
@@ -24,10 +31,11 @@ typedef enum action {
 struct sl_manifest {
     const sl_env *env;
     char *path;
-    MDB_env *database;
+    MDB_env *database; /* NULL once its map is lost */
     MDB_dbi records;
     sl_buffer changes;
     uint64_t next_id, committed_next_id;
+    uint64_t checksum; /* of what is committed */
 };
 
 static sl_status check(const sl_manifest *manifest, int code, sl_error *err)
@@ -102,48 +110,75 @@ static int find(MDB_cursor *cursor, const uint8_t *wanted, size_t prefix_size, b
     return code == MDB_SUCCESS && !matches ? MDB_NOTFOUND : code;
 }
 
-static int apply_change(MDB_cursor *cursor, const uint8_t *change, size_t value_size)
+static uint64_t checksum_of(const MDB_val *key, const MDB_val *value)
 {
-    MDB_val key = {KEY_SIZE, (void *)(change + 1)},
-            value = {value_size, (void *)(change + CHANGE_HEADER_SIZE)};
-    if (change[0] == PUT)
-        return mdb_cursor_put(cursor, &key, &value, 0);
-    size_t prefix_size = change[0] == DELETE ? KEY_SIZE : GROUP_PREFIX_SIZE;
-    int code;
-    while ((code = find(cursor, change + 1, prefix_size, true, &key, &value)) == MDB_SUCCESS)
-        if ((code = mdb_cursor_del(cursor, 0)) != MDB_SUCCESS)
-            break;
-    return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
+    return crc64_ecma_refl(crc64_ecma_refl(0, key->mv_data, key->mv_size), value->mv_data, value->mv_size);
 }
 
-static int apply_changes(const sl_manifest *manifest)
+/* A put first deletes the record that it replaces. */
+static int apply_change(MDB_cursor *cursor, const uint8_t *change, size_t value_size, uint64_t *checksum)
+{
+    MDB_val key, value;
+    size_t prefix_size = change[0] == DELETE_GROUP ? GROUP_PREFIX_SIZE : KEY_SIZE;
+    int code;
+    while ((code = find(cursor, change + 1, prefix_size, true, &key, &value)) == MDB_SUCCESS) {
+        *checksum -= checksum_of(&key, &value);
+        if ((code = mdb_cursor_del(cursor, 0)) != MDB_SUCCESS)
+            return code;
+    }
+    if (code != MDB_NOTFOUND)
+        return code;
+    if (change[0] != PUT)
+        return MDB_SUCCESS;
+    key = (MDB_val){KEY_SIZE, (void *)(change + 1)};
+    value = (MDB_val){value_size, (void *)(change + CHANGE_HEADER_SIZE)};
+    *checksum += checksum_of(&key, &value);
+    return mdb_cursor_put(cursor, &key, &value, 0);
+}
+
+static int put_checksum(MDB_cursor *cursor, uint64_t checksum)
+{
+    uint8_t key[KEY_SIZE], value[sizeof checksum];
+    write_key(key, (sl_record_key){.kind = SL_RECORD_CHECKSUM});
+    sl_store_u64(value, checksum);
+    return mdb_cursor_put(cursor, &(MDB_val){sizeof key, key}, &(MDB_val){sizeof value, value}, 0);
+}
+
+static int apply_changes(sl_manifest *manifest)
 {
     MDB_txn *transaction;
     int code = mdb_txn_begin(manifest->database, NULL, 0, &transaction);
     if (code != MDB_SUCCESS)
         return code;
+    uint64_t checksum = manifest->checksum;
     MDB_cursor *cursor; /* ends with the transaction */
     code = mdb_cursor_open(transaction, manifest->records, &cursor);
     for (size_t at = 0; code == MDB_SUCCESS && at < manifest->changes.size;) {
         const uint8_t *change = manifest->changes.data + at;
         size_t value_size = sl_load_u64(change + 1 + KEY_SIZE);
-        code = apply_change(cursor, change, value_size);
+        code = apply_change(cursor, change, value_size, &checksum);
         at += CHANGE_HEADER_SIZE + value_size;
     }
     if (code == MDB_SUCCESS)
-        return mdb_txn_commit(transaction);
-    mdb_txn_abort(transaction);
+        code = put_checksum(cursor, checksum);
+    if (code != MDB_SUCCESS)
+        mdb_txn_abort(transaction);
+    else if ((code = mdb_txn_commit(transaction)) == MDB_SUCCESS)
+        manifest->checksum = checksum;
     return code;
 }
 
-static int apply_growing(const sl_manifest *manifest)
+static int apply_growing(sl_manifest *manifest)
 {
-    int code;
-    while ((code = apply_changes(manifest)) == MDB_MAP_FULL) {
+    int code = MDB_PANIC;
+    while (manifest->database && (code = apply_changes(manifest)) == MDB_MAP_FULL) {
         MDB_envinfo about;
         mdb_env_info(manifest->database, &about);
-        if ((code = mdb_env_set_mapsize(manifest->database, 2 * about.me_mapsize)) != MDB_SUCCESS)
-            break;
+        /* LMDB gives up the old map first, so a failure leaves it with none. */
+        if ((code = mdb_env_set_mapsize(manifest->database, 2 * about.me_mapsize)) != MDB_SUCCESS) {
+            mdb_env_close(manifest->database);
+            manifest->database = NULL;
+        }
     }
     return code;
 }
@@ -195,42 +230,52 @@ sl_status sl_manifest_each(sl_manifest *manifest, sl_record_kind kind, uint64_t 
     return status;
 }
 
-static sl_status read_number(void *context, sl_record_key key, sl_bytes value, sl_error *err)
+/* What a pass over all the records finds. */
+typedef struct survey {
+    uint64_t version, next_id, stated_checksum, checksum;
+} survey;
+
+static void survey_record(survey *found, const MDB_val *key, const MDB_val *value)
 {
-    (void)key;
-    if (value.size != sizeof(uint64_t))
-        return sl_fail(err, SL_IO, "the manifest is damaged");
-    *(uint64_t *)context = sl_load_u64(value.data);
-    return SL_OK;
+    bool is_number = key->mv_size == KEY_SIZE && value->mv_size == sizeof(uint64_t);
+    int kind = is_number ? *(const uint8_t *)key->mv_data : 0;
+    if (kind == SL_RECORD_FORMAT)
+        found->version = sl_load_u64(value->mv_data);
+    if (kind == SL_RECORD_NEXT_ID)
+        found->next_id = sl_load_u64(value->mv_data);
+    if (kind == SL_RECORD_CHECKSUM)
+        found->stated_checksum = sl_load_u64(value->mv_data);
+    else
+        found->checksum += checksum_of(key, value);
 }
 
-static sl_status read_header(sl_manifest *manifest, sl_error *err)
+static int survey_records(const sl_manifest *manifest, survey *found)
 {
-    uint64_t version = 0;
-    sl_status status = sl_manifest_each(manifest, SL_RECORD_FORMAT, 0, read_number, &version, err);
-    if (status == SL_OK && version > FORMAT_VERSION)
-        return sl_fail(err, SL_UNSUPPORTED,
-                       "%s has format version %" PRIu64
-                       ", and this scanlab reads up to version %d: use a newer one",
-                       manifest->path, version, FORMAT_VERSION);
-    if (status == SL_OK)
-        status = sl_manifest_each(manifest, SL_RECORD_NEXT_ID, 0, read_number, &manifest->next_id, err);
-    manifest->committed_next_id = manifest->next_id;
-    if (status != SL_OK || version != 0)
-        return status;
-    put_number(manifest, SL_RECORD_FORMAT, FORMAT_VERSION);
-    return sl_manifest_commit(manifest, SL_OK, err);
+    MDB_txn *transaction;
+    int code = mdb_txn_begin(manifest->database, NULL, MDB_RDONLY, &transaction);
+    if (code != MDB_SUCCESS)
+        return code;
+    MDB_cursor *cursor = NULL;
+    MDB_val key, value;
+    code = mdb_cursor_open(transaction, manifest->records, &cursor);
+    while (code == MDB_SUCCESS && (code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == MDB_SUCCESS)
+        survey_record(found, &key, &value);
+    mdb_cursor_close(cursor);
+    mdb_txn_abort(transaction);
+    return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
 }
 
-static int open_database(sl_manifest *manifest, bool sync)
+static int open_database(sl_manifest *manifest, const char *path, bool sync)
 {
     unsigned flags = MDB_NOSUBDIR | MDB_NOLOCK | (sync ? 0 : MDB_NOSYNC);
     MDB_txn *transaction;
-    int code = mdb_env_create(&manifest->database);
+    int fd, code = mdb_env_create(&manifest->database);
     if (code == MDB_SUCCESS)
         code = mdb_env_set_mapsize(manifest->database, FIRST_MAP_SIZE);
     if (code == MDB_SUCCESS)
-        code = mdb_env_open(manifest->database, manifest->path, flags, 0666);
+        code = mdb_env_open(manifest->database, path, flags, 0666);
+    if (code == MDB_SUCCESS && (code = mdb_env_get_fd(manifest->database, &fd)) == MDB_SUCCESS)
+        fcntl(fd, F_SETFD, FD_CLOEXEC);
     if (code == MDB_SUCCESS)
         code = mdb_txn_begin(manifest->database, NULL, MDB_RDONLY, &transaction);
     if (code != MDB_SUCCESS)
@@ -238,6 +283,45 @@ static int open_database(sl_manifest *manifest, bool sync)
     code = mdb_dbi_open(transaction, NULL, 0, &manifest->records);
     mdb_txn_abort(transaction);
     return code;
+}
+
+static sl_status open_existing(sl_manifest *manifest, bool sync, sl_error *err)
+{
+    survey found = {.next_id = manifest->next_id};
+    sl_status status = sl_lmdb_check(manifest->env, manifest->path, err);
+    if (status == SL_OK)
+        status = check(manifest, open_database(manifest, manifest->path, sync), err);
+    if (status == SL_OK)
+        status = check(manifest, survey_records(manifest, &found), err);
+    if (status != SL_OK)
+        return status;
+    if (found.version == 0)
+        return sl_fail(err, SL_IO, "%s is damaged or not a scanlab manifest: it has no format version",
+                       manifest->path);
+    if (found.version > FORMAT_VERSION)
+        return sl_fail(err, SL_UNSUPPORTED,
+                       "%s has format version %" PRIu64
+                       ", and this scanlab reads up to version %d: use a newer one",
+                       manifest->path, found.version, FORMAT_VERSION);
+    if (found.checksum != found.stated_checksum)
+        return sl_fail(err, SL_IO, "%s is damaged: its records do not match their checksum", manifest->path);
+    manifest->next_id = manifest->committed_next_id = found.next_id;
+    manifest->checksum = found.checksum;
+    return SL_OK;
+}
+
+/* It gets its name only when it is whole, so an empty manifest is never mistaken for a new one. */
+static sl_status create(sl_manifest *manifest, bool sync, sl_error *err)
+{
+    char draft[sizeof(sl_path) + sizeof SL_DRAFT_SUFFIX];
+    snprintf(draft, sizeof draft, "%s" SL_DRAFT_SUFFIX, manifest->path);
+    unlink(draft);
+    put_number(manifest, SL_RECORD_FORMAT, FORMAT_VERSION);
+    sl_status status = check(manifest, open_database(manifest, draft, sync), err);
+    status = sl_manifest_commit(manifest, status, err);
+    if (status == SL_OK && rename(draft, manifest->path) != 0)
+        return sl_fail_system(err, errno, "cannot create", manifest->path);
+    return status;
 }
 
 sl_status sl_manifest_open(const sl_env *env, const char *path, bool sync, sl_manifest **out, sl_error *err)
@@ -250,10 +334,11 @@ sl_status sl_manifest_open(const sl_env *env, const char *path, bool sync, sl_ma
                               .path = sl_duplicate_text(&env->memory, path),
                               .changes = {.memory = &env->memory},
                               .next_id = 1};
-    sl_status status =
-        manifest->path ? check(manifest, open_database(manifest, sync), err) : sl_out_of_memory(err);
+    struct stat about;
+    bool is_new = lstat(path, &about) != 0 && errno == ENOENT;
+    sl_status status = manifest->path ? SL_OK : sl_out_of_memory(err);
     if (status == SL_OK)
-        status = read_header(manifest, err);
+        status = is_new ? create(manifest, sync, err) : open_existing(manifest, sync, err);
     if (status != SL_OK)
         sl_manifest_close(manifest);
     else

@@ -9,8 +9,9 @@ typedef struct sl_manifest sl_manifest;
 
 /* The letters are part of the directory's format. */
 typedef enum sl_record_kind {
-    SL_RECORD_FORMAT = 'V',
-    SL_RECORD_NEXT_ID = 'I',
+    SL_RECORD_FORMAT = 'V',    /* u64 version */
+    SL_RECORD_NEXT_ID = 'I',   /* u64 */
+    SL_RECORD_CHECKSUM = 'S',  /* u64 sum, over all other records, of the CRC-64/XZ of key and value */
     SL_RECORD_NAMESPACE = 'N', /* group: the namespace */
     SL_RECORD_TABLE = 'T',     /* group: the table */
     SL_RECORD_REGION = 'R',    /* group: the table; item: the region */
@@ -18,7 +19,8 @@ typedef enum sl_record_kind {
     SL_RECORD_LOG = 'L',       /* group: the region; item: the sequence id */
 } sl_record_kind;
 
-/* LMDB's keys stop at 511 bytes, so records are keyed by ids, never by names or rows. */
+/* LMDB's keys stop at 511 bytes, so records are keyed by ids, never by names or rows. A key is stored as
+ * u8 kind | u64 group | u64 item, and every integer in the manifest is big-endian. */
 typedef struct sl_record_key {
     sl_record_kind kind;
     uint64_t group, item;
@@ -26,8 +28,8 @@ typedef struct sl_record_key {
 
 #define SL_ANY_GROUP UINT64_MAX
 
-/* Opens or creates the file at `path`, which the caller has to itself. Commits wait for the disk if `sync`.
- */
+/* Opens or creates the file at `path`, which the caller has to itself. One that is damaged, foreign or of a
+ * newer format is refused and left as it is. Commits wait for the disk if `sync`. */
 sl_status sl_manifest_open(const sl_env *env, const char *path, bool sync, sl_manifest **out, sl_error *err);
 
 /* Accepts NULL. */
@@ -47,7 +49,8 @@ uint8_t *sl_manifest_put_in_place(sl_manifest *manifest, sl_record_key key, size
 /* Commits what has been gathered if `status` is SL_OK, and otherwise forgets it and returns `status`. */
 sl_status sl_manifest_commit(sl_manifest *manifest, sl_status status, sl_error *err);
 
-/* Visits committed records in key order. `value` is valid during the visit, which may itself call this. */
+/* For opening, before any commit: visits records in key order. `value` is valid during the visit, which may
+ * itself call this. */
 typedef sl_status (*sl_record_visitor)(void *context, sl_record_key key, sl_bytes value, sl_error *err);
 sl_status sl_manifest_each(sl_manifest *manifest, sl_record_kind kind, uint64_t group,
                            sl_record_visitor visit, void *context, sl_error *err);

@@ -1,18 +1,31 @@
 #include "src/region/edit.h"
 
+#include <sys/stat.h>
+
 #include "src/region/records.h"
+
+/* After a crash ids are handed out again, and what the crash left may have resisted being cleared away. */
+static sl_status choose_free_name(sl_edit *edit, const sl_region *region, const sl_store *store,
+                                  sl_error *err)
+{
+    sl_status status;
+    struct stat about;
+    do {
+        edit->next.id = sl_manifest_new_id(edit->host->manifest);
+        status = sl_region_path(region, store, edit->next.id, &edit->path, err);
+    } while (status == SL_OK && lstat(edit->path.text, &about) == 0);
+    return status;
+}
 
 sl_status sl_edit_prepare(sl_edit *edit, const sl_region *region, sl_store *store, sl_error *err)
 {
-    edit->next = (sl_new_file){.path = edit->path.text,
-                               .id = sl_manifest_new_id(edit->host->manifest),
-                               .now = edit->now,
-                               .oldest_read_point = sl_region_oldest_read_point(region)};
+    edit->next = (sl_new_file){
+        .path = edit->path.text, .now = edit->now, .oldest_read_point = sl_region_oldest_read_point(region)};
     if (!sl_vector_reserve(edit->host->stores.memory, &edit->entries, 1))
         return sl_out_of_memory(err);
     sl_status status = sl_store_reserve(store, edit->entries.count + 1, err);
     if (status == SL_OK)
-        status = sl_region_path(region, store, edit->next.id, &edit->path, err);
+        status = choose_free_name(edit, region, store, err);
     return status == SL_OK ? sl_directory_prepare(&edit->host->directory, &edit->path, err) : status;
 }
 

@@ -153,11 +153,12 @@ static int id_order(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* A file that is not named as ours are is left alone. */
+/* A file that is not named as ours are is left alone. HBase's own names are as long, but random throughout.
+ */
 static bool is_wanted(void *context, const char *name)
 {
     const live_files *live = context;
-    if (strlen(name) != 32 || strspn(name, "0123456789abcdef") != 32)
+    if (strlen(name) != 32 || strspn(name, "0123456789abcdef") != 32 || strspn(name, "0") < 16)
         return true;
     uint64_t id = strtoull(name, NULL, 16);
     return live->ids.count > 0 && bsearch(&id, live->ids.items, live->ids.count, sizeof id, id_order);
