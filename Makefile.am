@@ -37,6 +37,7 @@ include store/hfile/local.mk
 include src/local.mk
 include src/filter/local.mk
 include src/cli/local.mk
+include src/import/local.mk
 include src/lab/local.mk
 include tests/support/local.mk
 include tests/blockcache/local.mk

@@ -4,6 +4,7 @@
 
 int sl_cli_replay(int argc, char **argv);
 int sl_cli_hfile(int argc, char **argv);
+int sl_cli_import_tsv(int argc, char **argv);
 int sl_cli_lab(int argc, char **argv);
 
 #endif

@@ -8,6 +8,7 @@ static const char usage[] = "Usage: scanlab COMMAND [ARGUMENT]...\n"
                             "\n"
                             "  lab [NAME]             list the labs, or run one\n"
                             "  replay FILE            run a scenario, and print or check its answers\n"
+                            "  import-tsv TABLE FILE  import tab- or comma-separated rows into a directory\n"
                             "  hfile dump|info FILE   print an HFile's cells, or describe it\n"
                             "  --version              print the version\n"
                             "  --help                 print this; each command has its own --help\n";
@@ -18,6 +19,7 @@ static const struct {
 } commands[] = {
     {"lab", sl_cli_lab},
     {"replay", sl_cli_replay},
+    {"import-tsv", sl_cli_import_tsv},
     {"hfile", sl_cli_hfile},
 };
 
