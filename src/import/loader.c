@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "src/import/bulk_output.h"
 #include "src/region/mutation.h"
@@ -9,7 +10,7 @@
 #include "src/server/server.h"
 
 enum {
-    BATCH_SIZE = 2 * 1024 * 1024, /* each batch waits for the disk once */
+    BATCH_SIZE = 4 * 1024 * 1024, /* each batch waits for the disk once */
     REUSED_PUT_SIZE = 4096,       /* a larger put would keep its memory to the end */
     MAX_PUT_SIZE = 4 * SL_MAX_RECORD_SIZE,
 };
@@ -192,12 +193,38 @@ static void release_large_puts(sl_loader *loader)
     }
 }
 
+typedef struct placed_put {
+    sl_mutation *put;
+    size_t place;
+} placed_put;
+
+static int row_order(const void *a, const void *b)
+{
+    const placed_put *left = a, *right = b;
+    int order = sl_bytes_compare(left->put->row, right->put->row);
+    return order != 0 ? order : (left->place > right->place) - (left->place < right->place);
+}
+
+/* A memstore takes ascending rows much faster than scattered ones. A repeated row's last line still wins. */
+static sl_status write_in_order(sl_loader *loader, sl_error *err)
+{
+    size_t count = loader->batch_count;
+    placed_put *order = sl_alloc(&sl_system_allocator, count * sizeof *order);
+    if (!order)
+        return sl_out_of_memory(err);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (placed_put){loader->batch[i], i};
+    qsort(order, count, sizeof *order, row_order);
+    for (size_t i = 0; i < count; i++)
+        loader->batch[i] = order[i].put;
+    sl_free(&sl_system_allocator, order);
+    sl_server *server = loader->staging ? loader->staging : loader->server;
+    return sl_mutate_batch(server, loader->job->table, loader->batch, count, NULL, err);
+}
+
 sl_status sl_loader_write(sl_loader *loader, sl_error *err)
 {
-    sl_status status = SL_OK;
-    if (loader->batch_count > 0 && !loader->job->dry_run)
-        status = sl_mutate_batch(loader->staging ? loader->staging : loader->server, loader->job->table,
-                                 loader->batch, loader->batch_count, NULL, err);
+    sl_status status = loader->batch_count > 0 && !loader->job->dry_run ? write_in_order(loader, err) : SL_OK;
     if (status == SL_OK) {
         loader->rows += (int64_t)loader->batch_count;
         loader->cells += (int64_t)loader->batch_cells;

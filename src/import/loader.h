@@ -7,7 +7,7 @@
 #include "src/scanlab.h"
 
 enum {
-    SL_ROWS_PER_IMPORT_BATCH = 8192,
+    SL_ROWS_PER_IMPORT_BATCH = 16384,
 };
 
 /* Start one with its first three fields. */
