@@ -43,10 +43,9 @@ sl_status sl_block_cursor_seek_before(sl_block_cursor *cursor, const sl_cell *ke
 
 sl_status sl_block_cursor_next_block(sl_block_cursor *cursor, sl_error *err);
 
-static SL_ALWAYS_INLINE void sl_block_cursor_stand_on(sl_block_cursor *cursor, uint32_t index)
+static SL_ALWAYS_INLINE void sl_block_cursor_read(const sl_block_cursor *cursor, uint32_t index,
+                                                  sl_cell *cell)
 {
-    sl_cell *cell = &cursor->cell;
-    cursor->index = index;
     sl_block_cell(cursor->block, &cursor->format, index, cell);
     cell->in_byte_buffer = cursor->fetched.off_heap;
     if (cursor->format.encoding == SL_ENCODING_NONE || cursor->format.encoding == SL_ENCODING_ROW_INDEX_V1) {
@@ -55,6 +54,12 @@ static SL_ALWAYS_INLINE void sl_block_cursor_stand_on(sl_block_cursor *cursor, u
         size_t parts = sl_cell_key_size(cell) - SL_KEY_OVERHEAD + cell->value_size + cell->tags_size;
         cell->heap_size = (uint32_t)sl_jvm_decoded_cell(parts, cell->in_byte_buffer);
     }
+}
+
+static SL_ALWAYS_INLINE void sl_block_cursor_stand_on(sl_block_cursor *cursor, uint32_t index)
+{
+    cursor->index = index;
+    sl_block_cursor_read(cursor, index, &cursor->cell);
 }
 
 /* Only on a cell. */

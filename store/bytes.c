@@ -7,7 +7,7 @@ sl_bytes sl_text(const char *text)
 
 bool sl_bytes_equal(sl_bytes a, sl_bytes b)
 {
-    return a.size == b.size && sl_bytes_compare(a, b) == 0;
+    return sl_equal(a.data, a.size, b.data, b.size);
 }
 
 static bool is_space(uint8_t byte)

@@ -35,8 +35,10 @@ static inline void sl_store_u16(uint8_t *at, uint16_t value)
 
 static inline void sl_store_u32(uint8_t *at, uint32_t value)
 {
-    sl_store_u16(at, (uint16_t)(value >> 16));
-    sl_store_u16(at + 2, (uint16_t)value);
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    value = __builtin_bswap32(value); /* byte by byte, GCC merges neighbouring stores into slower code */
+#endif
+    memcpy(at, &value, sizeof value);
 }
 
 static inline void sl_store_u64(uint8_t *at, uint64_t value)
@@ -66,6 +68,19 @@ static inline int sl_compare(const uint8_t *a, size_t a_size, const uint8_t *b, 
         if (a[at] != b[at])
             return a[at] < b[at] ? -1 : 1;
     return (a_size > b_size) - (a_size < b_size);
+}
+
+/* Cheaper than sl_compare(): the last word may overlap the one before it. */
+static SL_ALWAYS_INLINE bool sl_equal(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_size)
+{
+    if (a_size != b_size)
+        return false;
+    if (a_size < 8)
+        return sl_compare(a, a_size, b, a_size) == 0;
+    for (size_t at = 0; at + 8 < a_size; at += 8)
+        if (memcmp(a + at, b + at, 8) != 0)
+            return false;
+    return memcmp(a + a_size - 8, b + a_size - 8, 8) == 0;
 }
 
 static inline int sl_bytes_compare(sl_bytes a, sl_bytes b)

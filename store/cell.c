@@ -1,8 +1,8 @@
 #include "store/cell.h"
 
-sl_bytes sl_cell_row(const sl_cell *cell)
+sl_bytes(sl_cell_row)(const sl_cell *cell)
 {
-    return (sl_bytes){cell->row, cell->row_size};
+    return sl_cell_row(cell);
 }
 
 sl_bytes sl_cell_family(const sl_cell *cell)
@@ -10,9 +10,9 @@ sl_bytes sl_cell_family(const sl_cell *cell)
     return (sl_bytes){cell->family, cell->family_size};
 }
 
-sl_bytes sl_cell_qualifier(const sl_cell *cell)
+sl_bytes(sl_cell_qualifier)(const sl_cell *cell)
 {
-    return (sl_bytes){cell->qualifier, cell->qualifier_size};
+    return sl_cell_qualifier(cell);
 }
 
 sl_bytes sl_cell_value(const sl_cell *cell)

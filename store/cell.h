@@ -33,6 +33,20 @@ struct sl_cell {
                             weighs */
 };
 
+/* Users call the exported functions of these names. Inside the library they run for every cell. */
+#define sl_cell_row(cell) sl_cell_row_inline(cell)
+#define sl_cell_qualifier(cell) sl_cell_qualifier_inline(cell)
+
+static inline sl_bytes sl_cell_row_inline(const sl_cell *cell)
+{
+    return (sl_bytes){cell->row, cell->row_size};
+}
+
+static inline sl_bytes sl_cell_qualifier_inline(const sl_cell *cell)
+{
+    return (sl_bytes){cell->qualifier, cell->qualifier_size};
+}
+
 static inline size_t sl_cell_key_size(const sl_cell *cell)
 {
     return (size_t)SL_KEY_OVERHEAD + cell->row_size + cell->family_size + cell->qualifier_size;
@@ -85,7 +99,12 @@ static inline int sl_compare_qualifiers(const sl_cell *a, const sl_cell *b)
 
 static inline bool sl_same_row(const sl_cell *a, const sl_cell *b)
 {
-    return a->row_size == b->row_size && sl_compare_rows(a, b) == 0;
+    return sl_equal(a->row, a->row_size, b->row, b->row_size);
+}
+
+static inline bool sl_cell_is_in_row(const sl_cell *cell, sl_bytes row)
+{
+    return sl_equal(cell->row, cell->row_size, row.data, row.size);
 }
 
 /* Within a row: family and qualifier ascending, then timestamp and type descending. */

@@ -59,8 +59,8 @@ sl_verdict sl_columns_count_named(sl_columns *columns, const sl_cell *cell);
 static SL_ALWAYS_INLINE sl_verdict sl_columns_count_any(sl_columns *columns, const sl_cell *cell,
                                                         bool counted)
 {
-    if (!columns->has_qualifier || columns->qualifier.bytes.size != cell->qualifier_size ||
-        sl_bytes_compare(columns->qualifier.bytes, sl_cell_qualifier(cell)) != 0) {
+    if (!columns->has_qualifier || !sl_equal(columns->qualifier.bytes.data, columns->qualifier.bytes.size,
+                                             cell->qualifier, cell->qualifier_size)) {
         columns->has_qualifier = true;
         columns->qualifier.bytes = (sl_bytes){cell->qualifier, cell->qualifier_size};
         columns->versions = 0;

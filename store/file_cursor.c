@@ -3,6 +3,10 @@
 #include "store/block_cursor.h"
 #include "store/file_choice.h"
 
+enum {
+    PREFETCH_BYTES = 1024
+};
+
 typedef struct file_cursor {
     sl_block_cursor blocks;
     int64_t read_point;
@@ -64,6 +68,36 @@ static sl_status next(sl_cursor *cursor, sl_error *err)
     if (!self->blocks.block)
         return seek(cursor, &self->stand_in, err);
     return settle(self, sl_block_cursor_next(&self->blocks, err), NULL, err);
+}
+
+void sl_file_cursor_read_run(sl_cursor *cursor, sl_run *run, sl_cell *restrict out)
+{
+    file_cursor *self = (file_cursor *)cursor;
+    const sl_block_cursor *blocks = &self->blocks;
+    if (cursor->cell != &blocks->cell || blocks->file->bulk_loaded)
+        return;
+    size_t in_block = blocks->block->cell_count - blocks->index - 1, count = 0;
+    size_t most = in_block < run->most_cells ? in_block : run->most_cells;
+    sl_bytes row = sl_cell_row(&blocks->cell), column = sl_cell_qualifier(&blocks->cell);
+    int64_t bytes = 0, heap_bytes = 0;
+    for (; count < most; count++) {
+        sl_cell *cell = &out[count];
+        sl_block_cursor_read(blocks, blocks->index + 1 + (uint32_t)count, cell);
+        __builtin_prefetch(cell->row + PREFETCH_BYTES);
+        int64_t size = (int64_t)sl_cell_reply_size(cell);
+        if (!sl_cell_is_in_row(cell, row) || cell->type != SL_PUT || cell->tags_size > 0 ||
+            cell->sequence_id > self->read_point || cell->timestamp < run->oldest_timestamp ||
+            bytes + heap_bytes + size + cell->heap_size >= run->most_bytes ||
+            sl_equal(cell->qualifier, cell->qualifier_size, column.data, column.size))
+            break;
+        column = sl_cell_qualifier(cell);
+        bytes += size;
+        heap_bytes += cell->heap_size;
+    }
+    self->blocks.index += (uint32_t)count;
+    run->count = count;
+    run->bytes = bytes;
+    run->heap_bytes = heap_bytes;
 }
 
 static sl_status finish_seek(sl_cursor *cursor, sl_error *err)

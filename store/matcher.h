@@ -44,8 +44,7 @@ sl_status sl_matcher_begin_row(sl_matcher *matcher, const sl_cell *cell, sl_erro
 
 static inline bool sl_matcher_is_in_row_of(const sl_matcher *matcher, const sl_cell *cell)
 {
-    return matcher->in_row && matcher->row.size == cell->row_size &&
-           sl_compare_row_to(cell, sl_buffer_bytes(&matcher->row)) == 0;
+    return matcher->in_row && sl_cell_is_in_row(cell, sl_buffer_bytes(&matcher->row));
 }
 
 sl_verdict sl_matcher_judge(sl_matcher *matcher, const sl_cell *cell);

@@ -11,6 +11,7 @@ struct sl_store_scanner {
     sl_sources sources;
     sl_matcher matcher;
     bool is_get;
+    bool takes_runs; /* the read wants the newest version of every column, whatever it holds */
     sl_seek_mode seek_mode;
     int64_t max_row_size;
     int64_t stream_after; /* bytes; SL_LATEST if the scanner will not switch */
@@ -199,14 +200,16 @@ static inline sl_status take(sl_store_scanner *self, const sl_cell *cell, size_t
         return sl_out_of_memory(err);
     sl_cell *copy = &taken->out->items[taken->out->count];
     *copy = *cell;
-    if (self->read.filter)
+    if (self->read.filter) {
         sl_filter_transform(self->read.filter, copy);
+        cell = copy;
+    }
     if (++self->taken_in_row <= read->family_offset)
         return SL_OK;
     taken->count++;
     if (!budget->discarding) {
         taken->out->count++;
-        sl_budget_take(budget, size, copy->heap_size);
+        sl_budget_take(budget, size, cell->heap_size);
     }
     taken->bytes += (int64_t)size;
     if (taken->bytes > self->max_row_size)
@@ -216,6 +219,45 @@ static inline sl_status take(sl_store_scanner *self, const sl_cell *cell, size_t
     bool full =
         read->family_limit >= 0 && self->taken_in_row >= (int64_t)read->family_limit + read->family_offset;
     return full ? SL_END : SL_OK;
+}
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* A shortcut after a cell has been taken: takes the run behind it at once, stopping well short of every
+ * limit, and leaves each count as taking those cells one by one would. */
+static inline void take_run(sl_store_scanner *self, haul *taken, sl_budget *budget)
+{
+    const sl_merge *merge = &self->sources.merge;
+    if (!merge->front->is_file || self->matcher.deletes.any || budget->ms_per_cell > 0 ||
+        budget->out_of_time || budget->discarding || sl_budget_size_spent(budget, SL_BETWEEN_CELLS) ||
+        (merge->waiting.count > 0 && sl_same_row(merge->waiting.items[0]->cell, merge->front->cell)))
+        return;
+    sl_cells *out = taken->out;
+    sl_run run = {.oldest_timestamp = self->matcher.columns.oldest_unexpired,
+                  .most_cells = out->capacity - out->count,
+                  .most_bytes =
+                      least(self->stream_after - self->bytes_seen, self->max_row_size - taken->bytes)};
+    if (budget->batch_limit > 0)
+        run.most_cells = (size_t)least((int64_t)run.most_cells, budget->batch_limit - budget->taken.batch);
+    if (budget->size_limit > 0)
+        run.most_bytes = least(run.most_bytes, least(budget->size_limit - budget->taken.bytes,
+                                                     budget->size_limit - budget->taken.heap_bytes));
+    sl_file_cursor_read_run(merge->front, &run, out->items + out->count);
+    if (run.count == 0)
+        return;
+    out->count += run.count;
+    sl_columns_count_any(&self->matcher.columns, &out->items[out->count - 1], true);
+    self->bytes_seen += run.bytes;
+    self->cells_seen += (int64_t)run.count;
+    self->taken_in_row += (int64_t)run.count;
+    taken->count += run.count;
+    taken->bytes += run.bytes;
+    budget->taken.batch += (int64_t)run.count;
+    budget->taken.bytes += run.bytes;
+    budget->taken.heap_bytes += run.heap_bytes;
 }
 
 static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_budget *budget, sl_error *err)
@@ -242,6 +284,8 @@ static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_budget *budg
             sl_cell last = *cell;
             return go_to_next_row(self, &last, false, err);
         }
+        if (status == SL_OK && verdict.take && self->takes_runs)
+            take_run(self, &taken, budget);
         if (status == SL_OK)
             status = verdict.move == SL_MOVE_NEXT_CELL ? sl_merge_next(merge, err)
                                                        : go(self, cell, verdict.move, err);
@@ -356,6 +400,12 @@ static sl_seek_mode seek_mode_for(const sl_family *family, const sl_family_read 
     return use_bloom ? SL_SEEK_LAZILY_WITH_BLOOM : SL_SEEK_LAZILY;
 }
 
+static bool can_take_runs(const sl_family_read *read)
+{
+    return !read->filter && read->qualifier_count == 0 && sl_is_all_time(read->time_range) &&
+           read->read->max_versions > 0 && read->read->family_limit < 0 && read->read->family_offset == 0;
+}
+
 static sl_status open_scanner(sl_store *store, const sl_family_read *read, sl_rewrite_rules rules,
                               const sl_store_files *files, bool with_memstore, sl_store_scanner **out,
                               sl_error *err)
@@ -370,6 +420,7 @@ static sl_status open_scanner(sl_store *store, const sl_family_read *read, sl_re
         (sl_store_scanner){.base = {.ops = &ops},
                            .read = *read,
                            .is_get = sl_read_is_get(read->read),
+                           .takes_runs = rules.purpose == SL_FOR_READ && can_take_runs(read),
                            .seek_mode = seek_mode_for(family, read),
                            .max_row_size = rules.purpose == SL_FOR_READ ? family->max_row_size : SL_LATEST,
                            .stream_after = type == SL_READ_DEFAULT ? family->pread_max_bytes : SL_LATEST,

@@ -31,8 +31,7 @@ static const sl_allocator *memory_of(const sl_region_scanner *self)
 
 static bool is_in_row(const sl_region_scanner *self, const sl_cell *cell)
 {
-    return cell && cell->row_size == self->row.size &&
-           sl_compare_row_to(cell, sl_buffer_bytes(&self->row)) == 0;
+    return cell && sl_cell_is_in_row(cell, sl_buffer_bytes(&self->row));
 }
 
 static bool is_past_the_end(const sl_region_scanner *self, const sl_cell *cell)
