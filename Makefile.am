@@ -45,6 +45,7 @@ include tests/hfile/local.mk
 include tests/filter/local.mk
 include tests/engine/local.mk
 include tests/import/local.mk
+include tests/durability/local.mk
 include tests/labs/local.mk
 include tests/verified/local.mk
 include tests/bench/local.mk

@@ -1,0 +1,131 @@
+#include "tests/durability/workload.h"
+
+#include <fts.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    ROWS = 26,
+    LONG_VALUE = 5000, /* more than a page of the log */
+};
+
+void prefer_memory_to_disk(void)
+{
+    if (access("/dev/shm", W_OK) == 0)
+        setenv("TMPDIR", "/dev/shm", true);
+}
+
+step step_number(uint64_t seed, int number)
+{
+    static const step_kind mix[] = {PUT,        PUT,   PUT,   PUT,     PUT,           PUT,  PUT,
+                                    DELETE_ROW, FLUSH, FLUSH, COMPACT, MAJOR_COMPACT, SPLIT};
+    uint64_t state = seed << 32 | (uint64_t)number;
+    step_kind kind = mix[random_below(&state, SL_COUNT_OF(mix))];
+    return (step){kind, (int)random_below(&state, ROWS), 100000 + number};
+}
+
+sl_status open_with_table(const sandbox *box, const sl_env *env, sl_server **out, sl_error *err)
+{
+    sl_status status = sl_server_open_with(env, sandbox_path(box, "d").text, NULL, out, err);
+    if (status == SL_OK)
+        status = sl_step(*out,
+                         "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"a\",\"BLOCKSIZE\":"
+                         "1024},{\"NAME\":\"b\"}]}",
+                         NULL, err);
+    return status == SL_TABLE_EXISTS ? SL_OK : status;
+}
+
+typedef struct cell_text {
+    char qualifier[24], value[LONG_VALUE + 1];
+} cell_text;
+
+static cell_text text_for(step put)
+{
+    cell_text text;
+    snprintf(text.qualifier, sizeof text.qualifier, "%" PRId64, put.time);
+    snprintf(text.value, sizeof text.value, "%0*" PRId64, put.time % 7 == 0 ? LONG_VALUE : 10, put.time);
+    return text;
+}
+
+static sl_status write_row(sl_server *server, step what, sl_bytes row, sl_error *err)
+{
+    sl_mutation *mutation = sl_mutation_new(row);
+    cell_text text = text_for(what);
+    if (what.kind == PUT) {
+        sl_mutation_put(mutation, "a", sl_text(text.qualifier), what.time, sl_text(text.value));
+        sl_mutation_put(mutation, "b", sl_text(text.qualifier), what.time, sl_text(text.value));
+    } else {
+        sl_mutation_delete_row(mutation, what.time);
+    }
+    sl_status status = sl_mutate(server, "t", mutation, NULL, err);
+    sl_mutation_free(mutation);
+    return status;
+}
+
+static bool starts_a_region(const sl_server *server, sl_bytes row)
+{
+    const sl_table *table = sl_catalog_table(&server->catalog, "t");
+    return sl_bytes_equal(table->regions.items[sl_table_locate(table, row)]->start, row);
+}
+
+sl_status take_step(sl_server *server, step what, sl_error *err)
+{
+    sl_bytes row = {&(uint8_t){(uint8_t)('a' + what.row)}, 1};
+    switch (what.kind) {
+    case FLUSH:
+        return sl_flush(server, "t", err);
+    case COMPACT:
+        return sl_compact(server, "t", err);
+    case MAJOR_COMPACT:
+        return sl_major_compact(server, "t", err);
+    case SPLIT:
+        return starts_a_region(server, row) ? SL_OK : sl_split(server, "t", row, err);
+    default:
+        return write_row(server, what, row, err);
+    }
+}
+
+static void add_expected(sl_buffer *out, uint64_t seed, int count, int row, char family)
+{
+    size_t start = out->size;
+    for (int number = 0; number < count; number++) {
+        step past = step_number(seed, number);
+        if (past.row == row && past.kind == DELETE_ROW)
+            out->size = start;
+        if (past.row != row || past.kind != PUT)
+            continue;
+        cell_text text = text_for(past);
+        sl_buffer_printf(out, "%c %c:%s@%" PRId64 "=%s\n", 'a' + row, family, text.qualifier, past.time,
+                         text.value);
+    }
+}
+
+bool is_state_after(const char *cells, uint64_t seed, int count)
+{
+    sl_buffer expected = {.memory = &sl_system_allocator};
+    for (int row = 0; row < ROWS; row++) {
+        add_expected(&expected, seed, count, row, 'a');
+        add_expected(&expected, seed, count, row, 'b');
+    }
+    bool same = sl_bytes_equal(sl_text(cells), sl_buffer_bytes(&expected));
+    sl_buffer_free(&expected);
+    return same;
+}
+
+void assert_no_stray_files(const sandbox *box, const sl_server *server)
+{
+    size_t live = 0, on_disk = 0;
+    const sl_regions *regions = &sl_catalog_table(&server->catalog, "t")->regions;
+    for (size_t r = 0; r < regions->count; r++)
+        for (size_t s = 0; s < regions->items[r]->stores.count; s++)
+            live += regions->items[r]->stores.items[s]->files.count;
+    sl_path data = sandbox_path(box, "d/data");
+    FTS *walk = fts_open((char *[]){data.text, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    assert_non_null(walk);
+    for (const FTSENT *entry; (entry = fts_read(walk));)
+        on_disk += entry->fts_info == FTS_F;
+    fts_close(walk);
+    assert_int_equal(on_disk, live);
+}
