@@ -1,5 +1,5 @@
 /* What the benchmark's sections share. To add one, write its function in a file of its own, declare it here,
- * and list it in main.c and local.mk. A section uses scanlab through the public API alone. */
+ * and list it in main.c and local.mk. A section uses scanlab through the public API or the program alone. */
 #ifndef TESTS_BENCH_BENCH_H
 #define TESTS_BENCH_BENCH_H
 
@@ -10,6 +10,7 @@ enum {
 };
 
 void bench_startup(long rows);
+void bench_import(long rows);
 void bench_cells(long rows);
 
 double bench_wall_seconds(void);

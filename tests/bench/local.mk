@@ -7,12 +7,13 @@ tests_bench_bench_SOURCES = \
 	tests/bench/cells.c tests/bench/cells.h \
 	tests/bench/cells_rocksdb.c \
 	tests/bench/cells_scanlab.c \
+	tests/bench/import.c \
 	tests/bench/main.c \
 	tests/bench/startup.c
-tests_bench_bench_CPPFLAGS = $(AM_CPPFLAGS) $(ROCKSDB_CFLAGS)
+tests_bench_bench_CPPFLAGS = $(AM_CPPFLAGS) $(ROCKSDB_CFLAGS) -DPROGRAM_DIRECTORY='"$(abs_builddir)"'
 tests_bench_bench_LDADD = libscanlab.la $(ROCKSDB_LIBS)
 
-bench: tests/bench/bench
+bench: tests/bench/bench scanlab$(EXEEXT)
 	@tests/bench/bench $(BENCH_ARGS)
 else
 bench:

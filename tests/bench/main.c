@@ -10,12 +10,14 @@ enum {
     MOST_ROWS = 100000000,
 };
 
-/* Startup comes first, while the process has no freed memory to reuse. */
+/* Startup comes first, while the process has no freed memory to reuse. The import comes while it is small,
+ * since a child's peak memory starts at its parent's. */
 static const struct section {
     const char *name;
     void (*run)(long rows);
 } sections[] = {
     {"startup", bench_startup},
+    {"import", bench_import},
     {"cells", bench_cells},
     {0},
 };
