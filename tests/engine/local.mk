@@ -30,6 +30,10 @@ tests_engine_test_program_CPPFLAGS = $(TEST_CPPFLAGS) -DPROGRAM='"$(abs_builddir
 EXTRA_tests_engine_test_program_DEPENDENCIES = scanlab$(EXEEXT)
 tests_engine_test_program_LDADD = libenginetest.la $(TEST_LIBS)
 
+check_PROGRAMS += tests/engine/test_properties
+tests_engine_test_properties_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_properties_LDADD = libenginetest.la $(TEST_LIBS)
+
 check_PROGRAMS += tests/engine/test_scan_call
 tests_engine_test_scan_call_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_scan_call_LDADD = libenginetest.la $(TEST_LIBS)

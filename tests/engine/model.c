@@ -52,12 +52,13 @@ void model_open(model *self, uint64_t seed, bool pre_split)
     sl_error err;
     const char *settings[] = {
         "hbase.table.sanity.checks=false", "hbase.cells.scanned.per.heartbeat.check=1",
-        PICK(self, "hfile.block.cache.memory.size=20k", "hfile.block.cache.memory.size=1m"), NULL};
+        PICK(self, "hfile.block.cache.memory.size=20000", "hfile.block.cache.memory.size=1000000"), NULL};
     assert_ok(sl_server_open(settings, &self->server, &err));
     assert_ok(sl_clock_freeze(self->server, 1000, &err));
     sl_schema *schema = sl_schema_new("t");
     for (int family = 0; family < MODEL_FAMILIES; family++)
         add_family(self, schema, family);
+    sl_schema_add_family(schema, "unread");
     for (int row = 1; pre_split && row < MODEL_ROWS; row++)
         if (model_pick(self, 5) == 0)
             sl_schema_add_split(schema, model_row(row));
@@ -147,12 +148,25 @@ void model_maintain(model *self)
              PICK(self, "flush", "flush", "flush", "compact", "major_compact"));
 }
 
-void model_write_some(model *self, int count)
+void model_write_some(model *self, int count, bool maintain)
 {
     for (int i = 0; i < count; i++) {
         write_one(self);
-        if (model_pick(self, 40) == 0)
+        if (maintain && model_pick(self, 40) == 0)
             model_maintain(self);
+    }
+}
+
+void model_raise_read_points(const model *self)
+{
+    sl_error err;
+    for (int row = 0; row < MODEL_ROWS; row++) {
+        sl_mutation *put = sl_mutation_new(model_row(row));
+        sl_mutation_put(put, "unread", (sl_bytes){0}, 1, (sl_bytes){0});
+        /* Flushes and compactions take sequence ids too. */
+        for (int i = 0; i < 2 * self->write_count; i++)
+            assert_ok(sl_mutate(self->server, "t", put, NULL, &err));
+        sl_mutation_free(put);
     }
 }
 
@@ -165,16 +179,9 @@ model_read model_whole_table(void)
                         .max_time = MODEL_TIMES};
 }
 
-model_read model_random_read(model *self)
+static model_read random_selection(model *self)
 {
     model_read read = model_whole_table();
-    read.reversed = model_pick(self, 2);
-    read.include_low = model_pick(self, 2);
-    read.include_high = model_pick(self, 2);
-    if (model_pick(self, 2))
-        read.low = model_pick(self, MODEL_ROWS - 1);
-    if (model_pick(self, 2))
-        read.high = read.low + 1 + model_pick(self, MODEL_ROWS - 1 - read.low);
     if (model_pick(self, 2))
         read.versions = 1 + model_pick(self, 3);
     if (model_pick(self, 2)) {
@@ -185,6 +192,34 @@ model_read model_random_read(model *self)
     if (model_pick(self, 3) == 0) {
         read.min_time = model_pick(self, MODEL_TIMES);
         read.max_time = read.min_time + 1 + model_pick(self, MODEL_TIMES);
+    }
+    return read;
+}
+
+model_read model_random_get(model *self)
+{
+    model_read read = random_selection(self);
+    read.low = read.high = model_pick(self, MODEL_ROWS);
+    read.include_low = read.include_high = true;
+    return read;
+}
+
+model_read model_random_scan(model *self)
+{
+    model_read read = random_selection(self);
+    read.reversed = model_pick(self, 2);
+    read.include_low = model_pick(self, 2);
+    read.include_high = model_pick(self, 2);
+    if (model_pick(self, 2))
+        read.low = model_pick(self, MODEL_ROWS - 1);
+    if (model_pick(self, 2))
+        read.high = read.low + 1 + model_pick(self, MODEL_ROWS - 1 - read.low);
+    for (int family = 0; family < MODEL_FAMILIES; family++) {
+        unsigned columns = read.columns[family];
+        if (!read.reversed && columns != 0 && columns != ALL_COLUMNS) {
+            memset(read.columns, 0, sizeof read.columns);
+            read.columns[family] = columns;
+        }
     }
     return read;
 }

@@ -4,7 +4,11 @@
  *   - a put that an earlier marker covers, which is hidden only until a major compaction drops the marker;
  *   - a version delete or a time range in a family with few VERSIONS, which uncovers surplus versions only
  *     until a flush drops them;
- *   - an empty qualifier, where skipping the rest of the column also skips the family's markers. */
+ *   - an empty qualifier, where skipping the rest of the column also skips the family's markers.
+ * Three faults of HBase's, which scanlab shares (fixtures/cases/quirks.jsonl), are kept out too:
+ *   - a forward scan that names columns can return one family's cells before their turn;
+ *   - a reversed scan can lose or repeat cells if writes made after it began are flushed;
+ *   - a scan that resumes at a region's edge takes one region's read point to the other. */
 #ifndef TESTS_ENGINE_MODEL_H
 #define TESTS_ENGINE_MODEL_H
 
@@ -46,14 +50,18 @@ int model_pick(model *self, int bound);
 void model_open(model *self, uint64_t seed, bool pre_split);
 void model_close(model *self);
 
-/* Puts and markers, to both the table and the model, with flushes and compactions between. */
-void model_write_some(model *self, int count);
+/* Puts and markers, to both the table and the model, and if asked with flushes and compactions between. */
+void model_write_some(model *self, int count, bool maintain);
 
 /* A flush, a compaction or a major compaction. */
 void model_maintain(model *self);
 
+/* Writes to a family that no read selects, until any region's read point sees every region's cells. */
+void model_raise_read_points(const model *self);
+
 model_read model_whole_table(void);
-model_read model_random_read(model *self);
+model_read model_random_get(model *self);
+model_read model_random_scan(model *self);
 
 /* The read as a scan, with random values for all that should not change its cells. */
 sl_scan *model_scan(model *self, const model_read *read);

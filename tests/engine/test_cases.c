@@ -56,9 +56,9 @@ static void replay(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASES("basic"),   CASES("bucket"), CASES("expiry"),  CASES("filters"),
-        CASES("formats"), CASES("guides"), CASES("limits"),  CASES("lru"),
-        CASES("midscan"), CASES("paging"), CASES("reports"),
+        CASES("basic"),   CASES("bucket"), CASES("expiry"), CASES("filters"),
+        CASES("formats"), CASES("guides"), CASES("limits"), CASES("lru"),
+        CASES("midscan"), CASES("paging"), CASES("quirks"), CASES("reports"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,7 +18,7 @@ static const struct {
     const char *step;
     failure_leaves leaves;
 } workload[] = {
-    {"{'op':'start','config':{'hfile.block.cache.memory.size':'40k','hbase.lru.blockcache.min.factor':0.9}}",
+    {"{'op':'start','config':{'hfile.block.cache.memory.size':40000,'hbase.lru.blockcache.min.factor':0.9}}",
      ANY_PART},
     {"{'op':'create_namespace','namespace':'n'}", SAME_FILES},
     {"{'op':'create','table':'t','families':[{'NAME':'f','BLOCKSIZE':200,'VERSIONS':3,'BLOOMFILTER':'ROWCOL'}"
