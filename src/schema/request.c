@@ -20,7 +20,8 @@ void sl_request_free(void *request)
 sl_status sl_request_status(const void *request, sl_error *err)
 {
     if (!request)
-        return sl_fail(err, SL_NO_MEMORY, "the request is NULL: there was no memory to make it");
+        return sl_fail(err, SL_NO_MEMORY,
+                       "the request is NULL: none was made, or there was no memory for it");
     const sl_error *failure = &((const sl_request *)request)->failure;
     if (failure->status != SL_OK && err)
         *err = *failure;

@@ -76,7 +76,9 @@ sl_status sl_settings_assign(sl_settings *settings, sl_arena *arena, const char 
 const char *sl_lookup_text(const sl_lookup *lookup, const char *key)
 {
     const char *value = NULL;
-    for (size_t i = 0; i < SL_COUNT_OF(lookup->layers) && lookup->layers[i] && !value; i++)
+    bool is_attribute = !strpbrk(key, ".abcdefghijklmnopqrstuvwxyz");
+    size_t layers = is_attribute ? 1 : SL_COUNT_OF(lookup->layers);
+    for (size_t i = 0; i < layers && lookup->layers[i] && !value; i++)
         value = sl_settings_get(lookup->layers[i], key);
     return value;
 }

@@ -37,8 +37,9 @@ typedef struct sl_name_list {
 
 sl_name_list sl_names_list(const sl_names *names);
 
-/* Reads through up to three layers, the nearest first. A value that cannot be understood gives the default
- * and sets `status`, so that a caller checks once. HBase would silently use the default for a bad boolean. */
+/* Reads through up to three layers, the nearest first. An attribute, such as TTL, is not inherited. A value
+ * that cannot be understood gives the default and sets `status`, so that a caller checks once. HBase would
+ * silently use the default for a bad boolean. */
 typedef struct sl_lookup {
     const sl_settings *layers[3];
     sl_status status;

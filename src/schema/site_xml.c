@@ -10,12 +10,24 @@ enum {
     LARGEST_FILE = 16 * 1024 * 1024,
 };
 
+enum field {
+    NAME,
+    VALUE,
+    FINAL,
+    FIELD_COUNT
+};
+
+/* The rest only describe the property. */
+static const char *const property_parts[] = {"name", "value", "final", "description", "source", "tag"};
+
 typedef struct reader {
     XML_Parser parser;
     sl_settings *settings;
+    sl_settings final; /* keys that a later property cannot change */
     sl_arena *arena;
     int depth;
-    sl_buffer name, value;
+    sl_buffer fields[FIELD_COUNT];
+    bool seen[FIELD_COUNT];
     sl_buffer *collecting;
     const char *problem;
     bool out_of_memory;
@@ -27,28 +39,50 @@ static void stop(reader *self, const char *problem)
     XML_StopParser(self->parser, XML_FALSE);
 }
 
-static sl_buffer *field_named(reader *self, const char *name)
+/* NULL for a part whose text is not needed. Hadoop would pass over a misspelt part, and so drop the setting.
+ */
+static sl_buffer *begin_part(reader *self, const char *name)
 {
-    return strcmp(name, "name") == 0 ? &self->name : strcmp(name, "value") == 0 ? &self->value : NULL;
+    size_t part = 0;
+    while (part < SL_COUNT_OF(property_parts) && strcmp(name, property_parts[part]) != 0)
+        part++;
+    if (part == SL_COUNT_OF(property_parts))
+        stop(self, "a <property> holds only name, value, final, description, source and tag, in lower case");
+    if (part >= FIELD_COUNT)
+        return NULL;
+    if (self->seen[part])
+        stop(self, "a <property> holds only one name and one value");
+    self->seen[part] = true;
+    return &self->fields[part];
+}
+
+static void begin_property(reader *self, const char **attributes)
+{
+    for (int i = 0; i < FIELD_COUNT; i++) {
+        self->fields[i].size = 0;
+        self->seen[i] = false;
+    }
+    for (; *attributes; attributes += 2) {
+        sl_buffer *field = begin_part(self, attributes[0]);
+        if (field)
+            sl_buffer_add(field, sl_text(attributes[1]));
+    }
 }
 
 static void on_start(void *context, const char *element, const char **attributes)
 {
     reader *self = context;
     self->depth++;
-    self->collecting = self->depth == 3 ? field_named(self, element) : NULL;
-    if (self->collecting)
-        self->collecting->size = 0;
     if (self->depth == 1 && strcmp(element, "configuration") != 0)
         stop(self, "the outermost element is not <configuration>");
-    if (self->depth != 2)
-        return;
-    if (strcmp(element, "property") != 0)
+    else if (self->depth == 2 && strcmp(element, "property") != 0)
         stop(self, "only <property> may stand in <configuration>; includes are not followed");
-    self->name.size = self->value.size = 0;
-    for (; *attributes; attributes += 2)
-        if (field_named(self, attributes[0]))
-            sl_buffer_add(field_named(self, attributes[0]), sl_text(attributes[1]));
+    else if (self->depth == 2)
+        begin_property(self, attributes);
+    else if (self->depth == 3)
+        self->collecting = begin_part(self, element);
+    else if (self->collecting)
+        stop(self, "a name or value holds only text");
 }
 
 static void on_text(void *context, const char *text, int size)
@@ -58,6 +92,20 @@ static void on_text(void *context, const char *text, int size)
         sl_buffer_add(self->collecting, (sl_bytes){(const uint8_t *)text, (size_t)size});
 }
 
+/* As in Hadoop, an empty value sets nothing. False when memory has run out. */
+static bool set_property(reader *self, sl_bytes name)
+{
+    sl_bytes value = sl_buffer_bytes(&self->fields[VALUE]);
+    if (self->fields[NAME].failed || self->fields[VALUE].failed || self->fields[FINAL].failed ||
+        !sl_arena_keep(self->arena, &name))
+        return false;
+    if (value.size > 0 && !sl_settings_get(&self->final, (const char *)name.data) &&
+        !sl_settings_set(self->settings, self->arena, name, value))
+        return false;
+    return !sl_bytes_equal(sl_buffer_bytes(&self->fields[FINAL]), sl_text("true")) ||
+           sl_settings_set(&self->final, self->arena, name, value);
+}
+
 static void on_end(void *context, const char *element)
 {
     (void)element;
@@ -65,9 +113,8 @@ static void on_end(void *context, const char *element)
     self->collecting = NULL;
     if (self->depth-- != 2 || self->problem)
         return;
-    sl_bytes name = sl_bytes_trim(sl_buffer_bytes(&self->name));
-    self->out_of_memory |= self->name.failed || self->value.failed ||
-                           !sl_settings_set(self->settings, self->arena, name, sl_buffer_bytes(&self->value));
+    sl_bytes name = sl_bytes_trim(sl_buffer_bytes(&self->fields[NAME]));
+    self->out_of_memory |= !set_property(self, name);
     if (name.size == 0)
         stop(self, "a <property> has no <name>");
 }
@@ -99,18 +146,17 @@ sl_status sl_settings_load_xml(sl_settings *settings, sl_arena *arena, const cha
     sl_status status = sl_file_open(&file, &env, path, &size, err);
     if (status != SL_OK)
         return status;
-    reader self = {.parser = XML_ParserCreate(NULL),
-                   .settings = settings,
-                   .arena = arena,
-                   .name = {.memory = arena->memory},
-                   .value = {.memory = arena->memory}};
+    reader self = {.parser = XML_ParserCreate(NULL), .settings = settings, .arena = arena};
+    for (int i = 0; i < FIELD_COUNT; i++)
+        self.fields[i].memory = arena->memory;
     if (size > LARGEST_FILE)
         status = sl_fail(err, SL_ILLEGAL_ARGUMENT, "%s is larger than 16 MiB", path);
     else
         status = self.parser ? parse(&self, &file, (int)size, err) : sl_out_of_memory(err);
     XML_ParserFree(self.parser);
-    sl_buffer_free(&self.name);
-    sl_buffer_free(&self.value);
+    for (int i = 0; i < FIELD_COUNT; i++)
+        sl_buffer_free(&self.fields[i]);
+    sl_vector_free(arena->memory, &self.final);
     sl_file_close(&file);
     return status;
 }

@@ -196,8 +196,6 @@ static void refuse_unsupported(sl_lookup *lookup)
         {"ENCRYPTION", ""},
         {"IN_MEMORY_COMPACTION", "NONE"},
         {"INDEX_BLOCK_ENCODING", "NONE"},
-        {"REGION_REPLICATION", "1"},
-        {"coprocessor$1", ""},
         {"hbase.block.data.cachecompressed", "false"},
         {"hbase.hregion.compacting.memstore.type", "NONE"},
         {"hbase.hstore.engine.class", "org.apache.hadoop.hbase.regionserver.DefaultStoreEngine"},
@@ -221,9 +219,19 @@ static void read_family(checked_lookup checked, const sl_table_config *config, c
     family->cache.table_name_size = strlen(config->schema->table);
 }
 
+static void refuse_coprocessors(sl_lookup *lookup, const sl_settings *attributes)
+{
+    static const char prefix[] = "coprocessor$";
+    for (size_t i = 0; i < attributes->count; i++)
+        if (strncasecmp(attributes->items[i].key, prefix, sizeof prefix - 1) == 0)
+            sl_lookup_unsupported(lookup, attributes->items[i].key, "");
+}
+
 static void read_table(checked_lookup checked, sl_table_config *config)
 {
     sl_lookup *lookup = checked.values;
+    refuse_coprocessors(lookup, &config->schema->attributes);
+    sl_lookup_unsupported(lookup, "REGION_REPLICATION", "1");
     const char *key = sl_lookup_text(lookup, "MEMSTORE_FLUSHSIZE") ? "MEMSTORE_FLUSHSIZE"
                                                                    : "hbase.hregion.memstore.flush.size";
     config->flush_size = sl_lookup_size(lookup, key, DEFAULT_FLUSH_SIZE);

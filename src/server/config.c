@@ -82,14 +82,16 @@ static int64_t positive(sl_lookup *lookup, const char *key, int64_t otherwise)
     return value;
 }
 
+static const char memstore_limit_key[] = "scanlab.memstore.limit", seed_key[] = "scanlab.seed";
+
 static void read_limits(sl_lookup *lookup, sl_server_config *config)
 {
     config->max_result_size = positive(lookup, "hbase.server.scanner.max.result.size", 100 * MIB);
     config->lease_ms = sl_lookup_int(lookup, "hbase.client.scanner.timeout.period", 60000);
     config->min_time_limit_ms =
         sl_lookup_int(lookup, "hbase.region.server.rpc.minimum.scan.time.limit.delta", 10);
-    config->memstore_limit = positive(lookup, "scanlab.memstore.limit", 256 * MIB);
-    config->seed = sl_lookup_long(lookup, "scanlab.seed", 0);
+    config->memstore_limit = positive(lookup, memstore_limit_key, 256 * MIB);
+    config->seed = sl_lookup_long(lookup, seed_key, 0);
     config->evict_on_close = sl_lookup_bool(lookup, "hbase.rs.evictblocksonclose", false);
     config->client = (sl_client_config){
         .caching = sl_lookup_int(lookup, "hbase.client.scanner.caching", INT32_MAX),
@@ -100,6 +102,17 @@ static void read_limits(sl_lookup *lookup, sl_server_config *config)
     };
     if (config->client.caching <= 0)
         sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, "hbase.client.scanner.caching", "but must be positive");
+}
+
+/* HBase's many other keys are ignored, but one of ours that is unknown is a typing mistake. */
+static void refuse_unknown_own_keys(sl_lookup *lookup, const sl_settings *settings)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        const char *key = settings->items[i].key;
+        if (sl_bytes_start_with(sl_text(key), sl_text("scanlab.")) && strcmp(key, memstore_limit_key) != 0 &&
+            strcmp(key, seed_key) != 0)
+            sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, "but scanlab has no such setting");
+    }
 }
 
 sl_status sl_server_config_init(sl_server_config *config, const sl_allocator *memory,
@@ -114,6 +127,7 @@ sl_status sl_server_config_init(sl_server_config *config, const sl_allocator *me
     sl_lookup_unsupported(&lookup, "hbase.coprocessor.region.classes", "");
     sl_lookup_unsupported(&lookup, "hbase.coprocessor.user.region.classes", "");
     sl_lookup_unsupported(&lookup, "hbase.security.authorization", "false");
+    refuse_unknown_own_keys(&lookup, &config->settings);
     read_cache(&lookup, &config->arena, &config->cache);
     read_limits(&lookup, config);
     return lookup.status;

@@ -33,7 +33,8 @@ static void site_xml_is_read_as_hadoop_reads_it(void **state)
                         "<property><name> twice\n</name><value>1</value></property>"
                         "<property><value>a &amp; "
                         "<![CDATA[<b>]]></value><description>no</description><name>text</name></property>"
-                        "<property name='short' value='3'/>"
+                        "<property name='short' value='3' final='true'/><property name='short' value='4'/>"
+                        "<property><name>text</name><value/></property>"
                         "<property><name>twice</name><value>2</value></property></configuration>",
                         &err));
     assert_int_equal(loaded.settings.count, 3);
@@ -52,6 +53,10 @@ static void bad_site_xml_is_refused_with_its_line(void **state)
         {"<configuration>\n<property>\n</configuration>", "site.xml: line 3"},
         {"<configuration>\n<include href='other.xml'/></configuration>", "line 2: only <property>"},
         {"<configuration><property><value>1</value></property></configuration>", "no <name>"},
+        {"<configuration><property><name>a</name><Value>1</Value></property></configuration>", "lower case"},
+        {"<configuration><property name='a' value='1'><name>b</name></property></configuration>", "one name"},
+        {"<configuration><property><name>a</name><value>1<b/></value></property></configuration>",
+         "only text"},
     };
     for (size_t i = 0; i < SL_COUNT_OF(cases); i++) {
         sl_error err;
@@ -59,6 +64,20 @@ static void bad_site_xml_is_refused_with_its_line(void **state)
         assert_refused(load_site(&loaded, cases[i][0], &err), SL_ILLEGAL_ARGUMENT, cases[i][1]);
         free_site(&loaded);
     }
+}
+
+static void a_family_does_not_inherit_its_tables_attributes(void **state)
+{
+    sl_error err;
+    sl_schema *schema = sl_schema_new("t");
+    sl_schema_add_family(schema, "f");
+    sl_schema_set(schema, NULL, "VERSIONS", "3");
+    assert_ok(sl_create_table(*state, schema, &err));
+    run_step(*state, "{'op':'put','table':'t','row':'a','cells':[['f:q',1,'old'],['f:q',2,'new']]}");
+    assert_cells(*state, "t", "a/f:q/2=new ");
+    sl_schema_set(schema, NULL, "COPROCESSOR$2", "|Observer||");
+    assert_refused(sl_alter_table(*state, schema, &err), SL_UNSUPPORTED, "COPROCESSOR$2");
+    sl_schema_free(schema);
 }
 
 static void the_nearest_layer_gives_a_typed_value(void **state)
@@ -247,6 +266,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(site_xml_is_read_as_hadoop_reads_it),
         cmocka_unit_test(bad_site_xml_is_refused_with_its_line),
+        server_test(a_family_does_not_inherit_its_tables_attributes),
         cmocka_unit_test(the_nearest_layer_gives_a_typed_value),
         cmocka_unit_test(a_bad_setting_keeps_the_server_from_opening),
         cmocka_unit_test(a_bad_attribute_is_refused_by_name),
