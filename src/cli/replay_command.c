@@ -23,7 +23,7 @@ typedef struct replay {
     FILE *input;
     const char *name;
     long line_number;
-    bool check;
+    bool check, set_up_failed;
     long checked, wrong;
 } replay;
 
@@ -52,6 +52,12 @@ static void print_value(const char *label, const json_t *value)
 static sl_status check_answer(replay *self, const json_t *step, const json_t *answer, sl_error *err)
 {
     const json_t *expected = json_object_get(step, "expect"), *difference;
+    if (!expected && json_object_get(answer, "error")) {
+        printf("%s: line %ld: a step with no \"expect\" failed\n", self->name, self->line_number);
+        print_value("error   ", json_object_get(answer, "error"));
+        print_value("message ", json_object_get(answer, "message"));
+        self->set_up_failed = true;
+    }
     if (!expected || json_is_null(expected))
         return SL_OK;
     if (!json_is_object(expected))
@@ -81,6 +87,9 @@ static sl_status run_line(replay *self, sl_bytes line, sl_error *err)
         line = (sl_bytes){line.data + mark.size, line.size - mark.size};
     if (self->line_number == 1 && sl_bytes_start_with(line, sl_text("\x1F\x8B")))
         return sl_fail(err, SL_BAD_STEP, "the file is compressed: pipe it through zcat");
+    if (self->line_number == 1 &&
+        (sl_bytes_start_with(line, sl_text("\xFF\xFE")) || sl_bytes_start_with(line, sl_text("\xFE\xFF"))))
+        return sl_fail(err, SL_BAD_STEP, "the file is UTF-16: save it as UTF-8");
     if (sl_bytes_trim(line).size == 0)
         return SL_OK;
     json_t *step, *answer = NULL;
@@ -117,7 +126,7 @@ static int run(replay *self)
         return sl_cli_fail("%s: no step has an \"expect\", so there is nothing to check", self->name);
     if (self->check)
         printf("%ld of %ld answers are as expected\n", self->checked - self->wrong, self->checked);
-    return self->wrong > 0 ? SL_EXIT_FAILURE : SL_EXIT_OK;
+    return self->wrong > 0 || self->set_up_failed ? SL_EXIT_FAILURE : SL_EXIT_OK;
 }
 
 static int run_file(const char *path, bool check, sl_server_options *options)

@@ -8,7 +8,8 @@ static void start(sl_step_run *run)
     const char *key;
     const json_t *value;
     json_object_foreach (sl_as_object(run, sl_field(run->fields, "config"), "config"), key, value) {
-        if (!sl_settings_set(&settings, &run->arena, sl_text(key), sl_text(sl_as_setting(run, value, key))))
+        if (!json_is_null(value) &&
+            !sl_settings_set(&settings, &run->arena, sl_text(key), sl_text(sl_as_setting(run, value, key))))
             sl_step_out_of_memory(run);
     }
     if (sl_step_ok(run)) {
@@ -26,10 +27,12 @@ static void move_clock(sl_step_run *run)
     bool sets = sl_field(run->fields, "set"), switches = sl_field(run->fields, "running");
     int64_t time = sl_long_field(run, "set", 0), advance = sl_long_field(run, "advance", 0);
     bool running = sl_bool_field(run, "running", false);
+    if (sets && __builtin_add_overflow(time, advance, &time))
+        sl_step_refuse(run, "set and advance together do not fit 64 bits");
+    if (sl_step_ok(run) && !sets)
+        sl_clock_advance(run->server, advance, &run->error);
     if (sl_step_ok(run) && (sets || (switches && !running)))
         sl_clock_freeze(run->server, sets ? time : sl_clock_now(run->server), &run->error);
-    if (sl_step_ok(run))
-        sl_clock_advance(run->server, advance, &run->error);
     if (sl_step_ok(run) && running)
         sl_clock_run(run->server, &run->error);
     if (!sets && !switches && !sl_field(run->fields, "advance"))
@@ -48,6 +51,9 @@ static void fault(sl_step_run *run)
     bool always = sl_bool_field(run, "always", false);
     if (sl_step_ok(run))
         sl_arm_fault(run->server, run->table, (sl_fault)kind, nth, always, ms_per_cell, &run->error);
+    /* What follows would pass without the fault that it is meant to test. */
+    if (run->error.status == SL_ILLEGAL_ARGUMENT)
+        run->error.status = SL_BAD_STEP;
 }
 
 static void counters(sl_step_run *run)
@@ -78,6 +84,6 @@ const sl_op sl_control_ops[] = {
     {"expire_scanners", "", .run = expire_scanners},
     {"fault", "table kind call always ms_per_cell", .run = fault},
     {"clear_faults", "table", .on_table = sl_clear_faults},
-    {"counters", "reset", .run = counters},
+    {"counters", "reset table", .run = counters},
     {0},
 };

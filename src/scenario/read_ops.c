@@ -88,13 +88,14 @@ static void read_range(sl_step_run *run, sl_scan *scan)
 {
     const json_t *prefix = sl_field(run->fields, "prefix");
     const json_t *start = sl_field(run->fields, "start"), *stop = sl_field(run->fields, "stop");
+    bool start_inclusive = sl_bool_field(run, "start_inclusive", true);
+    bool stop_inclusive = sl_bool_field(run, "stop_inclusive", false);
     if (prefix)
         sl_scan_set_prefix(scan, sl_as_bytes(run, prefix, "prefix"));
     if (start)
-        sl_scan_set_start(scan, sl_as_bytes(run, start, "start"),
-                          sl_bool_field(run, "start_inclusive", true));
+        sl_scan_set_start(scan, sl_as_bytes(run, start, "start"), start_inclusive);
     if (stop)
-        sl_scan_set_stop(scan, sl_as_bytes(run, stop, "stop"), sl_bool_field(run, "stop_inclusive", false));
+        sl_scan_set_stop(scan, sl_as_bytes(run, stop, "stop"), stop_inclusive);
     sl_scan_set_reversed(scan, sl_bool_field(run, "reversed", false));
 }
 
@@ -202,6 +203,8 @@ static void open_named(sl_step_run *run)
 static void next(sl_step_run *run)
 {
     int64_t wanted = sl_long_field(run, "n", INT64_MAX);
+    if (wanted < 0)
+        sl_step_refuse(run, "n cannot be negative");
     const sl_named_scanner *named = open_one(run);
     if (named)
         take(run, named->scanner, wanted);

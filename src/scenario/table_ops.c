@@ -57,7 +57,10 @@ static void read_schema(sl_step_run *run, sl_schema *schema, bool altering)
         read_family(run, schema, sl_as_object(run, value, "a family"), altering);
     }
     json_array_foreach (sl_list_field(run, "delete_families"), i, value) {
-        sl_schema_remove_family(schema, (const char *)sl_as_bytes(run, value, "a family").data);
+        sl_bytes family = sl_as_bytes(run, value, "a family");
+        if (family.size > 0 && memchr(family.data, 0, family.size))
+            sl_step_refuse(run, "a family's name holds a zero byte");
+        sl_schema_remove_family(schema, (const char *)family.data);
     }
     json_array_foreach (sl_list_field(run, "splits"), i, value) {
         sl_schema_add_split(schema, sl_as_bytes(run, value, "a split key"));
@@ -70,6 +73,7 @@ static void read_schema(sl_step_run *run, sl_schema *schema, bool altering)
 static void create(sl_step_run *run)
 {
     sl_schema *schema = sl_schema_new_in(run->server->memory, run->table);
+    sl_required_field(run, run->fields, "families");
     read_schema(run, schema, false);
     if (sl_step_ok(run))
         sl_create_table(run->server, schema, &run->error);

@@ -32,6 +32,8 @@ static void read_cell(sl_step_run *run, sl_mutation *mutation, sl_mutation_kind 
     int64_t timestamp = kind == SL_MUTATION_PUT
                             ? sl_as_long(run, json_array_get(cell, 1), "a timestamp", SL_LATEST)
                             : SL_LATEST;
+    if (kind == SL_MUTATION_INCREMENT && json_is_null(last))
+        sl_step_refuse(run, "%s", shapes[kind]);
     uint8_t amount[8];
     sl_bytes value = {amount, sizeof amount};
     if (kind == SL_MUTATION_INCREMENT)
@@ -69,7 +71,8 @@ static sl_mutation *read_mutation(sl_step_run *run, const json_t *fields, sl_mut
     json_array_foreach (sl_as_list(run, sl_field(fields, "marks"), "marks"), i, value) {
         read_mark(run, mutation, value);
     }
-    json_array_foreach (sl_as_list(run, sl_field(fields, "cells"), "cells"), i, value) {
+    const json_t *cells = kind == SL_MUTATION_DELETE ? NULL : sl_required_field(run, fields, "cells");
+    json_array_foreach (sl_as_list(run, cells, "cells"), i, value) {
         if (sl_step_ok(run))
             read_cell(run, mutation, kind, value);
     }
@@ -123,6 +126,11 @@ static mutations read_mutations(sl_step_run *run)
                                                           : DELTA_FIELDS,
                              "op");
         const json_t *row = sl_required_field(run, sl_field(fields, "row") ? fields : run->fields, "row");
+        const json_t *common_row = sl_field(run->fields, "row");
+        if (common_row &&
+            !sl_bytes_equal(sl_as_bytes(run, row, "row"), sl_as_bytes(run, common_row, "row")) &&
+            sl_step_ok(run))
+            sl_error_set(&run->error, SL_WRONG_ROW, "a mutation's row is not the step's");
         if (!sl_vector_reserve(run->server->memory, &list, 1))
             sl_step_out_of_memory(run);
         if (!sl_step_ok(run))
@@ -228,7 +236,7 @@ static void generate_row(sl_step_run *run, const generator *rows, int64_t number
 
 static generator read_generator(sl_step_run *run, int64_t rows)
 {
-    const json_t *columns = sl_list_field(run, "columns");
+    const json_t *columns = sl_as_list(run, sl_required_field(run, run->fields, "columns"), "columns");
     generator made = {.prefix = sl_as_text(run, sl_required_field(run, run->fields, "prefix"), "prefix"),
                       .column_count = json_array_size(columns),
                       .timestamp = sl_long_field(run, "ts", SL_LATEST)};

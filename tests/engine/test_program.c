@@ -153,6 +153,12 @@ static void check_shows_each_difference_with_its_line(void **state)
     assert_contains(ran.out.text, "1 of 3 answers");
 }
 
+static void check_fails_when_a_step_without_an_expectation_does(void **state)
+{
+    static const char steps[] = "{\"op\":\"flush\",\"table\":\"t\"}\n{\"op\":\"start\",\"expect\":{}}\n";
+    assert_prints(run(*state, steps, "replay", "--check", "-"), 1, "line 1: a step with no");
+}
+
 static void check_does_not_pass_when_there_is_nothing_to_check(void **state)
 {
     assert_complains(run(*state, CREATE, "replay", "--check", "-"), 1, "nothing to check");
@@ -190,6 +196,7 @@ int main(void)
         scratch_test(check_passes_a_recorded_scenario),
         scratch_test(check_shows_each_difference_with_its_line),
         scratch_test(check_does_not_pass_when_there_is_nothing_to_check),
+        scratch_test(check_fails_when_a_step_without_an_expectation_does),
         scratch_test(start_overrides_d_which_overrides_conf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

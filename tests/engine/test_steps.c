@@ -58,7 +58,17 @@ static void a_malformed_step_is_named_and_does_nothing(void **state)
          "must be one of"},
         {"{'op':'check_and_mutate','table':'t','row':'a','mutations':[{'op':'delete'}]}",
          "\"if\" is missing"},
-        {"{'op':'load','table':'t','prefix':'r','rows':-1,'value_bytes':1}", "negative"},
+        {"{'op':'load','table':'t','prefix':'r','rows':-1,'columns':[],'value_bytes':1}", "negative"},
+        {"{'op':'load','table':'t','prefix':'r','rows':1,'value_bytes':1}", "\"columns\" is missing"},
+        {"{'op':'put','table':'t','row':'b'}", "\"cells\" is missing"},
+        {"{'op':'increment','table':'t','row':'b','cells':[['f:n',null]]}", "amount"},
+        {"{'op':'create','table':'u'}", "\"families\" is missing"},
+        {"{'op':'alter','table':'t','delete_families':['f\\\\x00z']}", "zero byte"},
+        {"{'op':'scan','table':'t','stop_inclusive':[1]}", "stop_inclusive"},
+        {"{'op':'next','scanner':'s','n':-1}", "negative"},
+        {"{'op':'fault','table':'t','kind':'slow_scan'}", "fault: "},
+        {"{'op':'fault','table':'t','kind':'server_busy','call':0}", "fault: "},
+        {"{'op':'start','config':{'scanlab.sead':1}}", "no such setting"},
         {"{'op':'create','table':'u','families':[{'VERSIONS':1}]}", "needs a NAME"},
         {"{'op':'alter','table':'t','families':[{'NAME':'f','VERSION':1}]}", "unknown family attribute"},
         {"{'op':'alter','table':'t','attributes':{'READ_ONLY':true}}", "unknown table attribute"},
@@ -162,6 +172,30 @@ static void mutate_row_is_all_or_nothing(void **state)
     assert_cells(*state, "t", "a/g:q/5=v z/g:q/2=two ");
 }
 
+static void a_mutation_of_another_row_than_the_steps_is_refused(void **state)
+{
+    sl_error err;
+    create_table(*state);
+    assert_status(try_step(*state,
+                           "{'op':'check_and_mutate','table':'t','row':'z','if':{'column':'g:q'},"
+                           "'mutations':[{'op':'delete','row':'a'}]}",
+                           NULL, &err),
+                  SL_WRONG_ROW);
+    assert_cells(*state, "t", "a/f:q/1=one z/g:q/2=two ");
+}
+
+/* Leaving the marker's column seeks to the very key of the put. HBase never gets past it. */
+static void a_seek_to_a_file_cells_own_key_ends(void **state)
+{
+    run_step(*state, "{'op':'create','table':'t','families':[{'NAME':'f','KEEP_DELETED_CELLS':true}]}");
+    run_step(*state, "{'op':'put','table':'t','row':'a','cells':[['f:',5,'hidden'],['f:q',5,'v']]}");
+    run_step(*state, "{'op':'delete','table':'t','row':'a','marks':[['f:',5,'Delete']]}");
+    run_step(*state, "{'op':'flush','table':'t'}");
+    assert_answer(
+        *state, "{'op':'scan','table':'t','raw':true,'reversed':true,'filter':'ColumnPaginationFilter(5,1)'}",
+        "{'count':1}");
+}
+
 static void alter_adds_changes_and_deletes_families(void **state)
 {
     create_table(*state);
@@ -234,10 +268,6 @@ static void bulk_load_of_a_missing_file_names_it(void **state)
 static void a_lasting_fault_fails_scans_until_it_is_cleared(void **state)
 {
     create_table(*state);
-    assert_answer(*state, "{'op':'fault','table':'t','kind':'slow_scan'}",
-                  "{'error':'IllegalArgumentException'}");
-    assert_answer(*state, "{'op':'fault','table':'t','kind':'server_busy','call':0}",
-                  "{'error':'IllegalArgumentException'}");
     run_step(*state, "{'op':'fault','table':'t','kind':'damaged_block','always':true}");
     sl_error err;
     assert_refused(try_step(*state, "{'op':'scan','table':'t'}", NULL, &err), SL_IO, "damaged_block");
@@ -301,6 +331,8 @@ int main(void)
         server_test(increments_and_appends_answer_with_the_new_value),
         server_test(check_and_mutate_says_whether_it_applied),
         server_test(mutate_row_is_all_or_nothing),
+        server_test(a_mutation_of_another_row_than_the_steps_is_refused),
+        server_test(a_seek_to_a_file_cells_own_key_ends),
         server_test(alter_adds_changes_and_deletes_families),
         server_test(split_adds_a_region_and_truncate_may_keep_them),
         server_test(compact_waits_for_three_files),
