@@ -1,13 +1,17 @@
 /* scanlab: a miniature HBase region server inside your process.
  *
- * Errors     A call that can fail returns an sl_status and, if `err` is not NULL, a message. It then has
- * changed nothing, and sets any `out` pointer to NULL. Requests   sl_schema, sl_mutation, sl_scan and
- * sl_condition copy what they are given. Their setters return nothing: the first mistake, or a NULL from a
- * constructor that ran out of memory, is reported by the call that uses the request. A request can be used
- * many times, and freed as soon as that call has returned. Threads    Any thread may call a server. A request
- * or a scanner belongs to one thread at a time. A filter's callback that calls its server gets
- * SL_ILLEGAL_STATE. Names      A table is "name" or "namespace:name". Every sl_*_free and sl_*_close accepts
- * NULL. */
+ * A call that can fail returns an sl_status and, if `err` is not NULL, a message. It then sets any `out`
+ * pointer to NULL, and has changed nothing unless its comment says so.
+ *
+ * The requests (sl_schema, sl_mutation, sl_scan and sl_condition) copy what they are given. Their setters
+ * return nothing: the first mistake, or a NULL from a constructor that ran out of memory, is reported by the
+ * call that uses the request. A request can be used many times, and freed as soon as that call has returned.
+ *
+ * Any thread may call a server. A request or a scanner belongs to one thread at a time. A filter's callback
+ * that calls its server gets SL_ILLEGAL_STATE.
+ *
+ * A table is "name" or "namespace:name". Every sl_*_free and sl_*_close accepts NULL, and a NULL result or
+ * cell reads as an empty one. */
 #ifndef SCANLAB_H
 #define SCANLAB_H
 
@@ -40,8 +44,8 @@ SL_API sl_status sl_server_open(const char *const *settings, sl_server **out, sl
 SL_API sl_status sl_server_open_directory(const char *directory, const char *const *settings, sl_server **out,
                                           sl_error *err);
 
-/* No other call on the server may be under way. Scanners that are still open fail from now on, and must still
- * be closed. Results from sl_get() stay valid. */
+/* No other call on the server may be under way. A scanner that is still open hands out what it holds,
+ * fails when it needs more, and must still be closed. Results from sl_get() stay valid. */
 SL_API void sl_server_close(sl_server *server);
 
 /* Runs one scenario step, given as a JSON object. If `answer` is not NULL it gets the answer, as JSON to

@@ -1,33 +1,42 @@
 #include "store/cell.h"
 
+/* A lookup that finds no cell gives NULL, which users pass straight on. */
+static const sl_cell *or_empty(const sl_cell *cell)
+{
+    static const sl_cell empty;
+    return cell ? cell : &empty;
+}
+
 sl_bytes(sl_cell_row)(const sl_cell *cell)
 {
-    return sl_cell_row(cell);
+    return sl_cell_row(or_empty(cell));
 }
 
 sl_bytes sl_cell_family(const sl_cell *cell)
 {
+    cell = or_empty(cell);
     return (sl_bytes){cell->family, cell->family_size};
 }
 
 sl_bytes(sl_cell_qualifier)(const sl_cell *cell)
 {
-    return sl_cell_qualifier(cell);
+    return sl_cell_qualifier(or_empty(cell));
 }
 
 sl_bytes sl_cell_value(const sl_cell *cell)
 {
+    cell = or_empty(cell);
     return (sl_bytes){cell->value, cell->value_size};
 }
 
 int64_t sl_cell_timestamp(const sl_cell *cell)
 {
-    return cell->timestamp;
+    return or_empty(cell)->timestamp;
 }
 
 sl_cell_type sl_cell_get_type(const sl_cell *cell)
 {
-    return (sl_cell_type)cell->type;
+    return (sl_cell_type)or_empty(cell)->type;
 }
 
 static bool is_last_on_row(const sl_cell *cell)

@@ -1,3 +1,4 @@
+#undef _GNU_SOURCE /* whose strerror_r() need not fill the buffer */
 #include "store/error.h"
 
 #include <stdarg.h>

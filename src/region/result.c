@@ -74,23 +74,23 @@ void sl_result_free(sl_result *result)
 
 sl_bytes sl_result_row(const sl_result *result)
 {
-    return result->count > 0 || result->cursor ? sl_cell_row(result->cells) : (sl_bytes){0};
+    return result && (result->count > 0 || result->cursor) ? sl_cell_row(result->cells) : (sl_bytes){0};
 }
 
 size_t sl_result_count(const sl_result *result)
 {
-    return result->count;
+    return result ? result->count : 0;
 }
 
 const sl_cell *sl_result_cell(const sl_result *result, size_t index)
 {
-    return index < result->count ? &result->cells[index] : NULL;
+    return index < sl_result_count(result) ? &result->cells[index] : NULL;
 }
 
 const sl_cell *sl_result_find(const sl_result *result, const char *family, sl_bytes qualifier)
 {
     sl_bytes name = sl_text(family);
-    for (size_t i = 0; i < result->count; i++) {
+    for (size_t i = 0; i < sl_result_count(result); i++) {
         const sl_cell *cell = &result->cells[i];
         if (sl_bytes_equal(sl_cell_qualifier(cell), qualifier) && sl_bytes_equal(sl_cell_family(cell), name))
             return cell;
@@ -100,10 +100,10 @@ const sl_cell *sl_result_find(const sl_result *result, const char *family, sl_by
 
 bool sl_result_is_partial(const sl_result *result)
 {
-    return result->partial;
+    return result && result->partial;
 }
 
 bool sl_result_is_cursor(const sl_result *result)
 {
-    return result->cursor;
+    return result && result->cursor;
 }
