@@ -66,6 +66,7 @@ int main(void)
         scenario(prefix_blooms_spare_the_same_files, "prefix-blooms.jsonl"),
         scenario(slow_scans_bring_heartbeats_cursors_and_time_outs, "slow-scans.jsonl"),
         scenario(faults_cost_the_same_calls, "faults.jsonl"),
+        scenario(scans_lose_the_rows_that_hbase_loses, "quirks.jsonl"),
     };
     return cmocka_run_group_tests(tests, enter_fixtures, NULL);
 }
