@@ -104,6 +104,12 @@ static sl_status combine(parser *p, symbol which, size_t count)
     return whole.nesting > SL_FILTER_MAX_NESTING ? sl_filter_too_deep(p->err) : SL_OK;
 }
 
+static sl_status lacks_a_filter(const parser *p, symbol which)
+{
+    return sl_fail(p->err, SL_ILLEGAL_ARGUMENT, "Incorrect Filter String: %s lacks a filter",
+                   which == OPEN ? "(" : operators[which].name);
+}
+
 /* Applies the topmost operator; a run of ANDs or of ORs makes one list. An open parenthesis just goes. */
 static sl_status apply(parser *p)
 {
@@ -117,8 +123,7 @@ static sl_status apply(parser *p)
     if (needed <= p->operands.count)
         return first.symbol == OPEN ? SL_OK : combine(p, first.symbol, needed);
     p->at = first.at;
-    return sl_fail(p->err, SL_ILLEGAL_ARGUMENT, "Incorrect Filter String: %s lacks a filter",
-                   first.symbol == OPEN ? "(" : operators[first.symbol].name);
+    return lacks_a_filter(p, first.symbol);
 }
 
 static sl_status read_operator(parser *p, symbol which)
@@ -184,9 +189,12 @@ static sl_status read_next(parser *p)
         return push(p, OPEN);
     if (next == ')')
         return read_closing(p);
-    for (symbol which = SKIP; which < OPEN; which++)
+    for (symbol which = SKIP; which < OPEN; which++) {
         if (has_operator(p, which))
             return read_operator(p, which);
+        if (sl_bytes_equal(rest(p), sl_text(operators[which].name)))
+            return lacks_a_filter(p, which);
+    }
     return read_term(p);
 }
 
