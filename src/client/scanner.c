@@ -17,6 +17,7 @@ struct sl_scanner {
     bool in_region; /* the next call goes to the region that the scan's start row is in */
     bool region_answered;
     bool finished;
+    int32_t reopenings; /* since cells or an exception were last handed out */
     bool has_resume_row, resume_inclusive;
     sl_buffer resume_row;
     sl_cell cursor;
@@ -72,7 +73,6 @@ static sl_status enter_region(sl_scanner *self, sl_error *err)
 /* What one filling of the cache may still do. */
 typedef struct allowance {
     int64_t results, bytes;
-    int32_t reopenings;
     bool forgives_disorder;
 } allowance;
 
@@ -81,13 +81,19 @@ static sl_status prepare_to_reopen(sl_scanner *self, allowance *left, sl_status 
     self->assembler.pending.count = 0;
     self->calls.scanner_id = 0;
     self->in_region = self->region_answered = false;
+    /* As in HBase, the read point is kept, with two ways to lose rows. Nothing holds it on the server
+     * meanwhile, so a flush may drop the versions that it sees. And a reversed scan that resumes below its
+     * region's first key takes it to the previous region, whose sequence ids are unrelated. */
     if (self->has_resume_row)
         sl_scan_set_start(self->calls.scan, sl_buffer_bytes(&self->resume_row), self->resume_inclusive);
     bool disorder = cause == SL_OUT_OF_ORDER_SCANNER_NEXT;
-    if (disorder && !left->forgives_disorder && left->reopenings > 0)
+    if (self->reopenings >= self->calls.config.retries)
+        return cause;
+    if (disorder && !left->forgives_disorder)
         return sl_fail(err, SL_DO_NOT_RETRY, "Failed after retry of OutOfOrderScannerNextException");
     left->forgives_disorder &= !disorder;
-    return left->reopenings-- > 0 ? SL_OK : cause;
+    self->reopenings++;
+    return SL_OK;
 }
 
 static void release_replies(sl_scanner *self)
@@ -180,7 +186,7 @@ static sl_status fill_cache(sl_scanner *self, sl_error *err)
     self->handed_out = 0;
     release_replies(self);
     const sl_scan *scan = self->calls.scan;
-    allowance left = {scan->caching, scan->max_result_size, self->calls.config.retries, true};
+    allowance left = {scan->caching, scan->max_result_size, true};
     sl_status status = SL_OK;
     for (bool enough = false; status == SL_OK && !enough;) {
         if (!self->in_region && (status = enter_region(self, err)) != SL_OK)
@@ -197,6 +203,10 @@ static sl_status fill_cache(sl_scanner *self, sl_error *err)
         if (status == SL_OK)
             status = after_reply(self, reply, &left, &enough, err);
     }
+    /* A cursor is no progress, for a new scanner starts at the last result again. HBase's client forgets its
+     * reopenings after a cursor too, and so can go round for ever. */
+    if (status != SL_OK || self->assembler.ready.count == 0 || !self->assembler.ready.items[0].cursor)
+        self->reopenings = 0;
     return status;
 }
 

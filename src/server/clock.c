@@ -134,5 +134,8 @@ sl_status sl_clock_advance(sl_server *server, int64_t milliseconds, sl_error *er
         status = sl_fail(err, SL_ILLEGAL_ARGUMENT, "the clock cannot move by %" PRId64 " ms", milliseconds);
     if (status == SL_OK)
         server->clock.now += milliseconds;
+    /* Nobody will close an orphan, so on a stopped clock it would hold its read point for ever. */
+    if (status == SL_OK && milliseconds > 0 && server->config.lease_ms > 0)
+        sl_leases_age_orphans(&server->leases, milliseconds, server->clock.passed - server->config.lease_ms);
     return sl_call_end(&call, status);
 }

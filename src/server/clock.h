@@ -1,5 +1,5 @@
 /* The server's time, in milliseconds. Setting or advancing it moves timestamps and expiry only. Leases go by
- * the time that has really passed while it ran, and by slow scans. */
+ * the time that has really passed while it ran, and by slow scans; those of orphans by advances too. */
 #ifndef SRC_SERVER_CLOCK_H
 #define SRC_SERVER_CLOCK_H
 

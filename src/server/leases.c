@@ -80,6 +80,18 @@ void sl_leases_expire(sl_leases *leases, int64_t renewed_before)
             drop_at(leases, i);
 }
 
+void sl_leases_age_orphans(sl_leases *leases, int64_t milliseconds, int64_t lapsed_at)
+{
+    for (size_t i = leases->open.count; i-- > 0;) {
+        sl_lease *lease = leases->open.items[i];
+        if (!lease->orphaned)
+            continue;
+        lease->renewed_at -= milliseconds;
+        if (lease->renewed_at <= lapsed_at)
+            drop_at(leases, i);
+    }
+}
+
 void sl_leases_leave_region(sl_leases *leases, const sl_region *region)
 {
     for (size_t i = 0; i < leases->open.count; i++) {

@@ -17,6 +17,7 @@ typedef struct sl_lease {
     sl_filter_plan *filter;
     int64_t next_call;
     int64_t renewed_at;    /* by the clock's `passed` */
+    bool orphaned;         /* its client never learnt its id, or has fallen out of step with it */
     sl_buffer partial_row; /* the row that the last reply ended in the middle of, or empty */
 } sl_lease;
 
@@ -46,6 +47,9 @@ void sl_leases_drop(sl_leases *leases, sl_lease *lease);
 
 /* Drops those that were last renewed before this time. */
 void sl_leases_expire(sl_leases *leases, int64_t renewed_before);
+
+/* Makes the orphans so much older, and drops those last renewed at `lapsed_at` or before. */
+void sl_leases_age_orphans(sl_leases *leases, int64_t milliseconds, int64_t lapsed_at);
 
 /* Closes the scanners on a region. Their leases stay, to tell their clients that it has gone. */
 void sl_leases_leave_region(sl_leases *leases, const sl_region *region);

@@ -99,7 +99,8 @@ static sl_status resume_scanner(sl_call *call, const sl_scan_request *request, s
     if (status != SL_OK)
         return status;
     lease->renewed_at = call->server->clock.passed;
-    if (request->call_number >= 0 && request->call_number != lease->next_call)
+    lease->orphaned = request->call_number >= 0 && request->call_number != lease->next_call;
+    if (lease->orphaned)
         return out_of_order(lease->next_call, request->call_number, err);
     lease->next_call += request->call_number >= 0;
     return request->renew ? SL_END : SL_OK;
@@ -134,6 +135,7 @@ static sl_status answer(sl_call *call, const sl_scan_request *request, sl_lease 
     sl_call_count_io(call);
     reply->counts = call->counts;
     lease->renewed_at = call->server->clock.passed;
+    lease->orphaned = request->scanner_id == 0 && strike->by[SL_FAULT_REPLY_LOST];
     if (!reply->more_results || !reply->more_in_region || request->close) {
         sl_leases_close(leases, lease);
         return SL_OK;

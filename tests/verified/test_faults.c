@@ -117,6 +117,89 @@ static void leases_that_always_lapse_still_let_the_scan_finish(void **state)
     assert_scan(*state, (outcome){ROWS, SL_END, .calls = 7, .regions = 4});
 }
 
+/* Each new scanner ends its first reply with a heartbeat and loses its lease before the row that passes. So
+ * there is one cursor for the first scanner, and one for each of the three reopenings. */
+static void cursors_do_not_keep_a_scan_without_progress_alive(void **state)
+{
+    sl_error err;
+    sl_scanner *scanner;
+    const sl_result *result;
+    assert_ok(sl_arm_fault(*state, "t", SL_FAULT_LEASE_LAPSED, 1, true, 0, &err));
+    assert_ok(sl_arm_fault(*state, "t", SL_FAULT_SLOW_SCAN, 1, true, 31000, &err));
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_need_cursor(scan, true);
+    sl_scan_set_filter(scan, sl_text("ValueFilter(=,'binary:r00000006')"));
+    assert_ok(sl_scanner_open(*state, "t", scan, &scanner, &err));
+    sl_scan_free(scan);
+    for (int i = 0; i < 4; i++) {
+        assert_ok(sl_scanner_next(scanner, &result, &err));
+        assert_true(sl_result_is_cursor(result));
+    }
+    assert_status(sl_scanner_next(scanner, &result, &err), SL_UNKNOWN_SCANNER);
+    sl_scanner_close(scanner);
+}
+
+static void run_step(sl_server *server, const char *step)
+{
+    sl_error err;
+    assert_ok(sl_step(server, step, NULL, &err));
+}
+
+/* A compaction keeps a deleted cell and its marker while an older scanner is open. */
+static int rows_stored_after_compaction(sl_server *server)
+{
+    sl_error err;
+    sl_scanner *scanner;
+    const sl_result *result;
+    run_step(server, "{\"op\":\"flush\",\"table\":\"t\"}");
+    run_step(server, "{\"op\":\"major_compact\",\"table\":\"t\"}");
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_raw(scan, true);
+    assert_ok(sl_scanner_open(server, "t", scan, &scanner, &err));
+    sl_scan_free(scan);
+    int rows = 0;
+    while (sl_scanner_next(scanner, &result, &err) == SL_OK)
+        rows++;
+    sl_scanner_close(scanner);
+    return rows;
+}
+
+static void assert_orphan_lapses_after_a_minute(sl_server *server)
+{
+    sl_error err;
+    assert_ok(sl_clock_advance(server, 10, &err));
+    run_step(server, "{\"op\":\"delete\",\"table\":\"t\",\"row\":\"r00000000\"}");
+    assert_ok(sl_clock_advance(server, 59989, &err));
+    assert_int_equal(rows_stored_after_compaction(server), ROWS);
+    assert_ok(sl_clock_advance(server, 1, &err));
+    assert_int_equal(rows_stored_after_compaction(server), ROWS - 1);
+}
+
+static void a_scanner_whose_first_reply_was_lost_lapses_as_the_clock_advances(void **state)
+{
+    sl_error err;
+    assert_ok(sl_arm_fault(*state, "t", SL_FAULT_REPLY_LOST, 1, false, 0, &err));
+    assert_scan(*state, (outcome){ROWS, SL_END, .calls = 5, .retries = 1, .regions = 1});
+    assert_orphan_lapses_after_a_minute(*state);
+}
+
+static void a_scanner_left_out_of_step_lapses_as_the_clock_advances(void **state)
+{
+    strike_second_call(*state, SL_FAULT_REPLY_LOST);
+    assert_scan(*state, (outcome){ROWS, SL_END, .calls = 6, .retries = 1, .regions = 2});
+    assert_orphan_lapses_after_a_minute(*state);
+}
+
+static void a_scanner_in_use_outlives_any_advance(void **state)
+{
+    sl_error err;
+    run_step(*state, "{\"op\":\"open\",\"scanner\":\"s\",\"table\":\"t\",\"caching\":1}");
+    run_step(*state, "{\"op\":\"next\",\"scanner\":\"s\",\"n\":1}");
+    run_step(*state, "{\"op\":\"delete\",\"table\":\"t\",\"row\":\"r00000000\"}");
+    assert_ok(sl_clock_advance(*state, 1000000, &err));
+    assert_int_equal(rows_stored_after_compaction(*state), ROWS);
+}
+
 static void a_moved_region_is_found_again(void **state)
 {
     strike_second_call(*state, SL_FAULT_REGION_MOVED);
@@ -180,6 +263,24 @@ static void a_scan_that_stays_slow_lives_on_heartbeats(void **state)
     assert_int_equal(sl_clock_now(*state), 5 * 31000);
 }
 
+/* Each row costs one cell, so every second row brings a heartbeat. */
+static void rows_that_a_reversed_scan_drops_by_key_take_time(void **state)
+{
+    sl_error err;
+    sl_scanner *scanner;
+    const sl_result *result;
+    assert_ok(sl_arm_fault(*state, "t", SL_FAULT_SLOW_SCAN, 1, true, 15000, &err));
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_reversed(scan, true);
+    sl_scan_set_filter(scan, sl_text("RowFilter(=,'binary:x')"));
+    assert_ok(sl_scanner_open(*state, "t", scan, &scanner, &err));
+    sl_scan_free(scan);
+    assert_status(sl_scanner_next(scanner, &result, &err), SL_END);
+    assert_int_equal(sl_scanner_counter(scanner, SL_HEARTBEATS), ROWS / 2);
+    assert_int_equal(sl_clock_now(*state), ROWS * 15000);
+    sl_scanner_close(scanner);
+}
+
 static void a_call_that_times_out_is_not_retried(void **state)
 {
     slow_down(*state, false, 61000);
@@ -237,6 +338,10 @@ int main(void)
         table_test(replies_that_stay_lost_end_in_a_closed_connection),
         table_test(a_lapsed_lease_costs_a_new_scanner),
         table_test(leases_that_always_lapse_still_let_the_scan_finish),
+        table_test(cursors_do_not_keep_a_scan_without_progress_alive),
+        table_test(a_scanner_whose_first_reply_was_lost_lapses_as_the_clock_advances),
+        table_test(a_scanner_left_out_of_step_lapses_as_the_clock_advances),
+        table_test(a_scanner_in_use_outlives_any_advance),
         table_test(a_moved_region_is_found_again),
         table_test(a_region_that_keeps_moving_is_given_up),
         table_test(a_scan_goes_on_in_the_daughters_of_a_split),
@@ -245,6 +350,7 @@ int main(void)
         table_test(a_server_that_stays_busy_is_given_up),
         table_test(a_slow_call_ends_with_a_heartbeat),
         table_test(a_scan_that_stays_slow_lives_on_heartbeats),
+        table_test(rows_that_a_reversed_scan_drops_by_key_take_time),
         table_test(a_call_that_times_out_is_not_retried),
         table_test(a_read_error_resets_the_scanner),
         table_test(lasting_read_errors_end_in_an_io_exception),
