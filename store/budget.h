@@ -65,6 +65,14 @@ static inline bool sl_budget_can_split_rows(const sl_budget *budget)
            budget->time_stops == SL_BETWEEN_CELLS;
 }
 
+static inline void sl_budget_spend_cell_time(sl_budget *budget)
+{
+    if (budget->ms_per_cell > 0) {
+        budget->elapsed_ms += budget->ms_per_cell;
+        budget->out_of_time |= budget->time_limit_ms > 0 && budget->elapsed_ms >= budget->time_limit_ms;
+    }
+}
+
 static inline void sl_budget_take(sl_budget *budget, size_t bytes, size_t heap_bytes)
 {
     budget->taken.batch++;

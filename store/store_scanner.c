@@ -178,10 +178,7 @@ static inline void count_cell(sl_store_scanner *self, sl_budget *budget)
 {
     self->cells_seen += !self->front_counted;
     self->front_counted = false;
-    if (budget->ms_per_cell > 0) {
-        budget->elapsed_ms += budget->ms_per_cell;
-        budget->out_of_time |= budget->time_limit_ms > 0 && budget->elapsed_ms >= budget->time_limit_ms;
-    }
+    sl_budget_spend_cell_time(budget);
 }
 
 /* What one call of sl_store_scanner_next() has taken. */

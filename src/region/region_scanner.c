@@ -154,13 +154,6 @@ static bool filter_drops_row(sl_filter *filter, draft *result)
     return was_empty || dropped;
 }
 
-/* Going backwards, a row that is dropped by its key is left without reading a cell, but not in no time. */
-static void charge_one_cell(sl_budget *budget)
-{
-    budget->elapsed_ms += budget->ms_per_cell;
-    budget->out_of_time |= budget->time_limit_ms > 0 && budget->elapsed_ms >= budget->time_limit_ms;
-}
-
 static sl_status attempt_row(sl_region_scanner *self, draft *result, outcome *end, sl_error *err)
 {
     sl_filter *filter = self->filter;
@@ -180,7 +173,7 @@ static sl_status attempt_row(sl_region_scanner *self, draft *result, outcome *en
         result->budget->rows_filtered += *end == SCAN_OVER;
         result->budget->rows_scanned += *end == ROW_DROPPED;
         if (*end == ROW_DROPPED && self->read->reversed)
-            charge_one_cell(result->budget);
+            sl_budget_spend_cell_time(result->budget); /* no cell is read, but the row takes time */
         return SL_OK;
     }
     status = collect(self, &self->essential.merge, result->out, result->budget, err);
