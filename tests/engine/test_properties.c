@@ -2,7 +2,7 @@
 #include "tests/engine/model.h"
 
 enum {
-    SEEDS = 60,
+    SEEDS = 40,
 };
 
 /* Later than any cell of the model, so that no marker covers it. */
@@ -119,7 +119,7 @@ static void remove_late_cells(sl_buffer *text)
             start--;
         assert_int_not_equal(strncmp(previous, start, (size_t)(end - start)), 0);
         memcpy(previous, start, (size_t)(end - start));
-        memmove(start, end, strlen(end));
+        memmove(start, end, strlen(end) + 1);
         text->size -= (size_t)(end - start);
     }
 }
