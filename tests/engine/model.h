@@ -1,12 +1,12 @@
 /* A random table "t", and a naive model of it: a list of every put and marker, searched anew for each read.
  *
- * In three cases HBase's own answer depends on flushes, compactions or seeks, so they are never written:
+ * In two cases HBase's own answer depends on flushes or compactions, so they are never written:
  *   - a put that an earlier marker covers, which is hidden only until a major compaction drops the marker;
  *   - a version delete or a time range in a family with few VERSIONS, which uncovers surplus versions only
- *     until a flush drops them;
- *   - an empty qualifier, where skipping the rest of the column also skips the family's markers.
- * Three faults of HBase's, which scanlab shares (fixtures/cases/quirks.jsonl), are kept out too:
+ *     until a flush drops them.
+ * Four faults of HBase's, which scanlab shares (fixtures/cases/quirks.jsonl), are kept out too:
  *   - a forward scan that names columns can return one family's cells before their turn;
+ *   - a scan that names columns can pass a family marker together with an empty qualifier's cell;
  *   - a reversed scan can lose or repeat cells if writes made after it began are flushed;
  *   - a scan that resumes at a region's edge takes one region's read point to the other. */
 #ifndef TESTS_ENGINE_MODEL_H
