@@ -237,8 +237,11 @@ typedef struct survey {
 
 static void survey_record(survey *found, const MDB_val *key, const MDB_val *value)
 {
-    bool is_number = key->mv_size == KEY_SIZE && value->mv_size == sizeof(uint64_t);
-    int kind = is_number ? *(const uint8_t *)key->mv_data : 0;
+    static const uint8_t no_ids[KEY_SIZE - 1];
+    const uint8_t *name = key->mv_data;
+    bool is_number = key->mv_size == KEY_SIZE && memcmp(name + 1, no_ids, sizeof no_ids) == 0 &&
+                     value->mv_size == sizeof(uint64_t);
+    int kind = is_number ? name[0] : 0;
     if (kind == SL_RECORD_FORMAT)
         found->version = sl_load_u64(value->mv_data);
     if (kind == SL_RECORD_NEXT_ID)

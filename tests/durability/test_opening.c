@@ -159,6 +159,20 @@ static void a_damaged_manifest_costs_no_file(void **state)
     sl_buffer_free(&file);
 }
 
+static void damage_to_the_checksums_own_key_is_noticed(void **state)
+{
+    sandbox *box = *state;
+    fill(box);
+    sl_buffer file = {.memory = &sl_system_allocator};
+    sandbox_read(box, MANIFEST, &file);
+    sl_bytes key = LITERAL("S" NO_IDS);
+    for (size_t at = 0; at + key.size <= file.size; at++)
+        if (memcmp(file.data + at, key.data, key.size) == 0)
+            file.data[at + key.size - 1] = 1;
+    assert_true(is_refused_or_intact(box, sl_buffer_bytes(&file)));
+    sl_buffer_free(&file);
+}
+
 /* Such records come with a right checksum, as from a faulty writer. */
 static void a_malformed_record_is_refused(void **state)
 {
@@ -265,6 +279,7 @@ int main(void)
         sandbox_test(what_is_not_ours_is_refused_and_left_alone),
         sandbox_test(a_missing_record_is_noticed),
         sandbox_test(a_damaged_manifest_costs_no_file),
+        sandbox_test(damage_to_the_checksums_own_key_is_noticed),
         sandbox_test(a_malformed_record_is_refused),
         sandbox_test(strays_are_cleared_only_if_all_else_is_sound),
         sandbox_test(a_leftover_does_not_block_a_flush),
