@@ -32,13 +32,16 @@ sl_table *sl_catalog_table_by_id(const sl_catalog *catalog, uint64_t id)
     return NULL;
 }
 
-sl_status sl_catalog_add_namespace(sl_catalog *catalog, uint64_t id, sl_bytes name, sl_error *err)
+sl_status sl_catalog_add_namespace(sl_catalog *catalog, uint64_t id, sl_bytes record, sl_error *err)
 {
     const sl_allocator *memory = memory_of(catalog);
-    char *copy = sl_vector_reserve(memory, &catalog->namespaces, 1) ? sl_alloc(memory, name.size + 1) : NULL;
+    /* Three zeros end a key, its value and the list, wherever the record stops. */
+    char *copy = sl_vector_reserve(memory, &catalog->namespaces, 1)
+                     ? sl_alloc_zeroed(memory, record.size + 3, 1)
+                     : NULL;
     if (!copy)
         return sl_out_of_memory(err);
-    *sl_copy((uint8_t *)copy, name.data, name.size) = 0;
+    sl_copy((uint8_t *)copy, record.data, record.size);
     size_t at = catalog->namespaces.count;
     while (at > 0 && strcmp(catalog->namespaces.items[at - 1].name, copy) > 0)
         at--;

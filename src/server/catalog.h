@@ -1,6 +1,6 @@
 /* The namespaces and tables, in memory and in the manifest.
  *
- *   namespace  its name
+ *   namespace  its name | if it has properties: a zero byte, then attributes
  *   table      u8 enabled | name | attributes | for each family: name | attributes
  *
  * In a table's record every text ends in a zero byte, and attributes are keys and values up to an empty key.
@@ -30,8 +30,14 @@ typedef struct sl_table {
 
 typedef struct sl_namespace {
     uint64_t id; /* 0 for the two that always exist */
-    char *name;
+    char *name;  /* the start of its whole record */
 } sl_namespace;
+
+/* Keys and values by turns, each ending in a zero byte, up to an empty key. */
+static inline const char *sl_namespace_properties(const sl_namespace *space)
+{
+    return space->name + strlen(space->name) + 1;
+}
 
 typedef struct sl_catalog {
     sl_region_host *host;
@@ -54,10 +60,14 @@ sl_table *sl_catalog_table(const sl_catalog *catalog, const char *name);
 sl_table *sl_catalog_table_by_id(const sl_catalog *catalog, uint64_t id);
 
 /* Changes in memory only. A table goes into room that has been reserved, and the catalog takes it over. */
-sl_status sl_catalog_add_namespace(sl_catalog *catalog, uint64_t id, sl_bytes name, sl_error *err);
+sl_status sl_catalog_add_namespace(sl_catalog *catalog, uint64_t id, sl_bytes record, sl_error *err);
 void sl_catalog_remove_namespace(sl_catalog *catalog, const sl_namespace *space);
 void sl_catalog_add_table(sl_catalog *catalog, sl_table *table);
 void sl_catalog_remove_table(sl_catalog *catalog, const sl_table *table);
+
+/* Replaces them, in the manifest too. */
+sl_status sl_set_namespace_properties(sl_catalog *catalog, sl_namespace *space, const sl_settings *properties,
+                                      sl_error *err);
 
 /* An enabled table without regions. */
 sl_status sl_table_new(const sl_catalog *catalog, uint64_t id, const sl_schema *schema, bool stored,

@@ -1,4 +1,4 @@
-/* Creating and dropping namespaces. */
+/* Creating, altering and dropping namespaces. */
 #include "src/schema/names.h"
 #include "src/server/call.h"
 
@@ -28,6 +28,36 @@ sl_status sl_create_namespace(sl_server *server, const char *name, sl_error *err
     sl_status status = sl_call_begin(&call, server, err);
     return sl_call_end(&call,
                        status == SL_OK ? create_namespace(&server->catalog, sl_text(name), err) : status);
+}
+
+static void add_text(sl_buffer *record, const char *text)
+{
+    sl_buffer_add(record, sl_text(text));
+    sl_buffer_add_u8(record, 0);
+}
+
+sl_status sl_set_namespace_properties(sl_catalog *catalog, sl_namespace *space, const sl_settings *properties,
+                                      sl_error *err)
+{
+    if (space->id == 0)
+        return sl_fail(err, SL_UNSUPPORTED, "scanlab keeps no properties for namespace %s", space->name);
+    sl_buffer record = {.memory = catalog->host->stores.memory};
+    add_text(&record, space->name);
+    for (size_t i = 0; i < properties->count; i++) {
+        add_text(&record, properties->items[i].key);
+        add_text(&record, properties->items[i].value);
+    }
+    add_text(&record, "");
+    sl_manifest *manifest = catalog->host->manifest;
+    sl_manifest_put(manifest, (sl_record_key){SL_RECORD_NAMESPACE, space->id, 0}, sl_buffer_bytes(&record));
+    sl_status status = sl_manifest_commit(manifest, sl_buffer_status(&record, err), err);
+    if (status != SL_OK) {
+        sl_buffer_free(&record);
+        return status;
+    }
+    sl_free(record.memory, space->name);
+    space->name = (char *)record.data;
+    return SL_OK;
 }
 
 static sl_status drop_namespace(sl_catalog *catalog, sl_bytes name, sl_error *err)
