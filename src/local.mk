@@ -38,6 +38,7 @@ libcore_la_SOURCES += \
 	src/client/assembler.c src/client/assembler.h \
 	src/client/region_calls.c src/client/region_calls.h \
 	src/client/scanner.c \
+	src/scenario/catalog_ops.c \
 	src/scenario/control_ops.c \
 	src/scenario/expect.c \
 	src/scenario/fields.c src/scenario/fields.h \
