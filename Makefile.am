@@ -39,6 +39,7 @@ include src/filter/local.mk
 include src/cli/local.mk
 include src/import/local.mk
 include src/lab/local.mk
+include src/shell/local.mk
 include tests/support/local.mk
 include tests/blockcache/local.mk
 include tests/hfile/local.mk
@@ -48,6 +49,7 @@ include tests/import/local.mk
 include tests/durability/local.mk
 include tests/labs/local.mk
 include tests/verified/local.mk
+include tests/shell/local.mk
 include tests/bench/local.mk
 include tests/local.mk
 include src/packaging/local.mk

@@ -7,6 +7,7 @@ static const char usage[] = "Usage: scanlab COMMAND [ARGUMENT]...\n"
                             "A miniature HBase region server, with HBase 2.6.4's results and counters.\n"
                             "\n"
                             "  lab [NAME]             list the labs, or run one\n"
+                            "  shell [FILE]           the HBase shell\n"
                             "  replay FILE            run a scenario, and print or check its answers\n"
                             "  import-tsv TABLE FILE  import tab- or comma-separated rows into a directory\n"
                             "  hfile dump|info FILE   print an HFile's cells, or describe it\n"
@@ -17,10 +18,8 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"lab", sl_cli_lab},
-    {"replay", sl_cli_replay},
-    {"import-tsv", sl_cli_import_tsv},
-    {"hfile", sl_cli_hfile},
+    {"lab", sl_cli_lab},     {"replay", sl_cli_replay}, {"import-tsv", sl_cli_import_tsv},
+    {"shell", sl_cli_shell}, {"hfile", sl_cli_hfile},
 };
 
 static int run(int argc, char **argv)

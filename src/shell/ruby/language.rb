@@ -1,0 +1,138 @@
+# What scripts expect of Ruby, and mruby lacks.
+
+class Interrupt < Exception
+  def self.check
+    raise self, 'Interrupted' if Native.take_interrupt
+  end
+end
+
+class SystemExit < Exception
+  attr_accessor :status
+end
+
+class LoadError < ScriptError; end
+
+# A feature of HBase or JRuby that scanlab does not have.
+class UnsupportedError < StandardError
+  def initialize(feature)
+    super("scanlab does not have #{feature}")
+  end
+end
+
+module Kernel
+  def exit(status = 0)
+    request = SystemExit.new('exit')
+    request.status = { true => 0, false => 1 }[status] || Integer(status)
+    raise request
+  end
+  alias quit exit
+
+  def warn(*lines)
+    Native.flush
+    $stderr.puts(*lines)
+    nil
+  end
+
+  def require(name)
+    raise LoadError, "scanlab's Ruby has no libraries, so not #{name}" unless name == 'java'
+
+    false
+  end
+
+  def sleep(seconds)
+    raise TypeError, "can't convert #{seconds.class} into time interval" unless seconds.is_a?(Numeric)
+
+    finish = Time.now + seconds
+    while (left = finish - Time.now) > 0
+      Native.pause([left * 1000, 50].min.ceil)
+      Interrupt.check
+    end
+    seconds.round
+  end
+
+  alias loop_without_interrupts loop
+  def loop
+    return loop_without_interrupts unless block_given?
+
+    loop_without_interrupts do
+      Interrupt.check
+      yield
+    end
+  end
+end
+
+class Integer
+  def even?
+    self % 2 == 0
+  end
+
+  def odd?
+    !even?
+  end
+
+  def pred
+    self - 1
+  end
+
+  def fdiv(divisor)
+    to_f / divisor
+  end
+end
+
+module Enumerable
+  def sum(total = 0)
+    each { |item| total += block_given? ? yield(item) : item }
+    total
+  end
+end
+
+class Range
+  # A loop's value is its range. For letters mruby gives the first one.
+  alias each_giving_any_value each
+  def each(&block)
+    return to_enum unless block
+
+    each_giving_any_value(&block)
+    self
+  end
+
+  def step(stride)
+    raise ArgumentError, "step can't be #{stride}" unless stride > 0
+    return to_enum(:step, stride) unless block_given?
+
+    if first.is_a?(Numeric)
+      first.step(last, stride) { |item| yield item unless exclude_end? && item == last }
+    else
+      each_with_index { |item, index| yield item if index % stride == 0 }
+    end
+    self
+  end
+end
+
+# Each fiber has a stack of its own, so mruby's limit on depth misses recursion through them.
+class Fiber
+  MOST_NESTED = 100
+  @@nested = 0
+
+  alias resume_at_any_depth resume
+  def resume(*arguments)
+    raise SystemStackError, 'stack level too deep' if (@@nested += 1) > MOST_NESTED
+
+    resume_at_any_depth(*arguments)
+  ensure
+    @@nested -= 1
+  end
+end
+
+class Object
+  def self.const_missing(name)
+    raise UnsupportedError, "Ruby's regular expressions" if name == :Regexp
+    raise NameError.new("uninitialized constant #{name}", name) unless %i[TRUE FALSE NIL].include?(name)
+
+    warn "warning: constant ::#{name} is deprecated"
+    { TRUE: true, FALSE: false }[name]
+  end
+
+  # It would hand a script mruby's half-made objects.
+  remove_const :ObjectSpace
+end

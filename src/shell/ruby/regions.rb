@@ -1,0 +1,130 @@
+module Shell
+  HBASE_VERSION = '2.6.4, r67f414cfed130bf6325570463ed36ea7d45aebc5, Mon Nov  3 20:14:22 PST 2025'.freeze
+
+  module Commands
+    SERVER = 'localhost,16020,0'.freeze
+    SYSTEM_REGIONS = 2 # hbase:meta and hbase:namespace, which HBase counts in a server's load
+
+    command :tools, :flush, "Writes the memstores of a table or a region to store files.\n\n  flush 't'\n"
+    def flush(name, family = nil)
+      maintain(:flush, name, family)
+    end
+
+    command :tools, :compact, "Merges the files that HBase would choose, in a table or a region.\n\n  compact 't'\n"
+    def compact(name, family = nil)
+      maintain(:compact, name, family)
+    end
+
+    command :tools, :major_compact, <<~'TEXT'
+      Merges all the store files of a table or a region, and drops what is deleted or expired.
+
+        major_compact 't'
+    TEXT
+    def major_compact(name, family = nil)
+      maintain(:major_compact, name, family)
+    end
+
+    command :tools, :split, "Splits a table or a region at a row, or else at its middle.\n\n  split 't', 'm'\n"
+    def split(name, row = nil)
+      table, region = table_and_region(name)
+      row = Check.bytes(row, 'the split point')
+      return silent_step(:on_region, table, row: region['start'], action: 'split') if region && !row
+      raise ArgumentError, "#{row} is not inside the region" if region && !holds?(region, row)
+
+      silent_step(:split, table, row: row)
+    end
+
+    command :tools, :clear_block_cache, "Removes a table's blocks from the block cache.\n\n  clear_block_cache 't'\n"
+    def clear_block_cache(table)
+      blocks = step(:clear_block_cache, table)['count']
+      capacity = Steps.run(:describe_cache)['capacity']
+      Output.line "CacheEvictionStats{evictedBlocks=#{blocks}, maxCacheSize=#{capacity}, " \
+                  'failedRegionsSize=0, failedRegions=[]}'
+      nil
+    end
+
+    command :ddl, :list_regions, "Lists a table's regions. SIZE is in megabytes.\n\n  list_regions 't'\n"
+    def list_regions(table)
+      raise "Table #{table} must be enabled." unless step(:describe, table)['enabled']
+
+      regions = regions_of(table)
+      requests = regions.size == 1 ? requests_to(table) : '-'
+      rows = regions.map do |region|
+        bytes = region['file_bytes']
+        locality = bytes > 0 ? 1.0 : 0.0
+        [SERVER, region_name(table, region), region['start'], region['end'], bytes >> 20, requests, locality]
+      end
+      Output.grid %w[SERVER_NAME REGION_NAME START_KEY END_KEY SIZE REQ LOCALITY], rows, [12, 12, 10, 10, 5, 5, 10]
+      Output.line " #{rows.size} rows"
+      nil
+    end
+
+    command :general, :status, "Prints the server's load: 'summary', 'simple' or 'detailed'.\n\n  status 'simple'\n"
+    def status(level = 'summary')
+      raise UnsupportedError, "status #{level.inspect}" unless %w[summary simple detailed].include?(level)
+
+      tables = table_names.select { |table| step(:describe, table)['enabled'] }
+      names = tables.flat_map { |table| regions_of(table).map { |region| region_name(table, region) } }
+      regions = names.size + SYSTEM_REGIONS
+      Output.line format('1 active master, 0 backup masters, 1 servers, 0 dead, %.4f average load', regions)
+      return if level == 'summary'
+
+      Output.line "1 live servers\n    #{SERVER}\n        numberOfOnlineRegions=#{regions}"
+      names.each { |name| Output.line "        \"#{name}\"" } if level == 'detailed'
+      Output.line '0 dead servers'
+      nil
+    end
+
+    command :general, :version, "Prints the version of HBase that scanlab answers as.\n"
+    def version
+      Output.line HBASE_VERSION
+      nil
+    end
+
+    private
+
+    def regions_of(table)
+      step(:describe_regions, table)['regions']
+    end
+
+    def region_name(table, region)
+      "#{table.delete_prefix('default:')},#{region['start']},#{region['id']}.#{region['encoded_name']}."
+    end
+
+    def requests_to(table)
+      counters = step(:counters, table)['counters']['all']
+      counters['read_requests'].to_i + counters['write_requests'].to_i
+    end
+
+    def holds?(region, row)
+      start, row, finish = [region['start'], row, region['end']].map { |key| Native.unescape(key) }
+      start <= row && (finish.empty? || row < finish)
+    end
+
+    # The region is nil unless `name` is a region's, in full or encoded.
+    def table_and_region(name)
+      return [name, nil] unless Check.table(name).include?(',') || name.size == 32
+
+      table_names.each do |table|
+        region = regions_of(table).find do |each|
+          name == each['encoded_name'] || Native.unescape(name) == Native.unescape(region_name(table, each))
+        end
+        return [table, region] if region
+      end
+      name.include?(',') ? raise(ArgumentError, "Unknown region #{name}!") : [name, nil]
+    end
+
+    def maintain(action, name, family)
+      table, region = table_and_region(name)
+      check_family(action, table, Check.bytes(family, 'the family')) if family
+      region ? silent_step(:on_region, table, row: region['start'], action: action.to_s) : silent_step(action, table)
+    end
+
+    def check_family(action, table, family)
+      families = step(:describe, table)['families'].map { |each| each[NAME] }
+      raise ArgumentError, "Column family #{family} does not exist in table #{table}" unless families.include?(family)
+
+      warn "warning: scanlab cannot #{action} one family alone, so it does them all" if families.size > 1
+    end
+  end
+end
