@@ -35,6 +35,7 @@ typedef struct sl_scan_reply {
     sl_counts counts;     /* the server's part of the ScanMetrics, and what the call did to the cache */
 } sl_scan_reply;
 
+/* `memory` must be the server's, which grows the reply. */
 void sl_scan_reply_init(sl_scan_reply *reply, const sl_allocator *memory);
 void sl_scan_reply_destroy(sl_scan_reply *reply);
 
