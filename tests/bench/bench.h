@@ -10,6 +10,7 @@ enum {
 };
 
 void bench_startup(long rows);
+void bench_shell(long rows);
 void bench_import(long rows);
 void bench_cells(long rows);
 

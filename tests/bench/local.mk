@@ -9,6 +9,7 @@ tests_bench_bench_SOURCES = \
 	tests/bench/cells_scanlab.c \
 	tests/bench/import.c \
 	tests/bench/main.c \
+	tests/bench/shell.c \
 	tests/bench/startup.c
 tests_bench_bench_CPPFLAGS = $(AM_CPPFLAGS) $(ROCKSDB_CFLAGS) -DPROGRAM_DIRECTORY='"$(abs_builddir)"'
 tests_bench_bench_LDADD = libscanlab.la $(ROCKSDB_LIBS)

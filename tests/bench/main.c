@@ -16,10 +16,7 @@ static const struct section {
     const char *name;
     void (*run)(long rows);
 } sections[] = {
-    {"startup", bench_startup},
-    {"import", bench_import},
-    {"cells", bench_cells},
-    {0},
+    {"startup", bench_startup}, {"shell", bench_shell}, {"import", bench_import}, {"cells", bench_cells}, {0},
 };
 
 static double seconds(clockid_t clock)
