@@ -1,4 +1,6 @@
 /* What fixtures/directories/make.jsonl leaves is there after a reopen, in this release and in later ones. */
+#include <stdlib.h>
+
 #include "src/schema/schema.h"
 #include "tests/durability/workload.h"
 
@@ -13,7 +15,11 @@
 static void check_catalog(sl_server *server)
 {
     sl_error err;
-    assert_status(sl_create_namespace(server, "shop", &err), SL_NAMESPACE_EXISTS);
+    char *answer;
+    assert_ok(sl_step(server, "{\"op\":\"describe_namespace\",\"namespace\":\"shop\"}", &answer, &err));
+    assert_string_equal(answer, "{\"properties\":{\"owner\":\"sales\"}}");
+    free(answer);
+    assert_status(sl_create_namespace(server, "plain", &err), SL_NAMESPACE_EXISTS);
     assert_status(sl_drop_namespace(server, "dropped", &err), SL_NAMESPACE_NOT_FOUND);
     assert_status(sl_flush(server, "gone", &err), SL_TABLE_NOT_FOUND);
     assert_status(sl_flush(server, "resting", &err), SL_TABLE_NOT_ENABLED);
