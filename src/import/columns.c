@@ -112,11 +112,21 @@ static sl_status check_distinct(sl_import_columns *columns, sl_error *err)
     return SL_OK;
 }
 
+/* "Time: start" is a heading, and not a family with a qualifier. */
+static bool names_a_family(sl_bytes name)
+{
+    const uint8_t *colon = memchr(name.data, ':', name.size);
+    if (!colon)
+        return false;
+    size_t to_qualifier = (size_t)(colon - name.data) + 1;
+    return !memchr(name.data, ' ', to_qualifier + (to_qualifier < name.size));
+}
+
 static sl_status add_named(sl_import_columns *columns, sl_bytes name, const char *family, sl_error *err)
 {
     if (name.size == 0)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "column %zu has no name", columns->list.count + 1);
-    if (role_of(name) != SL_COLUMN_CELL || memchr(name.data, ':', name.size))
+    if (role_of(name) != SL_COLUMN_CELL || names_a_family(name))
         return add(columns, name, err);
     if (!family)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT,

@@ -65,6 +65,19 @@ static bool hint_at_separator(const sighting *seen)
     return true;
 }
 
+/* Where decimals are written with commas, spreadsheets save semicolons, and the commas may happen to fit. */
+static bool hint_at_decimal_commas(const sighting *seen)
+{
+    if (!seen->near_the_top || seen->job->separator != ',')
+        return false;
+    size_t commas = count_outside_quotes(seen->record->text, ',');
+    return commas > 0 && seen->record->fields.count == commas + 1 &&
+           count_outside_quotes(seen->record->text, ';') >= commas &&
+           warn(seen,
+                "this is split at commas, but has as many semicolons: if those separate the fields, use "
+                "'-Dimporttsv.separator=;'");
+}
+
 static bool hint_at_quotes(const sighting *seen)
 {
     for (size_t i = 0; !seen->job->csv && i < seen->record->fields.count; i++)
@@ -122,8 +135,9 @@ static bool hint_at_ttl(const sighting *seen)
 void sl_hints_consider(sl_hints *hints, const sl_import_job *job, const sl_import_columns *columns,
                        const sl_import_record *record, sl_import_report *report)
 {
-    static bool (*const kinds[])(const sighting *) = {hint_at_separator, hint_at_quotes,   hint_at_header,
-                                                      hint_at_spaces,    hint_at_encoding, hint_at_ttl};
+    static bool (*const kinds[])(const sighting *) = {
+        hint_at_separator, hint_at_decimal_commas, hint_at_quotes, hint_at_header,
+        hint_at_spaces,    hint_at_encoding,       hint_at_ttl};
     const sighting seen = {job, columns, record, report, hints->records++ < RECORDS_NEAR_THE_TOP};
     for (size_t i = 0; i < SL_COUNT_OF(kinds); i++)
         if (!(hints->given & 1U << i) && kinds[i](&seen))

@@ -46,6 +46,17 @@ static void every_way_of_saving_a_sheet_gives_the_same_cells(void **state)
     }
 }
 
+static void decimal_commas_that_fit_the_columns_get_a_warning(void **state)
+{
+    assert_int_equal(import(*state, (sample){LISTED "--no-header", "1;1,5;2,5\n", "as many semicolons"}), 0);
+}
+
+static void a_heading_with_a_colon_stays_in_the_given_family(void **state)
+{
+    assert_int_equal(import(*state, (sample){"--family f", "id,Time: start\na,9\n", ""}), 0);
+    assert_string_equal(stored_cells(*state, "t"), "a f:Time: start@5=9\n");
+}
+
 static void doubt_stops_the_import_and_names_the_cause(void **state)
 {
     static const sample files[] = {
@@ -124,6 +135,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(every_way_of_saving_a_sheet_gives_the_same_cells),
         sandbox_test(doubt_stops_the_import_and_names_the_cause),
+        sandbox_test(decimal_commas_that_fit_the_columns_get_a_warning),
+        sandbox_test(a_heading_with_a_colon_stays_in_the_given_family),
         sandbox_test(bad_lines_keep_their_numbers_after_a_line_break_in_quotes),
         sandbox_test(a_header_may_name_a_timestamp_and_a_ttl),
         sandbox_test(each_file_of_a_directory_has_its_own_header),
