@@ -34,8 +34,9 @@ int sl_cli_misuse(const char *usage, const char *format, ...)
 
 int sl_cli_finish(int exit_status)
 {
-    if ((fflush(stdout) != 0 || ferror(stdout)) && exit_status == SL_EXIT_OK)
-        return sl_cli_fail("cannot write the output: %s", strerror(errno));
+    int cause = fflush(stdout) != 0 ? errno : EIO; /* an earlier failure's errno is gone */
+    if (ferror(stdout) && exit_status == SL_EXIT_OK)
+        return sl_cli_fail("cannot write the output: %s", strerror(cause));
     return exit_status;
 }
 

@@ -25,22 +25,22 @@ typedef struct reader {
     int exit_status;
 } reader;
 
-/* Windows editors end lines with CRLF, and start files with a byte-order mark. */
+/* A line ends with LF, CRLF or CR. Windows editors start files with a byte-order mark. */
 static sl_line_status read_from_file(reader *self)
 {
     sl_buffer *text = &self->statement;
     size_t start = text->size;
     int byte = 0;
     while (text->size <= LONGEST_STATEMENT && !text->failed && (byte = getc(self->file)) != EOF &&
-           byte != '\n') {
+           byte != '\n' && byte != '\r') {
         sl_buffer_add_u8(text, (uint8_t)byte);
         if (text->size == 3 && sl_bytes_equal(sl_buffer_bytes(text), sl_text("\xEF\xBB\xBF")))
             text->size = 0;
     }
     if (byte == EOF && text->size == start)
         return SL_NO_MORE_LINES;
-    if (text->size > start && text->data[text->size - 1] == '\r')
-        text->size--;
+    if (byte == '\r' && (byte = getc(self->file)) != '\n')
+        ungetc(byte, self->file);
     return SL_LINE_READ;
 }
 
@@ -56,6 +56,29 @@ static void give_up(reader *self, const char *why)
     self->exit_status = sl_cli_fail("%s", why);
 }
 
+static bool contains(sl_bytes text, sl_bytes part)
+{
+    while (text.size > 0 && !sl_bytes_start_with(text, part))
+        text = (sl_bytes){text.data + 1, text.size - 1};
+    return text.size > 0;
+}
+
+/* What a web page or a word processor leaves in a command. Ruby's own message does not name it. */
+static void hint_at_pasted_text(const reader *self)
+{
+    static const char *const signs[][2] = {
+        {"\xE2\x80\x98", "curly quotes"}, {"\xE2\x80\x99", "curly quotes"}, {"\xE2\x80\x9C", "curly quotes"},
+        {"\xC2\xA0", "a no-break space"}, {":0> ", "a pasted prompt"},
+    };
+    for (size_t i = 0; i < SL_COUNT_OF(signs) && !self->statement.failed; i++) {
+        if (contains(sl_buffer_bytes(&self->statement), sl_text(signs[i][0]))) {
+            fflush(stdout);
+            fprintf(stderr, "hint: the statement has %s\n", signs[i][1]);
+            return;
+        }
+    }
+}
+
 static void run_statement(reader *self, bool may_go_on)
 {
     int status = SL_EXIT_OK;
@@ -63,6 +86,8 @@ static void run_statement(reader *self, bool may_go_on)
         sl_interpreter_run(self->interpreter, sl_buffer_bytes(&self->statement), may_go_on, &status);
     if (outcome == SL_STATEMENT_UNFINISHED)
         return;
+    if (outcome == SL_STATEMENT_FAILED)
+        hint_at_pasted_text(self);
     forget_statement(self);
     if (outcome == SL_STATEMENT_EXITED) {
         self->finished = true;

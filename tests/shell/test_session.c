@@ -60,6 +60,41 @@ static void wrong_arguments_are_refused(void **state)
     assert_contains(text_of(&shell->out), "--record");
 }
 
+static void a_recording_overwrites_no_script(void **state)
+{
+    program *shell = *state;
+    program_write_file(shell, "a.rb", sl_text("puts 7"));
+    program_run(shell, "", "shell", "--record", "a.rb");
+    assert_int_equal(shell->status, 1);
+    assert_string_equal(program_run(shell, "", "shell", "a.rb"), "7\n");
+}
+
+static void a_lone_carriage_return_ends_a_line(void **state)
+{
+    assert_string_equal(program_run(*state, "# one\rputs 2\r\nputs 3\r", "shell"), "2\n3\n");
+}
+
+static void text_pasted_from_a_page_gets_a_hint(void **state)
+{
+    program *shell = *state;
+    program_run(shell, "hbase(main):001:0> list\nscan \xE2\x80\x98t\xE2\x80\x99\n", "shell");
+    assert_string_equal(text_of(&shell->errors),
+                        "hint: the statement has a pasted prompt\nhint: the statement has curly quotes\n");
+}
+
+/* The expected values are those of IEEE doubles. */
+static void numbers_behave_as_in_ruby(void **state)
+{
+    assert_string_equal(
+        program_run(*state,
+                    "[(0.1 * 10).to_i, (1000 * 1.2).to_i, (100 * 0.8).floor, 2.5.floor, -2.5.ceil]\n"
+                    "(1..200).map { rand(3..5) }.uniq.sort\n",
+                    "shell"),
+        "=> [1, 1200, 80, 2, -2]\n=> [3, 4, 5]\n");
+    program_run(*state, "Proc.allocate.call\n", "shell");
+    assert_int_equal(((program *)*state)->status, 0);
+}
+
 static void a_script_in_utf16_is_refused(void **state)
 {
     program *shell = *state;
@@ -196,6 +231,10 @@ int main(void)
         program_test(standard_input_follows_a_script_that_does_not_exit),
         program_test(wrong_arguments_are_refused),
         program_test(a_script_in_utf16_is_refused),
+        program_test(a_recording_overwrites_no_script),
+        program_test(a_lone_carriage_return_ends_a_line),
+        program_test(text_pasted_from_a_page_gets_a_hint),
+        program_test(numbers_behave_as_in_ruby),
         program_test(no_script_crashes_the_shell),
         program_test(a_variable_too_many_fails_only_its_statement),
         program_test(a_long_list_is_read_but_an_endless_statement_is_not),

@@ -56,6 +56,10 @@ module Java
       @bytes.unpack('c*')
     end
 
+    def +(other)
+      ByteArray.new(@bytes + other.to_s)
+    end
+
     def length
       @bytes.bytesize
     end
@@ -98,7 +102,8 @@ module Java
   end
 
   register('java.lang', :System, Module.new).define_singleton_method(:currentTimeMillis) do
-    (Time.now.to_f * 1000).to_i
+    now = Time.now
+    now.to_i * 1000 + now.usec / 1000
   end
 
   register('org.apache.hadoop.hbase', :HConstants, Module.new).const_set(:ALL_VERSIONS, (1 << 31) - 1)

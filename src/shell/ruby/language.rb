@@ -50,6 +50,14 @@ module Kernel
     seconds.round
   end
 
+  alias rand_below rand
+  def rand(limit = 0)
+    return rand_below(limit) unless limit.is_a?(Range)
+    return limit.first + rand_below * (limit.last - limit.first) unless (limit.first + limit.last).is_a?(Integer)
+
+    limit.size > 0 ? limit.first + rand_below(limit.size) : nil
+  end
+
   alias loop_without_interrupts loop
   def loop
     return loop_without_interrupts unless block_given?
@@ -76,6 +84,18 @@ class Integer
 
   def fdiv(divisor)
     to_f / divisor
+  end
+end
+
+# Debian's mruby drops a float's last two bits, so 0.1 * 10 falls just short of 1. Cutting must not lose the unit.
+class Float
+  %i[to_i truncate floor ceil].each do |name|
+    exactly = :"#{name}_exactly"
+    alias_method exactly, name
+    define_method(name) do |*digits|
+      whole = digits.empty? && abs < 1e14 && round
+      whole && (whole - self).abs <= abs * 4e-15 ? whole : __send__(exactly, *digits)
+    end
   end
 end
 
@@ -123,6 +143,9 @@ class Fiber
     @@nested -= 1
   end
 end
+
+# A Proc without code crashes mruby when it is called.
+Proc.singleton_class.undef_method :allocate
 
 class Object
   def self.const_missing(name)
