@@ -77,8 +77,8 @@ static unsigned char abandon(EditLine *editor, int key)
  * missed. */
 static void catch_control_c(EditLine *editor)
 {
-    el_set(editor, EL_SETTY, "-d", "intr=", NULL);
-    el_set(editor, EL_ADDFN, "abandon", "Drop the statement", abandon);
+    el_set(editor, EL_SETTY, "-d", "-isig", NULL);
+    el_wset(editor, EL_ADDFN, L"abandon", L"Drop the statement", abandon);
     el_set(editor, EL_BIND, "^C", "abandon", NULL);
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART}, NULL);
 }
@@ -113,7 +113,8 @@ sl_terminal *sl_terminal_open(sl_interpreter *interpreter)
     el_set(self->editor, EL_SIGNAL, 1);
     el_set(self->editor, EL_PROMPT, prompt);
     el_set(self->editor, EL_HIST, history, self->history);
-    el_set(self->editor, EL_ADDFN, "complete", "Complete a command, a table or an option", complete);
+    /* el_set() would copy these names and never free them. */
+    el_wset(self->editor, EL_ADDFN, L"complete", L"Complete a command, a table or an option", complete);
     el_set(self->editor, EL_BIND, "^I", "complete", NULL);
     el_set(self->editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     catch_control_c(self->editor);
@@ -139,10 +140,10 @@ sl_line_status sl_terminal_read(sl_terminal *self, bool continuing, sl_buffer *o
     self->abandoned = false;
     int size;
     const char *line = el_gets(self->editor, &size);
-    bool interrupted = sl_terminal_take_interrupt() || self->abandoned;
+    unanswered_interrupts = 0;
     if (!line) {
-        puts(interrupted ? "^C" : "");
-        return interrupted ? SL_LINE_ABANDONED : SL_NO_MORE_LINES;
+        puts(self->abandoned ? "^C" : "");
+        return self->abandoned ? SL_LINE_ABANDONED : SL_NO_MORE_LINES;
     }
     size_t start = out->size;
     sl_buffer_printf(out, "%.*s", (int)strcspn(line, "\r\n"), line);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 enum {
-    SECONDS_BEFORE_GIVING_UP = 120,
+    SECONDS_BEFORE_GIVING_UP = 60,
 };
 
 int program_setup(void **state)
