@@ -26,7 +26,7 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE quickstart .clang-format .clang-tidy .ruff.toml tests/.clang-tidy
+EXTRA_DIST = LICENSE docs quickstart .clang-format .clang-tidy .ruff.toml tests/.clang-tidy
 TESTS = $(check_PROGRAMS)
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -DFIXTURES='"$(abs_srcdir)/fixtures"'
 TEST_LIBS = libsupport.la libcore.la $(CMOCKA_LIBS)

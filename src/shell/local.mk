@@ -29,7 +29,7 @@ shell_ruby = \
 	src/shell/ruby/regions.rb \
 	src/shell/ruby/lab.rb \
 	src/shell/ruby/session.rb
-EXTRA_DIST += $(shell_ruby) docs/shell.md
+EXTRA_DIST += $(shell_ruby)
 
 # The Ruby is compiled into the program, as the bytes of an array.
 BUILT_SOURCES += src/shell/prelude.inc
