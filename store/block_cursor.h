@@ -43,23 +43,22 @@ sl_status sl_block_cursor_seek_before(sl_block_cursor *cursor, const sl_cell *ke
 
 sl_status sl_block_cursor_next_block(sl_block_cursor *cursor, sl_error *err);
 
-static SL_ALWAYS_INLINE void sl_block_cursor_read(const sl_block_cursor *cursor, uint32_t index,
-                                                  sl_cell *cell)
+/* What HBase's object for a cell of such a block weighs. */
+static SL_ALWAYS_INLINE uint32_t sl_block_cell_weight(const sl_block_format *format, const sl_cell *cell)
 {
-    sl_block_cell(cursor->block, &cursor->format, index, cell);
-    cell->in_byte_buffer = cursor->fetched.off_heap;
-    if (cursor->format.encoding == SL_ENCODING_NONE || cursor->format.encoding == SL_ENCODING_ROW_INDEX_V1) {
-        cell->heap_size = (uint32_t)sl_jvm_block_cell(sl_cell_size(cell));
-    } else {
-        size_t parts = sl_cell_key_size(cell) - SL_KEY_OVERHEAD + cell->value_size + cell->tags_size;
-        cell->heap_size = (uint32_t)sl_jvm_decoded_cell(parts, cell->in_byte_buffer);
-    }
+    if (format->encoding == SL_ENCODING_NONE || format->encoding == SL_ENCODING_ROW_INDEX_V1)
+        return (uint32_t)sl_jvm_block_cell(sl_cell_size(cell));
+    size_t parts = sl_cell_key_size(cell) - SL_KEY_OVERHEAD + cell->value_size + cell->tags_size;
+    return (uint32_t)sl_jvm_decoded_cell(parts, cell->in_byte_buffer);
 }
 
 static SL_ALWAYS_INLINE void sl_block_cursor_stand_on(sl_block_cursor *cursor, uint32_t index)
 {
+    sl_cell *cell = &cursor->cell;
     cursor->index = index;
-    sl_block_cursor_read(cursor, index, &cursor->cell);
+    sl_block_cell(cursor->block, &cursor->format, index, cell);
+    cell->in_byte_buffer = cursor->fetched.off_heap;
+    cell->heap_size = sl_block_cell_weight(&cursor->format, cell);
 }
 
 /* Only on a cell. */

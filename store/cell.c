@@ -12,10 +12,9 @@ sl_bytes(sl_cell_row)(const sl_cell *cell)
     return sl_cell_row(or_empty(cell));
 }
 
-sl_bytes sl_cell_family(const sl_cell *cell)
+sl_bytes(sl_cell_family)(const sl_cell *cell)
 {
-    cell = or_empty(cell);
-    return (sl_bytes){cell->family, cell->family_size};
+    return sl_cell_family(or_empty(cell));
 }
 
 sl_bytes(sl_cell_qualifier)(const sl_cell *cell)

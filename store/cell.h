@@ -35,11 +35,17 @@ struct sl_cell {
 
 /* Users call the exported functions of these names. Inside the library they run for every cell. */
 #define sl_cell_row(cell) sl_cell_row_inline(cell)
+#define sl_cell_family(cell) sl_cell_family_inline(cell)
 #define sl_cell_qualifier(cell) sl_cell_qualifier_inline(cell)
 
 static inline sl_bytes sl_cell_row_inline(const sl_cell *cell)
 {
     return (sl_bytes){cell->row, cell->row_size};
+}
+
+static inline sl_bytes sl_cell_family_inline(const sl_cell *cell)
+{
+    return (sl_bytes){cell->family, cell->family_size};
 }
 
 static inline sl_bytes sl_cell_qualifier_inline(const sl_cell *cell)

@@ -70,31 +70,56 @@ static sl_status next(sl_cursor *cursor, sl_error *err)
     return settle(self, sl_block_cursor_next(&self->blocks, err), NULL, err);
 }
 
-void sl_file_cursor_read_run(sl_cursor *cursor, sl_run *run, sl_cell *restrict out)
+void sl_file_cursor_read_run(sl_cursor *cursor, sl_run *run, sl_cell *out)
 {
     file_cursor *self = (file_cursor *)cursor;
-    const sl_block_cursor *blocks = &self->blocks;
-    if (cursor->cell != &blocks->cell || blocks->file->bulk_loaded)
+    sl_block_cursor *blocks = &self->blocks;
+    if (cursor->cell != &blocks->cell || blocks->file->bulk_loaded || blocks->format.has_tags)
         return;
+    /* Copies, because the compiler must assume that writing a cell changes whatever a pointer leads to. */
+    const sl_cell first = blocks->cell;
+    const sl_block_format format = blocks->format;
+    const sl_run limits = *run;
+    const int64_t read_point = self->read_point;
+    const uint8_t *data = blocks->block->data.data;
+    const uint32_t *offsets = blocks->block->cell_offsets + blocks->index + 1;
     size_t in_block = blocks->block->cell_count - blocks->index - 1, count = 0;
-    size_t most = in_block < run->most_cells ? in_block : run->most_cells;
-    sl_bytes row = sl_cell_row(&blocks->cell), column = sl_cell_qualifier(&blocks->cell);
+    size_t most = in_block < limits.most_cells ? in_block : limits.most_cells;
+    /* The keys of a row start alike: the row and the family, each after its size. */
+    size_t shared = (size_t)(first.qualifier - first.row) + 2;
+    sl_bytes column = sl_cell_qualifier(&first);
     int64_t bytes = 0, heap_bytes = 0;
     for (; count < most; count++) {
+        const uint8_t *at = data + offsets[count], *key = at + SL_KEY_VALUE_HEADER;
+        __builtin_prefetch(at + PREFETCH_BYTES);
+        size_t key_size = sl_load_u32(at), value_size = sl_load_u32(at + 4);
+        if (key_size < shared || !sl_equal(key, shared, first.row - 2, shared) || key[key_size - 1] != SL_PUT)
+            break;
         sl_cell *cell = &out[count];
-        sl_block_cursor_read(blocks, blocks->index + 1 + (uint32_t)count, cell);
-        __builtin_prefetch(cell->row + PREFETCH_BYTES);
+        cell->row = key + 2;
+        cell->family = key + shared - first.family_size;
+        cell->qualifier = key + shared;
+        cell->value = key + key_size;
+        cell->timestamp = (int64_t)sl_load_u64(key + key_size - 9);
+        cell->sequence_id = format.has_sequence_ids ? sl_load_vlong(key + key_size + value_size) : 0;
+        cell->qualifier_size = (uint32_t)(key_size - shared - 9);
+        cell->value_size = (uint32_t)value_size;
+        cell->row_size = first.row_size;
+        cell->tags_size = 0;
+        cell->family_size = first.family_size;
+        cell->type = SL_PUT;
+        cell->in_byte_buffer = first.in_byte_buffer;
+        cell->heap_size = sl_block_cell_weight(&format, cell);
         int64_t size = (int64_t)sl_cell_reply_size(cell);
-        if (!sl_cell_is_in_row(cell, row) || cell->type != SL_PUT || cell->tags_size > 0 ||
-            cell->sequence_id > self->read_point || cell->timestamp < run->oldest_timestamp ||
-            bytes + heap_bytes + size + cell->heap_size >= run->most_bytes ||
+        if (cell->sequence_id > read_point || cell->timestamp < limits.oldest_timestamp ||
+            bytes + heap_bytes + size + cell->heap_size >= limits.most_bytes ||
             sl_equal(cell->qualifier, cell->qualifier_size, column.data, column.size))
             break;
         column = sl_cell_qualifier(cell);
         bytes += size;
         heap_bytes += cell->heap_size;
     }
-    self->blocks.index += (uint32_t)count;
+    blocks->index += (uint32_t)count;
     run->count = count;
     run->bytes = bytes;
     run->heap_bytes = heap_bytes;

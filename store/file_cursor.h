@@ -20,8 +20,8 @@ sl_status sl_file_cursor_open(sl_store_file *file, sl_file_cursor_options option
 
 sl_store_file *sl_file_cursor_file(const sl_cursor *cursor);
 
-/* The cells after the cursor's, in its row and block, that need no decision: each is a visible put without
- * tags, and the newest version of its column. */
+/* The cells after the cursor's, in its row and block, that need no decision: each is a visible put in a
+ * file without tags, and the newest version of its column. */
 typedef struct sl_run {
     int64_t oldest_timestamp;
     size_t most_cells;

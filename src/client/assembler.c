@@ -83,8 +83,10 @@ static sl_result without_repeats(const sl_assembler *self, sl_result piece)
 {
     if (!self->has_last || !sl_same_row(&self->last, piece.cells))
         return piece;
-    for (; piece.count > 0 && sl_compare_within_row(piece.cells, &self->last) <= 0; piece.count--)
+    for (; piece.count > 0 && sl_compare_within_row(piece.cells, &self->last) <= 0; piece.count--) {
         piece.cells++;
+        piece.heap_bytes = 0;
+    }
     return piece;
 }
 

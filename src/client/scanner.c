@@ -134,7 +134,8 @@ static sl_status take_reply(sl_scanner *self, const sl_scan_reply *reply, allowa
     for (size_t i = first; i < assembler->ready.count; i++) {
         const sl_result *result = &assembler->ready.items[i];
         left->results--;
-        for (size_t c = 0; c < result->count; c++)
+        left->bytes -= result->heap_bytes;
+        for (size_t c = 0; result->heap_bytes == 0 && c < result->count; c++)
             left->bytes -= result->cells[c].heap_size;
     }
     if (status != SL_OK || assembler->ready.count == first)

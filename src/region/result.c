@@ -32,8 +32,9 @@ void sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed)
         packed = point_at(&cells[i], packed);
 }
 
-void sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out)
+int64_t sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out)
 {
+    int64_t heap_bytes = 0;
     for (sl_cell *cell = cells; cell < cells + count; cell++) {
         /* A stored key is in one piece, and its value follows it unless a filter has replaced that. */
         const uint8_t *key = cell->row - 2;
@@ -48,8 +49,10 @@ void sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out)
         point_at(cell, out);
         cell->tags_size = 0;
         cell->heap_size = (uint32_t)sl_jvm_cell_with_own_array(size);
+        heap_bytes += cell->heap_size;
         out += 4 + size;
     }
+    return heap_bytes;
 }
 
 sl_result *sl_result_copy_of(const sl_allocator *memory, const sl_cell *cells, size_t count)

@@ -8,6 +8,7 @@
 struct sl_result {
     const sl_cell *cells; /* a cursor has one that is not counted, for its row */
     size_t count;
+    int64_t heap_bytes; /* of packed cells, if already summed; else 0 */
     bool partial, cursor;
 };
 
@@ -15,8 +16,8 @@ struct sl_result {
 size_t sl_packed_size(const sl_cell *cells, size_t count);
 
 /* Copies stored cells into `out` as an RPC's cell block holds them, without tags, and points them at the
- * copies. */
-void sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out);
+ * copies. Returns what they then weigh in a client. */
+int64_t sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out);
 
 /* For packed cells whose bytes have moved. */
 void sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed);

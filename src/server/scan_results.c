@@ -68,7 +68,7 @@ static sl_status pack(sl_scan_reply *reply, size_t first, sl_error *err)
         return sl_out_of_memory(err);
     if (reply->cell_block.capacity != capacity)
         sl_point_at_packed(cells, first, reply->cell_block.data);
-    sl_pack_cells(cells + first, count, room);
+    last_result(reply)->heap_bytes = sl_pack_cells(cells + first, count, room);
     return SL_OK;
 }
 
