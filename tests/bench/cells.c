@@ -7,6 +7,7 @@
 enum {
     SIDES = 2,
     ROWS_PER_GET = 10,
+    READING_REPEATS = 7, /* they are short, so a busy moment can spoil several */
     SCAN_GOAL = 3,
 };
 
@@ -128,7 +129,7 @@ static void compare_readings(side *sides, reading kind, long rows)
         time_reading(&sides[i], kind, rows, whole);
         sides[i].best = INFINITY;
     }
-    for (int run = 0; run < BENCH_REPEATS * SIDES; run++) {
+    for (int run = 0; run < READING_REPEATS * SIDES; run++) {
         side *one = &sides[run % SIDES];
         int64_t misses = one->is->cache_misses(one->store);
         double seconds = time_reading(one, kind, rows, ends);
@@ -141,8 +142,9 @@ static void compare_readings(side *sides, reading kind, long rows)
 void bench_cells(long rows)
 {
     side sides[SIDES] = {{.is = &scanlab_contender}, {.is = &rocksdb_contender}};
-    printf("%ld rows of %d columns of %d bytes, flushed, with a warm cache (processor time, best of %d)\n",
-           rows, COLUMNS, VALUE_SIZE, BENCH_REPEATS);
+    printf(
+        "%ld rows of %d columns of %d bytes, flushed, with a warm cache (processor time, best of several)\n",
+        rows, COLUMNS, VALUE_SIZE);
     printf("  %-24s %9s %9s %10s\n", "", sides[0].is->name, sides[1].is->name, "speed-up");
     compare_loads(sides, rows);
     report("load and flush", sides, rows * COLUMNS, "ns/cell", 0);

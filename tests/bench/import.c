@@ -110,11 +110,17 @@ static cost measure_against_goal(long rows, bool scattered)
 
 void bench_import(long rows)
 {
-    printf("import-tsv, %d columns of %d bytes (wall time and peak resident memory, one run)\n", COLUMNS,
-           VALUE_SIZE);
+    printf("import-tsv, %d columns of %d bytes (wall time and peak resident memory)\n", COLUMNS, VALUE_SIZE);
     measure_against_goal(rows, true);
-    cost small = measure_against_goal(rows, false), large = measure_import(SCALE * rows, false);
-    double ratio = large.seconds / small.seconds;
+    /* A long run averages out the machine's busy moments, so it is compared with a mean of short ones. */
+    cost small = {0};
+    double small_seconds = 0;
+    for (int run = 0; run < BENCH_REPEATS; run++) {
+        small = measure_against_goal(rows, false);
+        small_seconds += small.seconds / BENCH_REPEATS;
+    }
+    cost large = measure_import(SCALE * rows, false);
+    double ratio = large.seconds / small_seconds;
     printf("   %.1f times the time, %.2f times the memory; goal at most %d, and under %d MB: %s\n", ratio,
            large.mb / small.mb, GOAL_TIME_RATIO, GOAL_MB,
            verdict(ratio <= GOAL_TIME_RATIO && large.mb < GOAL_MB));
