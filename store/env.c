@@ -120,6 +120,28 @@ sl_status sl_file_sync(const sl_file *file, sl_error *err)
     return SL_OK;
 }
 
+sl_status sl_file_copy(const sl_file *from, int64_t size, const char *path, bool sync, sl_error *err)
+{
+    enum {
+        COPY_CHUNK = 256 * 1024,
+    };
+    const sl_env *env = from->env;
+    uint8_t *chunk = sl_alloc(&env->memory, COPY_CHUNK);
+    sl_file copy = {0};
+    sl_status status = chunk ? sl_file_create(&copy, env, path, err) : sl_out_of_memory(err);
+    for (int64_t at = 0; status == SL_OK && at < size; at += COPY_CHUNK) {
+        size_t part = size - at < COPY_CHUNK ? (size_t)(size - at) : COPY_CHUNK;
+        status = sl_file_read(from, at, chunk, part, err);
+        if (status == SL_OK)
+            status = sl_file_append(&copy, (sl_bytes){chunk, part}, err);
+    }
+    if (status == SL_OK && sync)
+        status = sl_file_sync(&copy, err);
+    sl_file_close(&copy);
+    sl_free(&env->memory, chunk);
+    return status;
+}
+
 void sl_file_close(sl_file *file)
 {
     if (file->env && file->fd >= 0)

@@ -42,6 +42,9 @@ sl_status sl_file_read(const sl_file *file, int64_t offset, void *into, size_t s
 sl_status sl_file_append(const sl_file *file, sl_bytes bytes, sl_error *err);
 sl_status sl_file_sync(const sl_file *file, sl_error *err);
 
+/* Copies the first `size` bytes into a new file, which a failure may leave behind. */
+sl_status sl_file_copy(const sl_file *from, int64_t size, const char *path, bool sync, sl_error *err);
+
 /* Accepts a closed or a zeroed file. */
 void sl_file_close(sl_file *file);
 

@@ -8,7 +8,6 @@
 enum {
     CELLS_AT_A_TIME = 256,
     STEPS_BETWEEN_RELEASES = 64,
-    COPY_CHUNK = 256 * 1024,
 };
 
 typedef struct output {
@@ -183,26 +182,6 @@ sl_status sl_store_write_compaction(sl_store *store, const sl_new_file *file, co
     return rewrite(&to, inputs, rules, inputs->items[inputs->count - 1]->sequence_id, out, err);
 }
 
-static sl_status copy_bytes(const output *out, const sl_hfile *source, sl_error *err)
-{
-    const sl_store_context *context = out->store->context;
-    uint8_t *chunk = sl_alloc(context->memory, COPY_CHUNK);
-    sl_file copy = {0};
-    sl_status status =
-        chunk ? sl_file_create(&copy, context->env, out->file->path, err) : sl_out_of_memory(err);
-    for (int64_t at = 0; status == SL_OK && at < source->size; at += COPY_CHUNK) {
-        size_t size = source->size - at < COPY_CHUNK ? (size_t)(source->size - at) : COPY_CHUNK;
-        status = sl_file_read(&source->file, at, chunk, size, err);
-        if (status == SL_OK)
-            status = sl_file_append(&copy, (sl_bytes){chunk, size}, err);
-    }
-    if (status == SL_OK && context->sync_files)
-        status = sl_file_sync(&copy, err);
-    sl_file_close(&copy);
-    sl_free(context->memory, chunk);
-    return status;
-}
-
 typedef struct range_copy {
     output to;
     sl_bytes start, end;
@@ -235,8 +214,11 @@ sl_status sl_store_write_range(sl_store *store, const sl_new_file *file, const s
     if (!sl_hfile_overlaps(source, start, end))
         return SL_OK;
     sl_cell first = sl_hfile_first_key(source);
-    if (sl_compare_row_to(&first, start) >= 0 && is_before_end(&range, &source->last_key))
-        return conclude(&range.to, copy_bytes(&range.to, source, err), bulk_sequence_id, out, err);
+    if (sl_compare_row_to(&first, start) >= 0 && is_before_end(&range, &source->last_key)) {
+        sl_status copied =
+            sl_file_copy(&source->file, source->size, file->path, store->context->sync_files, err);
+        return conclude(&range.to, copied, bulk_sequence_id, out, err);
+    }
 
     sl_status status = sl_hfile_each_cell(source, copy_cell, &range, err);
     if (status == SL_OK && !range.to.writer)

@@ -7,10 +7,6 @@
 
 #include "src/server/call.h"
 
-enum {
-    COPY_CHUNK = 64 * 1024,
-};
-
 sl_status sl_bulk_output_stage(const sl_server *target, const sl_schema *schema, sl_server **out,
                                sl_error *err)
 {
@@ -34,23 +30,6 @@ sl_status sl_bulk_output_stage(const sl_server *target, const sl_schema *schema,
     return status;
 }
 
-static sl_status copy_file(const sl_hfile *from, const char *path, sl_error *err)
-{
-    uint8_t chunk[COPY_CHUNK];
-    sl_file copy;
-    sl_status status = sl_file_create(&copy, from->file.env, path, err);
-    for (int64_t at = 0; status == SL_OK && at < from->size; at += COPY_CHUNK) {
-        size_t size = from->size - at < COPY_CHUNK ? (size_t)(from->size - at) : COPY_CHUNK;
-        status = sl_file_read(&from->file, at, chunk, size, err);
-        if (status == SL_OK)
-            status = sl_file_append(&copy, (sl_bytes){chunk, size}, err);
-    }
-    if (status == SL_OK)
-        status = sl_file_sync(&copy, err);
-    sl_file_close(&copy);
-    return status;
-}
-
 static sl_status make_directory(const char *path, sl_error *err)
 {
     return mkdir(path, 0777) == 0 ? SL_OK : sl_fail_system(err, errno, "cannot create", path);
@@ -64,7 +43,9 @@ static sl_status save_store(const sl_store *store, const char *output, sl_error 
     const sl_store_file *file = store->files.items[0];
     sl_buffer_printf(&path, "/%032" PRIx64, file->id);
     if (status == SL_OK)
-        status = path.failed ? sl_out_of_memory(err) : copy_file(file->hfile, (const char *)path.data, err);
+        status = path.failed ? sl_out_of_memory(err)
+                             : sl_file_copy(&file->hfile->file, file->hfile->size, (const char *)path.data,
+                                            true, err);
     sl_buffer_free(&path);
     return status;
 }
