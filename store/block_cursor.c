@@ -1,6 +1,6 @@
 #include "store/block_cursor.h"
 
-#include <inttypes.h>
+#include "store/hfile/wire.h"
 
 void sl_block_cursor_init(sl_block_cursor *cursor, sl_store_file *file, bool cache_blocks, bool streaming)
 {
@@ -50,12 +50,6 @@ static int64_t offset_of(const sl_block *block)
 static bool stands_in(const sl_block_cursor *cursor, int64_t offset)
 {
     return cursor->block && offset_of(cursor->block) == offset;
-}
-
-static sl_status corrupt(const sl_block_cursor *cursor, int64_t offset, const char *problem, sl_error *err)
-{
-    return sl_fail(err, SL_CORRUPT_HFILE, "%s: offset %" PRId64 ": %s", cursor->file->hfile->file.path,
-                   offset, problem);
 }
 
 static sl_status fetch(sl_block_cursor *cursor, int64_t offset, uint32_t disk_size, sl_block_kind kind,
@@ -201,7 +195,8 @@ static sl_status locate(sl_block_cursor *cursor, const sl_cell *key, location *f
                 descend(cursor, &(index_level){hfile, block, sl_block_entry_count(block)}, key, found, err);
         release(cursor, fetched.hold);
         if (status == SL_END)
-            return corrupt(cursor, offset, "an index block disagrees with the level above it", err);
+            return sl_damaged_at(err, cursor->file->hfile->file.path, offset,
+                                 "an index block disagrees with the level above it");
     }
     return status;
 }
@@ -302,7 +297,8 @@ static sl_status fetch_block_before(sl_block_cursor *cursor, const sl_cell *key,
     if (status != SL_OK || previous == -1)
         return status != SL_OK ? status : SL_END;
     if (previous >= found.data.offset)
-        return corrupt(cursor, found.data.offset, "the previous block does not lie before this one", err);
+        return sl_damaged_at(err, cursor->file->hfile->file.path, found.data.offset,
+                             "the previous block does not lie before this one");
     return fetch(cursor, previous, 0, SL_KIND_DATA, fetched, err);
 }
 
@@ -323,7 +319,8 @@ sl_status sl_block_cursor_seek_before(sl_block_cursor *cursor, const sl_cell *ke
     set_bound(cursor, sl_buffer_bytes(&cursor->next_bound));
     uint32_t index = search_block(cursor->block, 0, key);
     if (index == 0)
-        return corrupt(cursor, offset_of(cursor->block), "the block's keys are out of order", err);
+        return sl_damaged_at(err, cursor->file->hfile->file.path, offset_of(cursor->block),
+                             "the block's keys are out of order");
     sl_block_cursor_stand_on(cursor, index - 1);
     return SL_OK;
 }

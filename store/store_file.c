@@ -1,6 +1,6 @@
 #include "store/store_file.h"
 
-#include <inttypes.h>
+#include "store/hfile/wire.h"
 #include <unistd.h>
 
 #include "blockcache/jvm_sizes.h"
@@ -134,17 +134,11 @@ static sl_status read_from_file(sl_store_file *file, sl_file_handle *handle, sl_
     return SL_OK;
 }
 
-static sl_status bad_reference(const sl_store_file *file, int64_t offset, const char *problem, sl_error *err)
-{
-    return sl_fail(err, SL_CORRUPT_HFILE, "%s: offset %" PRId64 ": %s", file->hfile->file.path, offset,
-                   problem);
-}
-
 sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_block_request request,
                               sl_fetched_block *out, sl_error *err)
 {
     if (request.offset < 0 || request.offset >= file->hfile->load_on_open_offset)
-        return bad_reference(file, request.offset, "no block can lie here", err);
+        return sl_damaged_at(err, file->hfile->file.path, request.offset, "no block can lie here");
     sl_block_hold hold = look_up(file, request);
     if (hold.block) {
         const sl_block *block = (const sl_block *)hold.block;
@@ -159,7 +153,8 @@ sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_bl
     if (request.kind == SL_KIND_UNKNOWN || request.kind == out->hold.block->kind)
         return SL_OK;
     sl_cache_release(file->context->cache, out->hold);
-    return bad_reference(file, request.offset, "the block is not of the kind that the index promises", err);
+    return sl_damaged_at(err, file->hfile->file.path, request.offset,
+                         "the block is not of the kind that the index promises");
 }
 
 void sl_store_file_prefetch(sl_store_file *file)

@@ -1,5 +1,5 @@
 /* Where an HFile's rows begin, end and have their middle. */
-#include <inttypes.h>
+#include "store/hfile/wire.h"
 
 #include "store/hfile/hfile.h"
 
@@ -40,9 +40,7 @@ sl_status sl_hfile_middle_row(const sl_hfile *hfile, sl_buffer *row, sl_error *e
         sl_cell key = key_of(sl_block_entry(leaf, entry));
         status = sl_buffer_set(row, sl_cell_row(&key), err);
     } else {
-        status = sl_fail(err, SL_CORRUPT_HFILE,
-                         "%s: offset %" PRId64 ": the middle key is not where the index says",
-                         hfile->file.path, offset);
+        status = sl_damaged_at(err, hfile->file.path, offset, "the middle key is not where the index says");
     }
     sl_block_release(leaf);
     return status;
