@@ -147,11 +147,11 @@ bool sl_comparison_holds(const sl_comparison *comparison, const sl_cell *cell, s
 {
     subject given = {{cell->value, cell->value_size}, cell, filter};
     if (comparison->part == SL_PART_ROW)
-        given.bytes = (sl_bytes){cell->row, cell->row_size};
+        given.bytes = sl_cell_row(cell);
     else if (comparison->part == SL_PART_FAMILY)
-        given.bytes = (sl_bytes){cell->family, cell->family_size};
+        given.bytes = sl_cell_family(cell);
     else if (comparison->part == SL_PART_QUALIFIER)
-        given.bytes = (sl_bytes){cell->qualifier, cell->qualifier_size};
+        given.bytes = sl_cell_qualifier(cell);
     return (comparison->accepted & comparison->compare(comparison, &given)) != 0;
 }
 

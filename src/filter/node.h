@@ -89,9 +89,8 @@ static inline bool sl_filter_flag(const sl_filter_arguments *arguments, size_t i
 
 static inline bool sl_cell_is_in_column(const sl_cell *cell, sl_bytes family, sl_bytes qualifier)
 {
-    return cell->qualifier_size == qualifier.size && cell->family_size == family.size &&
-           sl_compare(cell->qualifier, qualifier.size, qualifier.data, qualifier.size) == 0 &&
-           sl_compare(cell->family, family.size, family.data, family.size) == 0;
+    return sl_equal(cell->qualifier, cell->qualifier_size, qualifier.data, qualifier.size) &&
+           sl_equal(cell->family, cell->family_size, family.data, family.size);
 }
 
 #endif

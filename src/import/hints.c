@@ -2,6 +2,8 @@
 
 #include <jansson.h>
 
+#include "src/filter/java_text.h"
+
 enum {
     RECORDS_NEAR_THE_TOP = 20,
 };
@@ -111,10 +113,7 @@ static bool hint_at_spaces(const sighting *seen)
 static bool hint_at_encoding(const sighting *seen)
 {
     sl_bytes text = seen->record->text;
-    uint8_t bits = 0;
-    for (size_t i = 0; i < text.size; i++)
-        bits |= text.data[i];
-    if (bits < 0x80)
+    if (sl_is_ascii(text))
         return false;
     json_t *valid = json_stringn((const char *)text.data, text.size);
     json_decref(valid);

@@ -70,17 +70,11 @@ void sl_region_delete(sl_region *region)
     sl_region_free(region);
 }
 
-bool sl_region_holds(const sl_region *region, sl_bytes row)
-{
-    return sl_bytes_compare(row, region->start) >= 0 &&
-           (region->end.size == 0 || sl_bytes_compare(row, region->end) < 0);
-}
-
 static sl_store *find_store(const sl_stores *stores, sl_bytes family)
 {
     for (size_t i = 0; i < stores->count; i++) {
         sl_bytes name = sl_family_name(&stores->items[i]->family);
-        if (name.size == family.size && sl_bytes_compare(name, family) == 0)
+        if (sl_equal(name.data, name.size, family.data, family.size))
             return stores->items[i];
     }
     return NULL;

@@ -47,8 +47,6 @@ sl_region *sl_region_new(sl_region_host *host, const sl_table_config *table, uin
 void sl_region_free(sl_region *region);
 void sl_region_delete(sl_region *region);
 
-bool sl_region_holds(const sl_region *region, sl_bytes row);
-
 /* NULL if the table has no such family. */
 sl_store *sl_region_store(const sl_region *region, sl_bytes family);
 sl_status sl_region_no_such_family(const sl_region *region, sl_bytes family, sl_error *err);

@@ -73,7 +73,7 @@ sl_status sl_region_find_middle(const sl_region *region, sl_buffer *row, sl_erro
         return status;
     sl_cell first = sl_hfile_first_key(hfile);
     sl_bytes middle = sl_buffer_bytes(row);
-    if (sl_compare_row_to(&first, middle) != 0 && sl_compare_row_to(&hfile->last_key, middle) != 0)
+    if (!sl_cell_is_in_row(&first, middle) && !sl_cell_is_in_row(&hfile->last_key, middle))
         return SL_OK;
     status = sl_buffer_set(row, sl_cell_row(&hfile->last_key), err);
     return status == SL_OK ? SL_END : status;

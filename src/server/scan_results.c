@@ -54,7 +54,7 @@ static bool ends_a_partial_row(const reading *self, const sl_cell *first)
     if (last)
         return last->partial && !sl_same_row(first - 1, first);
     return self->lease->partial_row.size > 0 &&
-           sl_compare_row_to(first, sl_buffer_bytes(&self->lease->partial_row)) != 0;
+           !sl_cell_is_in_row(first, sl_buffer_bytes(&self->lease->partial_row));
 }
 
 /* Copies the cells from `first` on into the cell block. Doing so result by result finds them still in the

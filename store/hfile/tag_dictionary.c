@@ -31,8 +31,7 @@ int sl_tag_dictionary_find(sl_tag_dictionary *dictionary, const uint8_t *cells, 
 {
     for (uint32_t i = 0; i < dictionary->count; i++) {
         sl_tag_place known = dictionary->tags[i];
-        if (known.size == tag.size &&
-            sl_compare(cells + known.offset, tag.size, cells + tag.offset, tag.size) == 0) {
+        if (sl_equal(cells + known.offset, known.size, cells + tag.offset, tag.size)) {
             dictionary->last_used[i] = ++dictionary->clock;
             return (int)i;
         }
