@@ -28,6 +28,12 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE docs quickstart .clang-format .clang-tidy .ruff.toml tests/.clang-tidy
 TESTS = $(check_PROGRAMS)
+protos =
+
+# Targets that a directory adds to `make bench`, `make lint` and `make clean`.
+BENCH_TARGETS =
+LINT_TARGETS =
+CLEAN_TARGETS =
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -DFIXTURES='"$(abs_srcdir)/fixtures"'
 TEST_LIBS = libsupport.la libcore.la $(CMOCKA_LIBS)
 
@@ -36,7 +42,15 @@ include store/local.mk
 include store/hfile/local.mk
 include src/local.mk
 include src/filter/local.mk
+include src/explain/local.mk
+include src/net/local.mk
+include src/rpc/local.mk
+include src/zk/local.mk
+include src/thrift/local.mk
 include src/cli/local.mk
+include src/report/local.mk
+include src/java/local.mk
+include src/python/local.mk
 include src/import/local.mk
 include src/lab/local.mk
 include src/shell/local.mk
@@ -50,9 +64,26 @@ include tests/durability/local.mk
 include tests/labs/local.mk
 include tests/verified/local.mk
 include tests/shell/local.mk
+include tests/net/local.mk
+include tests/rpc/local.mk
+include tests/clients/local.mk
+include tests/thrift/local.mk
+include tests/java/local.mk
+include tests/python/local.mk
+include tests/explain/local.mk
+include tests/report/local.mk
 include tests/bench/local.mk
 include tests/local.mk
 include src/packaging/local.mk
+
+# One run of the compiler writes both files of a .proto.
+generated = $(protos:.proto=.pb-c.c) $(protos:.proto=.pb-c.h)
+nodist_libcore_la_SOURCES += $(protos:.proto=.pb-c.c)
+BUILT_SOURCES += $(generated)
+CLEANFILES += $(generated)
+EXTRA_DIST += $(protos)
+%.pb-c.c %.pb-c.h: %.proto
+	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $(srcdir)/$*.proto
 
 JOBS = $$(getconf _NPROCESSORS_ONLN)
 
@@ -65,7 +96,8 @@ check-totals:
 check-variant:
 	$(AM_V_at)rm -rf $(variant) && $(MKDIR_P) build
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -s distdir distdir=$(variant) top_distdir=$(variant)
-	$(AM_V_at)cd $(variant) && ./configure -q --disable-shared --disable-dependency-tracking CC='$(CC)' $(flags)
+	$(AM_V_at)cd $(variant) && ./configure -q --disable-shared --disable-dependency-tracking --without-java \
+		--without-python CC='$(CC)' $(flags)
 	$(AM_V_at)rm -f $(variant)/*conftest*
 	$(AM_V_at)MAKEFLAGS= $(MAKE) $(AM_MAKEFLAGS) -s -C $(variant) -j$(JOBS) check TESTS= >/dev/null
 	$(AM_V_at)MAKEFLAGS= $(MAKE) $(AM_MAKEFLAGS) -s -C $(variant) -j$(JOBS) check VERBOSE=1
@@ -84,14 +116,14 @@ LINT_FILES = $$(find blockcache src store tests -name '*.[ch]' ! -name '*.pb-c.*
 every_cppflag = $(foreach flags,$(filter %_CPPFLAGS,$(.VARIABLES)),$($(flags)))
 
 # One file to a process: given several, clang-tidy 14 reports va_lists that are fine.
-lint: $(BUILT_SOURCES)
+lint: $(BUILT_SOURCES) $(LINT_TARGETS)
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.[ch]$$' | xargs -r clang-format --dry-run --Werror
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.py$$' | xargs -r ruff check
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.c$$' | xargs -r -P $(JOBS) -I FILE \
 		clang-tidy --quiet FILE -- -std=c11 -fno-caret-diagnostics -I. -Isrc -I$(abs_builddir) \
 		$(DEFS) $(every_cppflag) $(ROCKSDB_CFLAGS)
 
-clean-local:
+clean-local: $(CLEAN_TARGETS)
 	rm -rf build
 
 .PHONY: check-totals check-variant sanitize coverage lint

@@ -36,6 +36,18 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [
 PKG_CHECK_MODULES([ROCKSDB], [rocksdb], [have_rocksdb=yes], [have_rocksdb=no])
 AM_CONDITIONAL([HAVE_ROCKSDB], [test $have_rocksdb = yes])
 
+dnl Each of these is on if its tools are there, and an error if it is asked for without them.
+AC_DEFUN([SL_OPTIONAL], [
+    AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [$3])])
+    AS_IF([test "$with_$1" != no], [
+        missing=`$SHELL "$packages" missing $1`
+        AS_IF([test -z "$missing"], [with_$1=yes], [test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 needs these:
+$missing])], [with_$1=no; AC_MSG_WARN([building --without-$1, for lack of these:
+$missing])])])
+    AM_CONDITIONAL([$2], [test "$with_$1" = yes])])
+SL_OPTIONAL([java], [WITH_JAVA], [leave out the Java artifact and the tests that need a JDK and Maven])
+SL_OPTIONAL([python], [WITH_PYTHON], [leave out the tests that need Python])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 

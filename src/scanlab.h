@@ -44,8 +44,8 @@ SL_API sl_status sl_server_open(const char *const *settings, sl_server **out, sl
 SL_API sl_status sl_server_open_directory(const char *directory, const char *const *settings, sl_server **out,
                                           sl_error *err);
 
-/* No other call on the server may be under way. A scanner that is still open hands out what it holds,
- * fails when it needs more, and must still be closed. Results from sl_get() stay valid. */
+/* No other call on the server may be under way, except through its doors. A scanner that is still open hands
+ * out what it holds, fails when it needs more, and must still be closed. Results from sl_get() stay valid. */
 SL_API void sl_server_close(sl_server *server);
 
 /* Runs one scenario step, given as a JSON object. If `answer` is not NULL it gets the answer, as JSON to
@@ -56,6 +56,21 @@ SL_API sl_status sl_step(sl_server *server, const char *step, char **answer, sl_
 /* Makes a filter class known to this server. `callbacks` is copied, and `context` outlives the server. */
 SL_API sl_status sl_register_filter(sl_server *server, const char *name, const sl_custom_filter *callbacks,
                                     void *context, sl_error *err);
+
+/* ---- Network doors. They are served by one thread of the server's own, until it is closed. ---- */
+
+/* Later releases add values at the end. */
+typedef enum sl_door {
+    SL_DOOR_RPC,       /* HBase's native protocol */
+    SL_DOOR_ZOOKEEPER, /* tells clients where the RPC door is, so that one must be open first */
+    SL_DOOR_THRIFT,
+    SL_DOOR_CONTROL, /* steps in and answers out, a line each */
+} sl_door;
+
+/* Opens a door, once. `address` is numeric, or NULL for 127.0.0.1; there is no authentication. Port 0 picks a
+ * free one, which `bound_port` gets if it is not NULL. */
+SL_API sl_status sl_listen(sl_server *server, sl_door door, const char *address, int port, int *bound_port,
+                           sl_error *err);
 
 /* ---- The clock, in milliseconds since 1970. It stamps and expires cells. ---- */
 

@@ -14,7 +14,8 @@ typedef struct sl_op {
 } sl_op;
 
 /* Each list ends with a nameless op. */
-extern const sl_op sl_table_ops[], sl_catalog_ops[], sl_write_ops[], sl_read_ops[], sl_control_ops[];
+extern const sl_op sl_table_ops[], sl_catalog_ops[], sl_write_ops[], sl_read_ops[], sl_control_ops[],
+    sl_call_ops[], sl_explain_ops[], sl_cache_ops[];
 
 typedef struct sl_named_scanner {
     char *name;

@@ -51,8 +51,8 @@ static sl_status find_session(sl_server *server, sl_session **out, sl_error *err
 
 static const sl_op *find_op(sl_step_run *run)
 {
-    static const sl_op *const lists[] = {sl_table_ops, sl_catalog_ops, sl_write_ops, sl_read_ops,
-                                         sl_control_ops};
+    static const sl_op *const lists[] = {sl_table_ops,   sl_catalog_ops, sl_write_ops,   sl_read_ops,
+                                         sl_control_ops, sl_call_ops,    sl_explain_ops, sl_cache_ops};
     const char *name = sl_as_text(run, sl_required_field(run, run->fields, "op"), "op");
     for (size_t i = 0; i < SL_COUNT_OF(lists); i++)
         for (const sl_op *op = lists[i]; op->name; op++)

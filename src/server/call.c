@@ -22,6 +22,7 @@ sl_status sl_call_begin(sl_call *call, sl_server *server, sl_error *err)
         return sl_fail(err, SL_ILLEGAL_STATE, "the server is closed");
     }
     server->traffic = SL_OTHER_TRAFFIC;
+    server->scanner_id = 0;
     call->server = server;
     call->now = sl_clock_read(&server->clock);
     call->io = server->host.stores.io;

@@ -57,6 +57,7 @@ static sl_status open_scanner(sl_call *call, const sl_scan_request *request, sl_
     sl_status status = sl_faults_disturb(call, strike, region, err);
     if (status == SL_OK)
         status = sl_faults_check_read(strike, region, err);
+    call->server->scanner_id = call->server->leases.last_id + 1;
     if (status == SL_OK)
         status = sl_leases_grant(&call->server->leases, region, request->scan, request->filter,
                                  request->read_point, call->now, lease, err);
@@ -153,6 +154,7 @@ sl_status sl_server_scan(sl_server *server, const sl_scan_request *request, sl_s
     if (status != SL_OK)
         return status;
     server->traffic = SL_SCANS;
+    server->scanner_id = request->scanner_id;
     sl_strike strike = {0};
     sl_lease *lease = NULL;
     status = request->scanner_id == 0 ? open_scanner(&call, request, &strike, &lease, err)

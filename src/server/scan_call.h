@@ -14,6 +14,7 @@ typedef struct sl_scan_request {
     sl_filter_plan *filter;
     int64_t read_point; /* from the first reply, when a scan is resumed; otherwise 0 */
 
+    const char *client;  /* who asks, for the list of scanners; NULL for this process */
     int64_t call_number; /* counted from 0 after opening; negative not to have it checked */
     int32_t results;     /* at most */
     int32_t rows;        /* the scan ends after so many complete rows; 0 or less for no limit */

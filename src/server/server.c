@@ -43,6 +43,7 @@ static void stop_engine(sl_server *server)
     sl_catalog_close(&server->catalog);
     sl_manifest_close(host->manifest);
     sl_cache_free(host->stores.cache);
+    sl_attribution_clear(&server->attribution, server->memory);
     sl_buffer_free(&host->stores.bloom_key);
     host->manifest = NULL;
     host->stores.cache = NULL;
@@ -171,6 +172,11 @@ void sl_server_close(sl_server *server)
 {
     if (sl_server_lock(server, NULL) != SL_OK)
         return;
+    if (server->doors) {
+        pthread_mutex_unlock(&server->lock);
+        server->close_doors(server->doors);
+        pthread_mutex_lock(&server->lock);
+    }
     stop_engine(server);
     sl_directory_close(&server->host.directory);
     pthread_mutex_unlock(&server->lock);

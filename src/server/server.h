@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "src/server/attribution.h"
 #include "src/server/catalog.h"
 #include "src/server/clock.h"
 #include "src/server/config.h"
@@ -23,7 +24,13 @@ struct sl_server {
     sl_catalog catalog;
     sl_leases leases;
     sl_ledger ledger;
-    sl_traffic traffic; /* of the call under way */
+    sl_attribution attribution;
+    sl_traffic traffic;  /* of the call under way */
+    uint64_t scanner_id; /* of the call under way, or 0 */
+
+    /* The network doors, which are closed first and without the lock. */
+    void *doors;
+    void (*close_doors)(void *doors);
 
     /* What scenario steps keep between them. It is freed on closing, without the lock. */
     void *session;

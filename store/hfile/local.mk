@@ -22,14 +22,4 @@ libcore_la_SOURCES += \
 	store/hfile/wire.c store/hfile/wire.h \
 	store/hfile/writer.c store/hfile/writer.h
 
-hfile_generated = store/hfile/metadata.pb-c.c store/hfile/metadata.pb-c.h
-nodist_libcore_la_SOURCES += $(hfile_generated)
-BUILT_SOURCES += $(hfile_generated)
-CLEANFILES += $(hfile_generated)
-EXTRA_DIST += store/hfile/metadata.proto
-
-# One run writes both files.
-store/hfile/metadata.pb-c.c: store/hfile/metadata.proto
-	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $(srcdir)/store/hfile/metadata.proto
-store/hfile/metadata.pb-c.h: store/hfile/metadata.pb-c.c
-	@test -f $@ || { rm -f store/hfile/metadata.pb-c.c && $(MAKE) $(AM_MAKEFLAGS) store/hfile/metadata.pb-c.c; }
+protos += store/hfile/metadata.proto

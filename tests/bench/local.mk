@@ -16,6 +16,7 @@ tests_bench_bench_LDADD = libscanlab.la $(ROCKSDB_LIBS)
 
 bench: tests/bench/bench scanlab$(EXEEXT)
 	@tests/bench/bench $(BENCH_ARGS)
+	@for target in $(if $(BENCH_ARGS),,$(BENCH_TARGETS)); do $(MAKE) $(AM_MAKEFLAGS) -s $$target || exit; done
 else
 bench:
 	@echo 'make bench needs RocksDB, Debian package librocksdb-dev. Install it and configure again.' >&2

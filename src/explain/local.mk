@@ -1,0 +1,3 @@
+libcore_la_SOURCES += \
+	src/explain/warnings.h \
+	src/scenario/explain_ops.c
