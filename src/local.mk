@@ -44,6 +44,7 @@ libcore_la_SOURCES += \
 	src/scenario/fields.c src/scenario/fields.h \
 	src/scenario/ops.h \
 	src/scenario/read_ops.c \
+	src/scenario/scan_fields.c src/scenario/scan_fields.h \
 	src/scenario/step.c src/scenario/step.h \
 	src/scenario/table_ops.c \
 	src/scenario/write_ops.c

@@ -244,6 +244,9 @@ SL_API void sl_scan_set_read_type(sl_scan *scan, sl_read_type type);
 SL_API void sl_scan_set_load_families_on_demand(sl_scan *scan, bool on_demand);
 SL_API void sl_scan_set_need_cursor(sl_scan *scan, bool need);
 
+/* A name by which to find the scan in the list of scanners. */
+SL_API void sl_scan_set_id(sl_scan *scan, sl_bytes id);
+
 /* One row, perhaps with no cells. Of `scan` a get uses the columns, versions, time ranges, filter, family
  * limit and offset, cache_blocks and loading on demand. Free *out with sl_result_free(). */
 SL_API sl_status sl_get(sl_server *server, const char *table, sl_bytes row, const sl_scan *scan,

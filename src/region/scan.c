@@ -208,6 +208,12 @@ void sl_scan_set_family_offset(sl_scan *scan, int32_t cells_per_row)
         scan->read.family_offset = cells_per_row > 0 ? cells_per_row : 0;
 }
 
+void sl_scan_set_id(sl_scan *scan, sl_bytes id)
+{
+    if (sl_request_is_sound(scan) && sl_request_keep(scan, &id))
+        scan->id = id;
+}
+
 #define PLAIN_SETTER(name, type, field, parameter)         \
     void sl_scan_set_##name(sl_scan *scan, type parameter) \
     {                                                      \
@@ -246,6 +252,8 @@ sl_scan *sl_scan_copy(const sl_allocator *memory, const sl_scan *scan)
     memset(&copy->families, 0, sizeof copy->families);
     copy->has_filter_text = false;
     copy->filter_tree = NULL;
+    if (scan->id.size > 0)
+        sl_scan_set_id(copy, scan->id);
     sl_scan_set_start(copy, scan->read.start, scan->read.include_start);
     sl_scan_set_stop(copy, scan->read.stop, scan->read.include_stop);
     for (size_t i = 0; i < scan->families.count; i++)

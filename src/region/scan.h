@@ -19,6 +19,7 @@ struct sl_scan {
     sl_request request;
     sl_read read;
     sl_buffer start, stop; /* behind those of `read` */
+    sl_bytes id;
     sl_time_range time_range;
     SL_VECTOR(sl_scan_family) families;
     bool selects_families; /* if not, it reads them all */

@@ -1,15 +1,6 @@
 /* The ops that read cells. */
-#include "src/region/scan.h"
 #include "src/scenario/ops.h"
-
-#define GET_FIELDS                                                                                   \
-    "columns versions time_range family_time_ranges filter cache_blocks family_limit family_offset " \
-    "load_on_demand "                                                                                \
-    "quiet"
-#define SCAN_FIELDS                                                                                  \
-    GET_FIELDS " prefix start start_inclusive stop stop_inclusive reversed raw caching batch limit " \
-               "max_result_size "                                                                    \
-               "allow_partial read_type need_cursor"
+#include "src/scenario/scan_fields.h"
 
 static json_t *cell_json(sl_step_run *run, const sl_cell *cell)
 {
@@ -57,70 +48,9 @@ void sl_answer_add_result(sl_step_run *run, const sl_result *result)
         sl_answer_append(run, results, result_json(run, result));
 }
 
-static void read_selection(sl_step_run *run, sl_scan *scan)
-{
-    size_t i;
-    const char *key;
-    const json_t *value;
-    sl_bytes family, qualifier;
-    sl_time_range range;
-    json_array_foreach (sl_list_field(run, "columns"), i, value) {
-        bool has_qualifier = sl_as_column(run, value, "a column", &family, &qualifier);
-        sl_scan_select(scan, family, has_qualifier ? &qualifier : NULL);
-    }
-    if (sl_as_time_range(run, sl_field(run->fields, "time_range"), "time_range", &range))
-        sl_scan_set_time_range(scan, range.min, range.max);
-    json_object_foreach (sl_as_object(run, sl_field(run->fields, "family_time_ranges"), "family_time_ranges"),
-                         key, value) {
-        if (sl_as_time_range(run, value, key, &range))
-            sl_scan_set_family_time_range(scan, key, range.min, range.max);
-    }
-    sl_scan_set_versions(scan, sl_int_field(run, "versions", 1));
-    sl_scan_set_filter_json(scan, (json_t *)sl_field(run->fields, "filter"));
-    sl_scan_set_cache_blocks(scan, sl_bool_field(run, "cache_blocks", true));
-    sl_scan_set_family_limit(scan, sl_int_field(run, "family_limit", -1));
-    sl_scan_set_family_offset(scan, sl_int_field(run, "family_offset", 0));
-    if (sl_field(run->fields, "load_on_demand"))
-        sl_scan_set_load_families_on_demand(scan, sl_bool_field(run, "load_on_demand", true));
-}
-
-static void read_range(sl_step_run *run, sl_scan *scan)
-{
-    const json_t *prefix = sl_field(run->fields, "prefix");
-    const json_t *start = sl_field(run->fields, "start"), *stop = sl_field(run->fields, "stop");
-    bool start_inclusive = sl_bool_field(run, "start_inclusive", true);
-    bool stop_inclusive = sl_bool_field(run, "stop_inclusive", false);
-    if (prefix)
-        sl_scan_set_prefix(scan, sl_as_bytes(run, prefix, "prefix"));
-    if (start)
-        sl_scan_set_start(scan, sl_as_bytes(run, start, "start"), start_inclusive);
-    if (stop)
-        sl_scan_set_stop(scan, sl_as_bytes(run, stop, "stop"), stop_inclusive);
-    sl_scan_set_reversed(scan, sl_bool_field(run, "reversed", false));
-}
-
-static void read_paging(sl_step_run *run, sl_scan *scan)
-{
-    static const char *const types[] = {"DEFAULT", "PREAD", "STREAM"};
-    if (sl_field(run->fields, "batch"))
-        sl_scan_set_batch(scan, sl_int_field(run, "batch", 0));
-    sl_scan_set_caching(scan, sl_int_field(run, "caching", 0));
-    sl_scan_set_limit(scan, sl_int_field(run, "limit", -1));
-    sl_scan_set_max_result_size(scan, sl_long_field(run, "max_result_size", 0));
-    sl_scan_set_allow_partial(scan, sl_bool_field(run, "allow_partial", false));
-    sl_scan_set_need_cursor(scan, sl_bool_field(run, "need_cursor", false));
-    sl_scan_set_read_type(scan,
-                          (sl_read_type)sl_as_name(run, sl_field(run->fields, "read_type"), "read_type",
-                                                   &(sl_names){types, SL_COUNT_OF(types)}, SL_READ_DEFAULT));
-}
-
 static sl_scanner *open_scanner(sl_step_run *run)
 {
-    sl_scan *scan = sl_scan_new_in(run->server->memory);
-    read_range(run, scan);
-    read_selection(run, scan);
-    read_paging(run, scan);
-    sl_scan_set_raw(scan, sl_bool_field(run, "raw", false));
+    sl_scan *scan = sl_read_scan_fields(run);
     sl_scanner *scanner = NULL;
     if (sl_step_ok(run))
         sl_scanner_open(run->server, run->table, scan, &scanner, &run->error);
@@ -234,8 +164,7 @@ void sl_session_close_scanners(sl_session *session)
 static void for_each_row(sl_step_run *run, void (*read)(sl_step_run *, sl_bytes, const sl_scan *))
 {
     const json_t *rows = sl_as_list(run, sl_required_field(run, run->fields, "rows"), "rows");
-    sl_scan *selection = sl_scan_new_in(run->server->memory);
-    read_selection(run, selection);
+    sl_scan *selection = sl_read_get_fields(run);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         sl_bytes row = sl_as_bytes(run, json_array_get(rows, i), "a row");
         if (sl_step_ok(run))
@@ -272,10 +201,10 @@ static void exists(sl_step_run *run)
 }
 
 const sl_op sl_read_ops[] = {
-    {"get", "table rows " GET_FIELDS, .run = get},
-    {"exists", "table rows " GET_FIELDS, .run = exists},
-    {"scan", "table " SCAN_FIELDS, .run = scan},
-    {"open", "table scanner " SCAN_FIELDS, .run = open_named},
+    {"get", "table rows " SL_GET_FIELDS, .run = get},
+    {"exists", "table rows " SL_GET_FIELDS, .run = exists},
+    {"scan", "table " SL_SCAN_FIELDS, .run = scan},
+    {"open", "table scanner " SL_SCAN_FIELDS, .run = open_named},
     {"next", "scanner n quiet", .run = next},
     {"close", "scanner quiet", .run = close_named},
     {0},
