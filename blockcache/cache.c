@@ -50,9 +50,12 @@ sl_block_hold sl_cache_get(sl_cache *cache, sl_block_key key, sl_block_kind expe
     if (!entry) {
         /* HBase's combined cache counts the second look as a miss too. */
         cache->misses[expected] += !repeat || cache->has_buckets;
+        if (!repeat)
+            sl_cache_directory_tell(&cache->directory, SL_CACHE_MISSED, key, NULL);
         return (sl_block_hold){0};
     }
     cache->hits[expected]++;
+    sl_cache_directory_tell(&cache->directory, SL_CACHE_HIT, key, entry->block);
     if (entry->bucket)
         sl_bucket_cache_use_and_pin(entry);
     else
@@ -61,10 +64,19 @@ sl_block_hold sl_cache_get(sl_cache *cache, sl_block_key key, sl_block_kind expe
     return (sl_block_hold){entry->block, entry->bucket != NULL};
 }
 
+static void announce(const sl_cache *cache, sl_cached_block *block)
+{
+    if (block->announced)
+        return;
+    block->announced = true;
+    sl_cache_directory_tell(&cache->directory, SL_CACHE_MADE, block->key, block);
+}
+
 void sl_cache_release(sl_cache *cache, sl_block_hold hold)
 {
     if (!hold.block)
         return;
+    announce(cache, hold.block);
     if (hold.pinned)
         sl_bucket_cache_unpin(&cache->bucket_cache, hold.block->entry);
     sl_cached_block_unreference(hold.block);
@@ -77,13 +89,17 @@ static bool goes_to_buckets(const sl_cache *cache, const sl_cached_block *block)
 
 bool sl_cache_insert(sl_cache *cache, sl_cached_block *block, bool in_memory)
 {
+    announce(cache, block);
     /* Only a damaged file gives one key two kinds. The block that came first stays. */
     const sl_cache_entry *old = sl_cache_directory_find(&cache->directory, block->key);
     if (old && old->block->kind != block->kind)
         return true;
-    if (goes_to_buckets(cache, block))
-        return sl_bucket_cache_insert(&cache->bucket_cache, block, in_memory);
-    return sl_lru_insert(&cache->lru, block, in_memory);
+    cache->directory.inserting = block;
+    bool had_memory = goes_to_buckets(cache, block)
+                          ? sl_bucket_cache_insert(&cache->bucket_cache, block, in_memory)
+                          : sl_lru_insert(&cache->lru, block, in_memory);
+    cache->directory.inserting = NULL;
+    return had_memory;
 }
 
 /* HBase's LRU cache answers none of the prefetcher's questions. */
@@ -138,6 +154,26 @@ size_t sl_cache_remove_file(sl_cache *cache, uint64_t file)
     record->fully_prefetched = false;
     sl_cache_directory_tidy(&cache->directory, record);
     return count;
+}
+
+void sl_cache_survey(const sl_cache *cache, sl_cache_holding *(*holding_of)(void *context, uint64_t owner),
+                     void *context)
+{
+    const sl_link *last_file = &cache->directory.all_files.ends;
+    for (sl_link *file = last_file->next; file != last_file; file = file->next) {
+        const sl_link *last = &SL_MEMBER_OF(file, sl_cached_file, in_directory)->entries.ends;
+        sl_cache_holding *holding = NULL; /* a file has one owner */
+        for (sl_link *link = last->next; link != last; link = link->next) {
+            const sl_cache_entry *entry = SL_MEMBER_OF(link, sl_cache_entry, in_file);
+            if (!holding)
+                holding = holding_of(context, entry->block->owner);
+            sl_cache_share *share = entry->bucket
+                                        ? &holding->buckets[entry->group - cache->bucket_cache.groups]
+                                        : &holding->lru[entry->group - cache->lru.groups];
+            share->blocks++;
+            share->bytes += entry->weight;
+        }
+    }
 }
 
 bool sl_cache_has_buckets(const sl_cache *cache)

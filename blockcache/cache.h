@@ -25,7 +25,8 @@ typedef struct sl_block_key {
     int64_t offset;
 } sl_block_key;
 
-/* The first member of a block. Its maker fills in everything but `entry`, with `references` at 1. */
+/* The first member of a block. Its maker fills in the fields up to `destroy`, with `references` at 1, and
+ * zeroes the rest. */
 typedef struct sl_cached_block {
     sl_block_key key;
     sl_block_kind kind;
@@ -36,7 +37,9 @@ typedef struct sl_cached_block {
     bool knows_next_size;   /* read with the next block's header, unlike a block cached as it is written */
     size_t references;
     void (*destroy)(struct sl_cached_block *block);
-    struct sl_cache_entry *entry; /* the cache's own; NULL to begin with */
+    struct sl_cache_entry *entry; /* the cache's own */
+    bool announced;               /* the cache's own */
+    uint8_t mark;                 /* the listener's own */
 } sl_cached_block;
 
 /* A reader's hold on a block. While `pinned`, the bucket cache cannot reuse the block's room. */
@@ -79,10 +82,35 @@ typedef enum sl_cache_event {
     SL_CACHE_INSERTED,
     SL_CACHE_EVICTED, /* left, and counted in `evicted` */
     SL_CACHE_DROPPED, /* left without being counted */
+    SL_CACHE_HIT,
+    SL_CACHE_MISSED, /* not told again for a repeated look-up */
+    SL_CACHE_MADE,   /* once for each block that is read or written: as it is offered, or else released */
 } sl_cache_event;
 
+typedef struct sl_cache_notice {
+    sl_cache_event event;
+    sl_block_key key;
+    sl_cached_block *block;        /* NULL for a miss */
+    const sl_cached_block *pusher; /* for an eviction, the block whose insert set it off */
+} sl_cache_notice;
+
 /* A listener does not call the cache. */
-typedef void (*sl_cache_listener)(void *context, sl_cache_event event, const sl_cached_block *block);
+typedef void (*sl_cache_listener)(void *context, const sl_cache_notice *notice);
+
+typedef enum sl_priority {
+    SL_PRIORITY_SINGLE,
+    SL_PRIORITY_MULTI,
+    SL_PRIORITY_MEMORY,
+    SL_PRIORITY_COUNT,
+} sl_priority;
+
+typedef struct sl_cache_share {
+    int64_t blocks, bytes; /* bytes as each cache weighs them */
+} sl_cache_share;
+
+typedef struct sl_cache_holding {
+    sl_cache_share lru[SL_PRIORITY_COUNT], buckets[SL_PRIORITY_COUNT];
+} sl_cache_holding;
 
 /* HBase's defaults, with a 64 MiB LRU cache and no bucket cache. */
 sl_cache_config sl_cache_default_config(void);
@@ -120,6 +148,10 @@ void sl_cache_prefetch_finished(sl_cache *cache, uint64_t file, size_t data_bloc
 
 /* Removes a file's blocks and returns how many there were. */
 size_t sl_cache_remove_file(sl_cache *cache, uint64_t file);
+
+/* Adds each block to the holding that `holding_of` gives for its owner. */
+void sl_cache_survey(const sl_cache *cache, sl_cache_holding *(*holding_of)(void *context, uint64_t owner),
+                     void *context);
 
 bool sl_cache_has_buckets(const sl_cache *cache);
 sl_cache_stats sl_cache_get_stats(const sl_cache *cache);

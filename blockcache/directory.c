@@ -75,8 +75,7 @@ void sl_cache_directory_report(sl_cache_directory *directory, sl_cache_event eve
                                const sl_cache_entry *entry)
 {
     directory->evicted += event == SL_CACHE_EVICTED;
-    if (directory->listener)
-        directory->listener(directory->listener_context, event, entry->block);
+    sl_cache_directory_tell(directory, event, entry->block->key, entry->block);
 }
 
 void sl_cache_directory_unlist(sl_cache_directory *directory, sl_cache_entry *entry)

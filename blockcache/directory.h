@@ -33,6 +33,7 @@ typedef struct sl_cache_directory {
     sl_key_table entries, files;
     sl_list all_files;
     uint64_t evicted;
+    const sl_cached_block *inserting; /* during an insert */
     sl_cache_listener listener;
     void *listener_context;
 } sl_cache_directory;
@@ -47,6 +48,14 @@ sl_cached_file *sl_cache_directory_file(const sl_cache_directory *directory, uin
 
 /* Lists a new entry for the block. NULL when memory has run out, and then nothing has changed. */
 sl_cache_entry *sl_cache_directory_add(sl_cache_directory *directory, sl_cached_block *block);
+
+static inline void sl_cache_directory_tell(const sl_cache_directory *directory, sl_cache_event event,
+                                           sl_block_key key, sl_cached_block *block)
+{
+    if (directory->listener)
+        directory->listener(directory->listener_context,
+                            &(sl_cache_notice){event, key, block, directory->inserting});
+}
 
 /* Tells the listener, and counts an eviction. */
 void sl_cache_directory_report(sl_cache_directory *directory, sl_cache_event event,

@@ -7,13 +7,6 @@
 
 #include "blockcache/directory.h"
 
-typedef enum sl_priority {
-    SL_PRIORITY_SINGLE,
-    SL_PRIORITY_MULTI,
-    SL_PRIORITY_MEMORY,
-    SL_PRIORITY_COUNT,
-} sl_priority;
-
 typedef struct sl_priority_group {
     sl_list entries; /* the least recently used comes first */
     int64_t count, weight;

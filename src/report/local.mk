@@ -1,3 +1,4 @@
 libcore_la_SOURCES += \
-	src/server/attribution.h \
+	src/server/attribution.c src/server/attribution.h \
+	src/server/latency.c src/server/latency.h \
 	src/scenario/cache_ops.c

@@ -35,6 +35,12 @@ const char *sl_counter_name(sl_counter counter)
     return (unsigned)counter < SL_COUNTER_COUNT ? names[counter] : NULL;
 }
 
+const char *sl_traffic_name(sl_traffic traffic)
+{
+    static const char *const traffic_names[SL_TRAFFIC_COUNT] = {"all", "gets", "scans", "other"};
+    return traffic_names[traffic];
+}
+
 void sl_counts_add_cache(sl_counts *to, sl_cache_stats before, sl_cache_stats after)
 {
     to->of[SL_HITS] += (int64_t)(after.hits - before.hits);
@@ -62,14 +68,36 @@ static void count_event(sl_ledger *ledger, sl_cache_event event, sl_traffic traf
     ledger->by_traffic[traffic].of[SL_BLOCKS_LOST] += event == SL_CACHE_EVICTED;
 }
 
-void sl_count_cache_event(void *context, sl_cache_event event, const sl_cached_block *block)
+static void count_move(sl_server *server, sl_cache_event event, const sl_cached_block *block)
 {
-    sl_server *server = context;
     count_event(&server->ledger, event, server->traffic);
     /* A dropped table's blocks stay until they are pushed out. */
     sl_table *owner = sl_catalog_table_by_id(&server->catalog, block->owner);
     if (owner)
         count_event(&owner->ledger, event, server->traffic);
+}
+
+void sl_count_cache_event(void *context, const sl_cache_notice *notice)
+{
+    sl_server *server = context;
+    switch (notice->event) {
+    case SL_CACHE_HIT:
+        return;
+    case SL_CACHE_MISSED:
+        sl_latency_note_miss(server);
+        return;
+    case SL_CACHE_MADE:
+        notice->block->mark = (uint8_t)server->traffic;
+        sl_latency_note_read(server);
+        return;
+    case SL_CACHE_EVICTED:
+        sl_attribute_eviction(server, notice->block, notice->pusher);
+        break;
+    case SL_CACHE_INSERTED:
+    case SL_CACHE_DROPPED:
+        break;
+    }
+    count_move(server, notice->event, notice->block);
 }
 
 static int64_t read_counter(sl_server *server, const char *table, sl_traffic traffic, sl_counter counter)
@@ -96,7 +124,10 @@ int64_t sl_server_counter(sl_server *server, sl_traffic traffic, sl_counter coun
 
 static void reset(sl_ledger *ledger)
 {
-    *ledger = (sl_ledger){.blocks = ledger->blocks};
+    for (int i = 0; i < SL_TRAFFIC_COUNT; i++) {
+        sl_counts_add(&ledger->before_reset[i], &ledger->by_traffic[i]);
+        ledger->by_traffic[i] = (sl_counts){0};
+    }
 }
 
 sl_status sl_reset_counters(sl_server *server, const char *table, sl_error *err)

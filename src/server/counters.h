@@ -17,6 +17,7 @@ typedef struct sl_counts {
 
 typedef struct sl_ledger {
     sl_counts by_traffic[SL_TRAFFIC_COUNT]; /* the slot for all traffic stays empty */
+    sl_counts before_reset[SL_TRAFFIC_COUNT];
     int64_t blocks;
 } sl_ledger;
 
@@ -31,7 +32,16 @@ void sl_counts_add_cache(sl_counts *to, sl_cache_stats before, sl_cache_stats af
 
 sl_counts sl_ledger_read(const sl_ledger *ledger, sl_traffic traffic);
 
+/* Since the server started, whatever has been reset. For one kind of traffic. */
+static inline int64_t sl_ledger_lifetime(const sl_ledger *ledger, sl_traffic traffic, sl_counter counter)
+{
+    return ledger->before_reset[traffic].of[counter] + ledger->by_traffic[traffic].of[counter];
+}
+
+/* As steps spell it. */
+const char *sl_traffic_name(sl_traffic traffic);
+
 /* The cache's listener, with the server as its context. */
-void sl_count_cache_event(void *context, sl_cache_event event, const sl_cached_block *block);
+void sl_count_cache_event(void *context, const sl_cache_notice *notice);
 
 #endif

@@ -215,25 +215,32 @@ static void a_key_keeps_the_kind_that_it_first_had(void **state)
     sl_cache_free(cache);
 }
 
-static void count_event(void *context, sl_cache_event event, const sl_cached_block *block)
+static void count_event(void *context, const sl_cache_notice *notice)
 {
-    assert_int_equal(block->key.file, COLD);
-    ((size_t *)context)[event]++;
+    assert_int_equal(notice->key.file, COLD);
+    if (notice->event == SL_CACHE_EVICTED)
+        assert_true(notice->pusher->key.offset > notice->key.offset);
+    ((size_t *)context)[notice->event]++;
 }
 
-static void the_listener_hears_of_every_arrival_and_departure(void **state)
+static void the_listener_hears_of_every_look_up_arrival_and_departure(void **state)
 {
     (void)state;
     for (int combined = 0; combined < 2; combined++) {
         sl_cache *cache = new_cache(combined ? buckets_of_four(5) : small_lru());
-        size_t events[SL_CACHE_DROPPED + 1] = {0};
+        size_t events[SL_CACHE_MADE + 1] = {0};
         sl_cache_listen(cache, count_event, events);
         scan(cache, COLD, 100, false);
         size_t resident = sl_cache_block_count(cache);
         assert_int_equal(sl_cache_remove_file(cache, COLD), resident);
         assert_int_equal(sl_cache_get_stats(cache).evicted, 100 - resident);
         scan(cache, COLD, 1, false);
+        scan(cache, COLD, 1, false);
+        sl_cache_release(cache, (sl_block_hold){.block = new_block(COLD, 0, SL_KIND_DATA, 100)});
         sl_cache_free(cache);
+        assert_int_equal(events[SL_CACHE_HIT], 1);
+        assert_int_equal(events[SL_CACHE_MISSED], 101);
+        assert_int_equal(events[SL_CACHE_MADE], 102);
         assert_int_equal(events[SL_CACHE_INSERTED], 101);
         assert_int_equal(events[SL_CACHE_EVICTED], 100 - resident);
         assert_int_equal(events[SL_CACHE_DROPPED], resident);
@@ -309,7 +316,7 @@ int main(void)
         cmocka_unit_test(a_slot_must_also_hold_thirteen_bytes_of_metadata),
         cmocka_unit_test(a_fully_prefetched_file_is_not_cached_again_until_it_is_removed),
         cmocka_unit_test(a_key_keeps_the_kind_that_it_first_had),
-        cmocka_unit_test(the_listener_hears_of_every_arrival_and_departure),
+        cmocka_unit_test(the_listener_hears_of_every_look_up_arrival_and_departure),
         cmocka_unit_test(terabytes_of_capacity_cost_kilobytes),
         cmocka_unit_test(each_failed_allocation_is_reported_and_leaks_nothing),
     };

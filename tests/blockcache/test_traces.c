@@ -41,10 +41,12 @@ static int64_t number(const replay *r, size_t index)
     return index < r->word_count ? strtoll(r->words[index], NULL, 10) : 0;
 }
 
-static void keep_digest(void *context, sl_cache_event event, const sl_cached_block *block)
+static void keep_digest(void *context, const sl_cache_notice *notice)
 {
-    int64_t id = (int64_t)block->key.file * 1009 + block->key.offset + 1;
-    ((replay *)context)->digest += (event == SL_CACHE_INSERTED ? 1 : -1) * (id * id * id % 999983);
+    int sign = (notice->event == SL_CACHE_INSERTED) - (notice->event == SL_CACHE_EVICTED) -
+               (notice->event == SL_CACHE_DROPPED);
+    int64_t id = (int64_t)notice->key.file * 1009 + notice->key.offset + 1;
+    ((replay *)context)->digest += sign * (id * id * id % 999983);
 }
 
 static void set(replay *r)
