@@ -6,6 +6,8 @@ int sl_cli_replay(int argc, char **argv);
 int sl_cli_shell(int argc, char **argv);
 int sl_cli_hfile(int argc, char **argv);
 int sl_cli_import_tsv(int argc, char **argv);
+int sl_cli_serve(int argc, char **argv);
+int sl_cli_report(int argc, char **argv);
 int sl_cli_lab(int argc, char **argv);
 
 #endif

@@ -5,4 +5,5 @@ scanlab_SOURCES = \
 	src/cli/hfile_command.c \
 	src/cli/main.c \
 	src/cli/options.c src/cli/options.h \
-	src/cli/replay_command.c
+	src/cli/replay_command.c \
+	src/cli/serve_command.c

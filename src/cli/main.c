@@ -8,6 +8,8 @@ static const char usage[] = "Usage: scanlab COMMAND [ARGUMENT]...\n"
                             "\n"
                             "  lab [NAME]             list the labs, or run one\n"
                             "  shell [FILE]           the HBase shell\n"
+                            "  serve                  listen for HBase's own clients\n"
+                            "  report FILE            draw what a scenario did to the cache\n"
                             "  replay FILE            run a scenario, and print or check its answers\n"
                             "  import-tsv TABLE FILE  import tab- or comma-separated rows into a directory\n"
                             "  hfile dump|info FILE   print an HFile's cells, or describe it\n"
@@ -18,8 +20,9 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"lab", sl_cli_lab},     {"replay", sl_cli_replay}, {"import-tsv", sl_cli_import_tsv},
-    {"shell", sl_cli_shell}, {"hfile", sl_cli_hfile},
+    {"lab", sl_cli_lab},       {"replay", sl_cli_replay}, {"import-tsv", sl_cli_import_tsv},
+    {"shell", sl_cli_shell},   {"hfile", sl_cli_hfile},   {"serve", sl_cli_serve},
+    {"report", sl_cli_report},
 };
 
 static int run(int argc, char **argv)

@@ -1,4 +1,7 @@
 libcore_la_SOURCES += \
+	src/net/control.c \
+	src/net/doors.c src/net/doors.h \
+	src/net/link.c src/net/link.h \
 	src/net/protocol.h \
-	src/net/site.h \
+	src/net/site.c src/net/site.h \
 	src/scenario/call_ops.c

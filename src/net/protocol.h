@@ -16,6 +16,7 @@ typedef struct sl_connection {
     char peer[SL_ADDRESS_SIZE]; /* "127.0.0.1:50312" */
     char host[SL_ADDRESS_SIZE]; /* the address by which the client reached us, to name the server by */
     sl_buffer output;           /* replies are appended; if it fails, the connection is closed */
+    bool input_ended;           /* the client has sent all that it will */
     bool hang_up;               /* set to close once the output has been sent */
 } sl_connection;
 

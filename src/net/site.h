@@ -11,6 +11,7 @@ typedef struct sl_site {
     int64_t start_code;           /* the last part of the server's name */
     char cluster_id[37];          /* a UUID */
     size_t max_request_size;      /* hbase.ipc.max.request.size */
+    int64_t stall_ms;             /* how long the rest of a request is waited for: hbase.rpc.timeout */
     struct sl_recorder *recorder; /* NULL unless it is recording */
 } sl_site;
 

@@ -47,6 +47,9 @@ void sl_master_service_free(sl_site *site, struct sl_master_service *service);
 /* `response` is a protobuf-c message, or NULL for an empty one. Returns SL_OK. */
 sl_status sl_rpc_reply(sl_rpc_call *call, const void *response, sl_bytes cell_block);
 
+/* Replies with the exception for this status and the call's `error`. */
+void sl_rpc_refuse(sl_rpc_call *call, sl_status status);
+
 /* Zeroed, in the call's arena. NULL means that memory has run out, which the call's `error` then says. */
 void *sl_rpc_alloc(sl_rpc_call *call, size_t count, size_t size);
 

@@ -5,6 +5,14 @@
 #include "src/scenario/ops.h"
 #include "src/server/call.h"
 
+sl_bytes sl_step_line(sl_bytes line)
+{
+    sl_bytes mark = sl_text("\xEF\xBB\xBF");
+    if (sl_bytes_start_with(line, mark))
+        line = (sl_bytes){line.data + mark.size, line.size - mark.size};
+    return sl_bytes_trim(line).size > 0 ? line : (sl_bytes){0};
+}
+
 sl_status sl_parse_step(sl_bytes text, json_t **out, sl_error *err)
 {
     *out = NULL;
@@ -75,13 +83,23 @@ static sl_counts read_cache(sl_server *server)
     return counts;
 }
 
+json_t *sl_failure_answer(const sl_error *failure)
+{
+    json_t *message = json_string(failure->message);
+    if (!message) { /* it is not UTF-8 */
+        sl_buffer escaped = {.memory = &sl_system_allocator};
+        sl_escape(&escaped, sl_text(failure->message));
+        message = escaped.failed ? NULL : json_stringn((const char *)escaped.data, escaped.size);
+        sl_buffer_free(&escaped);
+    }
+    return json_pack("{ssso}", "error", sl_status_name(failure->status), "message", message);
+}
+
 static void answer_with_failure(sl_step_run *run, const sl_error *failure)
 {
     json_object_clear(run->answer);
-    sl_answer_set(run, run->answer, "error", json_string(sl_status_name(failure->status)));
-    json_t *message = json_string(failure->message);
-    sl_answer_set(run, run->answer, "message",
-                  message ? message : sl_bytes_json(run, sl_text(failure->message)));
+    if (json_object_update_new(run->answer, sl_failure_answer(failure)) != 0)
+        sl_step_out_of_memory(run);
 }
 
 static void run_op(sl_step_run *run, const sl_op *op)

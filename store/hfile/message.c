@@ -30,15 +30,22 @@ static void leave_to_arena(void *context, void *allocation)
     (void)allocation;
 }
 
+sl_status sl_message_unpack(const ProtobufCMessageDescriptor *type, sl_bytes bytes, size_t spare,
+                            sl_arena *arena, ProtobufCMessage **out)
+{
+    message_memory memory = {.arena = arena, .budget = bytes.size + spare};
+    ProtobufCAllocator allocator = {.alloc = allocate, .free = leave_to_arena, .allocator_data = &memory};
+    *out = protobuf_c_message_unpack(type, &allocator, bytes.size, bytes.data);
+    return *out ? SL_OK : memory.ran_out ? SL_NO_MEMORY : SL_ILLEGAL_ARGUMENT;
+}
+
 sl_status sl_message_read(const ProtobufCMessageDescriptor *type, const char *what, sl_bytes bytes,
                           sl_arena *arena, ProtobufCMessage **out, sl_error *err)
 {
-    message_memory memory = {.arena = arena, .budget = bytes.size + SPARE_BUDGET};
-    ProtobufCAllocator allocator = {.alloc = allocate, .free = leave_to_arena, .allocator_data = &memory};
-    *out = protobuf_c_message_unpack(type, &allocator, bytes.size, bytes.data);
-    if (*out)
+    sl_status status = sl_message_unpack(type, bytes, SPARE_BUDGET, arena, out);
+    if (status == SL_OK)
         return SL_OK;
-    return memory.ran_out ? sl_out_of_memory(err) : sl_damaged(err, "%s is malformed", what);
+    return status == SL_NO_MEMORY ? sl_out_of_memory(err) : sl_damaged(err, "%s is malformed", what);
 }
 
 void sl_message_append(sl_buffer *out, const ProtobufCMessage *message)
