@@ -1,0 +1,271 @@
+package scanlab;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hbase.thirdparty.com.google.gson.JsonElement;
+import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
+
+/**
+ * An empty HBase inside this JVM, for the stock client, and the controls that a test has over it. Any thread
+ * may use it. Once it is closed, every method but {@link #close} throws IllegalStateException.
+ */
+public final class ScanLab implements AutoCloseable {
+  private static final String NO_COUNTERS = "it keeps no counters by table and traffic; use ScanMetrics";
+  private static final String NO_CLOCK = "its clock cannot be read or set";
+  private static final String NO_FAULTS = "it cannot be made to fail";
+  private static final String NO_SHAKING = "it cannot be shaken";
+
+  private final Configuration conf;
+  /** One of these two is null. */
+  private final NativeServer server;
+  private final RealCluster cluster;
+  private Connection connection;
+  private boolean closed;
+
+  private ScanLab(Configuration conf, NativeServer server, RealCluster cluster) {
+    this.conf = conf;
+    this.server = server;
+    this.cluster = cluster;
+  }
+
+  public static ScanLab start() throws IOException {
+    return start(Settings.parse());
+  }
+
+  /** Each setting is "key=value", with a key of hbase-site.xml. Both the server and its clients get them. */
+  public static ScanLab start(String... settings) throws IOException {
+    return start(Settings.parse(settings));
+  }
+
+  /**
+   * Takes the settings from a copy of {@code base}. Custom filters come from its class loader, which is by
+   * default the context class loader of the thread that made it.
+   */
+  public static ScanLab start(Configuration base) throws IOException {
+    Configuration conf = new Configuration(Objects.requireNonNull(base, "configuration"));
+    NativeServer server = new NativeServer(Settings.forServer(conf), conf.getClassLoader());
+    try {
+      int rpcPort = server.listen(NativeServer.RPC_DOOR);
+      Settings.pointAtServer(conf, rpcPort, server.listen(NativeServer.ZOOKEEPER_DOOR));
+    } catch (IOException | RuntimeException | Error e) {
+      server.close();
+      throw e;
+    }
+    return new ScanLab(conf, server, null);
+  }
+
+  /**
+   * Uses the real cluster whose ZooKeeper is at {@code HOST[,HOST...]:PORT[:/PARENT]}. A control that it lacks
+   * throws {@link NotOnClusterException}. Closing drops the tables and namespaces that clients with this
+   * configuration have created.
+   */
+  public static ScanLab connect(String address, Configuration base) {
+    Configuration conf = new Configuration(Objects.requireNonNull(base, "configuration"));
+    return new ScanLab(conf, null, new RealCluster(Objects.requireNonNull(address, "address"), conf));
+  }
+
+  // ---- Clients ----
+
+  /** For ConnectionFactory or a MapReduce job. Each call returns the same object, which may be changed. */
+  public Configuration configuration() {
+    requireOpen();
+    return conf;
+  }
+
+  /** A connection that is closed with the server. If the caller closes it, the next call makes another. */
+  public synchronized Connection connection() throws IOException {
+    requireOpen();
+    if (connection == null || connection.isClosed()) {
+      connection = ConnectionFactory.createConnection(conf);
+    }
+    return connection;
+  }
+
+  // ---- Tables. Each of these is finished on return. ----
+
+  /** A table of one region, whose families have HBase's defaults. */
+  public Table createTable(TableName table, String... families) throws IOException {
+    TableDescriptorBuilder descriptor = TableDescriptorBuilder.newBuilder(Objects.requireNonNull(table, "table"));
+    for (String family : families) {
+      descriptor.setColumnFamily(ColumnFamilyDescriptorBuilder.of(family));
+    }
+    try (Admin admin = connection().getAdmin()) {
+      admin.createTable(descriptor.build());
+    }
+    return connection().getTable(table);
+  }
+
+  public void flush(TableName table) throws IOException {
+    if (server != null) {
+      new Step("flush", table).run(server);
+      return;
+    }
+    try (Admin admin = connection().getAdmin()) {
+      admin.flush(table);
+    }
+  }
+
+  public void majorCompact(TableName table) throws IOException {
+    run(new Step("major_compact", table), "it compacts in the background; use Admin, and wait");
+  }
+
+  /** Splits the region that holds the row, there. */
+  public void split(TableName table, byte[] row) throws IOException {
+    run(new Step("split", table).with("row", Bytes.toStringBinary(Objects.requireNonNull(row, "row"))),
+        "it splits in the background; use Admin, and wait");
+  }
+
+  // ---- Counters and the cache ----
+
+  /** The whole server's, for all traffic. */
+  public Counters counters() throws IOException {
+    return counters(Traffic.ALL);
+  }
+
+  public Counters counters(Traffic traffic) throws IOException {
+    return counters(new Step("counters"), traffic);
+  }
+
+  public Counters counters(TableName table) throws IOException {
+    return counters(table, Traffic.ALL);
+  }
+
+  public Counters counters(TableName table, Traffic traffic) throws IOException {
+    return counters(new Step("counters", table), traffic);
+  }
+
+  private Counters counters(Step step, Traffic traffic) throws IOException {
+    String key = Objects.requireNonNull(traffic, "traffic").name().toLowerCase(Locale.ROOT);
+    return new Counters(run(step, NO_COUNTERS).getAsJsonObject("counters").getAsJsonObject(key));
+  }
+
+  /** Zeroes the server's counters and every table's. */
+  public void resetCounters() throws IOException {
+    run(new Step("counters").with("reset", true), NO_COUNTERS);
+  }
+
+  /** Returns how many of the table's blocks left the cache. */
+  public long clearBlockCache(TableName table) throws IOException {
+    if (server != null) {
+      return Step.number(new Step("clear_block_cache", table).run(server), "count");
+    }
+    try (Admin admin = connection().getAdmin()) {
+      return admin.clearBlockCache(table).getEvictedBlocks();
+    }
+  }
+
+  // ---- The clock, which stamps and expires cells. It runs until it is frozen. ----
+
+  public Instant now() throws IOException {
+    return Instant.ofEpochMilli(Step.number(run(new Step("clock"), NO_CLOCK), "now"));
+  }
+
+  /** Writes then share a timestamp, so that a delete hides a later put. */
+  public void freezeClock(Instant time) throws IOException {
+    run(new Step("clock").with("set", time.toEpochMilli()), NO_CLOCK);
+  }
+
+  public void advanceClock(Duration by) throws IOException {
+    run(new Step("clock").with("advance", by.toMillis()), NO_CLOCK);
+  }
+
+  /** Lets the clock run on from where it stands. */
+  public void runClock() throws IOException {
+    run(new Step("clock").with("running", true), NO_CLOCK);
+  }
+
+  // ---- Faults and shaking ----
+
+  public void armFault(TableName table, Fault fault) throws IOException {
+    run(fault.step(table), NO_FAULTS);
+  }
+
+  public void clearFaults(TableName table) throws IOException {
+    run(new Step("clear_faults", table), NO_FAULTS);
+  }
+
+  /** Lets every scanner's lease lapse. */
+  public void expireScanners() throws IOException {
+    run(new Step("expire_scanners"), NO_FAULTS);
+  }
+
+  /** From now on, scans meet the events that this seed chooses. See {@link Shaken}. */
+  public void shake(long seed) throws IOException {
+    run(new Step("shake").with("seed", seed), NO_SHAKING);
+  }
+
+  public void stopShaking() throws IOException {
+    run(new Step("shake").with("stop", true), NO_SHAKING);
+  }
+
+  /** What shaking has done so far, a sentence for each event. */
+  public List<String> shakeEvents() throws IOException {
+    List<String> events = new ArrayList<>();
+    for (JsonElement event : run(new Step("shake"), NO_SHAKING).getAsJsonArray("events")) {
+      events.add(event.getAsString());
+    }
+    return events;
+  }
+
+  // ---- Anything else ----
+
+  /** Runs a step of docs/scenarios.md and returns its answer, both in JSON. A step that is refused throws. */
+  public String step(String json) throws IOException {
+    return local("it takes no scenario steps").step(Objects.requireNonNull(json, "step"));
+  }
+
+  /** Closes {@link #connection}, stops the server and removes its files. Closing again does nothing. */
+  @Override
+  public void close() throws IOException {
+    if (server != null && server.insideFilter()) {
+      throw new IllegalStateException("a filter cannot close the server that runs it");
+    }
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+    }
+    Closeable backend = server != null ? server : cluster;
+    try {
+      if (connection != null) {
+        connection.close();
+      }
+    } finally {
+      backend.close();
+    }
+  }
+
+  private JsonObject run(Step step, String whyNotOnCluster) throws IOException {
+    return step.run(local(whyNotOnCluster));
+  }
+
+  private NativeServer local(String whyNotOnCluster) {
+    requireOpen();
+    if (server == null) {
+      throw new NotOnClusterException(whyNotOnCluster);
+    }
+    return server;
+  }
+
+  private synchronized void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException(NativeServer.CLOSED);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package scanlab;
+
+import java.io.IOException;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.client.Connection;
+import org.junit.AssumptionViolatedException;
+import org.junit.rules.TestRule;
+import org.junit.runner.Description;
+import org.junit.runners.model.Statement;
+
+/** As a Rule, gives each JUnit 4 test an empty HBase. As a ClassRule, gives the class one to share. */
+public final class ScanLabRule implements TestRule {
+  /**
+   * Beside JUnit 4's Test: as {@link scanlab.Shaken}. The runs share the test's object, so set its fields in a
+   * Before method.
+   */
+  @Documented
+  @Retention(RetentionPolicy.RUNTIME)
+  @Target(ElementType.METHOD)
+  public @interface Shaken {
+    int runs() default 20;
+
+    long seed() default 1;
+  }
+
+  private final String[] settings;
+  private volatile ScanLab lab;
+
+  /** Each setting is "key=value", with a key of hbase-site.xml. */
+  public ScanLabRule(String... settings) {
+    this.settings = settings.clone();
+  }
+
+  public ScanLab lab() {
+    ScanLab current = lab;
+    if (current == null) {
+      throw new IllegalStateException(
+          "the server exists only while the test runs, and only if this is a @Rule or a @ClassRule");
+    }
+    return current;
+  }
+
+  public Configuration configuration() {
+    return lab().configuration();
+  }
+
+  public Connection connection() throws IOException {
+    return lab().connection();
+  }
+
+  @Override
+  public Statement apply(Statement base, Description description) {
+    return new Statement() {
+      @Override
+      public void evaluate() throws Throwable {
+        try {
+          runAll(base, description);
+        } catch (Throwable thrown) {
+          NotOnClusterException reason = LabForTest.reasonToSkip(thrown);
+          throw reason == null ? thrown : new AssumptionViolatedException(reason.getMessage(), reason);
+        }
+      }
+    };
+  }
+
+  private void runAll(Statement base, Description description) throws Throwable {
+    if (description.getChildren().stream().anyMatch(child -> child.getAnnotation(Shaken.class) != null)) {
+      throw new IllegalStateException(LabForTest.NEEDS_OWN_SERVER);
+    }
+    Shaken shaken = description.getAnnotation(Shaken.class);
+    if (shaken == null) {
+      run(base, description, null);
+      return;
+    }
+    for (Long seed : (Iterable<Long>) LabForTest.seeds(shaken.seed(), shaken.runs())::iterator) {
+      run(base, description, seed);
+    }
+  }
+
+  private void run(Statement base, Description description, Long seed) throws Throwable {
+    if (lab != null) {
+      throw new IllegalStateException("this ScanLabRule is already serving a test or a class");
+    }
+    try (LabForTest test = new LabForTest(description.getTestClass(), settings)) {
+      lab = test.lab;
+      if (seed != null) {
+        test.shake(seed);
+      }
+      try {
+        base.evaluate();
+      } catch (AssumptionViolatedException skipped) {
+        throw skipped;
+      } catch (Throwable failure) {
+        throw test.report(failure);
+      }
+    } finally {
+      lab = null;
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package scanlab;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.HConstants;
+
+/** Divides one Configuration between the server and its clients, as a shared hbase-site.xml is. */
+final class Settings {
+  private Settings() {}
+
+  /** HBase's usual Configuration with these, each "key=value", on top. */
+  static Configuration parse(String... settings) {
+    Configuration conf = HBaseConfiguration.create();
+    for (String setting : settings) {
+      int equals = Objects.requireNonNull(setting, "setting").indexOf('=');
+      if (equals < 1) {
+        throw new IllegalArgumentException("a setting is key=value, not \"" + setting + "\"");
+      }
+      conf.set(setting.substring(0, equals).trim(), setting.substring(equals + 1).trim());
+    }
+    return conf;
+  }
+
+  /** The server has its own defaults, so it gets only what the user chose. */
+  static List<String> forServer(Configuration conf) {
+    List<String> settings = new ArrayList<>();
+    for (Map.Entry<String, String> entry : conf) {
+      if (chosen(conf, entry.getKey())) {
+        settings.add(entry.getKey() + "=" + conf.get(entry.getKey()));
+      }
+    }
+    return settings;
+  }
+
+  /** Replaces every way by which a client finds its cluster, so that none leads to another one. */
+  static void pointAtServer(Configuration conf, int rpcPort, int zooKeeperPort) {
+    pointAtZooKeeper(conf, "127.0.0.1", zooKeeperPort, HConstants.DEFAULT_ZOOKEEPER_ZNODE_PARENT);
+    conf.set("hbase.client.bootstrap.servers", "127.0.0.1:" + rpcPort);
+    conf.set("hbase.masters", "127.0.0.1:" + rpcPort);
+    conf.set("hbase.security.authentication", "simple");
+    // The server is ready again as soon as it has refused a call. How often the client tries is left alone.
+    setUnlessChosen(conf, HConstants.HBASE_CLIENT_PAUSE, "1");
+    // A ZooKeeper on this machine that does not answer has been closed.
+    setUnlessChosen(conf, "zookeeper.recovery.retry", "0");
+  }
+
+  static void pointAtZooKeeper(Configuration conf, String quorum, int port, String parent) {
+    conf.set(HConstants.ZOOKEEPER_QUORUM, quorum);
+    conf.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, port);
+    conf.set(HConstants.ZOOKEEPER_ZNODE_PARENT, parent);
+    // Set, because what is unset comes back when the Configuration reloads its files.
+    conf.set(HConstants.CLIENT_ZOOKEEPER_QUORUM, quorum);
+    conf.setInt(HConstants.CLIENT_ZOOKEEPER_CLIENT_PORT, port);
+    conf.set("hbase.client.registry.impl", "org.apache.hadoop.hbase.client.ZKConnectionRegistry");
+  }
+
+  private static void setUnlessChosen(Configuration conf, String key, String value) {
+    if (!chosen(conf, key)) {
+      conf.set(key, value);
+    }
+  }
+
+  private static boolean chosen(Configuration conf, String key) {
+    String[] sources = conf.getPropertySources(key);
+    return conf.getRaw(key) != null
+        && (sources == null || !sources[sources.length - 1].endsWith("-default.xml"));
+  }
+}
