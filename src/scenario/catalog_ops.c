@@ -1,5 +1,4 @@
-/* The ops that list and describe what a server holds, and those on one namespace or region. */
-#include "src/region/files.h"
+/* The ops that list and describe what a server holds, and those on namespaces and regions. */
 #include "src/scenario/ops.h"
 #include "src/schema/names.h"
 #include "src/server/maintenance.h"
@@ -33,12 +32,17 @@ static void in_call(sl_step_run *run, sl_table_state state, void (*work)(sl_step
     sl_call_end(&call, SL_OK);
 }
 
+static const char *namespace_field(sl_step_run *run)
+{
+    return sl_as_text(run, sl_required_field(run, run->fields, "namespace"), "namespace");
+}
+
 static sl_namespace *named_namespace(sl_step_run *run)
 {
-    sl_bytes name = sl_text(sl_as_text(run, sl_required_field(run, run->fields, "namespace"), "namespace"));
-    sl_namespace *space = sl_catalog_namespace(&run->server->catalog, name);
-    if (!space && sl_step_ok(run))
-        sl_error_set(&run->error, SL_NAMESPACE_NOT_FOUND, "namespace %s does not exist", sl_show(name).text);
+    sl_bytes name = sl_text(namespace_field(run));
+    sl_namespace *space = NULL;
+    if (sl_step_ok(run))
+        sl_catalog_find_namespace(&run->server->catalog, name, &space, &run->error);
     return space;
 }
 
@@ -98,22 +102,38 @@ static void show_properties(sl_step_run *run, sl_call *call)
     sl_vector_free(call->server->memory, &properties);
 }
 
-static void change_properties(sl_step_run *run, sl_call *call)
+static void read_properties(sl_step_run *run, json_t *changes, sl_settings *properties)
 {
-    json_t *changes = sl_as_object(run, sl_required_field(run, run->fields, "properties"), "properties");
-    sl_namespace *space = named_namespace(run);
-    sl_settings properties = properties_of(run, space);
     const char *key;
     const json_t *value;
     json_object_foreach (changes, key, value) {
         if (!*key)
             sl_step_refuse(run, "a property needs a name");
         else if (json_is_null(value))
-            sl_settings_unset(&properties, key);
-        else if (!sl_settings_set(&properties, &run->arena, sl_text(key),
+            sl_settings_unset(properties, key);
+        else if (!sl_settings_set(properties, &run->arena, sl_text(key),
                                   sl_text(sl_as_setting(run, value, key))))
             sl_step_out_of_memory(run);
     }
+}
+
+static void add_namespace(sl_step_run *run, sl_call *call)
+{
+    const char *name = namespace_field(run);
+    sl_settings properties = {0};
+    read_properties(run, sl_as_object(run, sl_field(run->fields, "properties"), "properties"), &properties);
+    if (sl_step_ok(run))
+        sl_catalog_create_namespace(&call->server->catalog, name, &properties, &run->error);
+    sl_vector_free(call->server->memory, &properties);
+}
+
+static void change_properties(sl_step_run *run, sl_call *call)
+{
+    json_t *changes = sl_as_object(run, sl_required_field(run, run->fields, "properties"), "properties");
+    bool replace = sl_bool_field(run, "replace", false);
+    sl_namespace *space = named_namespace(run);
+    sl_settings properties = properties_of(run, replace ? NULL : space);
+    read_properties(run, changes, &properties);
     if (sl_step_ok(run))
         sl_set_namespace_properties(&call->server->catalog, space, &properties, &run->error);
     sl_vector_free(call->server->memory, &properties);
@@ -142,27 +162,55 @@ static void list_regions(sl_step_run *run, sl_call *call)
     sl_answer_set(run, run->answer, "regions", regions);
 }
 
+static sl_family_names families_field(sl_step_run *run)
+{
+    const json_t *list = sl_list_field(run, "families");
+    size_t count = json_array_size(list);
+    sl_bytes *names = count > 0 ? sl_arena_alloc(&run->arena, count * sizeof *names) : NULL;
+    if (count > 0 && !names)
+        sl_step_out_of_memory(run);
+    for (size_t i = 0; names && i < count; i++)
+        names[i] = sl_as_bytes(run, json_array_get(list, i), "a family");
+    return (sl_family_names){names, count};
+}
+
+static void split_region(sl_step_run *run, const sl_call *call, size_t index)
+{
+    if (sl_check_may_split(call, &run->error) == SL_OK &&
+        sl_split_region_in_two(call, index, false, &run->error) == SL_END)
+        sl_error_set(&run->error, SL_DO_NOT_RETRY,
+                     "the region is not large enough to have a middle: name a row to split at");
+}
+
 static void work_on_region(sl_step_run *run, sl_call *call)
 {
     enum {
-        FLUSH,
-        COMPACT,
-        MAJOR_COMPACT,
-        SPLIT,
+        SPLIT = SL_CHORE_MAJOR_COMPACT + 1,
+        CLEAR_BLOCK_CACHE,
     };
-    static const char *const actions[] = {"flush", "compact", "major_compact", "split"};
+    static const char *const actions[] = {"flush", "compact", "major_compact", "split", "clear_block_cache"};
     int action = sl_as_name(run, sl_required_field(run, run->fields, "action"), "action",
-                            &(sl_names){actions, SL_COUNT_OF(actions)}, FLUSH);
+                            &(sl_names){actions, SL_COUNT_OF(actions)}, SL_CHORE_FLUSH);
     size_t index = sl_table_locate(call->table, sl_as_bytes(run, sl_field(run->fields, "row"), "row"));
+    sl_region *region = call->table->regions.items[index];
+    sl_family_names families = families_field(run);
+    if (action >= SPLIT && families.count > 0)
+        sl_step_refuse(run, "%s takes no families", actions[action]);
     if (!sl_step_ok(run))
         return;
-    if (action == FLUSH)
-        sl_region_flush(call->table->regions.items[index], call->now, &run->error);
-    else if (action != SPLIT)
-        sl_region_compact(call->table->regions.items[index], action == MAJOR_COMPACT, call->now, &run->error);
-    else if (sl_split_region_in_two(call, index, false, &run->error) == SL_END)
-        sl_error_set(&run->error, SL_DO_NOT_RETRY,
-                     "the region is not large enough to have a middle: name a row to split at");
+    if (action == SPLIT)
+        split_region(run, call, index);
+    else if (action == CLEAR_BLOCK_CACHE)
+        sl_answer_set(run, run->answer, "count", json_integer((json_int_t)sl_evict_region(region)));
+    else
+        sl_do_chore(call, region, (sl_chore)action, families, &run->error);
+}
+
+static void flush_regions(sl_step_run *run, sl_call *call)
+{
+    sl_family_names families = families_field(run);
+    if (sl_step_ok(run))
+        sl_do_chore(call, NULL, SL_CHORE_FLUSH, families, &run->error);
 }
 
 static void show_cache(sl_step_run *run, sl_call *call)
@@ -199,6 +247,19 @@ static void describe_namespace(sl_step_run *run)
     in_call(run, SL_ANY_STATE, show_properties);
 }
 
+static void create_namespace(sl_step_run *run)
+{
+    run->table = NULL; /* any step may carry one */
+    in_call(run, SL_ANY_STATE, add_namespace);
+}
+
+static void drop_namespace(sl_step_run *run)
+{
+    const char *name = namespace_field(run);
+    if (sl_step_ok(run))
+        sl_drop_namespace(run->server, name, &run->error);
+}
+
 static void alter_namespace(sl_step_run *run)
 {
     in_call(run, SL_ANY_STATE, change_properties);
@@ -214,6 +275,11 @@ static void on_region(sl_step_run *run)
     in_call(run, SL_ENABLED, work_on_region);
 }
 
+static void flush(sl_step_run *run)
+{
+    in_call(run, SL_ENABLED, flush_regions);
+}
+
 static void describe_cache(sl_step_run *run)
 {
     in_call(run, SL_ANY_STATE, show_cache);
@@ -224,9 +290,12 @@ const sl_op sl_catalog_ops[] = {
     {"namespaces", "", .run = namespaces},
     {"describe", "table", .run = describe},
     {"describe_namespace", "namespace", .run = describe_namespace},
-    {"alter_namespace", "namespace properties", .run = alter_namespace},
+    {"create_namespace", "namespace properties", .run = create_namespace},
+    {"drop_namespace", "namespace", .run = drop_namespace},
+    {"alter_namespace", "namespace properties replace", .run = alter_namespace},
     {"describe_regions", "table", .run = describe_regions},
-    {"on_region", "table row action", .run = on_region},
+    {"flush", "table families", .run = flush},
+    {"on_region", "table row action families", .run = on_region},
     {"describe_cache", "", .run = describe_cache},
     {0},
 };

@@ -1,4 +1,4 @@
-/* The ops on namespaces, tables and their files. */
+/* The ops on tables and their files. */
 #include <strings.h>
 
 #include "src/scenario/ops.h"
@@ -42,6 +42,8 @@ static void read_family(sl_step_run *run, sl_schema *schema, json_t *attributes,
     sl_bytes family = sl_as_bytes(run, name, "NAME");
     if (!may_exist || !sl_schema_find_family(schema, family))
         sl_schema_add_family_bytes(schema, family);
+    else if (sl_bool_field(run, "replace", false))
+        sl_schema_find_family(schema, family)->attributes.count = 0;
     json_object_foreach (attributes, key, value) {
         if (value != name)
             set_attribute(run, schema, (const char *)family.data, key, value);
@@ -85,6 +87,8 @@ static void alter(sl_step_run *run)
     sl_schema *schema;
     if (sl_describe_table(run->server, run->table, &schema, &run->error) != SL_OK)
         return;
+    if (sl_bool_field(run, "replace", false) && sl_field(run->fields, "attributes"))
+        schema->attributes.count = 0;
     read_schema(run, schema, true);
     if (sl_step_ok(run) && sl_request_is_sound(schema) && schema->families.count == 0)
         sl_error_set(&run->error, SL_INVALID_FAMILY_OPERATION,
@@ -92,23 +96,6 @@ static void alter(sl_step_run *run)
     if (sl_step_ok(run))
         sl_alter_table(run->server, schema, &run->error);
     sl_schema_free(schema);
-}
-
-static void on_namespace(sl_step_run *run, sl_status (*change)(sl_server *, const char *, sl_error *))
-{
-    const char *name = sl_as_text(run, sl_required_field(run, run->fields, "namespace"), "namespace");
-    if (sl_step_ok(run))
-        change(run->server, name, &run->error);
-}
-
-static void create_namespace(sl_step_run *run)
-{
-    on_namespace(run, sl_create_namespace);
-}
-
-static void drop_namespace(sl_step_run *run)
-{
-    on_namespace(run, sl_drop_namespace);
 }
 
 static sl_status reopen(sl_server *server, const char *table, sl_error *err)
@@ -199,16 +186,13 @@ static void regions(sl_step_run *run)
 }
 
 const sl_op sl_table_ops[] = {
-    {"create_namespace", "namespace", .run = create_namespace},
-    {"drop_namespace", "namespace", .run = drop_namespace},
     {"create", "table families splits attributes", .run = create},
-    {"alter", "table families delete_families attributes", .run = alter},
+    {"alter", "table families delete_families attributes replace", .run = alter},
     {"disable", "table", .on_table = sl_disable_table},
     {"enable", "table", .on_table = sl_enable_table},
     {"reopen", "table", .on_table = reopen},
     {"truncate", "table keep_splits", .run = truncate_table},
     {"drop", "table", .on_table = sl_drop_table},
-    {"flush", "table", .on_table = sl_flush},
     {"compact", "table", .on_table = sl_compact},
     {"major_compact", "table", .on_table = sl_major_compact},
     {"split", "table row", .run = split},

@@ -73,10 +73,21 @@ sl_status sl_settings_assign(sl_settings *settings, sl_arena *arena, const char 
     return sl_settings_set(settings, arena, key, sl_text(equals + 1)) ? SL_OK : sl_out_of_memory(err);
 }
 
+static const char *get_metadata(const sl_settings *settings, const char *key)
+{
+    size_t prefix = strlen(SL_METADATA_PREFIX);
+    for (size_t i = 0; i < settings->count; i++)
+        if (strncmp(settings->items[i].key, SL_METADATA_PREFIX, prefix) == 0 &&
+            strcmp(settings->items[i].key + prefix, key) == 0)
+            return settings->items[i].value;
+    return NULL;
+}
+
 const char *sl_lookup_text(const sl_lookup *lookup, const char *key)
 {
-    const char *value = NULL;
     bool is_attribute = !strpbrk(key, ".abcdefghijklmnopqrstuvwxyz");
+    /* In HBase a family's values are settings too, and override its configuration. */
+    const char *value = is_attribute || !lookup->layers[0] ? NULL : get_metadata(lookup->layers[0], key);
     size_t layers = is_attribute ? 1 : SL_COUNT_OF(lookup->layers);
     for (size_t i = 0; i < layers && lookup->layers[i] && !value; i++)
         value = sl_settings_get(lookup->layers[i], key);

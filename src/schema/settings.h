@@ -37,6 +37,10 @@ typedef struct sl_name_list {
 
 sl_name_list sl_names_list(const sl_names *names);
 
+/* Marks a key as a descriptor's own value, where it would be taken for a misspelt attribute or for a family's
+ * configuration. */
+#define SL_METADATA_PREFIX "metadata."
+
 /* Reads through up to three layers, the nearest first. An attribute, such as TTL, is not inherited. A value
  * that cannot be understood gives the default and sets `status`, so that a caller checks once. HBase would
  * silently use the default for a bad boolean. */

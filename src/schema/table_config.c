@@ -17,6 +17,8 @@ static const char *const family_attributes[] = {"BLOCKCACHE",
                                                 "CACHE_INDEX_ON_WRITE",
                                                 "COMPRESSION",
                                                 "COMPRESSION_COMPACT",
+                                                "COMPRESSION_COMPACT_MAJOR",
+                                                "COMPRESSION_COMPACT_MINOR",
                                                 "COMPRESS_TAGS",
                                                 "DATA_BLOCK_ENCODING",
                                                 "DFS_REPLICATION",
@@ -106,11 +108,14 @@ static void read_blooms(sl_lookup *lookup, sl_hfile_options *file)
 static sl_compression read_compression(sl_lookup *lookup)
 {
     static const char *const lacking[] = {"LZO", "BZIP2", "LZMA", "BROTLI"};
+    static const char *const for_compactions[] = {"COMPRESSION_COMPACT", "COMPRESSION_COMPACT_MAJOR",
+                                                  "COMPRESSION_COMPACT_MINOR"};
     if (sl_names_find(&(sl_names){lacking, SL_COUNT_OF(lacking)},
                       sl_text(sl_lookup_text(lookup, "COMPRESSION"))) >= 0)
         sl_lookup_unsupported(lookup, "COMPRESSION", "NONE");
     int compression = sl_lookup_name(lookup, "COMPRESSION", &sl_compression_names, SL_COMPRESSION_NONE);
-    sl_lookup_unsupported(lookup, "COMPRESSION_COMPACT", sl_compression_names.names[compression]);
+    for (size_t i = 0; i < SL_COUNT_OF(for_compactions); i++)
+        sl_lookup_unsupported(lookup, for_compactions[i], sl_compression_names.names[compression]);
     return (sl_compression)compression;
 }
 

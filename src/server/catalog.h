@@ -59,13 +59,19 @@ sl_namespace *sl_catalog_namespace(const sl_catalog *catalog, sl_bytes name);
 sl_table *sl_catalog_table(const sl_catalog *catalog, const char *name);
 sl_table *sl_catalog_table_by_id(const sl_catalog *catalog, uint64_t id);
 
+/* Fails with SL_NAMESPACE_NOT_FOUND. */
+sl_status sl_catalog_find_namespace(const sl_catalog *catalog, sl_bytes name, sl_namespace **out,
+                                    sl_error *err);
+
 /* Changes in memory only. A table goes into room that has been reserved, and the catalog takes it over. */
 sl_status sl_catalog_add_namespace(sl_catalog *catalog, uint64_t id, sl_bytes record, sl_error *err);
 void sl_catalog_remove_namespace(sl_catalog *catalog, const sl_namespace *space);
 void sl_catalog_add_table(sl_catalog *catalog, sl_table *table);
 void sl_catalog_remove_table(sl_catalog *catalog, const sl_table *table);
 
-/* Replaces them, in the manifest too. */
+/* These change the manifest too. Setting properties replaces them all. */
+sl_status sl_catalog_create_namespace(sl_catalog *catalog, const char *name, const sl_settings *properties,
+                                      sl_error *err);
 sl_status sl_set_namespace_properties(sl_catalog *catalog, sl_namespace *space, const sl_settings *properties,
                                       sl_error *err);
 

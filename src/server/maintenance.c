@@ -39,40 +39,85 @@ sl_status sl_relieve_memstores(const sl_call *call, sl_region *region, sl_error 
     return status;
 }
 
-typedef enum chore {
-    FLUSH,
-    COMPACT,
-    MAJOR_COMPACT,
-} chore;
+static bool is_named(sl_family_names families, const sl_store *store)
+{
+    for (size_t i = 0; i < families.count; i++)
+        if (sl_bytes_equal(families.items[i], sl_family_name(&store->family)))
+            return true;
+    return families.count == 0;
+}
 
-static sl_status do_in_each_region(sl_server *server, const char *table, chore what, sl_error *err)
+static sl_status check_families(const sl_region *region, sl_chore chore, sl_family_names families,
+                                sl_error *err)
+{
+    for (size_t i = 0; i < families.count; i++)
+        if (!sl_region_store(region, families.items[i]))
+            return sl_region_no_such_family(region, families.items[i], err);
+    for (size_t i = 0; chore == SL_CHORE_FLUSH && i < region->stores.count; i++) {
+        const sl_store *store = region->stores.items[i];
+        if (!is_named(families, store) && sl_store_has_unflushed(store))
+            return sl_fail(
+                err, SL_UNSUPPORTED,
+                "scanlab flushes a region's families together, and cannot leave family %s unflushed",
+                sl_show(sl_family_name(&store->family)).text);
+    }
+    return SL_OK;
+}
+
+/* Each store is compacted on its own, so the region is shown one at a time. */
+static sl_status compact_families(sl_region *region, bool major, sl_family_names families, int64_t now,
+                                  sl_error *err)
+{
+    sl_stores all = region->stores;
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < all.count && status == SL_OK; i++) {
+        region->stores = (sl_stores){.items = &all.items[i], .count = is_named(families, all.items[i])};
+        status = sl_region_compact(region, major, now, err);
+    }
+    region->stores = all;
+    return status;
+}
+
+sl_status sl_do_chore(const sl_call *call, sl_region *region, sl_chore chore, sl_family_names families,
+                      sl_error *err)
+{
+    sl_region *const *regions = region ? &region : call->table->regions.items;
+    size_t count = region ? 1 : call->table->regions.count;
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < count && status == SL_OK; i++)
+        status = check_families(regions[i], chore, families, err);
+    /* HBase takes a request to compact such a table, and does nothing. */
+    if (chore != SL_CHORE_FLUSH && !(call->table->enabled && call->table->config.may_compact))
+        return status;
+    for (size_t i = 0; i < count && status == SL_OK; i++)
+        status = chore == SL_CHORE_FLUSH ? sl_region_flush(regions[i], call->now, err)
+                                         : compact_families(regions[i], chore == SL_CHORE_MAJOR_COMPACT,
+                                                            families, call->now, err);
+    return status;
+}
+
+static sl_status do_in_each_region(sl_server *server, const char *table, sl_chore chore, sl_error *err)
 {
     sl_call call;
-    sl_status status = sl_call_begin_on(&call, server, table, what == FLUSH ? SL_ENABLED : SL_ANY_STATE, err);
-    /* HBase takes a request to compact such a table, and does nothing. */
-    if (status == SL_OK && what != FLUSH && !(call.table->enabled && call.table->config.may_compact))
-        return sl_call_end(&call, SL_OK);
-    for (size_t i = 0; status == SL_OK && i < call.table->regions.count; i++) {
-        sl_region *region = call.table->regions.items[i];
-        status = what == FLUSH ? sl_region_flush(region, call.now, err)
-                               : sl_region_compact(region, what == MAJOR_COMPACT, call.now, err);
-    }
-    return sl_call_end(&call, status);
+    sl_status status =
+        sl_call_begin_on(&call, server, table, chore == SL_CHORE_FLUSH ? SL_ENABLED : SL_ANY_STATE, err);
+    return sl_call_end(&call,
+                       status == SL_OK ? sl_do_chore(&call, NULL, chore, (sl_family_names){0}, err) : status);
 }
 
 sl_status sl_flush(sl_server *server, const char *table, sl_error *err)
 {
-    return do_in_each_region(server, table, FLUSH, err);
+    return do_in_each_region(server, table, SL_CHORE_FLUSH, err);
 }
 
 sl_status sl_compact(sl_server *server, const char *table, sl_error *err)
 {
-    return do_in_each_region(server, table, COMPACT, err);
+    return do_in_each_region(server, table, SL_CHORE_COMPACT, err);
 }
 
 sl_status sl_major_compact(sl_server *server, const char *table, sl_error *err)
 {
-    return do_in_each_region(server, table, MAJOR_COMPACT, err);
+    return do_in_each_region(server, table, SL_CHORE_MAJOR_COMPACT, err);
 }
 
 static sl_status split_at(const sl_call *call, size_t index, sl_bytes row, sl_error *err)
@@ -131,12 +176,20 @@ static sl_status split_one(const sl_call *call, sl_bytes row, sl_error *err)
     return status == SL_OK ? split_at(call, index, row, err) : status;
 }
 
+sl_status sl_check_may_split(const sl_call *call, sl_error *err)
+{
+    const sl_table_config *config = &call->table->config;
+    return config->may_split ? SL_OK
+                             : sl_fail(err, SL_DO_NOT_RETRY, "table %s has SPLIT_ENABLED set to false",
+                                       config->schema->table);
+}
+
 sl_status sl_split(sl_server *server, const char *table, sl_bytes row, sl_error *err)
 {
     sl_call call;
     sl_status status = sl_call_begin_on(&call, server, table, SL_ENABLED, err);
-    if (status == SL_OK && !call.table->config.may_split)
-        status = sl_fail(err, SL_DO_NOT_RETRY, "table %s has SPLIT_ENABLED set to false", table);
+    if (status == SL_OK)
+        status = sl_check_may_split(&call, err);
     if (status == SL_OK)
         status = row.size > 0 ? split_one(&call, row, err) : split_all(&call, err);
     return sl_call_end(&call, status);
@@ -156,16 +209,21 @@ sl_status sl_bulk_load(sl_server *server, const char *table, const char *const *
     return sl_call_end(&call, status);
 }
 
+size_t sl_evict_region(const sl_region *region)
+{
+    size_t removed = 0;
+    for (size_t s = 0; s < region->stores.count; s++)
+        removed += sl_store_evict(region->stores.items[s]);
+    return removed;
+}
+
 sl_status sl_clear_block_cache(sl_server *server, const char *table, int64_t *blocks, sl_error *err)
 {
     sl_call call;
     sl_status status = sl_call_begin_on(&call, server, table, SL_ANY_STATE, err);
     size_t removed = 0;
-    for (size_t r = 0; status == SL_OK && call.table->enabled && r < call.table->regions.count; r++) {
-        const sl_stores *stores = &call.table->regions.items[r]->stores;
-        for (size_t s = 0; s < stores->count; s++)
-            removed += sl_store_evict(stores->items[s]);
-    }
+    for (size_t r = 0; status == SL_OK && call.table->enabled && r < call.table->regions.count; r++)
+        removed += sl_evict_region(call.table->regions.items[r]);
     if (blocks)
         *blocks = (int64_t)removed;
     return sl_call_end(&call, status);

@@ -14,6 +14,27 @@ sl_status sl_move_region(const sl_call *call, sl_region *region, sl_error *err);
  * `insist` and the region has any row to split at. */
 sl_status sl_split_region_in_two(const sl_call *call, size_t index, bool insist, sl_error *err);
 
+typedef enum sl_chore {
+    SL_CHORE_FLUSH,
+    SL_CHORE_COMPACT,
+    SL_CHORE_MAJOR_COMPACT,
+} sl_chore;
+
+typedef struct sl_family_names {
+    const sl_bytes *items;
+    size_t count; /* none stands for all */
+} sl_family_names;
+
+/* Does it in one region of the call's table, or with NULL in each. */
+sl_status sl_do_chore(const sl_call *call, sl_region *region, sl_chore chore, sl_family_names families,
+                      sl_error *err);
+
+/* Fails if the call's table forbids splits. */
+sl_status sl_check_may_split(const sl_call *call, sl_error *err);
+
+/* Removes its blocks from the cache, and returns how many there were. */
+size_t sl_evict_region(const sl_region *region);
+
 /* Flushes this region if its memstores are too large, and the largest ones while the server's are. */
 sl_status sl_relieve_memstores(const sl_call *call, sl_region *region, sl_error *err);
 
