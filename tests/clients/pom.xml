@@ -1,0 +1,40 @@
+<!-- Only names the jars that run-java fetches. It builds nothing. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>scanlab</groupId>
+  <artifactId>stock-clients</artifactId>
+  <version>1</version>
+  <profiles>
+    <profile>
+      <id>client</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hbase</groupId>
+          <artifactId>hbase-client</artifactId>
+          <version>${hbase.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hbase</groupId>
+          <artifactId>hbase-mapreduce</artifactId>
+          <version>${hbase.version}</version>
+        </dependency>
+        <!-- The local MapReduce job runner. -->
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-mapreduce-client-common</artifactId>
+          <version>2.10.2</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>server</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hbase</groupId>
+          <artifactId>hbase-server</artifactId>
+          <version>${hbase.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
