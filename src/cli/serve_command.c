@@ -6,6 +6,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/options.h"
 #include "src/net/doors.h"
+#include "src/net/recorder.h"
 
 static const char usage[] = "Usage: scanlab serve [OPTION]...\n"
                             "Serves HBase's clients until SIGTERM or Ctrl-C. When ready it prints its "
@@ -84,6 +85,18 @@ static int serve(sl_server *server, serve_options *options, const sigset_t *stop
     return SL_EXIT_OK;
 }
 
+static int serve_and_record(sl_server *server, serve_options *options, const sigset_t *stops)
+{
+    sl_site *site;
+    sl_error err;
+    if (sl_doors_site(server, &site, &err) != SL_OK ||
+        sl_recording_start(site, options->recording, &err) != SL_OK)
+        return sl_cli_fail("%s", err.message);
+    int exit_status = serve(server, options, stops);
+    sl_doors_shut(server);
+    return sl_recording_end(site, &err) == SL_OK ? exit_status : sl_cli_fail("%s", err.message);
+}
+
 static int open_and_serve(serve_options *options)
 {
     sigset_t stops;
@@ -94,7 +107,7 @@ static int open_and_serve(serve_options *options)
     sl_server *server;
     int exit_status = sl_server_options_open(&options->server, &server);
     if (exit_status == SL_EXIT_OK)
-        exit_status = serve(server, options, &stops);
+        exit_status = (options->recording ? serve_and_record : serve)(server, options, &stops);
     sl_server_close(server);
     return exit_status;
 }

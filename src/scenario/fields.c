@@ -241,3 +241,37 @@ json_t *sl_counts_json(sl_step_run *run, const sl_counts *counts, sl_counter fir
                           json_integer(counts->of[counter]));
     return object;
 }
+
+json_t *sl_column_json(sl_step_run *run, sl_bytes family, const sl_bytes *qualifier)
+{
+    sl_buffer *text = &run->scratch;
+    sl_buffer_clear(text);
+    for (size_t i = 0; i < family.size; i++)
+        if (family.data[i] == ':')
+            sl_buffer_add(text, sl_text("\\x3A"));
+        else
+            sl_escape(text, (sl_bytes){family.data + i, 1});
+    if (qualifier) {
+        sl_buffer_add_u8(text, ':');
+        sl_escape(text, *qualifier);
+    }
+    return text->failed ? NULL : json_stringn_nocheck(text->size ? (const char *)text->data : "", text->size);
+}
+
+void sl_set_time_range(sl_step_run *run, json_t *object, const char *key, sl_time_range range)
+{
+    if (!sl_is_all_time(range))
+        sl_answer_set(run, object, key, json_pack("[II]", (json_int_t)range.min, (json_int_t)range.max));
+}
+
+void sl_set_long(sl_step_run *run, json_t *object, const char *key, int64_t value, int64_t otherwise)
+{
+    if (value != otherwise)
+        sl_answer_set(run, object, key, json_integer(value));
+}
+
+void sl_set_bool(sl_step_run *run, json_t *object, const char *key, bool value, bool otherwise)
+{
+    if (value != otherwise)
+        sl_answer_set(run, object, key, json_boolean(value));
+}

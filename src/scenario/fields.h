@@ -15,7 +15,8 @@ typedef struct sl_step_run {
     json_t *answer;
     sl_arena arena; /* for unescaped bytes */
     sl_buffer scratch;
-    sl_error error; /* its status is the step's */
+    sl_counts cache; /* as the step found it */
+    sl_error error;  /* its status is the step's */
 } sl_step_run;
 
 static inline bool sl_step_ok(const sl_step_run *run)
@@ -68,6 +69,14 @@ void sl_answer_append(sl_step_run *run, json_t *list, json_t *value);
 
 /* Escaped as the shell prints it. NULL when memory has run out. */
 json_t *sl_bytes_json(sl_step_run *run, sl_bytes bytes);
+
+/* "family:qualifier", or without a qualifier "family". A colon in the family is escaped. */
+json_t *sl_column_json(sl_step_run *run, sl_bytes family, const sl_bytes *qualifier);
+
+/* These leave out a value that is the default, which for a range is all time. */
+void sl_set_long(sl_step_run *run, json_t *object, const char *key, int64_t value, int64_t otherwise);
+void sl_set_bool(sl_step_run *run, json_t *object, const char *key, bool value, bool otherwise);
+void sl_set_time_range(sl_step_run *run, json_t *object, const char *key, sl_time_range range);
 
 /* The counters from `first` to `last` that are not zero. */
 json_t *sl_counts_json(sl_step_run *run, const sl_counts *counts, sl_counter first, sl_counter last);

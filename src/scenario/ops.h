@@ -31,6 +31,10 @@ typedef struct sl_session {
 
 void sl_session_close_scanners(sl_session *session);
 
+/* What comes before and after each op: the step's `at`, and its answer's `error` and `cache`. */
+void sl_answer_begin(sl_step_run *run);
+void sl_answer_finish(sl_step_run *run, bool cache_survived);
+
 /* Sets `count` and, unless the step is quiet, `results` in the answer. A NULL or empty result adds none. */
 void sl_answer_add_result(sl_step_run *run, const sl_result *result);
 

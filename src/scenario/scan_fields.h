@@ -18,4 +18,8 @@
 sl_scan *sl_read_get_fields(sl_step_run *run);
 sl_scan *sl_read_scan_fields(sl_step_run *run);
 
+/* The other way: adds to `step` what differs from the defaults. */
+void sl_write_get_fields(sl_step_run *run, json_t *step, const sl_scan *scan);
+void sl_write_scan_fields(sl_step_run *run, json_t *step, const sl_scan *scan);
+
 #endif

@@ -102,34 +102,51 @@ static void answer_with_failure(sl_step_run *run, const sl_error *failure)
         sl_step_out_of_memory(run);
 }
 
+void sl_answer_begin(sl_step_run *run)
+{
+    int64_t wall_time = sl_long_field(run, "at", 0);
+    if (wall_time < 0 || wall_time > SL_END_OF_TIME)
+        sl_step_refuse(run, "at is a time in milliseconds since 1970");
+    if (sl_field(run->fields, "at") && sl_step_ok(run) && sl_server_lock(run->server, &run->error) == SL_OK) {
+        run->server->clock.scripted = true;
+        run->server->clock.scripted_time = wall_time;
+        pthread_mutex_unlock(&run->server->lock);
+    }
+    run->cache = read_cache(run->server);
+}
+
+void sl_answer_finish(sl_step_run *run, bool cache_survived)
+{
+    sl_error outcome = run->error;
+    if (outcome.status == SL_BAD_STEP || outcome.status == SL_NO_MEMORY)
+        return;
+    run->error.status = SL_OK;
+    if (outcome.status != SL_OK)
+        answer_with_failure(run, &outcome);
+    sl_counts change = read_cache(run->server);
+    for (int i = 0; i < SL_COUNTER_COUNT; i++)
+        change.of[i] -= run->cache.of[i];
+    if (cache_survived && memcmp(&change, &(sl_counts){0}, sizeof change) != 0)
+        sl_answer_set(run, run->answer, "cache", sl_counts_json(run, &change, SL_HITS, SL_BLOCKS));
+    if (sl_step_ok(run))
+        run->error = outcome;
+}
+
 static void run_op(sl_step_run *run, const sl_op *op)
 {
-    sl_step_allow_fields(run, run->fields, op->fields, "op table name about expect");
+    sl_step_allow_fields(run, run->fields, op->fields, "op table name about expect at");
     const json_t *table = strncmp(op->fields, "table", strlen("table")) == 0
                               ? sl_required_field(run, run->fields, "table")
                               : sl_field(run->fields, "table");
     run->table = table ? sl_as_text(run, table, "table") : NULL;
+    sl_answer_begin(run);
     if (!sl_step_ok(run))
         return;
-    sl_counts cache = read_cache(run->server);
     if (op->run)
         op->run(run);
     else
         op->on_table(run->server, run->table, &run->error);
-    sl_error outcome = run->error;
-    if (outcome.status == SL_BAD_STEP || outcome.status == SL_NO_MEMORY)
-        return;
-
-    run->error.status = SL_OK;
-    if (outcome.status != SL_OK)
-        answer_with_failure(run, &outcome);
-    sl_counts after = read_cache(run->server);
-    for (int i = 0; i < SL_COUNTER_COUNT; i++)
-        cache.of[i] = after.of[i] - cache.of[i];
-    if (strcmp(op->name, "start") != 0 && memcmp(&cache, &(sl_counts){0}, sizeof cache) != 0)
-        sl_answer_set(run, run->answer, "cache", sl_counts_json(run, &cache, SL_HITS, SL_BLOCKS));
-    if (sl_step_ok(run))
-        run->error = outcome;
+    sl_answer_finish(run, strcmp(op->name, "start") != 0);
 }
 
 sl_status sl_run_step(sl_server *server, const json_t *step, json_t **answer, sl_error *err)

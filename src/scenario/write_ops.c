@@ -1,7 +1,7 @@
 /* The ops that write cells. */
 #include <inttypes.h>
 
-#include "src/region/mutation.h"
+#include "src/scenario/mutation_fields.h"
 #include "src/scenario/ops.h"
 
 enum {
@@ -13,76 +13,6 @@ enum {
 #define DELETE_FIELDS "row marks ts"
 #define DELTA_FIELDS "row cells ttl time_range"
 
-static const char *const kind_names[] = {[SL_MUTATION_PUT] = "put",
-                                         [SL_MUTATION_DELETE] = "delete",
-                                         [SL_MUTATION_INCREMENT] = "increment",
-                                         [SL_MUTATION_APPEND] = "append"};
-
-static void read_cell(sl_step_run *run, sl_mutation *mutation, sl_mutation_kind kind, const json_t *written)
-{
-    static const char *const shapes[] = {[SL_MUTATION_PUT] =
-                                             "a cell is [\"family:qualifier\", timestamp or null, value]",
-                                         [SL_MUTATION_INCREMENT] = "a cell is [\"family:qualifier\", amount]",
-                                         [SL_MUTATION_APPEND] = "a cell is [\"family:qualifier\", value]"};
-    size_t size = kind == SL_MUTATION_PUT ? 3 : 2;
-    const json_t *cell = sl_as_tuple(run, written, shapes[kind], size, size),
-                 *last = json_array_get(cell, size - 1);
-    sl_bytes family, qualifier;
-    sl_as_column(run, json_array_get(cell, 0), "a column", &family, &qualifier);
-    int64_t timestamp = kind == SL_MUTATION_PUT
-                            ? sl_as_long(run, json_array_get(cell, 1), "a timestamp", SL_LATEST)
-                            : SL_LATEST;
-    if (kind == SL_MUTATION_INCREMENT && json_is_null(last))
-        sl_step_refuse(run, "%s", shapes[kind]);
-    uint8_t amount[8];
-    sl_bytes value = {amount, sizeof amount};
-    if (kind == SL_MUTATION_INCREMENT)
-        sl_store_u64(amount, (uint64_t)sl_as_long(run, last, "an amount", 1));
-    else
-        value = sl_as_bytes(run, last, "a value");
-    sl_mutation_add(mutation, kind, SL_PUT, family, qualifier, timestamp, value);
-}
-
-static void read_mark(sl_step_run *run, sl_mutation *mutation, const json_t *written)
-{
-    static const char *const types[] = {[SL_DELETE] = "Delete",
-                                        [SL_DELETE_FAMILY_VERSION] = "DeleteFamilyVersion",
-                                        [SL_DELETE_COLUMN] = "DeleteColumn",
-                                        [SL_DELETE_FAMILY] = "DeleteFamily"};
-    const json_t *mark =
-        sl_as_tuple(run, written, "a mark is [\"family:qualifier\", timestamp or null, type]", 3, 3);
-    sl_bytes family, qualifier;
-    sl_as_column(run, json_array_get(mark, 0), "a column", &family, &qualifier);
-    int64_t timestamp = sl_as_long(run, json_array_get(mark, 1), "a timestamp", SL_LATEST);
-    int type = sl_as_name(run, json_array_get(mark, 2), "a mark's type",
-                          &(sl_names){types, SL_COUNT_OF(types)}, SL_DELETE);
-    sl_mutation_add(mutation, SL_MUTATION_DELETE, (sl_cell_type)type, family, qualifier, timestamp,
-                    (sl_bytes){0});
-}
-
-static sl_mutation *read_mutation(sl_step_run *run, const json_t *fields, sl_mutation_kind kind,
-                                  const json_t *row)
-{
-    sl_mutation *mutation = sl_mutation_new_in(run->server->memory, sl_as_bytes(run, row, "row"));
-    size_t i;
-    const json_t *value;
-    if (kind == SL_MUTATION_DELETE)
-        sl_mutation_delete_row(mutation, sl_as_long(run, sl_field(fields, "ts"), "ts", SL_LATEST));
-    json_array_foreach (sl_as_list(run, sl_field(fields, "marks"), "marks"), i, value) {
-        read_mark(run, mutation, value);
-    }
-    const json_t *cells = kind == SL_MUTATION_DELETE ? NULL : sl_required_field(run, fields, "cells");
-    json_array_foreach (sl_as_list(run, cells, "cells"), i, value) {
-        if (sl_step_ok(run))
-            read_cell(run, mutation, kind, value);
-    }
-    sl_mutation_set_ttl(mutation, sl_as_long(run, sl_field(fields, "ttl"), "ttl", SL_LATEST));
-    sl_time_range range;
-    if (sl_as_time_range(run, sl_field(fields, "time_range"), "time_range", &range))
-        sl_mutation_set_time_range(mutation, range.min, range.max);
-    return mutation;
-}
-
 static void answer_with(sl_step_run *run, sl_result *result)
 {
     if (result && sl_result_count(result) > 0)
@@ -90,17 +20,10 @@ static void answer_with(sl_step_run *run, sl_result *result)
     sl_result_free(result);
 }
 
-static sl_mutation_kind kind_of(sl_step_run *run, const json_t *fields)
-{
-    const json_t *op = sl_required_field(run, fields, "op");
-    return (sl_mutation_kind)sl_as_name(run, op, "op", &(sl_names){kind_names, SL_COUNT_OF(kind_names)},
-                                        SL_MUTATION_PUT);
-}
-
 static void mutate(sl_step_run *run)
 {
-    sl_mutation *mutation = read_mutation(run, run->fields, kind_of(run, run->fields),
-                                          sl_required_field(run, run->fields, "row"));
+    sl_mutation *mutation = sl_read_mutation(run, run->fields, sl_read_mutation_kind(run, run->fields),
+                                             sl_required_field(run, run->fields, "row"));
     sl_result *result = NULL;
     if (sl_step_ok(run))
         sl_mutate(run->server, run->table, mutation, &result, &run->error);
@@ -119,7 +42,7 @@ static mutations read_mutations(sl_step_run *run)
     json_array_foreach (sl_as_list(run, sl_required_field(run, run->fields, "mutations"), "mutations"), i,
                         value) {
         const json_t *fields = sl_as_object(run, value, "a mutation");
-        sl_mutation_kind kind = kind_of(run, fields);
+        sl_mutation_kind kind = sl_read_mutation_kind(run, fields);
         sl_step_allow_fields(run, fields,
                              kind == SL_MUTATION_PUT      ? PUT_FIELDS
                              : kind == SL_MUTATION_DELETE ? DELETE_FIELDS
@@ -135,7 +58,7 @@ static mutations read_mutations(sl_step_run *run)
             sl_step_out_of_memory(run);
         if (!sl_step_ok(run))
             break;
-        list.items[list.count++] = read_mutation(run, fields, kind, row);
+        list.items[list.count++] = sl_read_mutation(run, fields, kind, row);
     }
     return list;
 }
@@ -165,33 +88,10 @@ static void mutate_row(sl_step_run *run)
     free_mutations(run, &list);
 }
 
-static sl_condition *read_condition(sl_step_run *run, const json_t *fields)
-{
-    static const char *const comparisons[] = {"<", "<=", "=", "!=", ">=", ">"};
-    const json_t *filter = sl_field(fields, "filter");
-    sl_step_allow_fields(run, fields, filter ? "filter time_range" : "column compare value time_range", "");
-    sl_condition *condition;
-    if (filter) {
-        condition = sl_condition_on_filter((sl_bytes){0});
-        sl_scan_set_filter_json(condition ? condition->probe : NULL, (json_t *)filter);
-    } else {
-        sl_bytes family, qualifier;
-        sl_as_column(run, sl_required_field(run, fields, "column"), "column", &family, &qualifier);
-        int comparison = sl_as_name(run, sl_field(fields, "compare"), "compare",
-                                    &(sl_names){comparisons, SL_COUNT_OF(comparisons)}, SL_EQUAL);
-        condition = sl_condition_on_column_bytes(family, qualifier, (sl_comparison)comparison,
-                                                 sl_as_bytes(run, sl_field(fields, "value"), "value"));
-    }
-    sl_time_range range;
-    if (sl_as_time_range(run, sl_field(fields, "time_range"), "time_range", &range))
-        sl_condition_set_time_range(condition, range.min, range.max);
-    return condition;
-}
-
 static void check_and_mutate(sl_step_run *run)
 {
     sl_condition *condition =
-        read_condition(run, sl_as_object(run, sl_required_field(run, run->fields, "if"), "if"));
+        sl_read_condition(run, sl_as_object(run, sl_required_field(run, run->fields, "if"), "if"));
     mutations list = read_mutations(run);
     sl_result *result = NULL;
     bool applied;

@@ -11,17 +11,27 @@ void sl_clock_start(sl_clock *clock, const sl_env *env)
     clock->now = clock->wall_time = env->wall_clock_ms(env->context);
 }
 
+static int64_t add_within_time(int64_t time, int64_t milliseconds)
+{
+    return milliseconds > SL_END_OF_TIME - time ? SL_END_OF_TIME : time + milliseconds;
+}
+
+static int64_t read_wall_clock(const sl_clock *clock)
+{
+    return clock->scripted ? clock->scripted_time : clock->env->wall_clock_ms(clock->env->context);
+}
+
 int64_t sl_clock_read(sl_clock *clock)
 {
     if (!clock->running)
         return clock->now;
-    int64_t wall_time = clock->env->wall_clock_ms(clock->env->context);
+    int64_t wall_time = read_wall_clock(clock);
     int64_t passed = wall_time > clock->wall_time ? wall_time - clock->wall_time : 0;
     int64_t caught_up = passed < clock->ahead ? passed : clock->ahead;
     clock->wall_time = wall_time;
-    clock->passed += passed;
+    clock->passed = add_within_time(clock->passed, passed);
     clock->ahead -= caught_up;
-    return clock->now += passed - caught_up;
+    return clock->now = add_within_time(clock->now, passed - caught_up);
 }
 
 void sl_clock_stop_at(sl_clock *clock, int64_t time)
@@ -29,11 +39,6 @@ void sl_clock_stop_at(sl_clock *clock, int64_t time)
     clock->running = false;
     clock->now = time;
     clock->ahead = 0;
-}
-
-static int64_t add_within_time(int64_t time, int64_t milliseconds)
-{
-    return milliseconds > SL_END_OF_TIME - time ? SL_END_OF_TIME : time + milliseconds;
 }
 
 void sl_clock_spend(sl_clock *clock, int64_t milliseconds)
@@ -121,7 +126,7 @@ sl_status sl_clock_run(sl_server *server, sl_error *err)
     sl_status status = sl_call_begin(&call, server, err);
     if (status == SL_OK) {
         server->clock.running = true;
-        server->clock.wall_time = server->env.wall_clock_ms(server->env.context);
+        server->clock.wall_time = read_wall_clock(&server->clock);
     }
     return sl_call_end(&call, status);
 }

@@ -15,6 +15,8 @@ enum {
 typedef struct sl_clock {
     const sl_env *env;
     bool running;
+    bool scripted; /* the wall clock is not read, but stands at `scripted_time` */
+    int64_t scripted_time;
     int64_t now, passed;
     int64_t wall_time; /* when it was last read */
     int64_t ahead;     /* of the wall clock, from keeping timestamps apart */

@@ -1,0 +1,13 @@
+/* One Scan call as a `scan_call` step. */
+#ifndef SRC_SCENARIO_CALL_OPS_H
+#define SRC_SCENARIO_CALL_OPS_H
+
+#include "src/scenario/fields.h"
+#include "src/server/scan_call.h"
+
+/* Before the call is made, while its region is there. */
+void sl_write_scan_call(sl_step_run *run, json_t *step, const sl_scan_request *request);
+
+void sl_answer_scan_call(sl_step_run *run, const sl_scan_request *request, const sl_scan_reply *reply);
+
+#endif
