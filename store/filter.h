@@ -27,8 +27,9 @@ typedef struct sl_filter_ops {
     /* getNextCellHint: NULL, or a key that stays valid until the next step and as long as `cell`. */
     const sl_cell *(*hint)(sl_filter *filter, const sl_cell *cell);
     void (*transform)(sl_filter *filter, sl_cell *cell); /* transformCell, in place */
-    /* filterRowCells: in place, and `count` may only shrink. */
-    void (*edit_row)(sl_filter *filter, sl_cell *cells, size_t *count);
+    /* filterRowCells: in place; or it points `cells` at others, which the caller may edit until the next
+     * step, and whose bytes last as a transformed cell's do. */
+    void (*edit_row)(sl_filter *filter, sl_cell **cells, size_t *count);
     bool (*drops_row)(sl_filter *filter);                     /* filterRow */
     bool (*needs_family)(sl_filter *filter, sl_bytes family); /* isFamilyEssential */
     void (*free)(sl_filter *filter);                          /* never NULL */
@@ -72,10 +73,24 @@ static inline void sl_filter_transform(sl_filter *filter, sl_cell *cell)
         filter->ops->transform(filter, cell);
 }
 
-static inline void sl_filter_edit_row(sl_filter *filter, sl_cell *cells, size_t *count)
+static inline void sl_filter_rewrite_row(sl_filter *filter, sl_cell **cells, size_t *count)
 {
     if (filter->ops->edit_row)
         filter->ops->edit_row(filter, cells, count);
+}
+
+/* The same for a caller that has no room for more cells. */
+static inline void sl_filter_edit_row(sl_filter *filter, sl_cell *cells, size_t *count)
+{
+    sl_cell *edited = cells;
+    size_t room = *count;
+    sl_filter_rewrite_row(filter, &edited, count);
+    if (*count > room) {
+        sl_error_set(&filter->context->failure, SL_UNSUPPORTED, "filterRowCells() cannot lengthen a row");
+        *count = 0;
+    }
+    for (size_t i = 0; i < *count; i++)
+        cells[i] = edited[i];
 }
 
 static inline bool sl_filter_drops_row(sl_filter *filter)

@@ -1,7 +1,7 @@
 #include "src/filter/builder.h"
 
 #include "src/filter/language.h"
-#include "src/filter/registry.h"
+#include "src/filter/loader.h"
 
 struct sl_filter_cleanup {
     struct sl_filter_cleanup *earlier;
@@ -138,7 +138,10 @@ static sl_status build_own_part(tree_reader *reader, const json_t *tree, const s
 {
     sl_filter_arguments *arguments = NULL;
     sl_arena_clear(&reader->arguments);
-    sl_status status = read_arguments(reader, tree, 1, kind->signature, kind->inner_signature, &arguments);
+    const sl_class_loader *loader = sl_filter_registry_loader(reader->builder->registry);
+    size_t first = loader && kind == loader->filter_kind ? 0 : 1;
+    sl_status status =
+        read_arguments(reader, tree, first, kind->signature, kind->inner_signature, &arguments);
     if (status != SL_OK)
         return status;
     size_t member_count = kind->signature[0] == 'f' ? arguments->count : 0;
@@ -166,6 +169,17 @@ static sl_status build_from_language(tree_reader *reader, const json_t *string, 
     return status == SL_OK ? sl_filter_build_text(reader->builder, text, nesting, out, reader->err) : status;
 }
 
+static sl_status find_kind(tree_reader *reader, sl_bytes name, const sl_filter_kind **out)
+{
+    const sl_filter_registry *registry = reader->builder->registry;
+    sl_bytes prefix = sl_text(SL_CLASS_PREFIX);
+    if (sl_bytes_start_with(name, prefix))
+        return sl_filter_registry_find_class(
+            registry, (sl_bytes){name.data + prefix.size, name.size - prefix.size}, out, reader->err);
+    *out = sl_filter_registry_find(registry, name);
+    return *out ? SL_OK : sl_fail(reader->err, SL_ILLEGAL_ARGUMENT, "unknown filter %s", sl_show(name).text);
+}
+
 static sl_status build_node(tree_reader *reader, const json_t *tree, int nesting, sl_filter_node **out)
 {
     if (nesting > SL_FILTER_MAX_NESTING)
@@ -176,13 +190,12 @@ static sl_status build_node(tree_reader *reader, const json_t *tree, int nesting
     const json_t *name = json_array_get(tree, 0);
     if (!json_is_string(name))
         return sl_fail(reader->err, SL_BAD_STEP, "a filter must be a string or [name, arguments...]");
-    const sl_filter_kind *kind =
-        sl_filter_registry_find(reader->builder->registry, sl_filter_json_text(name));
-    if (!kind)
-        return sl_fail(reader->err, SL_ILLEGAL_ARGUMENT, "unknown filter %s",
-                       sl_show(sl_filter_json_text(name)).text);
+    const sl_filter_kind *kind = NULL;
+    sl_status status = find_kind(reader, sl_filter_json_text(name), &kind);
+    if (status != SL_OK)
+        return status;
 
-    sl_status status = build_own_part(reader, tree, kind, out);
+    status = build_own_part(reader, tree, kind, out);
     if (status != SL_OK) {
         sl_error_prefix(reader->err, "%s", kind->name);
         return status;

@@ -50,17 +50,26 @@ static sl_filter_code prefixes_judge(sl_filter *filter, const sl_cell *cell)
     return SL_FILTER_SEEK_NEXT_USING_HINT;
 }
 
+/* NULL when memory has run out. */
+static sl_bytes *sorted_bytes(const sl_filter_arguments *arguments, sl_filter_builder *builder)
+{
+    sl_bytes *sorted = sl_filter_builder_alloc(builder, arguments->count, sizeof *sorted);
+    if (!sorted)
+        return NULL;
+    for (size_t i = 0; i < arguments->count; i++)
+        sorted[i] = arguments->at[i].bytes;
+    qsort(sorted, arguments->count, sizeof *sorted, sl_bytes_order);
+    return sorted;
+}
+
 static sl_status prefixes_build(sl_filter_node *node, const sl_filter_arguments *arguments,
                                 sl_filter_builder *builder, sl_error *err)
 {
     prefixes_filter *self = (prefixes_filter *)node;
     self->count = arguments->count;
-    self->prefixes = sl_filter_builder_alloc(builder, self->count, sizeof *self->prefixes);
+    self->prefixes = sorted_bytes(arguments, builder);
     if (!self->prefixes)
         return sl_out_of_memory(err);
-    for (size_t i = 0; i < self->count; i++)
-        self->prefixes[i] = arguments->at[i].bytes;
-    qsort(self->prefixes, self->count, sizeof *self->prefixes, sl_bytes_order);
     for (size_t i = 1; i < self->count; i++)
         if (sl_bytes_equal(self->prefixes[i - 1], self->prefixes[i]))
             return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the prefix '%s' is given twice",
@@ -149,6 +158,40 @@ const sl_filter_kind sl_first_key_only_filter = {
     .signature = "",
     .size = sizeof(counter),
     .ops = {.reset = counter_reset, .judge = first_key_judge, .free = sl_filter_node_free},
+};
+
+typedef struct first_match_filter {
+    counter matches;
+    const sl_bytes *qualifiers; /* ascending */
+    size_t count;
+} first_match_filter;
+
+static sl_filter_code first_match_judge(sl_filter *filter, const sl_cell *cell)
+{
+    first_match_filter *self = (first_match_filter *)filter;
+    if (self->matches.seen > 0)
+        return SL_FILTER_NEXT_ROW;
+    sl_bytes qualifier = sl_cell_qualifier(cell);
+    self->matches.seen +=
+        bsearch(&qualifier, self->qualifiers, self->count, sizeof qualifier, sl_bytes_order) != NULL;
+    return SL_FILTER_INCLUDE;
+}
+
+static sl_status first_match_build(sl_filter_node *node, const sl_filter_arguments *arguments,
+                                   sl_filter_builder *builder, sl_error *err)
+{
+    first_match_filter *self = (first_match_filter *)node;
+    self->count = arguments->count;
+    self->qualifiers = sorted_bytes(arguments, builder);
+    return self->qualifiers ? SL_OK : sl_out_of_memory(err);
+}
+
+const sl_filter_kind sl_first_key_matching_filter = {
+    .name = "FirstKeyValueMatchingQualifiersFilter",
+    .signature = "s*",
+    .size = sizeof(first_match_filter),
+    .ops = {.reset = counter_reset, .judge = first_match_judge, .free = sl_filter_node_free},
+    .build = first_match_build,
 };
 
 static bool count_is_done(sl_filter *filter)

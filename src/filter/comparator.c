@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "src/filter/java_text.h"
+#include "src/filter/decimal.h"
 #include "src/filter/keys.h"
+#include "src/filter/loader.h"
 #include "src/filter/regex.h"
 
 /* How the cell's bytes stand to the operand. HBase's comparators that only match or miss call a miss BELOW.
@@ -27,8 +28,9 @@ struct sl_comparison {
     unsigned accepted; /* outcomes */
     sl_cell_part part;
     sl_bytes operand;
-    int64_t number; /* a long's value, a component's offset, or a bit operator's first letter */
+    int64_t number; /* a long's value, a component's offset, a bit operator's first letter, or flags */
     const sl_regex *regex;
+    sl_loaded_comparator *loaded;
 };
 
 static outcome outcome_of(int order)
@@ -131,6 +133,12 @@ static outcome compare_ascii_substring(const sl_comparison *self, const subject 
     return BELOW;
 }
 
+static outcome name_row(const subject *given, sl_error *failure)
+{
+    sl_error_prefix(failure, "row %s", sl_show(sl_cell_row(given->cell)).text);
+    return FAILED;
+}
+
 static outcome compare_regex(const sl_comparison *self, const subject *given)
 {
     sl_error *failure = sl_filter_failure(given->filter);
@@ -139,12 +147,49 @@ static outcome compare_regex(const sl_comparison *self, const subject *given)
         return FAILED;
     if (sl_regex_find(self->regex, given->bytes, &found, failure) == SL_OK)
         return found ? EQUAL : BELOW;
-    sl_error_prefix(failure, "row %s", sl_show(sl_cell_row(given->cell)).text);
-    return FAILED;
+    return name_row(given, failure);
+}
+
+/* Given a cell in an array, HBase has Joni search the bytes before it. Beyond ASCII, Joni's classes and case
+ * differ from Java's. */
+static outcome compare_joni(const sl_comparison *self, const subject *given)
+{
+    if (given->cell->in_byte_buffer && sl_is_ascii(given->bytes))
+        return compare_regex(self, given);
+    sl_error *failure = sl_filter_failure(given->filter);
+    sl_error_set(failure, SL_UNSUPPORTED, "the JONI engine is not supported for %s: use the JAVA engine",
+                 given->cell->in_byte_buffer ? "text that is not ASCII"
+                                             : "a cell on the heap, where HBase searches the wrong bytes");
+    return name_row(given, failure);
+}
+
+static outcome compare_decimal(const sl_comparison *self, const subject *given)
+{
+    sl_error *failure = sl_filter_failure(given->filter);
+    if (sl_decimal_check(given->bytes, failure) != SL_OK)
+        return name_row(given, failure);
+    return outcome_of(sl_decimal_compare(given->bytes, self->operand));
+}
+
+static outcome compare_loaded(const sl_comparison *self, const subject *given)
+{
+    sl_error *failure = sl_filter_failure(given->filter);
+    int order = 0;
+    if (!failure || self->loaded->compare(self->loaded, given->bytes, given->cell->in_byte_buffer, &order,
+                                          failure) != SL_OK)
+        return FAILED;
+    return outcome_of((order < 0) - (order > 0));
+}
+
+bool sl_comparison_is_no_op(const sl_comparison *comparison)
+{
+    return comparison->accepted == 0;
 }
 
 bool sl_comparison_holds(const sl_comparison *comparison, const sl_cell *cell, sl_filter *filter)
 {
+    if (sl_comparison_is_no_op(comparison))
+        return false;
     subject given = {{cell->value, cell->value_size}, cell, filter};
     if (comparison->part == SL_PART_ROW)
         given.bytes = sl_cell_row(cell);
@@ -182,6 +227,17 @@ static sl_status take_number(sl_comparison *self, bool before_colon, int64_t lar
     return SL_OK;
 }
 
+static sl_status take_name(sl_comparison *self, sl_bytes *name, sl_error *err)
+{
+    const uint8_t *colon = memchr(self->operand.data, ':', self->operand.size);
+    if (!colon)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "expected a name and a colon in '%s'",
+                       sl_show(self->operand).text);
+    *name = (sl_bytes){self->operand.data, (size_t)(colon - self->operand.data)};
+    self->operand = (sl_bytes){colon + 1, self->operand.size - name->size - 1};
+    return SL_OK;
+}
+
 static sl_status read_component(sl_comparison *self, sl_error *err)
 {
     self->compare = compare_component;
@@ -207,6 +263,53 @@ static sl_status read_regex(sl_comparison *self, sl_regex_syntax syntax, sl_filt
     return sl_regex_compile(builder, self->operand, syntax, &self->regex, err);
 }
 
+static sl_status take_flags(sl_comparison *self, sl_error *err)
+{
+    sl_status status = take_number(self, true, INT32_MAX, err);
+    if (status == SL_OK && self->number < INT32_MIN)
+        return sl_fail(err, SL_NUMBER_FORMAT, "the flags must be a 32-bit integer");
+    return status;
+}
+
+static sl_status read_regex_with_flags(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
+{
+    self->compare = compare_regex;
+    sl_bytes name = {0};
+    sl_charset charset = SL_UTF_8;
+    sl_status status = take_flags(self, err);
+    if (status == SL_OK)
+        status = take_name(self, &name, err);
+    if (status == SL_OK)
+        status = sl_charset_named(name, &charset, err);
+    if (status != SL_OK)
+        return status;
+    return sl_regex_compile_with_flags(builder, self->operand, (int32_t)self->number, charset, &self->regex,
+                                       err);
+}
+
+/* HBase passes on three of the flags, and Joni ends lines only at \n. */
+static sl_status read_joni(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
+{
+    self->compare = compare_joni;
+    sl_status status = take_flags(self, err);
+    if (status != SL_OK)
+        return status;
+    int32_t flags = (int32_t)self->number & (SL_JAVA_CASE_INSENSITIVE | SL_JAVA_DOTALL | SL_JAVA_MULTILINE);
+    return sl_regex_compile_with_flags(builder, self->operand, flags | SL_JAVA_UNIX_LINES, SL_UTF_8,
+                                       &self->regex, err);
+}
+
+static sl_status read_class(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
+{
+    self->compare = compare_loaded;
+    sl_bytes name = {0};
+    sl_status status = take_name(self, &name, err);
+    if (status == SL_OK)
+        status =
+            sl_filter_registry_load_comparator(builder->registry, name, self->operand, &self->loaded, err);
+    return status == SL_OK ? sl_filter_builder_adopt(builder, self->loaded->free, self->loaded, err) : status;
+}
+
 static sl_status read_substring(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
 {
     self->compare = compare_ascii_substring;
@@ -219,6 +322,16 @@ static sl_status read_comparator(sl_comparison *self, sl_filter_builder *builder
         return read_regex(self, SL_REGEX_JAVA, builder, err);
     if (take(self, "regexstringnocase:"))
         return read_regex(self, SL_REGEX_JAVA_NO_CASE, builder, err);
+    if (take(self, "regex:"))
+        return read_regex_with_flags(self, builder, err);
+    if (take(self, "joni:"))
+        return read_joni(self, builder, err);
+    if (take(self, SL_CLASS_PREFIX))
+        return read_class(self, builder, err);
+    if (take(self, "bigdecimal:")) {
+        self->compare = compare_decimal;
+        return sl_decimal_check(self->operand, err);
+    }
     if (take(self, "substring:"))
         return read_substring(self, builder, err);
     if (take(self, "component:"))
@@ -262,7 +375,7 @@ sl_status sl_comparison_build(const sl_filter_argument arguments[2], sl_cell_par
         return sl_out_of_memory(err);
     *self = (sl_comparison){
         .accepted = outcomes_accepted_by(arguments[0].bytes), .part = part, .operand = arguments[1].bytes};
-    if (self->accepted == 0)
+    if (self->accepted == 0 && !sl_bytes_equal(arguments[0].bytes, sl_text("NO_OP")))
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "'%s' is none of < <= = != >= >",
                        sl_show(arguments[0].bytes).text);
     *out = self;

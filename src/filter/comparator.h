@@ -17,6 +17,9 @@ typedef enum sl_cell_part {
 sl_status sl_comparison_build(const sl_filter_argument arguments[2], sl_cell_part part,
                               sl_filter_builder *builder, const sl_comparison **out, sl_error *err);
 
+/* NO_OP holds for no cell. */
+bool sl_comparison_is_no_op(const sl_comparison *comparison);
+
 /* A failure is recorded for `filter`. */
 bool sl_comparison_holds(const sl_comparison *comparison, const sl_cell *cell, sl_filter *filter);
 

@@ -161,8 +161,9 @@ static void custom_transform(sl_filter *filter, sl_cell *cell)
     self->transformed = NULL;
 }
 
-static void custom_edit_row(sl_filter *filter, sl_cell *cells, size_t *count)
+static void custom_edit_row(sl_filter *filter, sl_cell **edited, size_t *count)
 {
+    sl_cell *cells = *edited;
     custom_filter *self = (custom_filter *)filter;
     sl_buffer_clear(&self->bytes);
     sl_filter_row row = {cells, *count, sl_buffer_extend(&self->bytes, *count)};

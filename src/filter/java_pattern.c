@@ -251,13 +251,13 @@ static void translate_whole(sl_java_reader *reader)
 }
 
 /* Decodes the pattern, and replaces \Q and \E with marks on what they enclose. Returns the count. */
-static size_t read_characters(sl_bytes pattern, int32_t *out)
+static size_t read_characters(sl_bytes pattern, bool is_literal, int32_t *out)
 {
     size_t count = 0;
-    bool is_quoted = false, is_escaped = false;
+    bool is_quoted = is_literal, is_escaped = false;
     for (size_t at = 0; at < pattern.size;) {
         int32_t character = (int32_t)sl_java_character(pattern, &at);
-        bool escapes = character == '\\' && !is_escaped;
+        bool escapes = character == '\\' && !is_escaped && !is_literal;
         if (escapes && at < pattern.size && pattern.data[at] == (is_quoted ? 'E' : 'Q')) {
             is_quoted = !is_quoted;
             at++;
@@ -269,22 +269,32 @@ static size_t read_characters(sl_bytes pattern, int32_t *out)
     return count;
 }
 
-sl_status sl_java_pattern_translate(sl_bytes pattern, bool ignore_case, sl_buffer *out, sl_error *err)
+sl_status sl_java_pattern_translate(sl_bytes pattern, int32_t flags, bool via_client, sl_buffer *out,
+                                    sl_error *err)
 {
+    if ((uint32_t)flags >= 2 * SL_JAVA_UNICODE_CHARACTER_CLASS)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "unknown flags 0x%x", (unsigned)flags);
+    if (flags & (SL_JAVA_CANON_EQ | SL_JAVA_UNICODE_CHARACTER_CLASS))
+        return sl_fail(err, SL_UNSUPPORTED, "CANON_EQ and UNICODE_CHARACTER_CLASS are not supported");
     if (pattern.size > LONGEST_PATTERN)
         return sl_fail(err, SL_UNSUPPORTED, "regular expression is too large");
     int32_t *characters = sl_alloc(out->memory, pattern.size * sizeof *characters);
     if (!characters)
         return sl_out_of_memory(err);
     sl_java_reader reader = {.characters = characters,
-                             .count = read_characters(pattern, characters),
-                             .flags = {.ignore_case = ignore_case, .dot_all = true},
+                             .count = read_characters(pattern, flags & SL_JAVA_LITERAL, characters),
+                             .flags = {.ignore_case = flags & SL_JAVA_CASE_INSENSITIVE,
+                                       .unicode_case = flags & SL_JAVA_UNICODE_CASE,
+                                       .dot_all = flags & SL_JAVA_DOTALL,
+                                       .multiline = flags & SL_JAVA_MULTILINE,
+                                       .unix_lines = flags & SL_JAVA_UNIX_LINES,
+                                       .comments = flags & SL_JAVA_COMMENTS},
                              .out = out,
                              .err = err};
     translate_whole(&reader);
     /* HBase's client sends the flags that hold at the pattern's end, and its server compiles the pattern
      * again starting from those. So "a(?i)b" matches "AB". */
-    if (reader.status == SL_OK) {
+    if (reader.status == SL_OK && via_client) {
         translate_whole(&reader);
         if (reader.status != SL_OK)
             reader.status = sl_fail(err, SL_DO_NOT_RETRY, "not valid under the flags that it ends with");

@@ -5,8 +5,24 @@
 
 #include "store/buffer.h"
 
-/* Fills `out` with a pattern for PCRE2_UTF | PCRE2_DOTALL that matches what `pattern` does under Java's
- * DOTALL. The caller checks `out` for lack of memory. */
-sl_status sl_java_pattern_translate(sl_bytes pattern, bool ignore_case, sl_buffer *out, sl_error *err);
+/* The flags of java.util.regex.Pattern. */
+enum {
+    SL_JAVA_UNIX_LINES = 1,
+    SL_JAVA_CASE_INSENSITIVE = 2,
+    SL_JAVA_COMMENTS = 4,
+    SL_JAVA_MULTILINE = 8,
+    SL_JAVA_LITERAL = 16,
+    SL_JAVA_DOTALL = 32,
+    SL_JAVA_UNICODE_CASE = 64,
+    SL_JAVA_CANON_EQ = 128,
+    SL_JAVA_UNICODE_CHARACTER_CLASS = 256,
+};
+
+/* Fills `out` with a pattern for PCRE2_UTF | PCRE2_DOTALL that matches what `pattern` does under these flags;
+ * with `via_client`, after HBase's client has compiled and sent it. The caller checks `out` for lack of
+ * memory.
+ */
+sl_status sl_java_pattern_translate(sl_bytes pattern, int32_t flags, bool via_client, sl_buffer *out,
+                                    sl_error *err);
 
 #endif

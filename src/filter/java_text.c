@@ -1,5 +1,9 @@
 #include "src/filter/java_text.h"
 
+#include <strings.h>
+
+#define REPLACEMENT_TEXT "\xEF\xBF\xBD"
+
 enum {
     REPLACEMENT = 0xFFFD,
 };
@@ -37,6 +41,41 @@ void sl_java_text(sl_buffer *out, sl_bytes bytes)
     for (size_t at = 0; at < bytes.size;) {
         size_t from = at;
         bool is_replaced = sl_java_character(bytes, &at) == REPLACEMENT;
-        sl_buffer_add(out, is_replaced ? sl_text("\xEF\xBF\xBD") : (sl_bytes){bytes.data + from, at - from});
+        sl_buffer_add(out,
+                      is_replaced ? sl_text(REPLACEMENT_TEXT) : (sl_bytes){bytes.data + from, at - from});
+    }
+}
+
+sl_status sl_charset_named(sl_bytes name, sl_charset *out, sl_error *err)
+{
+    static const char *const names[][2] = {[SL_UTF_8] = {"UTF-8", "UTF8"},
+                                           [SL_ISO_8859_1] = {"ISO-8859-1", "latin1"},
+                                           [SL_US_ASCII] = {"US-ASCII", "ASCII"}};
+    for (size_t i = 0; i < 2 * SL_COUNT_OF(names); i++) {
+        const char *known = names[i / 2][i % 2];
+        if (strlen(known) == name.size && strncasecmp(known, (const char *)name.data, name.size) == 0) {
+            *out = (sl_charset)(i / 2);
+            return SL_OK;
+        }
+    }
+    return sl_fail(err, SL_UNSUPPORTED,
+                   "the charset '%s' is not supported: use UTF-8, ISO-8859-1 or US-ASCII",
+                   sl_show(name).text);
+}
+
+void sl_java_text_from(sl_buffer *out, sl_charset charset, sl_bytes bytes)
+{
+    if (charset == SL_UTF_8) {
+        sl_java_text(out, bytes);
+        return;
+    }
+    for (size_t i = 0; i < bytes.size; i++) {
+        uint8_t byte = bytes.data[i];
+        if (byte < 0x80)
+            sl_buffer_add_u8(out, byte);
+        else if (charset == SL_ISO_8859_1)
+            sl_buffer_add(out, (sl_bytes){(uint8_t[]){0xC0 | byte >> 6, byte & 0xBF}, 2});
+        else
+            sl_buffer_add(out, sl_text(REPLACEMENT_TEXT));
     }
 }

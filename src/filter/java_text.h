@@ -13,4 +13,17 @@ uint32_t sl_java_character(sl_bytes bytes, size_t *at);
 /* Appends those characters as valid UTF-8. */
 void sl_java_text(sl_buffer *out, sl_bytes bytes);
 
+/* The charsets that a regular expression can read cells in. */
+typedef enum sl_charset {
+    SL_UTF_8,
+    SL_ISO_8859_1,
+    SL_US_ASCII,
+} sl_charset;
+
+/* By Java's name or a usual alias, in either case. Any other is SL_UNSUPPORTED. */
+sl_status sl_charset_named(sl_bytes name, sl_charset *out, sl_error *err);
+
+/* sl_java_text() for bytes in any of them. */
+void sl_java_text_from(sl_buffer *out, sl_charset charset, sl_bytes bytes);
+
 #endif

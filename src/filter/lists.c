@@ -4,7 +4,7 @@
 
 typedef struct or_list {
     sl_filter_node node;
-    sl_cell previous; /* the key that the members' last codes were given for */
+    sl_cell previous; /* the cell that the members' last codes were given for */
     sl_buffer previous_bytes;
 } or_list;
 
@@ -49,7 +49,7 @@ static sl_filter *member_at(sl_filter *list, size_t index)
 
 static bool comes_before(const sl_filter *list, const sl_cell *a, const sl_cell *b)
 {
-    return (((const sl_filter_node *)list)->reversed ? sl_compare_keys(b, a) : sl_compare_keys(a, b)) < 0;
+    return (((const sl_filter_node *)list)->reversed ? sl_compare_cells(b, a) : sl_compare_cells(a, b)) < 0;
 }
 
 static void list_reset(sl_filter *list)
@@ -60,10 +60,10 @@ static void list_reset(sl_filter *list)
     }
 }
 
-static void list_edit_row(sl_filter *list, sl_cell *cells, size_t *count)
+static void list_edit_row(sl_filter *list, sl_cell **cells, size_t *count)
 {
     for (size_t i = 0; i < size_of(list); i++)
-        sl_filter_edit_row(member_at(list, i), cells, count);
+        sl_filter_rewrite_row(member_at(list, i), cells, count);
 }
 
 static bool list_needs_family(sl_filter *list, sl_bytes family)
@@ -209,11 +209,29 @@ static sl_filter_code or_merge(sl_filter *list, sl_filter_code so_far, sl_filter
     return code_of(includes(so_far) || includes(code), shortest);
 }
 
+/* Only a hint can depend on more than the key. */
+static void or_remember(or_list *self, const sl_cell *cell, bool is_for_hint)
+{
+    sl_cell copy = *cell;
+    if (!is_for_hint)
+        copy.value_size = copy.tags_size = 0;
+    sl_buffer_clear(&self->previous_bytes);
+    uint8_t *bytes = sl_buffer_extend(&self->previous_bytes, sl_cell_size(&copy));
+    if (!bytes) {
+        self->previous = (sl_cell){0};
+        (void)sl_out_of_memory(sl_filter_failure(&self->node.filter));
+        return;
+    }
+    sl_cell_write(&copy, bytes);
+    sl_cell_read_key_value(&copy, bytes);
+    self->previous = copy;
+}
+
 static sl_filter_code or_judge(sl_filter *list, const sl_cell *cell)
 {
     or_list *self = (or_list *)list;
     sl_filter_code merged = SL_FILTER_NO_CODE;
-    bool remember = false;
+    bool remember = false, seeks = false;
     for (size_t i = 0; i < size_of(list); i++) {
         sl_filter_node *member = node_at(list, i);
         if (sl_filter_is_done(&member->filter)) {
@@ -222,11 +240,11 @@ static sl_filter_code or_judge(sl_filter *list, const sl_cell *cell)
         }
         member->last_code = or_ask(self, member, cell);
         remember |= member->last_code != SL_FILTER_INCLUDE && member->last_code != SL_FILTER_SKIP;
+        seeks |= member->last_code == SL_FILTER_SEEK_NEXT_USING_HINT;
         merged = or_merge(list, merged, member->last_code);
     }
-    if (remember &&
-        sl_cell_copy_key(cell, &self->previous_bytes, &self->previous, sl_filter_failure(list)) != SL_OK)
-        self->previous = (sl_cell){0};
+    if (remember)
+        or_remember(self, cell, seeks);
     return merged == SL_FILTER_NO_CODE ? SL_FILTER_SKIP : merged;
 }
 

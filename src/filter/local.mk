@@ -7,6 +7,8 @@ libcore_la_SOURCES += \
 	src/filter/comparator.h \
 	src/filter/custom.c \
 	src/filter/custom.h \
+	src/filter/decimal.c \
+	src/filter/decimal.h \
 	src/filter/fuzzy.c \
 	src/filter/java_class.c \
 	src/filter/java_pattern.c \
@@ -19,6 +21,7 @@ libcore_la_SOURCES += \
 	src/filter/language.c \
 	src/filter/language.h \
 	src/filter/lists.c \
+	src/filter/loader.h \
 	src/filter/node.c \
 	src/filter/node.h \
 	src/filter/plan.c \

@@ -61,7 +61,7 @@ extern const sl_filter_kind sl_and_list, sl_or_list, sl_skip_filter, sl_while_fi
     sl_first_key_only_filter, sl_column_prefix_filter, sl_multiple_column_prefix_filter,
     sl_column_range_filter, sl_column_count_filter, sl_column_pagination_filter, sl_timestamps_filter,
     sl_dependent_column_filter, sl_column_value_filter, sl_single_column_value_filter,
-    sl_single_column_value_exclude_filter;
+    sl_single_column_value_exclude_filter, sl_first_key_matching_filter, sl_filter_wrapper;
 
 /* The room that a node takes in a running filter, without its members' own. */
 size_t sl_filter_node_room(const sl_filter_node *node);

@@ -3,9 +3,6 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "src/filter/java_pattern.h"
-#include "src/filter/java_text.h"
-
 enum {
     MATCH_LIMIT = 10 * 1000 * 1000,
     HEAP_LIMIT_KB = 64 * 1024,
@@ -24,6 +21,9 @@ struct sl_regex {
     engine *engine;
     pcre2_code *code;
     sl_bytes pattern;
+    int32_t flags;
+    sl_charset charset;
+    bool is_substring, via_client;
 };
 
 static void *allocate(size_t size, void *memory)
@@ -84,21 +84,20 @@ static void code_free(void *code)
     pcre2_code_free(code);
 }
 
-static sl_status compile(sl_regex *regex, sl_regex_syntax syntax, sl_error *err)
+static sl_status compile(sl_regex *regex, sl_error *err)
 {
     sl_buffer *text = &regex->engine->text;
     sl_status status = SL_OK;
     sl_buffer_clear(text);
     sl_buffer_reserve(text, 0); /* PCRE2 wants a pointer even for an empty pattern */
-    if (syntax == SL_REGEX_SUBSTRING)
+    if (regex->is_substring)
         sl_java_text(text, regex->pattern);
     else
-        status = sl_java_pattern_translate(regex->pattern, syntax == SL_REGEX_JAVA_NO_CASE, text, err);
+        status = sl_java_pattern_translate(regex->pattern, regex->flags, regex->via_client, text, err);
     if (status != SL_OK || text->failed)
         return text->failed ? sl_out_of_memory(err) : status;
 
-    uint32_t options =
-        PCRE2_UTF | (syntax == SL_REGEX_SUBSTRING ? PCRE2_LITERAL | PCRE2_CASELESS : PCRE2_DOTALL);
+    uint32_t options = PCRE2_UTF | (regex->is_substring ? PCRE2_LITERAL | PCRE2_CASELESS : PCRE2_DOTALL);
     int code = 0;
     PCRE2_SIZE offset = 0;
     regex->code = pcre2_compile(text->data, text->size, options, &code, &offset, regex->engine->compiling);
@@ -115,8 +114,7 @@ static sl_status name_pattern(sl_bytes pattern, sl_status status, sl_error *err)
     return status;
 }
 
-sl_status sl_regex_compile(sl_filter_builder *builder, sl_bytes pattern, sl_regex_syntax syntax,
-                           const sl_regex **out, sl_error *err)
+static sl_status build(sl_filter_builder *builder, sl_regex wanted, const sl_regex **out, sl_error *err)
 {
     sl_status status = builder->regex_engine ? SL_OK : engine_new(builder, err);
     if (status != SL_OK)
@@ -124,12 +122,30 @@ sl_status sl_regex_compile(sl_filter_builder *builder, sl_bytes pattern, sl_rege
     sl_regex *regex = sl_filter_builder_alloc(builder, 1, sizeof *regex);
     if (!regex)
         return sl_out_of_memory(err);
-    *regex = (sl_regex){.engine = builder->regex_engine, .pattern = pattern};
-    status = compile(regex, syntax, err);
+    *regex = wanted;
+    regex->engine = builder->regex_engine;
+    status = compile(regex, err);
     if (status != SL_OK)
-        return name_pattern(pattern, status, err);
+        return name_pattern(regex->pattern, status, err);
     *out = regex;
     return sl_filter_builder_adopt(builder, code_free, regex->code, err);
+}
+
+sl_status sl_regex_compile(sl_filter_builder *builder, sl_bytes pattern, sl_regex_syntax syntax,
+                           const sl_regex **out, sl_error *err)
+{
+    sl_regex wanted = {.pattern = pattern,
+                       .flags =
+                           SL_JAVA_DOTALL | (syntax == SL_REGEX_JAVA_NO_CASE ? SL_JAVA_CASE_INSENSITIVE : 0),
+                       .is_substring = syntax == SL_REGEX_SUBSTRING,
+                       .via_client = true};
+    return build(builder, wanted, out, err);
+}
+
+sl_status sl_regex_compile_with_flags(sl_filter_builder *builder, sl_bytes pattern, int32_t flags,
+                                      sl_charset charset, const sl_regex **out, sl_error *err)
+{
+    return build(builder, (sl_regex){.pattern = pattern, .flags = flags, .charset = charset}, out, err);
 }
 
 sl_status sl_regex_find(const sl_regex *regex, sl_bytes subject, bool *found, sl_error *err)
@@ -139,7 +155,7 @@ sl_status sl_regex_find(const sl_regex *regex, sl_bytes subject, bool *found, sl
         subject = sl_text("");
     } else if (!sl_is_ascii(subject)) {
         sl_buffer_clear(&shared->text);
-        sl_java_text(&shared->text, subject);
+        sl_java_text_from(&shared->text, regex->charset, subject);
         if (shared->text.failed)
             return sl_out_of_memory(err);
         subject = sl_buffer_bytes(&shared->text);

@@ -3,6 +3,8 @@
 #define SRC_FILTER_REGEX_H
 
 #include "src/filter/builder.h"
+#include "src/filter/java_pattern.h"
+#include "src/filter/java_text.h"
 
 typedef struct sl_regex sl_regex;
 
@@ -16,6 +18,10 @@ typedef enum sl_regex_syntax {
  * and with SL_UNSUPPORTED for what PCRE2 cannot do as Java does. */
 sl_status sl_regex_compile(sl_filter_builder *builder, sl_bytes pattern, sl_regex_syntax syntax,
                            const sl_regex **out, sl_error *err);
+
+/* The same for a pattern as HBase's server gets it: with Java's flags, and the charset of the subjects. */
+sl_status sl_regex_compile_with_flags(sl_filter_builder *builder, sl_bytes pattern, int32_t flags,
+                                      sl_charset charset, const sl_regex **out, sl_error *err);
 
 /* SL_DO_NOT_RETRY when the match takes too long. The expressions of one builder share their working memory.
  */

@@ -1,6 +1,7 @@
 #include "src/filter/registry.h"
 
 #include "src/filter/custom.h"
+#include "src/filter/loader.h"
 #include "src/filter/row_set.h"
 #include "store/vector.h"
 
@@ -10,6 +11,7 @@
 struct sl_filter_registry {
     sl_arena arena; /* holds the custom kinds and their names */
     SL_VECTOR(const sl_filter_kind *) custom;
+    sl_class_loader *loader;
     uint64_t random;
 };
 
@@ -40,6 +42,8 @@ static const sl_filter_kind *const built_in[] = {
     &sl_column_value_filter,
     &sl_single_column_value_filter,
     &sl_single_column_value_exclude_filter,
+    &sl_first_key_matching_filter,
+    &sl_filter_wrapper,
 };
 
 void sl_filter_registry_seed(sl_filter_registry *registry, uint64_t seed)
@@ -108,6 +112,38 @@ sl_status sl_filter_registry_add(sl_filter_registry *registry, const char *name,
     if (status == SL_OK && !sl_vector_push(registry->arena.memory, &registry->custom, kind))
         return sl_out_of_memory(err);
     return status;
+}
+
+void sl_filter_registry_set_loader(sl_filter_registry *registry, sl_class_loader *loader)
+{
+    registry->loader = loader;
+}
+
+sl_class_loader *sl_filter_registry_loader(const sl_filter_registry *registry)
+{
+    return registry->loader;
+}
+
+#define unknown_class(err, what, name) \
+    sl_fail(err, SL_DO_NOT_RETRY,      \
+            "unknown %s class %s: Java classes run only when scanlab is started from Java", what, name)
+
+/* The first custom kind is scanlab's own RowSetFilter, which stands for no class of that name. */
+sl_status sl_filter_registry_find_class(const sl_filter_registry *registry, sl_bytes name,
+                                        const sl_filter_kind **out, sl_error *err)
+{
+    *out = find_among(registry->custom.items + 1, registry->custom.count - 1, name);
+    if (!*out && registry->loader)
+        *out = registry->loader->filter_kind;
+    return *out ? SL_OK : unknown_class(err, "filter", sl_show(name).text);
+}
+
+sl_status sl_filter_registry_load_comparator(const sl_filter_registry *registry, sl_bytes name,
+                                             sl_bytes serialized, sl_loaded_comparator **out, sl_error *err)
+{
+    sl_class_loader *loader = registry->loader;
+    return loader ? loader->load_comparator(loader, name, serialized, out, err)
+                  : unknown_class(err, "comparator", sl_show(name).text);
 }
 
 float sl_filter_registry_draw(sl_filter_registry *registry)

@@ -120,8 +120,9 @@ static sl_filter_code dependent_judge(sl_filter *filter, const sl_cell *cell)
     return self->hides_column ? SL_FILTER_SKIP : SL_FILTER_INCLUDE;
 }
 
-static void dependent_edit_row(sl_filter *filter, sl_cell *cells, size_t *count)
+static void dependent_edit_row(sl_filter *filter, sl_cell **row, size_t *count)
 {
+    sl_cell *cells = *row;
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++)
         if (contains(&((dependent_filter *)filter)->seen, cells[i].timestamp))

@@ -117,6 +117,9 @@ static sl_filter_code single_judge(sl_filter *filter, const sl_cell *cell)
     if (!is_settled && is_tested(self, cell)) {
         self->found = true;
         self->matched = holds(filter, cell);
+        if (sl_comparison_is_no_op(self->compare.comparison)) /* which HBase throws on only here */
+            sl_error_set(sl_filter_failure(filter), SL_DO_NOT_RETRY, "%s cannot compare with NO_OP",
+                         self->compare.node.kind->name);
     }
     return self->found && !self->matched && self->latest_only ? SL_FILTER_NEXT_ROW : SL_FILTER_INCLUDE;
 }
@@ -145,8 +148,9 @@ const sl_filter_kind sl_single_column_value_filter = {
     .build = column_build,
 };
 
-static void exclude_edit_row(sl_filter *filter, sl_cell *cells, size_t *count)
+static void exclude_edit_row(sl_filter *filter, sl_cell **row, size_t *count)
 {
+    sl_cell *cells = *row;
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++)
         if (!is_tested((column_filter *)filter, &cells[i]))

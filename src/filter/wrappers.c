@@ -1,5 +1,5 @@
-/* SKIP and WHILE. As in HBase, they pass on neither hints nor row edits, and SKIP ignores all that its member
- * thinks of whole rows. Any code but a plain INCLUDE counts as a miss. */
+/* The filters around one other. As in HBase, SKIP and WHILE pass on neither hints nor row edits, and SKIP
+ * ignores all that its member thinks of whole rows. Any code but a plain INCLUDE counts as a miss. */
 #include "src/filter/node.h"
 
 typedef struct wrapper {
@@ -60,7 +60,7 @@ const sl_filter_kind sl_skip_filter = {
             .free = sl_filter_node_free},
 };
 
-static void while_reset(sl_filter *filter)
+static void wrapper_reset(sl_filter *filter)
 {
     sl_filter_reset(wrapped(filter));
 }
@@ -86,12 +86,58 @@ const sl_filter_kind sl_while_filter = {
     .size = sizeof(wrapper),
     .needs_whole_rows = true,
     .hides_direction = true,
-    .ops = {.reset = while_reset,
+    .ops = {.reset = wrapper_reset,
             .skips_row = while_skips_row,
             .is_done = while_is_done,
             .judge = wrapper_judge,
             .transform = wrapper_transform,
             .drops_row = while_drops_row,
+            .needs_family = wrapper_needs_family,
+            .free = sl_filter_node_free},
+};
+
+static bool plain_is_done(sl_filter *filter)
+{
+    return sl_filter_is_done(wrapped(filter));
+}
+
+static bool plain_skips_row(sl_filter *filter, const sl_cell *first)
+{
+    return plain_is_done(filter) || sl_filter_skips_row(wrapped(filter), first);
+}
+
+static const sl_cell *plain_hint(sl_filter *filter, const sl_cell *cell)
+{
+    return sl_filter_hint(wrapped(filter), cell);
+}
+
+static bool plain_drops_row(sl_filter *filter)
+{
+    return sl_filter_drops_row(wrapped(filter));
+}
+
+static void plain_edit_row(sl_filter *filter, sl_cell **cells, size_t *count)
+{
+    sl_filter_rewrite_row(wrapped(filter), cells, count);
+    if (*count > 0 && plain_drops_row(filter))
+        *count = 0;
+}
+
+/* The region scanner's own wrapper, which gohbase can send. Its member is asked twice whether to drop a row.
+ */
+const sl_filter_kind sl_filter_wrapper = {
+    .name = "FilterWrapper",
+    .signature = "f",
+    .size = sizeof(wrapper),
+    .hides_direction = true,
+    .ops = {.reset = wrapper_reset,
+            .skips_row = plain_skips_row,
+            .is_done = plain_is_done,
+            .judge = wrapper_judge,
+            .hint = plain_hint,
+            .transform = wrapper_transform,
+            .edit_row = plain_edit_row,
+            .drops_row = plain_drops_row,
             .needs_family = wrapper_needs_family,
             .free = sl_filter_node_free},
 };
