@@ -67,8 +67,7 @@ static bool accepts(sl_mutation *mutation, sl_mutation_kind kind, int64_t timest
     return true;
 }
 
-/* In Java, deleting a family replaces what the Delete said of that family before. */
-static void forget_family(sl_mutation *mutation, sl_bytes family)
+void sl_mutation_forget_family(sl_mutation *mutation, sl_bytes family)
 {
     size_t kept = 0;
     for (size_t i = 0; i < mutation->cells.count; i++)
@@ -87,7 +86,7 @@ void sl_mutation_add(sl_mutation *mutation, sl_mutation_kind kind, sl_cell_type 
         return;
     }
     if (type == SL_DELETE_FAMILY)
-        forget_family(mutation, family);
+        sl_mutation_forget_family(mutation, family);
     if (type == SL_DELETE_FAMILY || type == SL_DELETE_FAMILY_VERSION)
         qualifier.size = 0;
     uint8_t *bytes = sl_arena_alloc(&mutation->request.arena, family.size + qualifier.size + value.size);

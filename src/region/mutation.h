@@ -14,6 +14,14 @@ typedef enum sl_mutation_kind {
     SL_MUTATION_APPEND,
 } sl_mutation_kind;
 
+/* What a remote client is told of one mutation, beyond what the calls that write return. */
+typedef struct sl_receipt {
+    sl_arena *arena;
+    sl_bytes message;          /* of a failure in a batch, in `arena`; empty if memory ran out */
+    sl_result *result;         /* of an increment or an append in a batch, to be freed */
+    int64_t check_block_bytes; /* of a row's first mutation: what its condition read */
+} sl_receipt;
+
 struct sl_mutation {
     sl_request request;
     sl_mutation_kind kind;
@@ -22,6 +30,7 @@ struct sl_mutation {
     int64_t row_timestamp; /* for a delete without cells */
     int64_t ttl;           /* SL_LATEST for none */
     sl_time_range time_range;
+    sl_receipt *receipt; /* set if it came from a remote client, which has made the client's checks itself */
 };
 
 sl_mutation *sl_mutation_new_in(const sl_allocator *memory, sl_bytes row);
@@ -32,6 +41,9 @@ void sl_mutation_restart(sl_mutation *mutation, sl_bytes row);
 /* What the public setters come down to. */
 void sl_mutation_add(sl_mutation *mutation, sl_mutation_kind kind, sl_cell_type type, sl_bytes family,
                      sl_bytes qualifier, int64_t timestamp, sl_bytes value);
+
+/* In Java, deleting a family replaces what the Delete said of that family before. */
+void sl_mutation_forget_family(sl_mutation *mutation, sl_bytes family);
 
 /* Whether it reads the row to compute what it writes. */
 static inline bool sl_mutation_is_delta(const sl_mutation *mutation)

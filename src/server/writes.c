@@ -8,12 +8,14 @@
 static sl_status check_as_client(const sl_mutation *mutation, int64_t max_cell_size, sl_error *err)
 {
     sl_status status = sl_request_status(mutation, err);
-    if (status == SL_OK && mutation->cells.count == 0 && mutation->kind != SL_MUTATION_DELETE)
+    if (status != SL_OK || mutation->receipt)
+        return status;
+    if (mutation->cells.count == 0 && mutation->kind != SL_MUTATION_DELETE)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "No columns to insert");
-    for (size_t i = 0; status == SL_OK && mutation->kind == SL_MUTATION_PUT && i < mutation->cells.count; i++)
+    for (size_t i = 0; mutation->kind == SL_MUTATION_PUT && i < mutation->cells.count; i++)
         if (max_cell_size > 0 && (int64_t)sl_cell_size(&mutation->cells.items[i]) > max_cell_size)
             return sl_fail(err, SL_ILLEGAL_ARGUMENT, "KeyValue size too large");
-    return status;
+    return SL_OK;
 }
 
 /* A flush that fails after the write is tried again before the next one, which it then refuses. */
@@ -36,7 +38,7 @@ static sl_status apply(sl_call *call, sl_region *region, const sl_mutation *cons
     return SL_OK;
 }
 
-static sl_status check_condition(const sl_call *call, sl_region *region, sl_bytes key,
+static sl_status check_condition(const sl_call *call, sl_region *region, const sl_mutation *first,
                                  const sl_condition *condition, bool *holds, int64_t *checked_time,
                                  sl_error *err)
 {
@@ -45,10 +47,12 @@ static sl_status check_condition(const sl_call *call, sl_region *region, sl_byte
     sl_status status = sl_scan_plan_filter(condition->probe, call->server->filters, &filter, err);
     if (status == SL_OK)
         status = sl_as_read_failure(
-            sl_region_get(region, key, condition->probe, filter, call->now, &row, err), err);
+            sl_region_get(region, first->row, condition->probe, filter, call->now, &row, err), err);
     const sl_cell *newest = status == SL_OK && row.cells.count > 0 ? row.cells.items : NULL;
     *holds = status == SL_OK && sl_condition_holds(condition, newest);
     *checked_time = newest ? newest->timestamp : 0;
+    if (first->receipt)
+        first->receipt->check_block_bytes = row.spent.block_bytes;
     sl_row_release(region, &row);
     sl_filter_plan_release(filter);
     return status;
@@ -89,7 +93,8 @@ static sl_status write_row(sl_call *call, row_write *write, sl_error *err)
     bool holds = true;
     int64_t checked_time = 0;
     if (status == SL_OK && write->condition)
-        status = check_condition(call, region, row, write->condition, &holds, &checked_time, err);
+        status =
+            check_condition(call, region, write->mutations[0], write->condition, &holds, &checked_time, err);
     if (status == SL_OK && !holds)
         return write->result && !(*write->result = sl_result_copy_of(call->server->memory, NULL, 0))
                    ? sl_out_of_memory(err)
@@ -175,6 +180,11 @@ typedef struct batch {
 static void settle(batch *self, batch_item *item, sl_status status, const sl_error *why)
 {
     item->status = status;
+    sl_receipt *receipt = self->mutations[item->index]->receipt;
+    if (status != SL_OK && receipt) {
+        sl_bytes message = sl_text(why->message);
+        receipt->message = sl_arena_keep(receipt->arena, &message) ? message : (sl_bytes){0};
+    }
     if (status == SL_OK || item->index > self->first_failure)
         return;
     self->first_failure = item->index;
@@ -197,8 +207,11 @@ static void write_together(batch *self, batch_item *items, size_t count)
         if (items[i].status == SL_OK)
             self->accepted[accepted++] = mutation;
     }
-    if (accepted > 0)
-        status = apply(self->call, region, self->accepted, accepted, 0, NULL, &why);
+    if (accepted > 0) {
+        const sl_mutation *first = self->accepted[0];
+        sl_result **result = first->receipt && sl_mutation_is_delta(first) ? &first->receipt->result : NULL;
+        status = apply(self->call, region, self->accepted, accepted, 0, result, &why);
+    }
     for (size_t i = 0; i < count && status != SL_OK; i++)
         if (items[i].status == SL_OK)
             settle(self, &items[i], status, &why);
