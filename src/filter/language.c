@@ -237,6 +237,23 @@ static void point_at_fault(const parser *p, sl_status status)
                  sl_show(rest(p)).text);
 }
 
+static void free_parser(parser *p)
+{
+    for (size_t i = 0; i < p->operands.count; i++)
+        json_decref(p->operands.items[i].tree);
+    sl_vector_free(p->memory, &p->operands);
+    sl_vector_free(p->memory, &p->pending);
+    sl_vector_free(p->memory, &p->terms);
+}
+
+json_t *sl_filter_text_tree(const sl_filter_registry *registry, sl_bytes text)
+{
+    parser p = {.registry = registry, .memory = sl_filter_registry_memory(registry), .text = text};
+    json_t *tree = parse(&p) == SL_OK ? json_incref(p.operands.items[0].tree) : NULL;
+    free_parser(&p);
+    return tree;
+}
+
 sl_status sl_filter_build_text(sl_filter_builder *builder, sl_bytes text, int nesting, sl_filter_node **out,
                                sl_error *err)
 {
@@ -249,10 +266,6 @@ sl_status sl_filter_build_text(sl_filter_builder *builder, sl_bytes text, int ne
     }
     if (status != SL_OK)
         point_at_fault(&p, status);
-    for (size_t i = 0; i < p.operands.count; i++)
-        json_decref(p.operands.items[i].tree);
-    sl_vector_free(p.memory, &p.operands);
-    sl_vector_free(p.memory, &p.pending);
-    sl_vector_free(p.memory, &p.terms);
+    free_parser(&p);
     return status;
 }

@@ -38,6 +38,10 @@ sl_status sl_filter_plan_from_json(sl_filter_registry *registry, const json_t *f
 sl_filter_plan *sl_filter_plan_retain(sl_filter_plan *plan);
 void sl_filter_plan_release(sl_filter_plan *plan);
 
+/* The filter as a tree with no filter language left in it, to read and to release. NULL when memory has run
+ * out. */
+json_t *sl_filter_plan_tree(const sl_filter_plan *plan);
+
 /* hasFilterRow: such a filter cannot be combined with a batch. */
 bool sl_filter_plan_needs_whole_rows(const sl_filter_plan *plan);
 

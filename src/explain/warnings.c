@@ -1,0 +1,138 @@
+/* The warnings on a scan's range and paging. */
+#include "src/explain/warnings_found.h"
+
+void sl_warn(sl_warnings *self, const char *name, const char *format, ...)
+{
+    for (size_t i = 0; i < json_array_size(self->found); i++)
+        if (strcmp(json_string_value(json_object_get(json_array_get(self->found, i), "name")), name) == 0)
+            return;
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *warning = json_pack("{ssso}", "name", name, "message", json_vsprintf(format, arguments));
+    va_end(arguments);
+    self->failed |= json_array_append_new(self->found, warning) != 0;
+}
+
+static bool bounds_are_crossed(const sl_read *read)
+{
+    int order = read->start.size > 0 && read->stop.size > 0 ? sl_bytes_compare(read->start, read->stop) : 0;
+    return read->reversed ? order < 0 : order > 0;
+}
+
+static void check_bounds(sl_warnings *self)
+{
+    const sl_read *read = &self->scan->read;
+    if (bounds_are_crossed(read))
+        sl_warn(self, "reversed_bounds",
+                "The scan finds nothing: it goes %s from \"%s\" but is to stop at \"%s\". %s",
+                read->reversed ? "down" : "up", sl_show(read->start).text, sl_show(read->stop).text,
+                read->reversed
+                    ? "A reversed scan starts at its highest row, so swap the bounds. A row prefix "
+                      "sets them for a forward scan: give both yourself."
+                    : "Swap the bounds, or reverse the scan.");
+}
+
+static void check_batch(sl_warnings *self)
+{
+    const sl_scan *scan = self->scan;
+    if (scan->batch > 0 && scan->limit > 0)
+        sl_warn(
+            self, "batch_with_limit",
+            "With a batch of %d, the limit of %d rows can end the scan early: the Java client counts a row "
+            "twice when its last batch is short. Drop the batch and allow partial results, or count rows "
+            "yourself.",
+            scan->batch, scan->limit);
+}
+
+static size_t count_regions(const sl_table *table, const sl_read *read)
+{
+    sl_bytes low = read->reversed ? read->stop : read->start,
+             high = read->reversed ? read->start : read->stop;
+    bool includes_high = read->reversed ? read->include_start : read->include_stop;
+    size_t first = sl_table_locate(table, low);
+    size_t last = high.size > 0 ? sl_table_locate(table, high) : table->regions.count - 1;
+    if (high.size > 0 && !includes_high && sl_bytes_equal(table->regions.items[last]->start, high))
+        last--;
+    return last >= first ? last - first + 1 : 0;
+}
+
+static bool is_in_range(sl_index_entry entry, const sl_read *read)
+{
+    sl_cell key = {0};
+    sl_cell_read_key(&key, entry.key.data, entry.key.size);
+    int from_start = read->start.size > 0 ? sl_compare_row_to(&key, read->start) : 0;
+    return (read->reversed ? from_start <= 0 : from_start >= 0) && sl_read_compare_to_stop(read, &key) < 0;
+}
+
+/* From the root of the file's index, so that nothing is read. Blocks are cached uncompressed. */
+static int64_t bytes_in_range(const sl_store_file *file, const sl_family *family, const sl_read *read)
+{
+    const sl_hfile *hfile = file->hfile;
+    int64_t whole = hfile->load_on_open_offset, inside = 0;
+    if (hfile->root_count == 0)
+        return 0;
+    int64_t full_blocks = hfile->index_levels == 1 ? (int64_t)hfile->root_count - 1 : 0;
+    if (hfile->format.compression != SL_COMPRESSION_NONE && full_blocks * family->file.block_size > whole)
+        whole = full_blocks * family->file.block_size;
+    for (size_t i = 0; i < hfile->root_count; i++)
+        inside += is_in_range(hfile->root[i], read);
+    return (int64_t)((double)whole * (double)inside / (double)hfile->root_count);
+}
+
+static int64_t bytes_to_cache(const sl_region *region, const sl_scan *scan)
+{
+    int64_t bytes = 0;
+    for (size_t s = 0; s < region->stores.count; s++) {
+        const sl_store *store = region->stores.items[s];
+        const sl_scan_family *asked = sl_scan_find_family(scan, sl_family_name(&store->family));
+        if (!store->family.cache.data_on_read || (scan->selects_families && !(asked && asked->selected)))
+            continue;
+        sl_time_range range = asked && asked->has_time_range ? asked->time_range : scan->time_range;
+        for (size_t f = 0; f < store->files.count; f++) {
+            const sl_store_file *file = store->files.items[f];
+            if (sl_store_file_newest(file) >= range.min &&
+                (!file->hfile->has_time_span || file->hfile->time_span.oldest < range.max))
+                bytes += bytes_in_range(file, &store->family, &scan->read);
+        }
+    }
+    return bytes;
+}
+
+static void check_size(sl_warnings *self, const sl_cache_config *cache)
+{
+    const sl_scan *scan = self->scan;
+    if (!scan->read.cache_blocks || scan->limit > 0 || self->may_pass_blocks_by)
+        return;
+    int64_t bytes = 0, capacity = cache->bucket.capacity > 0 ? cache->bucket.capacity : cache->lru.capacity;
+    for (size_t i = 0; i < self->table->regions.count; i++)
+        bytes += bytes_to_cache(self->table->regions.items[i], scan);
+    if (bytes > capacity)
+        sl_warn(self, "scan_larger_than_cache",
+                "The scan puts about %lld KB through a block cache of %lld KB, and so evicts what others "
+                "read. Turn its block caching off (setCacheBlocks(false)), or narrow its range.",
+                (long long)(bytes / 1024), (long long)(capacity / 1024));
+}
+
+json_t *sl_scan_warnings(const sl_server *server, const sl_table *table, const sl_scan *scan,
+                         const sl_filter_plan *filter)
+{
+    sl_warnings self = {.table = table,
+                        .scan = scan,
+                        .region_count =
+                            bounds_are_crossed(&scan->read) ? 0 : count_regions(table, &scan->read),
+                        .found = json_array(),
+                        .scratch = {.memory = server->memory}};
+    check_bounds(&self);
+    check_batch(&self);
+    json_t *tree = filter ? sl_filter_plan_tree(filter) : NULL;
+    if (tree)
+        sl_check_filter(&self, tree);
+    check_size(&self, &server->config.cache);
+    self.failed |= (filter && !tree) || self.scratch.failed;
+    json_decref(tree);
+    sl_buffer_free(&self.scratch);
+    if (!self.failed)
+        return self.found;
+    json_decref(self.found);
+    return NULL;
+}
