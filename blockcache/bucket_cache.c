@@ -1,9 +1,5 @@
 #include "blockcache/bucket_cache.h"
 
-enum {
-    BLOCK_METADATA = 13, /* stored after each block: a checksum flag, its offset and the next block's size */
-};
-
 bool sl_bucket_cache_init(sl_bucket_cache *cache, sl_cache_directory *directory,
                           const sl_bucket_config *config)
 {
@@ -186,7 +182,7 @@ static sl_slot_outcome take_slot(sl_bucket_cache *cache, sl_size_class *size_cla
 
 static bool store(sl_bucket_cache *cache, sl_cached_block *block, bool in_memory)
 {
-    int64_t length = (int64_t)block->serialized_size + BLOCK_METADATA;
+    int64_t length = (int64_t)block->serialized_size + SL_BUCKET_METADATA;
     sl_size_class *size_class = sl_buckets_class_for(&cache->buckets, length);
     if (!size_class) {
         cache->oversized_blocks++;

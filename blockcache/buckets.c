@@ -13,6 +13,14 @@ static const int32_t default_sizes[] = {
     65 * KIB, 97 * KIB, 129 * KIB, 193 * KIB, 257 * KIB, 385 * KIB, 513 * KIB,
 };
 
+int32_t sl_default_bucket_size(size_t serialized_size)
+{
+    for (size_t i = 0; i < sizeof default_sizes / sizeof *default_sizes; i++)
+        if (serialized_size + SL_BUCKET_METADATA <= (size_t)default_sizes[i])
+            return default_sizes[i];
+    return 0;
+}
+
 typedef struct layout {
     const int32_t *sizes;
     size_t size_count;

@@ -7,6 +7,11 @@
 #include "blockcache/list.h"
 #include "blockcache/shortlist.h"
 
+enum {
+    SL_BUCKET_METADATA =
+        13, /* stored after each block: a checksum flag, its offset and the next block's size */
+};
+
 typedef struct sl_size_class {
     int64_t slot_size, slots_per_bucket;
     int64_t bucket_count, used_slots;

@@ -115,6 +115,9 @@ typedef struct sl_cache_holding {
 /* HBase's defaults, with a 64 MiB LRU cache and no bucket cache. */
 sl_cache_config sl_cache_default_config(void);
 
+/* The smallest of HBase's default size classes that holds a block of this `serialized_size`, or 0. */
+int32_t sl_default_bucket_size(size_t serialized_size);
+
 /* Why HBase would refuse this configuration, or NULL. */
 const char *sl_cache_config_problem(const sl_cache_config *config);
 

@@ -5,7 +5,7 @@
 
 #include "src/cli/commands.h"
 #include "src/cli/options.h"
-#include "src/scenario/step.h"
+#include "src/cli/scenario_file.h"
 
 static const char usage[] =
     "Usage: scanlab replay [OPTION]... FILE\n"
@@ -20,26 +20,10 @@ enum {
 
 typedef struct replay {
     sl_server *server;
-    FILE *input;
-    const char *name;
-    long line_number;
+    sl_scenario_file file;
     bool check, set_up_failed;
     long checked, wrong;
 } replay;
-
-/* False at the end. It stops reading a line that is too long to be a step. */
-static bool read_line(replay *self, sl_buffer *line)
-{
-    sl_buffer_clear(line);
-    int byte = 0;
-    while (line->size <= SL_MAX_STEP_SIZE && (byte = getc_unlocked(self->input)) != EOF && byte != '\n')
-        if (sl_buffer_reserve(line, 1))
-            line->data[line->size++] = (uint8_t)byte;
-        else
-            break;
-    self->line_number++;
-    return byte != EOF || line->size > 0;
-}
 
 static void print_value(const char *label, const json_t *value)
 {
@@ -53,7 +37,7 @@ static sl_status check_answer(replay *self, const json_t *step, const json_t *an
 {
     const json_t *expected = json_object_get(step, "expect"), *difference;
     if (!expected && json_object_get(answer, "error")) {
-        printf("%s: line %ld: a step with no \"expect\" failed\n", self->name, self->line_number);
+        printf("%s: line %ld: a step with no \"expect\" failed\n", self->file.name, self->file.line_number);
         print_value("error   ", json_object_get(answer, "error"));
         print_value("message ", json_object_get(answer, "message"));
         self->set_up_failed = true;
@@ -69,7 +53,7 @@ static sl_status check_answer(replay *self, const json_t *step, const json_t *an
     self->wrong += json_array_size(differences) > 0;
     size_t i;
     json_array_foreach (differences, i, difference) {
-        printf("%s: line %ld: %s differs\n", self->name, self->line_number,
+        printf("%s: line %ld: %s differs\n", self->file.name, self->file.line_number,
                json_string_value(json_array_get(difference, 0)));
         print_value("expected", json_array_get(difference, 1));
         print_value("got     ", json_array_get(difference, 2));
@@ -80,22 +64,11 @@ static sl_status check_answer(replay *self, const json_t *step, const json_t *an
     return SL_OK;
 }
 
-static sl_status run_line(replay *self, sl_bytes line, sl_error *err)
+static sl_status run_step(void *context, json_t *step, sl_error *err)
 {
-    sl_bytes mark = sl_text("\xEF\xBB\xBF"); /* Windows editors put this first */
-    if (sl_bytes_start_with(line, mark))
-        line = (sl_bytes){line.data + mark.size, line.size - mark.size};
-    if (self->line_number == 1 && sl_bytes_start_with(line, sl_text("\x1F\x8B")))
-        return sl_fail(err, SL_BAD_STEP, "the file is compressed: pipe it through zcat");
-    if (self->line_number == 1 &&
-        (sl_bytes_start_with(line, sl_text("\xFF\xFE")) || sl_bytes_start_with(line, sl_text("\xFE\xFF"))))
-        return sl_fail(err, SL_BAD_STEP, "the file is UTF-16: save it as UTF-8");
-    if (sl_bytes_trim(line).size == 0)
-        return SL_OK;
-    json_t *step, *answer = NULL;
-    sl_status status = sl_parse_step(line, &step, err);
-    if (status == SL_OK)
-        status = sl_run_step(self->server, step, &answer, err);
+    replay *self = context;
+    json_t *answer;
+    sl_status status = sl_run_step(self->server, step, &answer, err);
     if (answer && self->check) {
         status = check_answer(self, step, answer, err);
     } else if (answer) {
@@ -103,7 +76,6 @@ static sl_status run_line(replay *self, sl_bytes line, sl_error *err)
         bool written = putchar('\n') != EOF && fflush(stdout) == 0;
         status = written ? SL_OK : sl_fail_system(err, errno, "cannot write", "the answer");
     }
-    json_decref(step);
     json_decref(answer);
     return status;
 }
@@ -113,17 +85,10 @@ static int run(replay *self)
     sl_error err;
     if (sl_server_restart(self->server, NULL, &err) != SL_OK)
         return sl_cli_fail("%s", err.message);
-    sl_buffer line = {.memory = &sl_system_allocator};
-    sl_status status = SL_OK;
-    while (status == SL_OK && read_line(self, &line))
-        status = line.failed ? sl_out_of_memory(&err) : run_line(self, sl_buffer_bytes(&line), &err);
-    sl_buffer_free(&line);
-    if (ferror(self->input))
-        return sl_cli_fail("cannot read %s: %s", self->name, strerror(errno));
-    if (status != SL_OK)
-        return sl_cli_fail("%s: line %ld: %s", self->name, self->line_number, err.message);
+    if (sl_scenario_file_read(&self->file, run_step, self) != SL_EXIT_OK)
+        return SL_EXIT_FAILURE;
     if (self->check && self->checked == 0)
-        return sl_cli_fail("%s: no step has an \"expect\", so there is nothing to check", self->name);
+        return sl_cli_fail("%s: no step has an \"expect\", so there is nothing to check", self->file.name);
     if (self->check)
         printf("%ld of %ld answers are as expected\n", self->checked - self->wrong, self->checked);
     return self->wrong > 0 || self->set_up_failed ? SL_EXIT_FAILURE : SL_EXIT_OK;
@@ -131,18 +96,14 @@ static int run(replay *self)
 
 static int run_file(const char *path, bool check, sl_server_options *options)
 {
-    bool standard = strcmp(path, "-") == 0;
-    replay self = {.input = standard ? stdin : fopen(path, "r"),
-                   .name = standard ? "standard input" : path,
-                   .check = check};
-    if (!self.input)
-        return sl_cli_fail("cannot open %s: %s", path, strerror(errno));
+    replay self = {.check = check};
+    if (sl_scenario_file_open(&self.file, path) != SL_EXIT_OK)
+        return SL_EXIT_FAILURE;
     int exit_status = sl_server_options_open(options, &self.server);
     if (exit_status == SL_EXIT_OK)
         exit_status = run(&self);
     sl_server_close(self.server);
-    if (!standard)
-        fclose(self.input);
+    sl_scenario_file_close(&self.file);
     return exit_status;
 }
 

@@ -1,0 +1,238 @@
+#include "src/report/observation.h"
+
+#include "blockcache/jvm_sizes.h"
+#include "src/report/steps.h"
+
+sl_observation *sl_observation_new(const sl_allocator *memory)
+{
+    sl_observation *self = sl_alloc_zeroed(memory, 1, sizeof *self);
+    if (self) {
+        self->arena.memory = memory;
+        self->harm_from = -1;
+        self->calls_per_slice = 1;
+    }
+    return self;
+}
+
+void sl_observation_free(sl_observation *self)
+{
+    if (!self)
+        return;
+    const sl_allocator *memory = self->arena.memory;
+    for (size_t i = 0; i < self->slice_count; i++)
+        sl_vector_free(memory, &self->slices[i].period.costs);
+    sl_vector_free(memory, &self->whole.costs);
+    sl_vector_free(memory, &self->after_harm.costs);
+    sl_vector_free(memory, &self->tables);
+    sl_vector_free(memory, &self->scans);
+    sl_vector_free(memory, &self->scanners);
+    sl_vector_free(memory, &self->blocks);
+    sl_vector_free(memory, &self->accesses);
+    sl_key_table_free(&self->blocks_by_key, memory);
+    sl_arena_free(&self->arena);
+    sl_free(memory, self);
+}
+
+/* Time, which is counted in calls. */
+
+static void add_period(sl_observation *self, sl_period *to, const sl_period *more)
+{
+    sl_usage_add(&to->gets, more->gets);
+    sl_usage_add(&to->scans, more->scans);
+    for (size_t i = 0; i < more->costs.count; i++)
+        self->out_of_memory |= !sl_get_costs_add(&to->costs, self->arena.memory, more->costs.items[i]);
+}
+
+static void halve_slices(sl_observation *self)
+{
+    for (size_t i = 0; i < SL_MOST_SLICES / 2; i++) {
+        sl_slice *first = &self->slices[2 * i], *second = first + 1;
+        add_period(self, &second->period, &first->period);
+        sl_vector_free(self->arena.memory, &first->period.costs);
+        self->slices[i] = *second;
+    }
+    self->slice_count = SL_MOST_SLICES / 2;
+    self->calls_per_slice *= 2;
+}
+
+static void book_call(sl_observation *self, sl_traffic traffic, sl_usage usage)
+{
+    if (sl_observed_calls(self) == self->calls_per_slice * SL_MOST_SLICES)
+        halve_slices(self);
+    if (sl_observed_calls(self) % self->calls_per_slice == 0)
+        self->slices[self->slice_count++] = (sl_slice){0};
+    sl_get_cost cost = {usage.reads, usage.reads ? self->scans_on_disk : 0, 1};
+    sl_period call =
+        traffic == SL_GETS ? (sl_period){.gets = usage, .costs = {&cost, 1, 1}} : (sl_period){.scans = usage};
+    sl_slice *slice = &self->slices[self->slice_count - 1];
+    if (self->harm_from >= 0 && self->whole.gets.calls >= self->harm_from)
+        add_period(self, &self->after_harm, &call);
+    add_period(self, &self->whole, &call);
+    add_period(self, &slice->period, &call);
+    memcpy(slice->blocks, self->cached, sizeof slice->blocks);
+}
+
+/* Books the calls that have ended. This is done at each notice, so only the first can have touched a block.
+ */
+static void catch_up(sl_observation *self, sl_traffic traffic)
+{
+    const sl_ledger *ledger = &self->server->ledger;
+    sl_counts *booked = &self->booked[traffic], fresh;
+    if (sl_ledger_lifetime(ledger, traffic, SL_RPC_CALLS) == booked->of[SL_RPC_CALLS])
+        return;
+    for (int i = 0; i < SL_COUNTER_COUNT; i++)
+        fresh.of[i] = sl_ledger_lifetime(ledger, traffic, (sl_counter)i) - booked->of[i];
+    sl_counts_add(booked, &fresh);
+    if (traffic == SL_SCANS && self->running_scan != SL_NO_SCAN)
+        sl_counts_add(&self->scans.items[self->running_scan].counts, &fresh);
+    book_call(self, traffic, (sl_usage){1, fresh.of[SL_HITS], fresh.of[SL_BLOCK_READ_OPS_COUNT]});
+    for (int64_t i = 1; i < fresh.of[SL_RPC_CALLS]; i++)
+        book_call(self, traffic, (sl_usage){.calls = 1});
+}
+
+/* Blocks. */
+
+static sl_seen_block *block_of(sl_observation *self, sl_block_key key)
+{
+    const sl_allocator *memory = self->arena.memory;
+    sl_seen_block *block = (sl_seen_block *)sl_key_table_find(&self->blocks_by_key, key);
+    if (block)
+        return block;
+    block = sl_arena_alloc(&self->arena, sizeof *block);
+    if (!block || !sl_key_table_reserve(&self->blocks_by_key, memory) ||
+        !sl_vector_push(memory, &self->blocks, block))
+        return NULL;
+    *block = (sl_seen_block){.node.key = key, .number = self->blocks.count};
+    sl_key_table_add(&self->blocks_by_key, &block->node);
+    return block;
+}
+
+static size_t table_of(sl_observation *self, uint64_t id)
+{
+    for (size_t i = 0; i < self->tables.count; i++)
+        if (self->tables.items[i].id == id)
+            return i;
+    const sl_table *table = sl_catalog_table_by_id(&self->server->catalog, id);
+    sl_bytes name = sl_text(table ? table->config.schema->table : "(dropped)");
+    if (sl_arena_keep(&self->arena, &name) &&
+        sl_vector_push(self->arena.memory, &self->tables, (sl_seen_table){id, (const char *)name.data}))
+        return self->tables.count - 1;
+    self->out_of_memory = true;
+    return 0;
+}
+
+static void note_made(sl_observation *self, sl_seen_block *seen, const sl_cached_block *block)
+{
+    seen->table = table_of(self, block->owner);
+    seen->kind = block->kind;
+    seen->size = block->serialized_size;
+    seen->lru_weight = sl_jvm_lru_entry(block->heap_size);
+    if (self->server->traffic != SL_GETS)
+        return;
+    self->scans_on_disk = sl_latency_scans_on_disk(self->server);
+    self->read_again += seen->lost_by_gets;
+    if (seen->lost_by_gets && seen->evicting_scan != SL_NO_SCAN)
+        self->scans.items[seen->evicting_scan].read_again++;
+}
+
+static void note_evicted(sl_observation *self, sl_seen_block *seen, size_t scan)
+{
+    if (!seen->used_by_gets)
+        return;
+    seen->lost_by_gets = true;
+    seen->evicting_scan = scan;
+    if (scan == SL_NO_SCAN)
+        return;
+    self->scans.items[scan].evicted_from_gets++;
+    self->scans.items[scan].victim = seen->table;
+    if (self->harm_from < 0)
+        self->harm_from = self->whole.gets.calls;
+}
+
+static void note(sl_observation *self, sl_seen_block *seen, const sl_cache_notice *notice)
+{
+    sl_traffic traffic = self->server->traffic;
+    size_t scan = traffic == SL_SCANS ? self->running_scan : SL_NO_SCAN;
+    int64_t *cached =
+        &self->cached[seen->table < SL_MOST_SEEN_TABLES ? seen->table : SL_MOST_SEEN_TABLES - 1];
+    bool hit = notice->event == SL_CACHE_HIT;
+    switch (notice->event) {
+    case SL_CACHE_HIT:
+    case SL_CACHE_MISSED:
+        seen->used_by_gets |= hit && traffic == SL_GETS;
+        if (self->keeps_accesses &&
+            !sl_vector_push(self->arena.memory, &self->accesses,
+                            (sl_access){seen, sl_observed_calls(self), scan, traffic, hit}))
+            self->out_of_memory = true;
+        break;
+    case SL_CACHE_MADE:
+        note_made(self, seen, notice->block);
+        break;
+    case SL_CACHE_INSERTED:
+        seen->used_by_gets = traffic == SL_GETS;
+        seen->lost_by_gets = false;
+        ++*cached;
+        break;
+    case SL_CACHE_EVICTED:
+        note_evicted(self, seen, scan);
+        --*cached;
+        break;
+    case SL_CACHE_DROPPED:
+        --*cached;
+        break;
+    }
+}
+
+static void listen_to_cache(void *context, const sl_cache_notice *notice)
+{
+    sl_observation *self = context;
+    sl_count_cache_event(self->server, notice);
+    catch_up(self, SL_GETS);
+    catch_up(self, SL_SCANS);
+    sl_seen_block *seen = block_of(self, notice->key);
+    if (seen)
+        note(self, seen, notice);
+    else
+        self->out_of_memory = true;
+}
+
+void sl_observation_begin(sl_observation *self, sl_server *server)
+{
+    self->server = server;
+    self->running_scan = SL_NO_SCAN;
+    sl_cache_listen(server->host.stores.cache, listen_to_cache, self);
+}
+
+/* Steps. */
+
+void sl_observation_before_step(sl_observation *self, const json_t *step, size_t line)
+{
+    self->running_scan = SL_NO_SCAN;
+    if (sl_step_begins_scan(step)) {
+        if (sl_vector_push(self->arena.memory, &self->scans, (sl_seen_scan){.step = step, .line = line}))
+            self->running_scan = self->scans.count - 1;
+        else
+            self->out_of_memory = true;
+        return;
+    }
+    const json_t *name = json_object_get(step, "scanner");
+    for (size_t i = self->scans.count; name && self->running_scan == SL_NO_SCAN && i-- > 0;)
+        if (json_equal(name, json_object_get(self->scans.items[i].step, "scanner")))
+            self->running_scan = i;
+}
+
+void sl_observation_after_step(sl_observation *self)
+{
+    catch_up(self, SL_GETS);
+    catch_up(self, SL_SCANS);
+    while (!self->out_of_memory && self->scanners.count < self->server->leases.last_id)
+        self->out_of_memory = !sl_vector_push(self->arena.memory, &self->scanners, self->running_scan);
+}
+
+const sl_seen_scan *sl_observed_scan(const sl_observation *self, int64_t scanner_id)
+{
+    size_t at = (size_t)scanner_id - 1;
+    return at < self->scanners.count && self->scanners.items[at] != SL_NO_SCAN
+               ? &self->scans.items[self->scanners.items[at]]
+               : NULL;
+}

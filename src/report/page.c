@@ -1,0 +1,219 @@
+#include "src/report/page.h"
+
+#include "src/report/html.h"
+#include "src/report/steps.h"
+#include "src/report/story.h"
+
+enum {
+    MOST_RUNS_DRAWN = 8,
+    MOST_RUNS_LISTED = 100,
+    LONGEST_ABOUT = 2000,
+};
+
+static const char style[] = {
+#include "src/report/page.css.inc"
+    '\0'};
+
+static const char script[] = {
+#include "src/report/page.js.inc"
+    '\0'};
+
+/* The one whose story opens the page: where the gets lost most, or else the first that reads anything. */
+static size_t leading_run(const sl_runs *runs)
+{
+    size_t leader = 0;
+    for (size_t i = 1; i < runs->count; i++) {
+        const sl_observation *seen = runs->items[i].seen, *best = runs->items[leader].seen;
+        if (seen->read_again > best->read_again ||
+            (sl_observed_calls(best) == 0 && sl_observed_calls(seen) > 0))
+            leader = i;
+    }
+    return leader;
+}
+
+bool sl_page_draws(const sl_runs *runs, size_t index)
+{
+    size_t leader = leading_run(runs), drawn = 1;
+    for (size_t i = 0; i < index && drawn < MOST_RUNS_DRAWN; i++)
+        drawn += i != leader && sl_observed_calls(runs->items[i].seen) > 0;
+    return index == leader || (sl_observed_calls(runs->items[index].seen) > 0 && drawn < MOST_RUNS_DRAWN);
+}
+
+static void write_paragraph(sl_buffer *out, const sl_run *run, void (*tell)(sl_buffer *, const sl_run *))
+{
+    sl_buffer told = {.memory = out->memory};
+    tell(&told, run);
+    if (told.size > 0 && !told.failed)
+        sl_html_element(out, "p", (const char *)told.data);
+    out->failed |= told.failed;
+    sl_buffer_free(&told);
+}
+
+static void write_story(sl_buffer *out, const sl_run *run, bool names_run)
+{
+    sl_html(out, "<div class='story%s'>", run->remedied ? " harm" : "");
+    if (names_run)
+        sl_html_element(out, "p class='where'", sl_say_run(run).text);
+    write_paragraph(out, run, sl_tell_outcome);
+    write_paragraph(out, run, sl_tell_remedy);
+    sl_html(out, "</div>\n");
+}
+
+static void write_about(sl_buffer *out, const sl_run *run)
+{
+    const char *about = sl_text_of(run->start, "about");
+    if (about)
+        sl_html_element(out, "p class='about'",
+                        strlen(about) > LONGEST_ABOUT ? sl_say_name(about).text : about);
+}
+
+static void write_failures(sl_buffer *out, const sl_run *run)
+{
+    if (run->failure_count == 0)
+        return;
+    sl_html(out, "<div class='warning'><b>%s failed.</b><ul>", sl_say_many(run->failure_count, "step").text);
+    size_t i;
+    const json_t *failure;
+    json_array_foreach (run->failures, i, failure) {
+        sl_html(out, "<li>Line %" JSON_INTEGER_FORMAT ": ", json_integer_value(json_array_get(failure, 0)));
+        sl_html_text(out, json_string_value(json_array_get(failure, 1)));
+        sl_html(out, ": ");
+        sl_html_text(out, json_string_value(json_array_get(failure, 2)));
+        sl_html(out, "</li>");
+    }
+    sl_html(out, "</ul></div>\n");
+}
+
+static sl_words say_latency(const sl_run *run, int percent)
+{
+    const sl_get_costs *costs = &run->seen->whole.costs;
+    return costs->count ? sl_say_time(sl_latency_percentile(costs, &run->options->model, percent))
+                        : sl_say("-");
+}
+
+static void write_summary_row(sl_buffer *out, const sl_run *run, bool drawn)
+{
+    const sl_period *whole = &run->seen->whole;
+    sl_html(out, "<tr><td class='name'>");
+    if (drawn)
+        sl_html_element(out, sl_say("a href='#run-%zu'", run->number).text, sl_say_run(run).text);
+    else
+        sl_html_text(out, sl_say_run(run).text);
+    sl_html(out, "<small>%s", sl_say_cache(run->cache).text);
+    if (run->failure_count > 0)
+        sl_html(out, "; %s failed", sl_say_many(run->failure_count, "step").text);
+    sl_html(out, "</small></td>");
+    sl_html_number_cell(out, sl_say_count(whole->gets.calls));
+    sl_html_number_cell(out, sl_say_hit_ratio(whole->gets));
+    sl_html_number_cell(out, sl_say_count(run->seen->read_again));
+    sl_html_number_cell(out, say_latency(run, 99));
+    sl_html_number_cell(out, sl_say_count(whole->scans.calls));
+    sl_html_number_cell(out, sl_say_count(whole->scans.reads));
+    sl_html(out, "</tr>\n");
+}
+
+static void write_summary(sl_buffer *out, const sl_runs *runs)
+{
+    static const char *const headings[] = {"Run",
+                                           "#Gets",
+                                           "#Their hit ratio",
+                                           "#Blocks they read again",
+                                           "#GET p99 (model)",
+                                           "#Scan calls",
+                                           "#Blocks scans read",
+                                           NULL};
+    sl_html_open_table(out, headings);
+    size_t listed = 0, drawn = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        bool draws = sl_page_draws(runs, i);
+        if (draws || i < MOST_RUNS_LISTED)
+            write_summary_row(out, &runs->items[i], draws);
+        listed += draws || i < MOST_RUNS_LISTED;
+        drawn += draws;
+    }
+    sl_html_close_table(out);
+    if (drawn < runs->count)
+        sl_html(out, "<p class='aside'>Of %zu runs, %zu are listed and %zu drawn below.</p>\n", runs->count,
+                listed, drawn);
+}
+
+static void write_figure(sl_buffer *out, sl_words value, const char *meaning)
+{
+    sl_html(out, "<li><b>%s</b>%s</li>", value.text, meaning);
+}
+
+static void write_figures(sl_buffer *out, const sl_run *run)
+{
+    const sl_period *whole = &run->seen->whole;
+    sl_html(out, "<ul class='figures'>");
+    write_figure(out, sl_say_bytes(run->cache.bytes),
+                 sl_say("%s cache", sl_cache_kind_name(run->cache.kind)).text);
+    if (whole->gets.calls > 0) {
+        write_figure(out, sl_say_hit_ratio(whole->gets),
+                     sl_say("hit ratio of %s", sl_say_many(whole->gets.calls, "get").text).text);
+        write_figure(out, sl_say("%s / %s", say_latency(run, 50).text, say_latency(run, 99).text),
+                     "GET p50 / p99 (model)");
+    }
+    if (whole->scans.calls > 0) {
+        write_figure(
+            out, sl_say_hit_ratio(whole->scans),
+            sl_say("hit ratio of %s", sl_say_many((int64_t)run->seen->scans.count, "scan").text).text);
+        write_figure(out, sl_say_count(whole->scans.reads), "blocks read by scans");
+    }
+    sl_html(out, "</ul>\n");
+}
+
+static void write_run(sl_buffer *out, const sl_runs *runs, size_t index)
+{
+    const sl_run *run = &runs->items[index];
+    sl_html(out, "<section id='run-%zu'>\n", run->number);
+    if (runs->count > 1) {
+        sl_html_element(out, "h2", sl_say_run(run).text);
+        write_about(out, run);
+    }
+    if (index != leading_run(runs))
+        write_story(out, run, false);
+    write_failures(out, run);
+    if (sl_observed_calls(run->seen) > 0) {
+        write_figures(out, run);
+        sl_draw_warnings(out, run);
+        sl_draw_timeline(out, run);
+        sl_draw_evictions(out, run);
+        sl_draw_curve(out, run);
+        sl_draw_scans(out, run);
+    }
+    sl_html(out, "</section>\n");
+}
+
+static void write_head(sl_buffer *out, const char *title)
+{
+    sl_html(out, "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
+                 "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
+                 "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; img-src data:; "
+                 "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+                 "<link rel='icon' href='data:,'>\n");
+    sl_html_element(out, "title", title);
+    sl_html(out, "\n<style>\n%s</style></head>\n", style);
+}
+
+void sl_write_page(sl_buffer *out, const sl_runs *runs)
+{
+    const sl_run *leader = &runs->items[leading_run(runs)];
+    write_head(out, leader->options->title);
+    sl_html(out, "<body><main>\n");
+    sl_html_element(out, "h1", leader->options->title);
+    write_story(out, leader, runs->count > 1 || sl_text_of(leader->start, "name"));
+    if (runs->count > 1)
+        write_summary(out, runs);
+    else
+        write_about(out, leader);
+    for (size_t i = 0; i < runs->count; i++)
+        if (sl_page_draws(runs, i))
+            write_run(out, runs, i);
+    sl_html(out,
+            "<footer>Made by scanlab %s. Counts come from running the scenario; times come from a model, and "
+            "were not "
+            "measured. Point at a chart, or touch it, for its values.</footer>\n"
+            "</main><div id='tip' hidden></div>\n<script>\n%s</script></body></html>\n",
+            sl_version(), script);
+}

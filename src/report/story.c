@@ -1,0 +1,167 @@
+#include "src/report/story.h"
+
+#include "src/report/steps.h"
+#include "src/report/words.h"
+
+typedef struct blame {
+    const sl_seen_scan *worst; /* NULL if no scan evicted a block that gets had used */
+    int64_t scans, evicted, read_again;
+} blame;
+
+static blame find_blame(const sl_observation *seen)
+{
+    blame found = {0};
+    for (size_t i = 0; i < seen->scans.count; i++) {
+        const sl_seen_scan *scan = &seen->scans.items[i], *worst = found.worst;
+        if (scan->evicted_from_gets == 0)
+            continue;
+        found.scans++;
+        found.evicted += scan->evicted_from_gets;
+        found.read_again += scan->read_again;
+        if (!worst || scan->read_again > worst->read_again ||
+            (scan->read_again == worst->read_again && scan->evicted_from_gets > worst->evicted_from_gets))
+            found.worst = scan;
+    }
+    return found;
+}
+
+static sl_words table_of(const sl_seen_scan *scan)
+{
+    const char *table = sl_text_of(scan->step, "table");
+    return table ? sl_say("\"%s\"", sl_say_name(table).text) : sl_say("its table");
+}
+
+static sl_words p99(const sl_run *run, const sl_period *period)
+{
+    return sl_say_time(sl_latency_percentile(&period->costs, &run->options->model, 99));
+}
+
+static void tell_pollution(sl_buffer *out, const sl_run *run, blame found)
+{
+    const sl_seen_scan *worst = found.worst;
+    sl_buffer_printf(out, "The %s of %s evicted %s that gets on \"%s\" had used", sl_say_scan(worst).text,
+                     table_of(worst).text, sl_say_many(worst->evicted_from_gets, "block").text,
+                     run->seen->tables.items[worst->victim].name);
+    if (found.scans > 1)
+        sl_buffer_printf(out, ", and %s evicted %s more", sl_say_many(found.scans - 1, "other scan").text,
+                         sl_say_count(found.evicted - worst->evicted_from_gets).text);
+    if (found.read_again == 0) {
+        sl_buffer_printf(out, ". No get had to read one of them again.");
+        return;
+    }
+    const sl_period *after = &run->seen->after_harm;
+    sl_buffer_printf(out,
+                     ". The gets that followed read %s from disk again: their hit ratio was %s, and their "
+                     "modelled p99 %s.",
+                     sl_say_many(found.read_again, "block").text, sl_say_hit_ratio(after->gets).text,
+                     p99(run, after).text);
+}
+
+static void tell_gets(sl_buffer *out, const sl_observation *seen)
+{
+    sl_usage gets = seen->whole.gets;
+    sl_buffer_printf(out, "%s ", sl_say_many(gets.calls, "get").text);
+    if (sl_usage_blocks(gets) == 0) {
+        sl_buffer_printf(out, "needed no block of any file.");
+        return;
+    }
+    sl_buffer_printf(out, "read %s from disk, with a hit ratio of %s. ",
+                     sl_say_many(gets.reads, "block").text, sl_say_hit_ratio(gets).text);
+    if (seen->read_again > 0)
+        sl_buffer_printf(out,
+                         "%s of those reads fetched a block that had been evicted, though not by a scan.",
+                         sl_say_count(seen->read_again).text);
+    else
+        sl_buffer_printf(out, "No block was evicted that a get needed again.");
+}
+
+/* By the blocks that it went through, then by its rows, then by its calls. */
+static bool costs_more(const sl_seen_scan *a, const sl_seen_scan *b)
+{
+    const int64_t *left = a->counts.of, *right = b->counts.of;
+    if (left[SL_BLOCK_BYTES_SCANNED] != right[SL_BLOCK_BYTES_SCANNED])
+        return left[SL_BLOCK_BYTES_SCANNED] > right[SL_BLOCK_BYTES_SCANNED];
+    if (left[SL_ROWS_SCANNED] != right[SL_ROWS_SCANNED])
+        return left[SL_ROWS_SCANNED] > right[SL_ROWS_SCANNED];
+    return left[SL_RPC_CALLS] > right[SL_RPC_CALLS];
+}
+
+static void tell_scan_cost(sl_buffer *out, const sl_seen_scan *scan)
+{
+    const int64_t *counts = scan->counts.of;
+    sl_buffer_printf(
+        out, "went through %s and %s to send %s in %s.", sl_say_many(counts[SL_ROWS_SCANNED], "row").text,
+        sl_say_many(counts[SL_HITS] + counts[SL_BLOCK_READ_OPS_COUNT], "block").text,
+        sl_say_many(counts[SL_RESULTS], "result").text, sl_say_many(counts[SL_RPC_CALLS], "call").text);
+}
+
+static void tell_scans(sl_buffer *out, const sl_observation *seen)
+{
+    const sl_seen_scan *costliest = seen->scans.items;
+    for (size_t i = 1; i < seen->scans.count; i++)
+        if (costs_more(&seen->scans.items[i], costliest))
+            costliest = &seen->scans.items[i];
+    if (seen->scans.count == 1)
+        sl_buffer_printf(out, "The %s ", sl_say_scan(costliest).text);
+    else
+        sl_buffer_printf(out, "%s read %s from disk. The costliest, the %s, ",
+                         sl_say_many((int64_t)seen->scans.count, "scan").text,
+                         sl_say_many(seen->whole.scans.reads, "block").text, sl_say_scan(costliest).text);
+    tell_scan_cost(out, costliest);
+}
+
+void sl_tell_outcome(sl_buffer *out, const sl_run *run)
+{
+    const sl_observation *seen = run->seen;
+    blame found = find_blame(seen);
+    bool has_gets = seen->whole.gets.calls > 0,
+         has_scans = seen->whole.scans.calls > 0 && seen->scans.count > 0;
+    if (found.worst) {
+        tell_pollution(out, run, found);
+        return;
+    }
+    if (has_gets)
+        tell_gets(out, seen);
+    if (has_gets && has_scans)
+        sl_buffer_printf(out, " ");
+    if (has_scans)
+        tell_scans(out, seen);
+    if (!has_gets && !has_scans)
+        sl_buffer_printf(out, "No get or scan reached the server, so there is nothing to draw.");
+}
+
+static void tell_uncached(sl_buffer *out, const sl_run *run)
+{
+    const sl_observation *seen = run->seen, *remedied = run->remedied;
+    if (remedied->whole.gets.reads >= seen->whole.gets.reads) {
+        sl_buffer_printf(out, "Scanning with cacheBlocks=false would not have spared the gets a read.");
+        return;
+    }
+    sl_buffer_printf(out,
+                     "Scanning with cacheBlocks=false would have %s: those gets' hit ratio becomes %s and "
+                     "their modelled p99 %s, ",
+                     remedied->read_again == 0 ? "prevented it" : "helped",
+                     sl_say_hit_ratio(remedied->after_harm.gets).text, p99(run, &remedied->after_harm).text);
+    if (remedied->whole.scans.reads > seen->whole.scans.reads)
+        sl_buffer_printf(out, "but scans then read %s from disk instead of %s.",
+                         sl_say_many(remedied->whole.scans.reads, "block").text,
+                         sl_say_count(seen->whole.scans.reads).text);
+    else
+        sl_buffer_printf(out, "and scans read no more than before.");
+}
+
+void sl_tell_remedy(sl_buffer *out, const sl_run *run)
+{
+    if (run->remedied)
+        tell_uncached(out, run);
+    for (size_t i = 0; i < run->curve.count && run->seen->read_again > 0; i++) {
+        const sl_curve_point *point = &run->curve.items[i];
+        if (point->cache.kind == run->cache.kind && point->cache.bytes > run->cache.bytes &&
+            point->read_again == 0) {
+            sl_buffer_printf(out, "%sA cache of %s instead of %s would have kept the gets' blocks.",
+                             run->remedied ? " " : "", sl_say_bytes(point->cache.bytes).text,
+                             sl_say_bytes(run->cache.bytes).text);
+            return;
+        }
+    }
+}
