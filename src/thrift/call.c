@@ -16,6 +16,20 @@ sl_status sl_thrift_raise(sl_thrift_call *call, sl_thrift_outcome exception, con
     return sl_fail(err, SL_ILLEGAL_ARGUMENT, "%s", message);
 }
 
+sl_status sl_thrift_as_batch(sl_thrift_call *call, sl_status status)
+{
+    if (status != SL_OK)
+        call->wrapper = "RetriesExhaustedWithDetailsException";
+    return status;
+}
+
+sl_status sl_thrift_as_retried(sl_thrift_call *call, sl_status status)
+{
+    if (status != SL_OK)
+        call->wrapper = "RetriesExhaustedException";
+    return status;
+}
+
 sl_status sl_thrift_table_name(sl_thrift_call *call, sl_bytes name, const char **out, sl_error *err)
 {
     if (name.size > 0 && memchr(name.data, 0, name.size))
@@ -97,6 +111,10 @@ static void write_failure(const sl_thrift_call *call, sl_thrift_header request, 
     bool illegal = is_illegal_argument(err->status);
     if (call->raised != SL_THRIFT_RESULT) {
         write_exception(call->out, request, call->raised, err->message, err->status);
+    } else if (call->wrapper) {
+        snprintf(message, sizeof message, "org.apache.hadoop.hbase.client.%s: %s: %s", call->wrapper,
+                 sl_status_class(err->status), err->message);
+        write_exception(call->out, request, SL_THRIFT_IO_ERROR, message, SL_IO);
     } else if (illegal && !call->catches_illegal_argument) {
         snprintf(message, sizeof message, "Internal error processing %s: %s", sl_show(request.name).text,
                  err->message);

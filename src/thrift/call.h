@@ -33,6 +33,7 @@ struct sl_thrift_call {
      * methods; elsewhere it escapes as an internal error. A handler sets this on entering such a part. */
     bool catches_illegal_argument;
     sl_thrift_outcome raised; /* by sl_thrift_raise() */
+    const char *wrapper;      /* by the two below it */
 };
 
 /* Appends the reply to a request whose arguments have been walked, and stand next in `in`. */
@@ -45,6 +46,11 @@ void sl_thrift_refuse(sl_thrift_writer out, sl_thrift_header request, sl_thrift_
 /* Fails with one of the gateway's own exceptions, whose message names no Java class. */
 sl_status sl_thrift_raise(sl_thrift_call *call, sl_thrift_outcome exception, const char *message,
                           sl_error *err);
+
+/* These pass a status on, and have a failure wrapped as the gateway's Java client wraps it: that of a batch,
+ * and that of a request which the region server cannot make sense of. Either is then an IOError. */
+sl_status sl_thrift_as_batch(sl_thrift_call *call, sl_status status);
+sl_status sl_thrift_as_retried(sl_thrift_call *call, sl_status status);
 
 /* Checks a table's name, and makes it a string that lasts for the call. */
 sl_status sl_thrift_table_name(sl_thrift_call *call, sl_bytes name, const char **out, sl_error *err);

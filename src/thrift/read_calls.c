@@ -60,10 +60,13 @@ static sl_status get_rows(sl_thrift_call *call, const sl_bytes *keys, size_t cou
     if (status != SL_OK)
         return status;
     sl_scan *scan = new_selection(call);
+    status = count > 0 ? sl_request_status(scan, err) : SL_OK;
     sl_thrift_rows rows = sl_thrift_begin_rows(call, false);
     for (size_t i = 0; i < count && status == SL_OK; i++) {
         sl_result *result;
         status = sl_site_get(call->site, table, keys[i], scan, &result, err);
+        if (count > 1)
+            sl_thrift_as_batch(call, status);
         if (status == SL_OK)
             status = sl_thrift_add_row(&rows, result, err);
         sl_result_free(result);
@@ -100,6 +103,8 @@ static sl_scan *new_scan(const sl_thrift_call *call)
     /* Java's Scan keeps these two among its attributes. */
     sl_bytes raw = sl_thrift_attribute(call, raw_attribute);
     sl_scan_set_raw(scan, raw.size > 0 && raw.data[0] != 0);
+    if (raw.data && raw.size != 1 && sl_request_is_sound(scan))
+        sl_request_refuse(scan, SL_IO, "the attribute %s is not one byte", raw_attribute);
     sl_scan_set_id(scan, sl_thrift_attribute(call, "_operation.attributes.id"));
     return scan;
 }
@@ -129,7 +134,7 @@ sl_status sl_thrift_open_scanner(sl_thrift_call *call, sl_error *err)
 sl_status sl_thrift_open_prefix_scanner(sl_thrift_call *call, sl_error *err)
 {
     json_t *filter =
-        json_pack("[s[so]]", "WhileMatchFilter", "PrefixFilter", sl_thrift_json(call, call->arguments.start));
+        json_pack("[s[so]]", "WHILE", "PrefixFilter", sl_thrift_json(call, call->arguments.start));
     if (!filter)
         return sl_out_of_memory(err);
     sl_scan *scan = new_scan(call);
@@ -152,7 +157,8 @@ sl_status sl_thrift_scanner_next(sl_thrift_call *call, sl_error *err)
     if (call->arguments.count < 0)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "nbRows is negative");
     if (!open->scanner)
-        return sl_fail(err, SL_INCOMPATIBLE_FILTER, "a scan with a batch cannot have a filter on whole rows");
+        return sl_thrift_as_retried(call, sl_fail(err, SL_INCOMPATIBLE_FILTER,
+                                                  "a scan with a batch cannot have a filter on whole rows"));
     sl_thrift_rows rows = sl_thrift_begin_rows(call, open->sort_columns);
     sl_status status = SL_OK;
     for (int64_t i = 0; i < call->arguments.count && status == SL_OK; i++) {

@@ -31,7 +31,7 @@ static region_name split_name(sl_bytes name)
         return (region_name){{name}};
     sl_bytes table = {name.data, first}, rest = {name.data + last, name.size - last};
     if (last == first + 1)
-        return (region_name){{table, rest}};
+        return (region_name){{table, rest, sl_text("\xFF")}}; /* after any id */
     return (region_name){{table, {name.data + first + 1, last - first - 2}, rest}};
 }
 
@@ -64,8 +64,9 @@ const sl_region *sl_thrift_region_at(const sl_catalog *catalog, sl_bytes row)
     const sl_region *found = NULL;
     for (size_t t = 0; t < catalog->tables.count; t++) {
         const sl_regions *regions = &catalog->tables.items[t]->regions;
-        for (size_t r = 0; r < regions->count && name_order(regions->items[r], &wanted) <= 0; r++)
-            found = regions->items[r];
+        for (size_t r = 0; r < regions->count; r++)
+            if (row.size == 0 || name_order(regions->items[r], &wanted) <= 0)
+                found = regions->items[r];
     }
     return found;
 }

@@ -9,7 +9,8 @@
 /* By its full or its encoded name. NULL if there is none. */
 const sl_region *sl_thrift_named_region(const sl_catalog *catalog, sl_bytes name);
 
-/* The last whose name is not after this row of hbase:meta. NULL if there is none. */
+/* The last whose name is not after this row of hbase:meta, or with no row the last of all. NULL if there is
+ * none. */
 const sl_region *sl_thrift_region_at(const sl_catalog *catalog, sl_bytes row);
 
 /* A TRegionInfo. */

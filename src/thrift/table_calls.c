@@ -49,6 +49,8 @@ static sl_status add_family(sl_thrift_call *call, json_t *families, const sl_thr
     sl_status status = check_bloom(or_none(family->bloom), err);
     if (status != SL_OK)
         return status;
+    if (or_none(family->compression).size == 0)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "compression is empty");
     if (family->name.size == 0)
         return sl_thrift_raise(call, SL_THRIFT_ILLEGAL_ARGUMENT, "column name is empty", err);
     sl_bytes name, ignored;

@@ -23,7 +23,7 @@ static void add_cell(sl_mutation *mutation, sl_mutation_kind kind, sl_bytes colu
     if (!sl_request_is_sound(mutation) ||
         split_qualified(column, &family, &qualifier, &mutation->request.failure) != SL_OK)
         return;
-    if (family.size == 0 && kind == SL_MUTATION_PUT)
+    if (family.size == 0)
         sl_request_refuse(mutation, SL_ILLEGAL_ARGUMENT, "Family cannot be null");
     sl_mutation_add(mutation, kind, SL_PUT, family, qualifier, timestamp, value);
 }
@@ -42,7 +42,7 @@ static void set_ttl(const sl_thrift_call *call, sl_mutation *put)
     if (ttl.size >= sizeof(int64_t))
         sl_mutation_set_ttl(put, (int64_t)sl_load_u64(ttl.data));
     else if (ttl.data && sl_request_is_sound(put))
-        sl_request_refuse(put, SL_ILLEGAL_ARGUMENT, "the attribute _ttl is not 8 bytes");
+        sl_request_refuse(put, SL_IO, "the attribute _ttl is not 8 bytes");
 }
 
 /* Frees the mutation. */
@@ -149,8 +149,10 @@ static sl_status check_cell_sizes(sl_server *server, const mutations *puts, sl_e
 
 static sl_status send_batch(sl_thrift_call *call, const char *table, const mutations *list, sl_error *err)
 {
-    return list->count > 0 ? sl_site_mutate_batch(call->site, table, list->items, list->count, NULL, err)
-                           : SL_OK;
+    if (list->count == 0)
+        return SL_OK;
+    return sl_thrift_as_batch(call,
+                              sl_site_mutate_batch(call->site, table, list->items, list->count, NULL, err));
 }
 
 /* Here the gateway deletes last, whatever the order of the request. */
@@ -228,14 +230,16 @@ static sl_status increment(sl_thrift_call *call, const sl_thrift_increment *requ
     return send_one(call, request->table, mutation, result, err);
 }
 
-/* Only here does a bare family mean its empty qualifier. */
+/* Only here does a bare family mean its empty qualifier, and is the row left for the server to check. */
 sl_status sl_thrift_atomic_increment(sl_thrift_call *call, sl_error *err)
 {
     const sl_thrift_arguments *arguments = &call->arguments;
     sl_thrift_increment request = {arguments->table, arguments->row, arguments->column,
                                    arguments->increment.amount};
     sl_result *result = NULL;
-    sl_status status = increment(call, &request, &result, err);
+    sl_status status = sl_thrift_as_retried(call, sl_check_row(request.row, err));
+    if (status == SL_OK)
+        status = increment(call, &request, &result, err);
     if (status == SL_OK)
         sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_I64,
                                      (int64_t)sl_load_u64(sl_cell_value(sl_result_cell(result, 0)).data));
@@ -273,8 +277,6 @@ sl_status sl_thrift_append(sl_thrift_call *call, sl_error *err)
     if (arguments->columns.count != arguments->values.count)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there are %zu columns but %zu values",
                        arguments->columns.count, arguments->values.count);
-    if (arguments->columns.count == 0)
-        return sl_fail(err, SL_IO, "an append needs a column");
     sl_mutation *append = sl_mutation_new_in(call->arena.memory, arguments->row);
     for (size_t i = 0; i < arguments->columns.count; i++)
         add_cell(append, SL_MUTATION_APPEND, columns[i], SL_LATEST, values[i]);
