@@ -72,29 +72,33 @@ static void announce(const serve_options *options)
     fflush(stdout);
 }
 
+/* The ports come first, so that one which is in use costs nobody an earlier recording. */
+static sl_status open_doors(sl_server *server, serve_options *options, sl_site **site, sl_error *err)
+{
+    sl_status status = sl_doors_hold(server, site, err);
+    for (int door = 0; door < DOOR_COUNT && status == SL_OK; door++)
+        if (options->ports[door] != CLOSED)
+            status = sl_listen(server, (sl_door)door, options->address, options->ports[door],
+                               &options->ports[door], err);
+    if (status == SL_OK && options->recording)
+        status = sl_recording_start(*site, options->recording, err);
+    return status == SL_OK ? sl_doors_release(server, err) : status;
+}
+
 static int serve(sl_server *server, serve_options *options, const sigset_t *stops)
 {
     sl_error err;
-    for (int door = 0; door < DOOR_COUNT; door++)
-        if (options->ports[door] != CLOSED &&
-            sl_listen(server, (sl_door)door, options->address, options->ports[door], &options->ports[door],
-                      &err) != SL_OK)
-            return sl_cli_fail("%s", err.message);
-    announce(options);
-    sigwait(stops, &(int){0});
-    return SL_EXIT_OK;
-}
-
-static int serve_and_record(sl_server *server, serve_options *options, const sigset_t *stops)
-{
-    sl_site *site;
-    sl_error err;
-    if (sl_doors_site(server, &site, &err) != SL_OK ||
-        sl_recording_start(site, options->recording, &err) != SL_OK)
-        return sl_cli_fail("%s", err.message);
-    int exit_status = serve(server, options, stops);
+    sl_site *site = NULL;
+    int exit_status =
+        open_doors(server, options, &site, &err) == SL_OK ? SL_EXIT_OK : sl_cli_fail("%s", err.message);
+    if (exit_status == SL_EXIT_OK) {
+        announce(options);
+        sigwait(stops, &(int){0});
+    }
     sl_doors_shut(server);
-    return sl_recording_end(site, &err) == SL_OK ? exit_status : sl_cli_fail("%s", err.message);
+    if (site && site->recorder && sl_recording_end(site, &err) != SL_OK)
+        return sl_cli_fail("%s", err.message);
+    return exit_status;
 }
 
 static int open_and_serve(serve_options *options)
@@ -107,7 +111,7 @@ static int open_and_serve(serve_options *options)
     sl_server *server;
     int exit_status = sl_server_options_open(&options->server, &server);
     if (exit_status == SL_EXIT_OK)
-        exit_status = (options->recording ? serve_and_record : serve)(server, options, &stops);
+        exit_status = serve(server, options, &stops);
     sl_server_close(server);
     return exit_status;
 }

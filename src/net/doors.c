@@ -23,7 +23,7 @@ typedef struct sl_doors {
     uv_loop_t loop;
     uv_async_t interrupt;
     pthread_t thread;
-    bool has_thread, shut;
+    bool has_thread, held, shut;
     sl_listener listeners[SL_COUNT_OF(protocols)];
 } sl_doors;
 
@@ -39,7 +39,7 @@ static void *run_loop(void *loop)
 }
 
 /* Signals, above all SIGPIPE, are the program's business. Those of a fault stay open for a JVM's sake. */
-static int start_thread(sl_doors *doors)
+static sl_status start_thread(sl_doors *doors, sl_error *err)
 {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
     sigset_t blocked, before;
@@ -54,7 +54,7 @@ static int start_thread(sl_doors *doors)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     doors->has_thread = problem == 0;
-    return problem;
+    return problem == 0 ? SL_OK : sl_fail_system(err, problem, "cannot start", "the network thread");
 }
 
 static void end_thread(sl_doors *doors)
@@ -123,7 +123,7 @@ static sl_status new_doors(sl_server *server, const sl_site *site, sl_error *err
     return SL_OK;
 }
 
-sl_status sl_doors_site(sl_server *server, sl_site **out, sl_error *err)
+static sl_status find_doors(sl_server *server, sl_doors **out, sl_error *err)
 {
     sl_site site;
     sl_status status = sl_site_init(&site, server, err);
@@ -133,9 +133,27 @@ sl_status sl_doors_site(sl_server *server, sl_site **out, sl_error *err)
         return status;
     if (!server->doors)
         status = new_doors(server, &site, err);
-    *out = server->doors ? &((sl_doors *)server->doors)->site : NULL;
+    *out = server->doors;
     pthread_mutex_unlock(&server->lock);
     return status;
+}
+
+sl_status sl_doors_hold(sl_server *server, sl_site **site, sl_error *err)
+{
+    sl_doors *doors;
+    sl_status status = find_doors(server, &doors, err);
+    if (status != SL_OK)
+        return status;
+    doors->held = true;
+    *site = &doors->site;
+    return SL_OK;
+}
+
+sl_status sl_doors_release(sl_server *server, sl_error *err)
+{
+    sl_doors *doors = server->doors;
+    doors->held = false;
+    return start_thread(doors, err);
 }
 
 static sl_status start_listening(sl_doors *doors, sl_listener *listener, const char *host, int *port,
@@ -188,18 +206,16 @@ sl_status sl_listen(sl_server *server, sl_door door, const char *address, int po
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there is no door %d", (int)door);
     if (port < 0 || port > UINT16_MAX)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there is no port %d", port);
-    sl_site *site;
-    sl_status status = sl_doors_site(server, &site, err);
+    sl_doors *doors;
+    sl_status status = find_doors(server, &doors, err);
     if (status != SL_OK)
         return status;
-    sl_doors *doors = server->doors;
     pthread_mutex_lock(&doors->changing);
     end_thread(doors);
     status = open_door(doors, door, address ? address : "127.0.0.1", &port, err);
-    int problem = start_thread(doors);
+    if (!doors->held && start_thread(doors, err) != SL_OK)
+        status = SL_IO;
     pthread_mutex_unlock(&doors->changing);
-    if (status == SL_OK && problem != 0)
-        status = sl_fail_system(err, problem, "cannot start", "the network thread");
     if (status == SL_OK && bound_port)
         *bound_port = port;
     return status;

@@ -4,8 +4,10 @@
 
 #include "src/net/site.h"
 
-/* The site that the server's doors will share. It is the network thread's once a door is open. */
-sl_status sl_doors_site(sl_server *server, sl_site **out, sl_error *err);
+/* Before any door is open. Those that are then opened keep their clients waiting, and the site is the
+ * caller's, until they are released. */
+sl_status sl_doors_hold(sl_server *server, sl_site **site, sl_error *err);
+sl_status sl_doors_release(sl_server *server, sl_error *err);
 
 /* Closes every door and connection for good, and leaves the site to the caller. */
 void sl_doors_shut(sl_server *server);
