@@ -225,6 +225,7 @@ static sl_status run_region(multi *self, const SlPb__RegionAction *message, acti
                                 self->request->condition ? self->request->condition : message->condition,
                             .nonce_group = self->request->nonce_group,
                             .count = message->n_actions,
+                            .is_group = true,
                             .applied = true};
     if (!change.condition && !message->atomic)
         return run_batch(self, &region, items, message->n_actions);

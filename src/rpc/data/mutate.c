@@ -11,7 +11,7 @@ static sl_status check_rows(sl_rpc_call *call, const sl_row_change *change)
     for (size_t i = 1; i < change->count; i++)
         if (!sl_bytes_equal(change->mutations[i]->mutation.row, first->row))
             return sl_fail(&call->error, SL_UNSUPPORTED, "scanlab has no atomic writes of several rows");
-    return sl_rpc_check_mutated_row(call, change->region, first, change->condition || change->count > 1);
+    return sl_rpc_check_mutated_row(call, change->region, first, change->condition || change->is_group);
 }
 
 /* The engine returns one cell for each of every increment's and append's. */

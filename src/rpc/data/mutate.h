@@ -10,6 +10,7 @@ typedef struct sl_row_change {
     uint64_t nonce_group;
     sl_rpc_mutation **mutations; /* at least one */
     size_t count;
+    bool is_group; /* it came in a Multi call */
 
     /* The outcome, in the call's arena. */
     bool applied;
