@@ -283,20 +283,18 @@ static sl_status read_regex_with_flags(sl_comparison *self, sl_filter_builder *b
         status = sl_charset_named(name, &charset, err);
     if (status != SL_OK)
         return status;
-    return sl_regex_compile_with_flags(builder, self->operand, (int32_t)self->number, charset, &self->regex,
-                                       err);
+    return sl_regex_compile_with_flags(builder, self->operand, (int32_t)self->number, SL_JAVA_ON_SERVER,
+                                       charset, &self->regex, err);
 }
 
-/* HBase passes on three of the flags, and Joni ends lines only at \n. */
 static sl_status read_joni(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
 {
     self->compare = compare_joni;
     sl_status status = take_flags(self, err);
     if (status != SL_OK)
         return status;
-    int32_t flags = (int32_t)self->number & (SL_JAVA_CASE_INSENSITIVE | SL_JAVA_DOTALL | SL_JAVA_MULTILINE);
-    return sl_regex_compile_with_flags(builder, self->operand, flags | SL_JAVA_UNIX_LINES, SL_UTF_8,
-                                       &self->regex, err);
+    return sl_regex_compile_with_flags(builder, self->operand, (int32_t)self->number, SL_JAVA_BY_JONI,
+                                       SL_UTF_8, &self->regex, err);
 }
 
 static sl_status read_class(sl_comparison *self, sl_filter_builder *builder, sl_error *err)

@@ -13,10 +13,12 @@ enum {
 
 static void translate_alternatives(sl_java_reader *reader);
 
-static const char *line_start(sl_java_flags flags)
+static const char *line_start(sl_java_flags flags, bool is_joni)
 {
     if (!flags.multiline)
         return "(?:\\A)";
+    if (is_joni) /* for which even an empty text has a line */
+        return "(?:\\A|(?!\\z)(?<=\\n))";
     return flags.unix_lines ? "(?:(?!\\z)(?<![^\\n]))" : "(?:(?!\\z)(?<![^" LINE_ENDS "])" OUTSIDE_CRLF ")";
 }
 
@@ -179,7 +181,7 @@ static bool translate_atom(sl_java_reader *reader)
     if (sl_java_take(reader, '('))
         return translate_group(reader);
     if (sl_java_take(reader, '^'))
-        sl_java_emit(reader, line_start(reader->flags));
+        sl_java_emit(reader, line_start(reader->flags, reader->is_joni));
     else if (sl_java_take(reader, '$'))
         sl_java_emit(reader, line_end(reader->flags, reader->flags.multiline));
     else if (sl_java_take(reader, '.'))
@@ -269,9 +271,12 @@ static size_t read_characters(sl_bytes pattern, bool is_literal, int32_t *out)
     return count;
 }
 
-sl_status sl_java_pattern_translate(sl_bytes pattern, int32_t flags, bool via_client, sl_buffer *out,
+sl_status sl_java_pattern_translate(sl_bytes pattern, int32_t flags, sl_java_dialect dialect, sl_buffer *out,
                                     sl_error *err)
 {
+    if (dialect == SL_JAVA_BY_JONI) /* HBase passes on three flags, and Joni ends lines only at \n */
+        flags =
+            (flags & (SL_JAVA_CASE_INSENSITIVE | SL_JAVA_DOTALL | SL_JAVA_MULTILINE)) | SL_JAVA_UNIX_LINES;
     if ((uint32_t)flags >= 2 * SL_JAVA_UNICODE_CHARACTER_CLASS)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "unknown flags 0x%x", (unsigned)flags);
     if (flags & (SL_JAVA_CANON_EQ | SL_JAVA_UNICODE_CHARACTER_CLASS))
@@ -289,12 +294,13 @@ sl_status sl_java_pattern_translate(sl_bytes pattern, int32_t flags, bool via_cl
                                        .multiline = flags & SL_JAVA_MULTILINE,
                                        .unix_lines = flags & SL_JAVA_UNIX_LINES,
                                        .comments = flags & SL_JAVA_COMMENTS},
+                             .is_joni = dialect == SL_JAVA_BY_JONI,
                              .out = out,
                              .err = err};
     translate_whole(&reader);
     /* HBase's client sends the flags that hold at the pattern's end, and its server compiles the pattern
      * again starting from those. So "a(?i)b" matches "AB". */
-    if (reader.status == SL_OK && via_client) {
+    if (reader.status == SL_OK && dialect == SL_JAVA_VIA_CLIENT) {
         translate_whole(&reader);
         if (reader.status != SL_OK)
             reader.status = sl_fail(err, SL_DO_NOT_RETRY, "not valid under the flags that it ends with");

@@ -18,11 +18,15 @@ enum {
     SL_JAVA_UNICODE_CHARACTER_CLASS = 256,
 };
 
-/* Fills `out` with a pattern for PCRE2_UTF | PCRE2_DOTALL that matches what `pattern` does under these flags;
- * with `via_client`, after HBase's client has compiled and sent it. The caller checks `out` for lack of
- * memory.
- */
-sl_status sl_java_pattern_translate(sl_bytes pattern, int32_t flags, bool via_client, sl_buffer *out,
+typedef enum sl_java_dialect {
+    SL_JAVA_ON_SERVER,  /* the flags are those that reach HBase's server */
+    SL_JAVA_VIA_CLIENT, /* they are those that its client is given */
+    SL_JAVA_BY_JONI,    /* on the server, with the other engine; exact only for ASCII subjects */
+} sl_java_dialect;
+
+/* Fills `out` with a pattern for PCRE2_UTF | PCRE2_DOTALL that matches what `pattern` does under these flags.
+ * The caller checks `out` for lack of memory. */
+sl_status sl_java_pattern_translate(sl_bytes pattern, int32_t flags, sl_java_dialect dialect, sl_buffer *out,
                                     sl_error *err);
 
 #endif

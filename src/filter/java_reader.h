@@ -21,6 +21,7 @@ typedef struct sl_java_reader {
     const int32_t *characters;
     size_t count, at;
     sl_java_flags flags;
+    bool is_joni;
     int nesting, group_count;
     sl_buffer *out;
     sl_status status;

@@ -23,7 +23,8 @@ struct sl_regex {
     sl_bytes pattern;
     int32_t flags;
     sl_charset charset;
-    bool is_substring, via_client;
+    sl_java_dialect dialect;
+    bool is_substring;
 };
 
 static void *allocate(size_t size, void *memory)
@@ -93,7 +94,7 @@ static sl_status compile(sl_regex *regex, sl_error *err)
     if (regex->is_substring)
         sl_java_text(text, regex->pattern);
     else
-        status = sl_java_pattern_translate(regex->pattern, regex->flags, regex->via_client, text, err);
+        status = sl_java_pattern_translate(regex->pattern, regex->flags, regex->dialect, text, err);
     if (status != SL_OK || text->failed)
         return text->failed ? sl_out_of_memory(err) : status;
 
@@ -138,14 +139,17 @@ sl_status sl_regex_compile(sl_filter_builder *builder, sl_bytes pattern, sl_rege
                        .flags =
                            SL_JAVA_DOTALL | (syntax == SL_REGEX_JAVA_NO_CASE ? SL_JAVA_CASE_INSENSITIVE : 0),
                        .is_substring = syntax == SL_REGEX_SUBSTRING,
-                       .via_client = true};
+                       .dialect = SL_JAVA_VIA_CLIENT};
     return build(builder, wanted, out, err);
 }
 
 sl_status sl_regex_compile_with_flags(sl_filter_builder *builder, sl_bytes pattern, int32_t flags,
-                                      sl_charset charset, const sl_regex **out, sl_error *err)
+                                      sl_java_dialect dialect, sl_charset charset, const sl_regex **out,
+                                      sl_error *err)
 {
-    return build(builder, (sl_regex){.pattern = pattern, .flags = flags, .charset = charset}, out, err);
+    return build(builder,
+                 (sl_regex){.pattern = pattern, .flags = flags, .dialect = dialect, .charset = charset}, out,
+                 err);
 }
 
 sl_status sl_regex_find(const sl_regex *regex, sl_bytes subject, bool *found, sl_error *err)

@@ -19,9 +19,10 @@ typedef enum sl_regex_syntax {
 sl_status sl_regex_compile(sl_filter_builder *builder, sl_bytes pattern, sl_regex_syntax syntax,
                            const sl_regex **out, sl_error *err);
 
-/* The same for a pattern as HBase's server gets it: with Java's flags, and the charset of the subjects. */
+/* The same for a pattern with Java's flags, and the charset of the subjects. */
 sl_status sl_regex_compile_with_flags(sl_filter_builder *builder, sl_bytes pattern, int32_t flags,
-                                      sl_charset charset, const sl_regex **out, sl_error *err);
+                                      sl_java_dialect dialect, sl_charset charset, const sl_regex **out,
+                                      sl_error *err);
 
 /* SL_DO_NOT_RETRY when the match takes too long. The expressions of one builder share their working memory.
  */
