@@ -31,13 +31,14 @@ libcore_la_SOURCES += \
 	src/server/maintenance.c src/server/maintenance.h \
 	src/server/namespaces.c \
 	src/server/scan_call.c src/server/scan_call.h \
+	src/server/scan_cuts.c src/server/scan_cuts.h \
 	src/server/scan_results.c src/server/scan_results.h \
 	src/server/server.c src/server/server.h \
 	src/server/tables.c \
 	src/server/writes.c \
 	src/client/assembler.c src/client/assembler.h \
 	src/client/region_calls.c src/client/region_calls.h \
-	src/client/scanner.c \
+	src/client/scanner.c src/client/scanner.h \
 	src/scenario/catalog_ops.c \
 	src/scenario/control_ops.c \
 	src/scenario/expect.c \

@@ -247,6 +247,9 @@ SL_API void sl_scan_set_need_cursor(sl_scan *scan, bool need);
 /* A name by which to find the scan in the list of scanners. */
 SL_API void sl_scan_set_id(sl_scan *scan, sl_bytes id);
 
+/* Keeps what each call of the scan does, for sl_scanner_explain(). Results and counters stay the same. */
+SL_API void sl_scan_set_explain(sl_scan *scan, bool explain);
+
 /* One row, perhaps with no cells. Of `scan` a get uses the columns, versions, time ranges, filter, family
  * limit and offset, cache_blocks and loading on demand. Free *out with sl_result_free(). */
 SL_API sl_status sl_get(sl_server *server, const char *table, sl_bytes row, const sl_scan *scan,
@@ -265,6 +268,13 @@ SL_API sl_status sl_scanner_next(sl_scanner *scanner, const sl_result **out, sl_
 /* Ends the scan early, as closing would, but leaves the scanner's counters to be read. */
 SL_API void sl_scanner_finish(sl_scanner *scanner);
 SL_API void sl_scanner_close(sl_scanner *scanner);
+
+/* What an explained scan has done so far, and why. Each of `json` and `text` that is not NULL gets a string
+ * to free(): an object of "explain", "warnings" and "text", and the last of those alone. */
+SL_API sl_status sl_scanner_explain(const sl_scanner *scanner, char **json, char **text, sl_error *err);
+
+/* SL_ILLEGAL_STATE, with the first warning, if any scan from any door has earned one. */
+SL_API sl_status sl_check_no_warnings(sl_server *server, sl_error *err);
 
 SL_API sl_bytes sl_result_row(const sl_result *result);
 SL_API size_t sl_result_count(const sl_result *result);

@@ -35,9 +35,9 @@ sl_move sl_columns_finish(sl_columns *columns, const sl_cell *cell)
 sl_verdict sl_columns_count_named(sl_columns *columns, const sl_cell *cell)
 {
     if (!reach(columns, cell))
-        return sl_leave(onwards(columns));
+        return sl_leave(SL_SKIP_COLUMN, onwards(columns));
     if (cell->timestamp == columns->last_timestamp)
-        return sl_leave(SL_MOVE_NEXT_CELL);
+        return sl_leave(SL_SKIP_VERSION, SL_MOVE_NEXT_CELL);
     columns->versions++;
     /* HBase takes the first expired version even when MIN_VERSIONS is already met, unlike for a whole family.
      */

@@ -69,11 +69,12 @@ static SL_ALWAYS_INLINE sl_verdict sl_columns_count_any(sl_columns *columns, con
     if (!counted)
         return sl_take(SL_MOVE_NEXT_CELL);
     if (cell->timestamp == columns->last_timestamp && cell->type == columns->last_type)
-        return sl_leave(SL_MOVE_NEXT_CELL);
+        return sl_leave(SL_SKIP_VERSION, SL_MOVE_NEXT_CELL);
     columns->versions += !sl_cell_is_delete(cell);
     if (columns->versions > columns->max_versions ||
         (cell->timestamp < columns->oldest_unexpired && columns->versions > columns->min_versions))
-        return sl_leave(SL_MOVE_NEXT_COLUMN);
+        return sl_leave(columns->versions > columns->max_versions ? SL_SKIP_VERSION : SL_SKIP_EXPIRED,
+                        SL_MOVE_NEXT_COLUMN);
     columns->last_timestamp = cell->timestamp;
     columns->last_type = cell->type;
     return sl_take(SL_MOVE_NEXT_CELL);

@@ -1,5 +1,7 @@
 #include "store/file_choice.h"
 
+#include "store/trace.h"
+
 static sl_status probe(sl_store_file *file, const sl_bloom *bloom, sl_bytes key, bool *may, sl_error *err)
 {
     *may = false;
@@ -108,12 +110,22 @@ bool sl_time_span_matters(sl_time_span span, sl_time_range range, int64_t oldest
            span.newest >= oldest_wanted;
 }
 
+static sl_file_use use_by_ranges(const sl_hfile *hfile, const sl_family_read *read, int64_t oldest_wanted)
+{
+    if (hfile->has_time_span && !sl_time_span_matters(hfile->time_span, read->time_range, oldest_wanted))
+        return sl_time_span_matters(hfile->time_span, read->time_range, SL_OLDEST)
+                   ? SL_FILE_EXPIRED
+                   : SL_FILE_OUT_OF_TIME_RANGE;
+    return overlaps_rows(hfile, read->read) ? SL_FILE_USED : SL_FILE_OUT_OF_KEY_RANGE;
+}
+
 sl_status sl_store_file_matters(sl_store_file *file, const sl_family_read *read, int64_t oldest_wanted,
                                 bool *matters, sl_error *err)
 {
-    const sl_hfile *hfile = file->hfile;
-    *matters =
-        (!hfile->has_time_span || sl_time_span_matters(hfile->time_span, read->time_range, oldest_wanted)) &&
-        overlaps_rows(hfile, read->read);
-    return *matters ? passes_bloom(file, read, matters, err) : SL_OK;
+    sl_file_use use = use_by_ranges(file->hfile, read, oldest_wanted);
+    *matters = use == SL_FILE_USED;
+    sl_status status = *matters ? passes_bloom(file, read, matters, err) : SL_OK;
+    if (read->trace && status == SL_OK)
+        sl_trace_file(read->trace, file, use == SL_FILE_USED && !*matters ? SL_FILE_NOT_IN_BLOOM : use);
+    return status;
 }

@@ -9,7 +9,16 @@
 /* Whether cells that span these times can lie in the range and be no older than `oldest_wanted`. */
 bool sl_time_span_matters(sl_time_span span, sl_time_range range, int64_t oldest_wanted);
 
-/* By time range, then key range, then bloom filter. */
+/* In the order in which they are tried. */
+typedef enum sl_file_use {
+    SL_FILE_OUT_OF_TIME_RANGE,
+    SL_FILE_EXPIRED,
+    SL_FILE_OUT_OF_KEY_RANGE,
+    SL_FILE_NOT_IN_BLOOM,
+    SL_FILE_USED,
+} sl_file_use;
+
+/* Tells the read's trace, if it has one, why. */
 sl_status sl_store_file_matters(sl_store_file *file, const sl_family_read *read, int64_t oldest_wanted,
                                 bool *matters, sl_error *err);
 

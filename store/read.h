@@ -43,6 +43,15 @@ static inline int sl_read_compare_to_stop(const sl_read *read, const sl_cell *ce
     return read->reversed ? -order : order;
 }
 
+/* Whether the read has no rows beyond this edge of a region, where empty is the table's end. */
+static inline bool sl_read_ends_by(const sl_read *read, sl_bytes edge)
+{
+    if (edge.size == 0 || read->stop.size == 0)
+        return edge.size == 0;
+    int order = sl_bytes_compare(edge, read->stop);
+    return read->reversed ? order <= 0 : order > 0 || (order == 0 && !read->include_stop);
+}
+
 /* All that it points to outlives the scanner. */
 typedef struct sl_family_read {
     const sl_read *read;
@@ -52,6 +61,7 @@ typedef struct sl_family_read {
     sl_filter *filter;  /* may be NULL */
     int64_t read_point; /* cells with a higher sequence id are invisible */
     int64_t now;
+    struct sl_trace *trace; /* may be NULL */
 } sl_family_read;
 
 #endif

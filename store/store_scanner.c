@@ -4,6 +4,7 @@
 
 #include "store/file_cursor.h"
 #include "store/sources.h"
+#include "store/trace.h"
 
 struct sl_store_scanner {
     sl_cursor base;
@@ -61,15 +62,40 @@ static sl_status follow_flush(sl_store_scanner *self, bool *row_changed, sl_erro
     return resume_row(self, err);
 }
 
+/* A stand-in key is no cell. */
+static inline void trace_skip(const sl_store_scanner *self, const sl_cell *cell, sl_skip_reason reason)
+{
+    if (self->read.trace)
+        self->read.trace->skipped[reason] += cell->timestamp != SL_OLDEST;
+}
+
+static void trace_seek(const sl_store_scanner *self)
+{
+    if (self->read.trace)
+        self->read.trace->seeks++;
+}
+
+/* The first step of a move leaves the cell that was judged, and each further one a cell that was not. */
+static void trace_steps(const sl_store_scanner *self, sl_verdict verdict, int64_t steps)
+{
+    sl_skip_reason reason = verdict.reason;
+    if (verdict.move == SL_MOVE_NEXT_ROW && reason != SL_SKIP_FILTER)
+        reason = sl_columns_done(&self->matcher.columns) ? SL_SKIP_COLUMN : SL_SKIP_FILTER;
+    self->read.trace->skipped[reason] += steps > 1 ? steps - 1 : 0;
+}
+
 static sl_status seek_onwards(sl_store_scanner *self, const sl_cell *key, sl_error *err)
 {
+    trace_seek(self);
     return sl_merge_seek(&self->sources.merge, key, self->seek_mode, err);
 }
 
 static sl_status seek_past_row(sl_store_scanner *self, const sl_cell *cell, sl_error *err)
 {
-    if (self->read.read->reversed)
+    if (self->read.read->reversed) {
+        trace_seek(self);
         return sl_merge_previous_row(&self->sources.merge, sl_cell_row(cell), err);
+    }
     sl_cell key = sl_last_on_row(sl_cell_row(cell));
     return seek_onwards(self, &key, err);
 }
@@ -137,7 +163,7 @@ static sl_status go_to_hint(sl_store_scanner *self, const sl_cell *cell, sl_erro
     return sl_merge_next(&self->sources.merge, err);
 }
 
-static sl_status go(sl_store_scanner *self, const sl_cell *front, sl_move move, sl_error *err)
+static sl_status make_move(sl_store_scanner *self, const sl_cell *front, sl_move move, sl_error *err)
 {
     sl_cell cell = *front;
     sl_status status =
@@ -156,6 +182,15 @@ static sl_status go(sl_store_scanner *self, const sl_cell *front, sl_move move, 
     default:
         return sl_out_of_memory(err);
     }
+}
+
+static sl_status go(sl_store_scanner *self, const sl_cell *front, sl_verdict verdict, sl_error *err)
+{
+    int64_t seen = self->cells_seen;
+    sl_status status = make_move(self, front, verdict.move, err);
+    if (self->read.trace)
+        trace_steps(self, verdict, self->cells_seen - seen);
+    return status;
 }
 
 /* Charges the call for looking at the front cursor's cell. False if the call is out of time. */
@@ -201,12 +236,16 @@ static inline sl_status take(sl_store_scanner *self, const sl_cell *cell, size_t
         sl_filter_transform(self->read.filter, copy);
         cell = copy;
     }
-    if (++self->taken_in_row <= read->family_offset)
+    if (++self->taken_in_row <= read->family_offset) {
+        trace_skip(self, cell, SL_SKIP_OFFSET);
         return SL_OK;
+    }
     taken->count++;
     if (!budget->discarding) {
         taken->out->count++;
         sl_budget_take(budget, size, cell->heap_size);
+    } else {
+        trace_skip(self, cell, SL_SKIP_FILTER);
     }
     taken->bytes += (int64_t)size;
     if (taken->bytes > self->max_row_size)
@@ -277,6 +316,8 @@ static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_budget *budg
         sl_status status = sl_filter_status(self->read.filter, err);
         if (status == SL_OK && verdict.take)
             status = take(self, cell, size, &taken, budget, err);
+        else
+            trace_skip(self, cell, verdict.reason);
         if (status == SL_END) {
             sl_cell last = *cell;
             return go_to_next_row(self, &last, false, err);
@@ -284,8 +325,8 @@ static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_budget *budg
         if (status == SL_OK && verdict.take && self->takes_runs)
             take_run(self, &taken, budget);
         if (status == SL_OK)
-            status = verdict.move == SL_MOVE_NEXT_CELL ? sl_merge_next(merge, err)
-                                                       : go(self, cell, verdict.move, err);
+            status =
+                verdict.move == SL_MOVE_NEXT_CELL ? sl_merge_next(merge, err) : go(self, cell, verdict, err);
         if (status != SL_OK)
             return status;
         if (sl_budget_size_spent(budget, SL_BETWEEN_CELLS) && !verdict.take)
@@ -358,6 +399,7 @@ static sl_status previous_row(sl_cursor *cursor, sl_bytes row, sl_error *err)
     sl_store_scanner *self = (sl_store_scanner *)cursor;
     bool row_changed;
     sl_status status = follow_flush(self, &row_changed, err);
+    trace_seek(self);
     return publish(self, status == SL_OK ? sl_merge_previous_row(&self->sources.merge, row, err) : status);
 }
 

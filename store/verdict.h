@@ -3,6 +3,7 @@
 #define STORE_VERDICT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum sl_move {
     SL_MOVE_NEXT_CELL,
@@ -14,19 +15,32 @@ typedef enum sl_move {
     SL_MOVE_OUT_OF_MEMORY,
 } sl_move;
 
+typedef enum sl_skip_reason {
+    SL_SKIP_VERSION,
+    SL_SKIP_COLUMN,
+    SL_SKIP_TIME_RANGE,
+    SL_SKIP_EXPIRED,
+    SL_SKIP_MARKER,
+    SL_SKIP_DELETED,
+    SL_SKIP_FILTER,
+    SL_SKIP_OFFSET,
+    SL_SKIP_REASON_COUNT,
+} sl_skip_reason;
+
 typedef struct sl_verdict {
     bool take;
+    uint8_t reason; /* an sl_skip_reason: why the cell is left, and those that the move passes */
     sl_move move;
 } sl_verdict;
 
 static inline sl_verdict sl_take(sl_move then)
 {
-    return (sl_verdict){true, then};
+    return (sl_verdict){.take = true, .move = then};
 }
 
-static inline sl_verdict sl_leave(sl_move then)
+static inline sl_verdict sl_leave(sl_skip_reason reason, sl_move then)
 {
-    return (sl_verdict){false, then};
+    return (sl_verdict){.reason = (uint8_t)reason, .move = then};
 }
 
 #endif

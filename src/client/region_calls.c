@@ -40,6 +40,8 @@ static sl_status try_once(sl_region_calls *calls, bool again, sl_scan_reply *rep
                                .scan = calls->scan,
                                .filter = calls->filter,
                                .read_point = calls->read_point,
+                               .record = calls->record,
+                               .client = calls->client,
                                .call_number = opening ? -1 : calls->call_number,
                                .results = calls->scan->caching,
                                .rows = calls->scan->limit,

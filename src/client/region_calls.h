@@ -11,6 +11,8 @@ typedef struct sl_region_calls {
     sl_scan *scan; /* its start row and its limit move as the scan goes on */
     sl_filter_plan *filter;
     sl_counts counts;
+    sl_scan_record *record;
+    char *client; /* NULL for this process */
 
     sl_location location; /* of the region last asked; trusted until a call to it fails */
     int64_t read_point;

@@ -1,7 +1,12 @@
 /* The Java client's scan loop: it fills a cache of results, call by call and region by region, and resumes
  * after the last result when it loses its scanner. */
+#include "src/client/scanner.h"
+
+#include <stdlib.h>
+
 #include "src/client/assembler.h"
 #include "src/client/region_calls.h"
+#include "src/explain/describe.h"
 #include "src/schema/names.h"
 
 struct sl_scanner {
@@ -28,11 +33,7 @@ static bool is_last_region(const sl_scanner *self)
 {
     const sl_read *read = &self->calls.scan->read;
     const sl_location *location = &self->calls.location;
-    sl_bytes edge = sl_buffer_bytes(read->reversed ? &location->start : &location->end);
-    if (edge.size == 0 || read->stop.size == 0)
-        return edge.size == 0;
-    int order = sl_bytes_compare(edge, read->stop);
-    return read->reversed ? order <= 0 : order > 0 || (order == 0 && !read->include_stop);
+    return sl_read_ends_by(read, sl_buffer_bytes(read->reversed ? &location->start : &location->end));
 }
 
 /* Going forwards, the client never sends an exclusive start: it asks for the next possible row. */
@@ -247,6 +248,56 @@ int64_t sl_scanner_counter(const sl_scanner *self, sl_counter counter)
     return self && (unsigned)counter < SL_COUNTER_COUNT ? self->calls.counts.of[counter] : -1;
 }
 
+sl_status sl_scanner_set_client(sl_scanner *self, const char *client, sl_error *err)
+{
+    sl_free(self->memory, self->calls.client);
+    self->calls.client = sl_duplicate_text(self->memory, client);
+    return self->calls.client ? SL_OK : sl_out_of_memory(err);
+}
+
+bool sl_scanner_wants_explaining(const sl_scanner *self)
+{
+    return self->calls.scan->explain;
+}
+
+sl_status sl_scanner_add_explanation(const sl_scanner *self, json_t *object, sl_error *err)
+{
+    if (!self)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the scanner is NULL");
+    sl_status status = sl_server_lock(self->calls.server, err);
+    if (status != SL_OK)
+        return status;
+    const sl_scan_record *record = self->calls.record;
+    if (!record->explanation && !sl_scanner_wants_explaining(self))
+        status = sl_fail(err, SL_ILLEGAL_STATE,
+                         "the scan is not explained: call sl_scan_set_explain() before opening it");
+    else if (!sl_describe_explanation(record, object))
+        status = sl_out_of_memory(err);
+    pthread_mutex_unlock(&self->calls.server->lock);
+    return status;
+}
+
+sl_status sl_scanner_explain(const sl_scanner *self, char **json, char **text, sl_error *err)
+{
+    json_t *object = json_object();
+    sl_status status = object ? sl_scanner_add_explanation(self, object, err) : sl_out_of_memory(err);
+    char *as_text =
+        text && status == SL_OK ? strdup(json_string_value(json_object_get(object, "text"))) : NULL;
+    char *as_json = json && status == SL_OK ? json_dumps(object, JSON_COMPACT) : NULL;
+    json_decref(object);
+    if (status == SL_OK && ((text && !as_text) || (json && !as_json))) {
+        free(as_text);
+        free(as_json);
+        as_text = as_json = NULL;
+        status = sl_out_of_memory(err);
+    }
+    if (text)
+        *text = as_text;
+    if (json)
+        *json = as_json;
+    return status;
+}
+
 /* With the server's lock held, because plans are shared with its leases. */
 static void free_scanner(sl_scanner *self)
 {
@@ -259,6 +310,8 @@ static void free_scanner(sl_scanner *self)
     sl_buffer_free(&self->calls.location.end);
     sl_filter_plan_release(self->calls.filter);
     sl_scan_free(self->calls.scan);
+    sl_scan_record_let_go(self->calls.record);
+    sl_free(self->memory, self->calls.client);
     sl_free(self->memory, self);
 }
 
@@ -282,7 +335,8 @@ static sl_status set_up(sl_scanner *self, const sl_scan *scan, sl_error *err)
         return sl_fail(err, SL_INCOMPATIBLE_FILTER,
                        "Cannot set batch on a scan using a filter that returns true for filter.hasFilterRow");
     calls->scan = sl_scan_copy(self->memory, scan);
-    if (!sl_request_is_sound(calls->scan))
+    calls->record = sl_scan_record_hold(self->memory);
+    if (!sl_request_is_sound(calls->scan) || !calls->record)
         return sl_out_of_memory(err);
     if (scan->caching <= 0)
         calls->scan->caching = calls->config.caching;

@@ -1,3 +1,9 @@
 libcore_la_SOURCES += \
+	src/explain/describe.c src/explain/describe.h \
+	src/explain/explanation.c src/explain/explanation.h \
+	src/explain/hazards.c src/explain/hazards.h \
+	src/explain/history.c src/explain/history.h \
+	src/explain/shake.c src/explain/shake.h \
+	src/explain/text.c src/explain/text.h \
 	src/explain/warnings.h \
 	src/scenario/explain_ops.c

@@ -13,8 +13,8 @@ sl_status sl_region_flush_to_close(sl_region *region, int64_t now, sl_error *err
 /* One transaction for each store. */
 sl_status sl_region_compact(sl_region *region, bool major, int64_t now, sl_error *err);
 
-/* Makes two regions of a flushed one, cell for cell, and commits them in its place. The caller deletes the
- * parent. */
+/* Makes two regions of one, cell for cell, and commits them in its place. Unflushed cells lose their log. The
+ * caller deletes the parent. */
 sl_status sl_region_split(sl_region *parent, sl_bytes row, int64_t now, sl_region *daughters[2],
                           sl_error *err);
 

@@ -4,6 +4,7 @@
 
 #include "store/merge.h"
 #include "store/store_scanner.h"
+#include "store/trace.h"
 
 /* Some of the region's families, read as one. */
 typedef struct families {
@@ -22,6 +23,7 @@ struct sl_region_scanner {
     families essential, on_demand;
     bool in_on_demand; /* a limit stopped the last result in those others */
     sl_buffer row;
+    sl_trace *trace;
 };
 
 static const sl_allocator *memory_of(const sl_region_scanner *self)
@@ -137,9 +139,18 @@ static sl_status resume_on_demand(sl_region_scanner *self, draft *result, const 
     return loses_next_row ? sl_buffer_set(&self->row, sl_cell_row(next_row), err) : status;
 }
 
-/* Shows the filter the whole row, and returns whether the row is dropped. */
-static bool filter_drops_row(sl_filter *filter, draft *result)
+/* Takes back the cells that the filter has thrown out after they were read. */
+static void keep_only(const sl_region_scanner *self, draft *result, size_t count)
 {
+    if (self->trace)
+        self->trace->skipped[SL_SKIP_FILTER] += (int64_t)(result->out->count - result->first - count);
+    result->out->count = result->first + count;
+}
+
+/* Shows the filter the whole row, and returns whether the row is dropped. */
+static bool filter_drops_row(const sl_region_scanner *self, draft *result)
+{
+    sl_filter *filter = self->filter;
     sl_cells *out = result->out;
     size_t count = out->count - result->first;
     if (!filter || !filter->needs_whole_rows)
@@ -147,7 +158,7 @@ static bool filter_drops_row(sl_filter *filter, draft *result)
     bool was_empty = count == 0;
     sl_filter_edit_row(filter, was_empty ? NULL : out->items + result->first, &count);
     bool dropped = count > 0 && sl_filter_drops_row(filter);
-    out->count = result->first + (dropped ? 0 : count);
+    keep_only(self, result, dropped ? 0 : count);
     result->budget->taken = result->before;
     for (size_t i = result->first; i < out->count; i++)
         sl_budget_take(result->budget, sl_cell_reply_size(&out->items[i]), out->items[i].heap_size);
@@ -181,7 +192,7 @@ static sl_status attempt_row(sl_region_scanner *self, draft *result, outcome *en
     if (status != SL_OK || sl_budget_spent(result->budget, SL_BETWEEN_CELLS))
         return status;
     result->last_row = is_past_the_end(self, sl_merge_cell(&self->essential.merge));
-    *end = filter_drops_row(filter, result) ? ROW_DROPPED : ROW_READY;
+    *end = filter_drops_row(self, result) ? ROW_DROPPED : ROW_READY;
     return *end == ROW_READY && self->on_demand.merge.front ? join_on_demand(self, result, end, err) : SL_OK;
 }
 
@@ -199,7 +210,7 @@ static sl_status next_result(sl_region_scanner *self, draft *result, sl_error *e
         /* The filter may have taken every cell out of the row without dropping it. */
         bool emptied = end == ROW_READY && result->out->count == result->first;
         if (end == ROW_DROPPED || emptied) {
-            result->out->count = result->first;
+            keep_only(self, result, 0);
             status = drop_rest_of_row(self, result->out, budget, err);
             if (status != SL_OK)
                 return status;
@@ -261,6 +272,19 @@ bool sl_region_scanner_filter_is_done(const sl_region_scanner *self)
     return self->filter && sl_filter_is_done(self->filter);
 }
 
+bool sl_region_scanner_loads_on_demand(const sl_region_scanner *self)
+{
+    return self->on_demand.scanners.count > 0;
+}
+
+sl_bytes sl_region_scanner_row_ahead(const sl_region_scanner *self)
+{
+    if (self->in_on_demand)
+        return sl_buffer_bytes(&self->row);
+    const sl_cell *next = sl_merge_cell(&self->essential.merge);
+    return is_past_the_end(self, next) ? (sl_bytes){0} : sl_cell_row(next);
+}
+
 int64_t sl_region_scanner_read_point(const sl_region_scanner *self)
 {
     return self->read_point;
@@ -281,7 +305,8 @@ static sl_status open_family(sl_region_scanner *self, const sl_region_read *want
                                family && family->has_time_range ? family->time_range : scan->time_range,
                            .filter = self->filter,
                            .read_point = self->read_point,
-                           .now = wanted->now};
+                           .now = wanted->now,
+                           .trace = wanted->trace};
     bool on_demand = scan->sets_load_on_demand ? scan->load_on_demand : self->region->table->load_on_demand;
     on_demand = on_demand && self->filter && !sl_filter_needs_family(self->filter, name);
     sl_cursors *group = on_demand ? &self->on_demand.scanners : &self->essential.scanners;
@@ -336,7 +361,10 @@ sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_regi
         .read_point = read_point,
         .filter_context = {.memory = memory, .reversed = reversed, .scratch = {.memory = memory}},
         .essential = {.merge = {.reversed = reversed}},
-        .row = {.memory = memory}};
+        .row = {.memory = memory},
+        .trace = read.trace};
+    if (read.trace)
+        sl_trace_enter_region(read.trace, region->start);
     sl_status status = open_families(self, &read, err);
     if (status == SL_OK)
         *out = self;

@@ -16,6 +16,7 @@ typedef struct sl_region_read {
     const sl_filter_plan *filter; /* may be NULL */
     int64_t read_point;           /* 0 for the region's own; a resumed scan brings its old one */
     int64_t now;
+    struct sl_trace *trace; /* may be NULL */
 } sl_region_read;
 
 sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_region_scanner **out,
@@ -33,6 +34,11 @@ sl_status sl_region_scanner_shipped(sl_region_scanner *scanner, sl_error *err);
 
 /* Whether the filter has ended the whole scan, and not just this region's part. */
 bool sl_region_scanner_filter_is_done(const sl_region_scanner *scanner);
+
+bool sl_region_scanner_loads_on_demand(const sl_region_scanner *scanner);
+
+/* The row that it would read from next, until it moves; empty if none is left in its range. */
+sl_bytes sl_region_scanner_row_ahead(const sl_region_scanner *scanner);
 
 int64_t sl_region_scanner_read_point(const sl_region_scanner *scanner);
 

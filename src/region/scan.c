@@ -231,6 +231,7 @@ PLAIN_SETTER(limit, int32_t, limit, rows)
 PLAIN_SETTER(max_result_size, int64_t, max_result_size, bytes_per_call)
 PLAIN_SETTER(allow_partial, bool, allow_partial, allow)
 PLAIN_SETTER(need_cursor, bool, need_cursor, need)
+PLAIN_SETTER(explain, bool, explain, explain)
 
 static void copy_family(sl_scan *copy, const sl_scan_family *family)
 {

@@ -32,7 +32,7 @@ struct sl_scan {
     int32_t caching, batch, limit; /* 0 or less for none, but see the client for a limit of 0 */
     bool has_batch;
     int64_t max_result_size;
-    bool allow_partial, need_cursor;
+    bool allow_partial, need_cursor, explain;
     bool sets_load_on_demand, load_on_demand;
 };
 

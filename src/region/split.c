@@ -20,6 +20,25 @@ static sl_status inherit_files(sl_edit *edit, const sl_region *parent, sl_region
     return status;
 }
 
+static sl_status inherit_memstores(const sl_region *parent, sl_region *daughters[2], sl_error *err)
+{
+    for (size_t s = 0; s < parent->stores.count; s++) {
+        const sl_memstore *memstore = parent->stores.items[s]->memstore;
+        for (const sl_memstore_node *node = memstore ? memstore->head->next[0] : NULL; node;
+             node = node->next[0]) {
+            sl_cell cell;
+            sl_memstore_node_cell(node, &cell);
+            sl_region *daughter = daughters[sl_compare_row_to(&cell, daughters[1]->start) >= 0];
+            sl_store *store = daughter->stores.items[s];
+            sl_prepared_cell copy = {store, sl_store_prepare(store, &cell)};
+            if (!copy.node)
+                return sl_out_of_memory(err);
+            sl_region_insert(daughter, copy);
+        }
+    }
+    return SL_OK;
+}
+
 sl_status sl_region_split(sl_region *parent, sl_bytes row, int64_t now, sl_region *daughters[2],
                           sl_error *err)
 {
@@ -33,6 +52,8 @@ sl_status sl_region_split(sl_region *parent, sl_bytes row, int64_t now, sl_regio
         if (status == SL_OK)
             status = daughters[i] ? inherit_files(&edit, parent, daughters[i], err) : sl_out_of_memory(err);
     }
+    if (status == SL_OK)
+        status = inherit_memstores(parent, daughters, err);
     sl_record_region_removed(parent);
     status = sl_edit_commit(&edit, status, err);
     for (int i = 0; i < 2 && status != SL_OK; i++) {

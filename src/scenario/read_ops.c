@@ -1,4 +1,5 @@
 /* The ops that read cells. */
+#include "src/client/scanner.h"
 #include "src/scenario/ops.h"
 #include "src/scenario/scan_fields.h"
 
@@ -51,6 +52,7 @@ void sl_answer_add_result(sl_step_run *run, const sl_result *result)
 static sl_scanner *open_scanner(sl_step_run *run)
 {
     sl_scan *scan = sl_read_scan_fields(run);
+    sl_scan_set_explain(scan, sl_bool_field(run, "explain", false));
     sl_scanner *scanner = NULL;
     if (sl_step_ok(run))
         sl_scanner_open(run->server, run->table, scan, &scanner, &run->error);
@@ -74,6 +76,8 @@ static void close_with_metrics(sl_step_run *run, sl_scanner *scanner)
         metrics.of[i] = sl_scanner_counter(scanner, (sl_counter)i);
     sl_answer_set(run, run->answer, "metrics",
                   sl_counts_json(run, &metrics, SL_RPC_CALLS, SL_BYTES_READ_FROM_MEMSTORE));
+    if (sl_step_ok(run) && sl_scanner_wants_explaining(scanner))
+        sl_scanner_add_explanation(scanner, run->answer, &run->error);
     sl_scanner_close(scanner);
 }
 
@@ -203,8 +207,8 @@ static void exists(sl_step_run *run)
 const sl_op sl_read_ops[] = {
     {"get", "table rows " SL_GET_FIELDS, .run = get},
     {"exists", "table rows " SL_GET_FIELDS, .run = exists},
-    {"scan", "table " SL_SCAN_FIELDS, .run = scan},
-    {"open", "table scanner " SL_SCAN_FIELDS, .run = open_named},
+    {"scan", "table explain " SL_SCAN_FIELDS, .run = scan},
+    {"open", "table scanner explain " SL_SCAN_FIELDS, .run = open_named},
     {"next", "scanner n quiet", .run = next},
     {"close", "scanner quiet", .run = close_named},
     {0},

@@ -74,15 +74,20 @@ void sl_call_count_budget(sl_call *call, const sl_budget *budget)
     call->counts.of[SL_BLOCK_BYTES_SCANNED] += budget->block_bytes;
 }
 
-sl_status sl_call_end(sl_call *call, sl_status status)
+void sl_call_end_counted(sl_call *call)
 {
     sl_server *server = call->server;
-    if (!server)
-        return status;
-    sl_call_count_io(call);
     sl_counts_add(&server->ledger.by_traffic[server->traffic], &call->counts);
     if (call->table)
         sl_counts_add(&call->table->ledger.by_traffic[server->traffic], &call->counts);
     pthread_mutex_unlock(&server->lock);
+}
+
+sl_status sl_call_end(sl_call *call, sl_status status)
+{
+    if (call->server) {
+        sl_call_count_io(call);
+        sl_call_end_counted(call);
+    }
     return status;
 }

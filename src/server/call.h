@@ -36,6 +36,9 @@ void sl_call_count_budget(sl_call *call, const sl_budget *budget);
 /* Returns `status`. */
 sl_status sl_call_end(sl_call *call, sl_status status);
 
+/* The same for a call that has begun, and has read nothing since sl_call_count_io(). */
+void sl_call_end_counted(sl_call *call);
+
 /* The lock alone, also of a server that has been closed. It fails for NULL, and from within a filter. */
 sl_status sl_server_lock(sl_server *server, sl_error *err);
 

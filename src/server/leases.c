@@ -1,16 +1,20 @@
 #include "src/server/leases.h"
 
+#include "src/explain/explanation.h"
+
 static void free_lease(const sl_leases *leases, sl_lease *lease)
 {
     sl_region_scanner_close(lease->scanner);
     sl_filter_plan_release(lease->filter);
     sl_scan_free(lease->scan);
     sl_buffer_free(&lease->partial_row);
+    sl_result_free(lease->rest.cells);
+    sl_scan_record_end_lease(lease->record);
     sl_free(leases->memory, lease);
 }
 
-sl_status sl_leases_grant(sl_leases *leases, sl_region *region, const sl_scan *scan, sl_filter_plan *filter,
-                          int64_t read_point, int64_t now, sl_lease **out, sl_error *err)
+sl_status sl_leases_grant(sl_leases *leases, sl_region *region, const sl_scan_request *request,
+                          sl_scan_record *record, int64_t now, sl_lease **out, sl_error *err)
 {
     const sl_allocator *memory = leases->memory;
     sl_lease *lease = sl_vector_reserve(memory, &leases->open, 1) ? sl_alloc(memory, sizeof *lease) : NULL;
@@ -19,24 +23,34 @@ sl_status sl_leases_grant(sl_leases *leases, sl_region *region, const sl_scan *s
     *lease = (sl_lease){.id = ++leases->last_id,
                         .table_id = region->table->id,
                         .region = region,
-                        .scan = sl_scan_copy(memory, scan),
-                        .filter = sl_filter_plan_retain(filter),
-                        .partial_row = {.memory = memory}};
+                        .scan = sl_scan_copy(memory, request->scan),
+                        .filter = sl_filter_plan_retain(request->filter),
+                        .partial_row = {.memory = memory},
+                        .record = record};
+    record->leases++;
     sl_status status = sl_request_status(lease->scan, err);
     if (status == SL_OK) {
         sl_region_read read = {.scan = lease->scan,
                                .read = &lease->scan->read,
-                               .filter = filter,
-                               .read_point = read_point,
-                               .now = now};
+                               .filter = lease->filter,
+                               .read_point = request->read_point,
+                               .now = now,
+                               .trace = record->explanation ? &record->explanation->trace : NULL};
         status = sl_region_scanner_open(region, read, &lease->scanner, err);
     }
     if (status != SL_OK) {
         free_lease(leases, lease);
         return status;
     }
+    record->scanner_id = lease->id;
+    record->read_point = sl_region_scanner_read_point(lease->scanner);
     *out = leases->open.items[leases->open.count++] = lease;
     return SL_OK;
+}
+
+sl_bytes sl_lease_row_ahead(const sl_lease *lease)
+{
+    return lease->rest.cells ? sl_result_row(lease->rest.cells) : sl_region_scanner_row_ahead(lease->scanner);
 }
 
 sl_lease *sl_leases_find(const sl_leases *leases, uint64_t id)

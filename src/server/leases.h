@@ -2,11 +2,19 @@
 #ifndef SRC_SERVER_LEASES_H
 #define SRC_SERVER_LEASES_H
 
+#include "src/explain/history.h"
 #include "src/region/region_scanner.h"
+#include "src/region/result.h"
 
 enum {
     SL_REMEMBERED_CLOSES = 256,
 };
+
+/* The cells of a result that shaking kept out of a reply. The next reply begins with them. */
+typedef struct sl_rest {
+    sl_result *cells; /* NULL for none */
+    bool partial, last;
+} sl_rest;
 
 typedef struct sl_lease {
     uint64_t id;
@@ -19,6 +27,9 @@ typedef struct sl_lease {
     int64_t renewed_at;    /* by the clock's `passed` */
     bool orphaned;         /* its client never learnt its id, or has fallen out of step with it */
     sl_buffer partial_row; /* the row that the last reply ended in the middle of, or empty */
+    sl_scan_record *record;
+    sl_shaken_lease shaken;
+    sl_rest rest;
 } sl_lease;
 
 typedef struct sl_closed_lease {
@@ -33,9 +44,12 @@ typedef struct sl_leases {
     sl_closed_lease closed[SL_REMEMBERED_CLOSES]; /* by id modulo their number */
 } sl_leases;
 
-/* Opens a scanner. The lease copies the scan, and takes a reference to the filter. */
-sl_status sl_leases_grant(sl_leases *leases, sl_region *region, const sl_scan *scan, sl_filter_plan *filter,
-                          int64_t read_point, int64_t now, sl_lease **out, sl_error *err);
+/* Opens a scanner. The lease copies the request's scan, and takes a reference to its filter. */
+sl_status sl_leases_grant(sl_leases *leases, sl_region *region, const struct sl_scan_request *request,
+                          sl_scan_record *record, int64_t now, sl_lease **out, sl_error *err);
+
+/* The row that its next reply would be read from; empty if none is left in its range. */
+sl_bytes sl_lease_row_ahead(const sl_lease *lease);
 
 /* NULL if there is none. */
 sl_lease *sl_leases_find(const sl_leases *leases, uint64_t id);

@@ -120,15 +120,13 @@ sl_status sl_major_compact(sl_server *server, const char *table, sl_error *err)
     return do_in_each_region(server, table, SL_CHORE_MAJOR_COMPACT, err);
 }
 
-static sl_status split_at(const sl_call *call, size_t index, sl_bytes row, sl_error *err)
+sl_status sl_split_unflushed(const sl_call *call, size_t index, sl_bytes row, sl_error *err)
 {
     sl_regions *regions = &call->table->regions;
     sl_region *parent = regions->items[index], *daughters[2];
     if (!sl_vector_reserve(call->server->memory, regions, 1))
         return sl_out_of_memory(err);
-    sl_status status = sl_region_flush_to_close(parent, call->now, err);
-    if (status == SL_OK)
-        status = sl_region_split(parent, row, call->now, daughters, err);
+    sl_status status = sl_region_split(parent, row, call->now, daughters, err);
     if (status != SL_OK)
         return status;
     sl_close_region(call->server, parent, true);
@@ -136,6 +134,12 @@ static sl_status split_at(const sl_call *call, size_t index, sl_bytes row, sl_er
     regions->items[index] = daughters[1];
     sl_vector_insert(regions, index, daughters[0]);
     return SL_OK;
+}
+
+static sl_status split_at(const sl_call *call, size_t index, sl_bytes row, sl_error *err)
+{
+    sl_status status = sl_region_flush_to_close(call->table->regions.items[index], call->now, err);
+    return status == SL_OK ? sl_split_unflushed(call, index, row, err) : status;
 }
 
 sl_status sl_split_region_in_two(const sl_call *call, size_t index, bool insist, sl_error *err)

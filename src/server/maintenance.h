@@ -35,6 +35,10 @@ sl_status sl_check_may_split(const sl_call *call, sl_error *err);
 /* Removes its blocks from the cache, and returns how many there were. */
 size_t sl_evict_region(const sl_region *region);
 
+/* Splits one at this row. Its unflushed cells stay so, and without a log: on a directory that lasts, flush it
+ * first. */
+sl_status sl_split_unflushed(const sl_call *call, size_t index, sl_bytes row, sl_error *err);
+
 /* Flushes this region if its memstores are too large, and the largest ones while the server's are. */
 sl_status sl_relieve_memstores(const sl_call *call, sl_region *region, sl_error *err);
 

@@ -42,10 +42,31 @@ static sl_status unknown_scanner(uint64_t id, sl_error *err)
                    "Unknown scanner '%" PRIu64 "': its lease has lapsed, or it never existed", id);
 }
 
-static sl_status open_scanner(sl_call *call, const sl_scan_request *request, sl_strike *strike,
-                              sl_lease **lease, sl_error *err)
+/* One Scan call. Its lease may end on the way, but its record lasts. */
+typedef struct scan_call {
+    sl_call call;
+    const sl_scan_request *request;
+    sl_lease *lease;
+    sl_scan_record *record;
+    sl_strike strike;
+    bool has_faults; /* the table's own schedule comes before shaking's */
+} scan_call;
+
+static void meet_faults(scan_call *self)
 {
+    self->has_faults = self->call.table->faults.count > 0;
+    if (self->has_faults)
+        self->strike = sl_faults_strike(self->call.table, self->request->scanner_id == 0);
+}
+
+static sl_status open_scanner(scan_call *self, sl_error *err)
+{
+    sl_call *call = &self->call;
+    const sl_scan_request *request = self->request;
     sl_table *table = call->table = sl_catalog_table(&call->server->catalog, request->table);
+    sl_status status = table ? sl_history_enter(call, request, &self->record, err) : SL_OK;
+    if (status != SL_OK)
+        return status;
     sl_region *region = NULL;
     for (size_t i = 0; table && table->enabled && i < table->regions.count && !region; i++)
         if (table->regions.items[i]->id == request->region_id)
@@ -53,22 +74,27 @@ static sl_status open_scanner(sl_call *call, const sl_scan_request *request, sl_
     if (!region)
         return sl_fail(err, SL_NOT_SERVING_REGION, "region %" PRIu64 " of %s is not online",
                        request->region_id, request->table);
-    *strike = sl_faults_strike(table, true);
-    sl_status status = sl_faults_disturb(call, strike, region, err);
+    meet_faults(self);
+    status = sl_faults_disturb(call, &self->strike, region, err);
     if (status == SL_OK)
-        status = sl_faults_check_read(strike, region, err);
+        status = sl_faults_check_read(&self->strike, region, err);
     call->server->scanner_id = call->server->leases.last_id + 1;
     if (status == SL_OK)
-        status = sl_leases_grant(&call->server->leases, region, request->scan, request->filter,
-                                 request->read_point, call->now, lease, err);
+        status = sl_leases_grant(&call->server->leases, region, request, self->record, call->now,
+                                 &self->lease, err);
     call->counts.of[SL_REGIONS_SCANNED] += status == SL_OK;
     return sl_as_read_failure(status, err);
 }
 
-static sl_status disturb_scanner(sl_call *call, sl_lease *lease, sl_strike *strike, sl_error *err)
+static sl_status disturb_scanner(scan_call *self, sl_error *err)
 {
+    meet_faults(self);
+    if (!self->has_faults)
+        return SL_OK;
+    const sl_call *call = &self->call;
+    const sl_strike *strike = &self->strike;
+    sl_lease *lease = self->lease;
     uint64_t id = lease->id;
-    *strike = sl_faults_strike(call->table, false);
     sl_status status = sl_faults_disturb(call, strike, lease->region, err);
     if (!lease->region || strike->by[SL_FAULT_LEASE_LAPSED])
         sl_leases_drop(&call->server->leases, lease);
@@ -76,11 +102,13 @@ static sl_status disturb_scanner(sl_call *call, sl_lease *lease, sl_strike *stri
 }
 
 /* SL_END if the call has nothing more to do. */
-static sl_status resume_scanner(sl_call *call, const sl_scan_request *request, sl_strike *strike,
-                                sl_lease **out, sl_error *err)
+static sl_status resume_scanner(scan_call *self, sl_error *err)
 {
+    sl_call *call = &self->call;
+    const sl_scan_request *request = self->request;
     sl_leases *leases = &call->server->leases;
-    sl_lease *lease = *out = sl_leases_find(leases, request->scanner_id);
+    sl_lease *lease = self->lease = sl_leases_find(leases, request->scanner_id);
+    self->record = lease ? lease->record : sl_history_find(&call->server->history, request->scanner_id);
     if (!lease) {
         const sl_closed_lease *closed = sl_leases_find_closed(leases, request->scanner_id);
         if (!closed)
@@ -95,8 +123,7 @@ static sl_status resume_scanner(sl_call *call, const sl_scan_request *request, s
         return sl_fail(err, SL_NOT_SERVING_REGION, "Region has changed on the scanner %" PRIu64,
                        request->scanner_id);
     }
-    sl_status status =
-        request->results > 0 && !request->renew ? disturb_scanner(call, lease, strike, err) : SL_OK;
+    sl_status status = request->results > 0 && !request->renew ? disturb_scanner(self, err) : SL_OK;
     if (status != SL_OK)
         return status;
     lease->renewed_at = call->server->clock.passed;
@@ -119,16 +146,32 @@ static sl_status reset_scanner(sl_leases *leases, sl_lease *lease, sl_status sta
     return SL_SCANNER_RESET;
 }
 
-static sl_status answer(sl_call *call, const sl_scan_request *request, sl_lease *lease,
-                        const sl_strike *strike, sl_scan_reply *reply, sl_error *err)
+static sl_status read_reply(scan_call *self, sl_cut *cut, sl_scan_reply *reply, sl_error *err)
 {
-    sl_leases *leases = &call->server->leases;
+    sl_lease *lease = self->lease;
     reply->scanner_id = lease->id;
     reply->read_point = sl_region_scanner_read_point(lease->scanner);
     reply->answered = true;
-    sl_status status = sl_faults_check_read(strike, lease->region, err);
+    sl_status status = self->has_faults ? sl_faults_check_read(&self->strike, lease->region, err) : SL_OK;
     if (status == SL_OK)
-        status = sl_read_reply(call, request, lease, strike->ms_per_cell, reply, err);
+        status = sl_read_reply(&self->call, self->request, lease, self->strike.ms_per_cell, cut, reply, err);
+    if (status == SL_OK && cut->kind != SL_NO_CUT)
+        status = sl_shake_note_reply(&self->call.server->shake, lease, cut, reply, err);
+    return status;
+}
+
+static sl_status answer(scan_call *self, sl_scan_reply *reply, sl_error *err)
+{
+    sl_call *call = &self->call;
+    const sl_scan_request *request = self->request;
+    sl_leases *leases = &call->server->leases;
+    sl_lease *lease = self->lease;
+    sl_cut cut = {0};
+    sl_status status =
+        call->server->shake.on && !self->has_faults ? sl_shake_call(call, request, lease, &cut, err) : SL_OK;
+    if (status != SL_OK)
+        return status;
+    status = read_reply(self, &cut, reply, err);
     if (status != SL_OK)
         return reset_scanner(leases, lease, status, err);
     /* HBase fills in the metrics before it lets the blocks go, so they miss the seek of a switch to
@@ -136,10 +179,17 @@ static sl_status answer(sl_call *call, const sl_scan_request *request, sl_lease 
     sl_call_count_io(call);
     reply->counts = call->counts;
     lease->renewed_at = call->server->clock.passed;
-    lease->orphaned = request->scanner_id == 0 && strike->by[SL_FAULT_REPLY_LOST];
+    bool lost = self->strike.by[SL_FAULT_REPLY_LOST];
+    lease->orphaned = request->scanner_id == 0 && lost;
+    self->record->awaits_start &= lease->orphaned;
     if (!reply->more_results || !reply->more_in_region || request->close) {
+        /* After a lost reply the scan goes on from further back, and a client may first close the old
+         * scanner. */
+        if (!lost && !(request->close && self->record->status == SL_OUT_OF_ORDER_SCANNER_NEXT))
+            status = sl_scan_record_leave_region(self->record, lease->region,
+                                                 reply->more_results && !request->close, err);
         sl_leases_close(leases, lease);
-        return SL_OK;
+        return status;
     }
     status = sl_region_scanner_shipped(lease->scanner, err);
     return status == SL_OK ? SL_OK : reset_scanner(leases, lease, status, err);
@@ -149,27 +199,33 @@ sl_status sl_server_scan(sl_server *server, const sl_scan_request *request, sl_s
                          sl_error *err)
 {
     clear_reply(reply, request->scanner_id);
-    sl_call call;
-    sl_status status = sl_call_begin(&call, server, err);
+    scan_call self;
+    sl_status status = sl_call_begin(&self.call, server, err);
     if (status != SL_OK)
         return status;
     server->traffic = SL_SCANS;
     server->scanner_id = request->scanner_id;
-    sl_strike strike = {0};
-    sl_lease *lease = NULL;
-    status = request->scanner_id == 0 ? open_scanner(&call, request, &strike, &lease, err)
-                                      : resume_scanner(&call, request, &strike, &lease, err);
+    self.request = request;
+    self.lease = NULL;
+    self.record = NULL;
+    self.strike = (sl_strike){0};
+    self.has_faults = false;
+    status = request->scanner_id == 0 ? open_scanner(&self, err) : resume_scanner(&self, err);
     if (status == SL_OK)
-        status = answer(&call, request, lease, &strike, reply, err);
-    if (strike.by[SL_FAULT_REPLY_LOST])
+        status = answer(&self, reply, err);
+    if (self.strike.by[SL_FAULT_REPLY_LOST])
         status = sl_fail(err, SL_CONNECTION_CLOSED, "Connection closed (fault reply_lost)");
-    call.counts.of[SL_RPC_CALLS]++;
-    call.counts.of[SL_NOT_SERVING_REGION_EXCEPTION] += status == SL_NOT_SERVING_REGION;
-    sl_call_end(&call, status);
+    sl_counts *counts = &self.call.counts;
+    counts->of[SL_RPC_CALLS]++;
+    counts->of[SL_NOT_SERVING_REGION_EXCEPTION] += status == SL_NOT_SERVING_REGION;
+    sl_call_count_io(&self.call);
+    if (self.record)
+        sl_scan_record_add_call(self.record, request, counts, status);
+    sl_call_end_counted(&self.call);
     if (sl_failed(status))
         reply->counts = (sl_counts){0};
     for (int counter = SL_HITS; counter <= SL_EVICTED; counter++)
-        reply->counts.of[counter] = call.counts.of[counter];
+        reply->counts.of[counter] = counts->of[counter];
     reply->counts.of[SL_REGIONS_SCANNED] = 0; /* the client counts these */
     return status == SL_END ? SL_OK : status;
 }

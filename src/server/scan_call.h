@@ -14,11 +14,12 @@ typedef struct sl_scan_request {
     sl_filter_plan *filter;
     int64_t read_point; /* from the first reply, when a scan is resumed; otherwise 0 */
 
-    const char *client;  /* who asks, for the list of scanners; NULL for this process */
-    int64_t call_number; /* counted from 0 after opening; negative not to have it checked */
-    int32_t results;     /* at most */
-    int32_t rows;        /* the scan ends after so many complete rows; 0 or less for no limit */
-    int64_t timeout_ms;  /* 0 for none */
+    sl_scan_record *record; /* only from the built-in client, which holds one */
+    const char *client;     /* who asks, for the list of scanners; NULL for this process */
+    int64_t call_number;    /* counted from 0 after opening; negative not to have it checked */
+    int32_t results;        /* at most */
+    int32_t rows;           /* the scan ends after so many complete rows; 0 or less for no limit */
+    int64_t timeout_ms;     /* 0 for none */
     bool handles_partials, handles_heartbeats;
     bool renew, close;
 } sl_scan_request;

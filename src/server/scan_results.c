@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "src/explain/explanation.h"
+#include "src/server/scan_cuts.h"
+
 /* Half of the shorter time-out, so that a heartbeat arrives before either. */
 static int64_t time_limit_ms(const sl_server_config *config, int64_t timeout_ms)
 {
@@ -28,7 +31,8 @@ static sl_budget budget_for(const sl_server_config *config, const sl_scan_reques
 
 typedef struct reading {
     const sl_scan_request *request;
-    const sl_lease *lease;
+    sl_lease *lease;
+    sl_cut *cut;
     sl_scan_reply *reply;
     sl_budget budget;
     int64_t complete_rows;
@@ -87,7 +91,7 @@ static sl_status add_result(reading *self, size_t first, sl_error *err)
     return status != SL_OK || self->budget.mid_row || count_row(self) ? status : SL_END;
 }
 
-static sl_status read_results(sl_call *call, reading *self, sl_error *err)
+static sl_status read_results(sl_call *call, reading *self, sl_cutter *cutter, sl_error *err)
 {
     sl_scan_reply *reply = self->reply;
     sl_budget *budget = &self->budget;
@@ -96,7 +100,8 @@ static sl_status read_results(sl_call *call, reading *self, sl_error *err)
             return sl_out_of_memory(err);
         size_t first = reply->cells.count;
         budget->taken.batch = 0;
-        sl_status status = sl_region_scanner_next(self->lease->scanner, &reply->cells, budget, err);
+        sl_status status = cutter ? sl_cutter_next(cutter, &reply->cells, budget, err)
+                                  : sl_region_scanner_next(self->lease->scanner, &reply->cells, budget, err);
         if (sl_failed(status))
             return status;
         call->counts.of[SL_READ_REQUESTS]++;
@@ -109,12 +114,41 @@ static sl_status read_results(sl_call *call, reading *self, sl_error *err)
 
         bool full = sl_budget_size_spent(budget, SL_BETWEEN_ROWS),
              late = sl_budget_time_spent(budget, SL_BETWEEN_ROWS);
-        if (full || late || status == SL_END || reply->results.count >= (size_t)self->request->results) {
+        if (full || late || status == SL_END || reply->results.count >= (size_t)self->request->results ||
+            (cutter && cutter->reply_ends)) {
             /* Without the flag, a client would take an empty reply for the region's end. */
             reply->heartbeat = status == SL_OK && (late || (full && reply->results.count == 0));
             return SL_OK;
         }
     }
+}
+
+static sl_status read_shaken(sl_call *call, reading *self, sl_error *err)
+{
+    sl_cut *cut = self->cut;
+    sl_scan_reply *reply = self->reply;
+    sl_lease *lease = self->lease;
+    if (cut->kind == SL_CUT_AT_ONCE) {
+        /* Under a filter that needs whole rows, HBase reads one before it looks at the time. */
+        if (!lease->filter || !sl_filter_plan_needs_whole_rows(lease->filter)) {
+            reply->heartbeat = cut->made = true;
+            return lease->scan->need_cursor
+                       ? sl_buffer_set(&reply->cursor_row, sl_lease_row_ahead(lease), err)
+                       : SL_OK;
+        }
+        self->budget.out_of_time = true;
+    }
+    if (cut->only_cut)
+        self->budget.size_stops = self->budget.time_stops = SL_BETWEEN_ROWS;
+    sl_cutter cutter = {.memory = call->server->memory, .lease = lease, .cut = cut};
+    sl_status status = read_results(call, self, &cutter, err);
+    sl_result_free(cutter.spent);
+    cut->made |= cut->kind == SL_CUT_AT_ONCE && reply->heartbeat;
+    if (status != SL_OK || !cut->made || !cut->heartbeat || !reply->more_results || reply->heartbeat)
+        return status;
+    reply->heartbeat = true;
+    const sl_cell *last = &reply->cells.items[reply->cells.count - 1];
+    return lease->scan->need_cursor ? sl_buffer_set(&reply->cursor_row, sl_cell_row(last), err) : SL_OK;
 }
 
 static void point_results_at_cells(sl_scan_reply *reply)
@@ -125,12 +159,15 @@ static void point_results_at_cells(sl_scan_reply *reply)
 }
 
 sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease *lease, int64_t ms_per_cell,
-                        sl_scan_reply *reply, sl_error *err)
+                        sl_cut *cut, sl_scan_reply *reply, sl_error *err)
 {
-    reading self = {request, lease, reply, budget_for(&call->server->config, request, lease->scan), 0};
+    reading self = {request, lease, cut, reply, budget_for(&call->server->config, request, lease->scan), 0};
     self.budget.ms_per_cell = ms_per_cell;
     self.budget.last_row = lease->scan->need_cursor ? &reply->cursor_row : NULL;
-    sl_status status = request->results > 0 ? read_results(call, &self, err) : SL_OK;
+    sl_status status = SL_OK;
+    if (request->results > 0)
+        status = cut->kind != SL_NO_CUT || lease->rest.cells ? read_shaken(call, &self, err)
+                                                             : read_results(call, &self, NULL, err);
     sl_call_count_budget(call, &self.budget);
     sl_clock_spend(&call->server->clock, self.budget.elapsed_ms);
     if (status == SL_OK && request->timeout_ms > 0 && self.budget.elapsed_ms > request->timeout_ms)
@@ -144,8 +181,12 @@ sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease 
     point_results_at_cells(reply);
 
     const sl_result *last = last_result(reply);
-    if (!last && sl_region_scanner_filter_is_done(lease->scanner))
+    bool at_limit = !reply->more_results;
+    if (!last && !lease->rest.cells && sl_region_scanner_filter_is_done(lease->scanner))
         reply->more_results = false;
+    if (lease->record->explanation)
+        sl_explanation_note_reply(lease->record->explanation, request, lease, reply,
+                                  (sl_reply_ending){&self.budget, at_limit, cut->made});
     call->counts.of[SL_RESULTS] += (int64_t)reply->results.count;
     call->counts.of[SL_BYTES_IN_RESULTS] += (int64_t)reply->cell_block.size;
     call->counts.of[SL_HEARTBEATS] += reply->heartbeat;

@@ -40,6 +40,8 @@ static void stop_engine(sl_server *server)
     sl_region_host *host = &server->host;
     server->running = false;
     sl_leases_clear(&server->leases);
+    sl_history_clear(&server->history, server->memory);
+    sl_shake_clear(&server->shake, server->memory);
     sl_catalog_close(&server->catalog);
     sl_manifest_close(host->manifest);
     sl_cache_free(host->stores.cache);

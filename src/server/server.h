@@ -23,6 +23,8 @@ struct sl_server {
     sl_region_host host;
     sl_catalog catalog;
     sl_leases leases;
+    sl_history history;
+    sl_shake shake;
     sl_ledger ledger;
     sl_attribution attribution;
     sl_traffic traffic;  /* of the call under way */

@@ -1,0 +1,7 @@
+check_LTLIBRARIES += librandomscans.la
+librandomscans_la_SOURCES = tests/explain/random_scans.c tests/explain/random_scans.h
+librandomscans_la_CPPFLAGS = $(TEST_CPPFLAGS)
+
+check_PROGRAMS += tests/explain/test_shaking
+tests_explain_test_shaking_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_explain_test_shaking_LDADD = librandomscans.la libenginetest.la $(TEST_LIBS)
