@@ -90,8 +90,9 @@ static void read_retention(checked_lookup checked, sl_family *family)
             "MIN_VERSIONS", "but must be from 0 to VERSIONS");
 }
 
-static void read_blooms(sl_lookup *lookup, sl_hfile_options *file)
+static void read_blooms(checked_lookup checked, sl_hfile_options *file)
 {
+    sl_lookup *lookup = checked.values;
     static const char prefix_key[] = "RowPrefixBloomFilter.prefix_length";
     file->bloom = (sl_bloom_type)sl_lookup_name(lookup, "BLOOMFILTER", &sl_bloom_type_names, SL_BLOOM_ROW);
     if (!sl_lookup_bool(lookup, "io.storefile.bloom.enabled", true))
@@ -100,6 +101,8 @@ static void read_blooms(sl_lookup *lookup, sl_hfile_options *file)
     if (file->bloom == SL_BLOOM_ROW_PREFIX &&
         (file->bloom_prefix_size <= 0 || file->bloom_prefix_size > SL_MAX_ROW_SIZE))
         sl_lookup_refuse(lookup, SL_DO_NOT_RETRY, prefix_key, "but a prefix bloom filter needs 1 to 32767");
+    require(checked, file->bloom != SL_BLOOM_ROW_PREFIX || sl_settings_get(lookup->layers[0], prefix_key),
+            prefix_key, "but must be in the family's own configuration");
     file->bloom_block_size = positive_int(lookup, "io.storefile.bloom.block.size", file->bloom_block_size);
     file->bloom_max_fold = sl_lookup_int(lookup, "io.storefile.bloom.max.fold", file->bloom_max_fold);
     file->bloom_error_rate = sl_lookup_float(lookup, "io.storefile.bloom.error.rate", file->bloom_error_rate);
@@ -138,7 +141,7 @@ static void read_file_options(checked_lookup checked, sl_hfile_options *file)
         positive_int(lookup, "hbase.hstore.bytes.per.checksum", file->bytes_per_checksum);
     file->index_block_size = positive_int(lookup, "hfile.index.block.max.size", file->index_block_size);
     file->index_min_entries = positive_int(lookup, "hfile.index.block.min.entries", file->index_min_entries);
-    read_blooms(lookup, file);
+    read_blooms(checked, file);
     if (lookup->status == SL_OK)
         lookup->status = sl_hfile_check_options(file, lookup->err);
 }
@@ -215,6 +218,9 @@ static void read_family(checked_lookup checked, const sl_table_config *config, c
     family->name_size = (uint8_t)strlen(name);
     memcpy(family->name, name, family->name_size);
     refuse_unsupported(checked.values);
+    const char *scope = sl_lookup_text(checked.values, "REPLICATION_SCOPE");
+    require(checked, !scope || (strlen(scope) == 1 && strchr("012", *scope)), "REPLICATION_SCOPE",
+            "but must be 0, 1 or 2");
     read_retention(checked, family);
     read_file_options(checked, &family->file);
     read_scanning(checked.values, family);

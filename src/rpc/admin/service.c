@@ -8,7 +8,7 @@ sl_master_service *sl_master_of(sl_rpc_call *call)
     if (!master)
         (void)sl_out_of_memory(&call->error);
     for (int i = 0; master && i < SL_SWITCH_COUNT; i++)
-        master->on[i] = i != SL_SWITCH_NORMALIZER;
+        master->on[i] = true;
     return call->door->master = master;
 }
 
@@ -112,7 +112,6 @@ const sl_rpc_method sl_master_methods[] = {
     {"RunCatalogScan", TAKES_NOTHING, say_nothing},
     {"IsCleanerChoreEnabled", TAKES_NOTHING, sl_serve_cleaner},
     {"SetCleanerChoreRunning", TAKES(flag), sl_serve_set_cleaner},
-    {"RunCleanerChore", TAKES_NOTHING, say_yes},
     {"IsSplitOrMergeEnabled", TAKES(number), sl_serve_split_or_merge},
     {"SetSplitOrMergeEnabled", TAKES(set_split_or_merge), sl_serve_set_split_or_merge},
 

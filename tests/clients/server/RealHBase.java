@@ -1,8 +1,6 @@
 import java.io.File;
-import java.nio.file.Files;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.LocalHBaseCluster;
 import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
@@ -46,15 +44,10 @@ public final class RealHBase {
     cluster.join();
   }
 
-  public static void main(String[] settings) throws Exception {
-    File directory = Files.createTempDirectory("real-hbase").toFile();
-    // Nothing in the directory is kept, so there is no need to wait for a clean stop.
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-      FileUtil.fullyDelete(directory);
-      Runtime.getRuntime().halt(1);
-    }));
+  /** Takes a directory, and then settings. */
+  public static void main(String[] args) {
     try {
-      serve(directory, List.of(settings));
+      serve(new File(args[0]), List.of(args).subList(1, args.length));
     } catch (Exception e) {
       e.printStackTrace();
     }
