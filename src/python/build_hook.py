@@ -1,0 +1,71 @@
+"""Puts the C library and the program into the wheel. They are compiled in a copy of the sources."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.builders.sdist import SdistBuilder
+
+
+def run(directory: Path | str, *command: str) -> None:
+    if subprocess.run(command, cwd=directory, stdin=subprocess.DEVNULL).returncode != 0:
+        raise SystemExit(f"scanlab: `{' '.join(command)}` failed")
+
+
+def require_packages(root: str) -> None:
+    command = ["sh", "src/packaging/packages", "missing", "autotools", "build"]
+    if missing := subprocess.check_output(command, cwd=root, text=True):
+        raise SystemExit(f"scanlab is compiled from source. Install these, then try again:\n{missing}")
+
+
+def copy_sources(root: str, copy: Path) -> None:
+    for file in SdistBuilder(root).recurse_included_files():
+        target = copy / file.relative_path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(file.path, target)
+
+
+def compile_into(prefix: Path, sources: Path) -> None:
+    run(sources, "autoreconf", "--install")
+    run(
+        sources,
+        "./configure",
+        "--quiet",
+        "--without-java",
+        "--without-python",
+        "--disable-dependency-tracking",
+        f"--prefix={prefix}",
+        f"--libdir={prefix}/lib",
+        f"CFLAGS={os.environ.get('CFLAGS', '-O2')}",
+    )
+    # The copy may hold files that an earlier build in the checkout generated.
+    run(sources, "make", "-s", "clean")
+    run(sources, "make", "-s", f"-j{os.cpu_count() or 1}")
+    run(sources, "make", "-s", "install-strip", "DESTDIR=")
+
+
+class NativeBuild(BuildHookInterface[Any]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        require_packages(self.root)
+        self.scratch = tempfile.TemporaryDirectory(prefix="scanlab-")
+        sources, prefix = Path(self.scratch.name, "sources"), Path(self.scratch.name, "prefix")
+        copy_sources(self.root, sources)
+        compile_into(prefix, sources)
+
+        library = prefix / "lib/libscanlab.so"
+        if version == "editable":
+            shutil.copy(library, Path(self.root, "src/python/scanlab"))
+        else:
+            build_data["force_include"][str(library.resolve())] = "scanlab/libscanlab.so"
+        build_data["shared_scripts"][str(prefix / "bin/scanlab")] = "scanlab"
+        build_data["pure_python"] = False
+        # The library is called through ctypes, so one wheel serves every Python.
+        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self.scratch.cleanup()

@@ -1,0 +1,126 @@
+"""The fixtures `scanlab` and `hbase`, the markers `scanlab_settings` and `shake`, and failure reports."""
+
+import os
+import shlex
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ._server import Server
+from ._values import Setting
+from .errors import ScanLabError
+
+if TYPE_CHECKING:
+    import happybase
+
+_SERVER = pytest.StashKey[Server]()
+_SEED = "_scanlab_seed"
+_SCANS_SHOWN = 20
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("scanlab").addoption(
+        "--shake-seed",
+        type=int,
+        metavar="N",
+        help="run each test that is marked `shake` once, with this seed",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for marker in (
+        "scanlab_settings(settings): give the test's server this dict of hbase-site.xml's settings",
+        "shake(runs=20, seed=1): repeat the test under seeded disturbances of its scans, from this seed up",
+    ):
+        config.addinivalue_line("markers", marker)
+
+
+def _seeds(runs: int = 20, seed: int = 1) -> range:
+    """Never random, because each of pytest-xdist's workers must collect the same tests."""
+    if runs < 1:
+        raise ValueError("shake: runs must be at least 1")
+    return range(seed, seed + runs)
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    marker = metafunc.definition.get_closest_marker("shake")
+    if marker and _SEED in metafunc.fixturenames:
+        seeds = _seeds(*marker.args, **marker.kwargs)
+        if (chosen := metafunc.config.getoption("--shake-seed")) is not None:
+            seeds = _seeds(1, chosen)
+        metafunc.parametrize(_SEED, seeds, ids="seed{}".format)
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if item.get_closest_marker("shake") and _seed_of(item) is None:
+        pytest.fail(
+            "nothing would be shaken: `shake` is for a test function, not a unittest.TestCase or one "
+            "pytest.param, that uses the fixture `scanlab` or `hbase`",
+            pytrace=False,
+        )
+
+
+def _seed_of(item: pytest.Item) -> object:
+    return item.callspec.params.get(_SEED) if hasattr(item, "callspec") else None
+
+
+@pytest.fixture
+def _scanlab_seed() -> None:
+    """A parameter takes its place in a shaken test."""
+
+
+@pytest.fixture
+def scanlab(request: pytest.FixtureRequest, _scanlab_seed: int | None) -> Iterator[Server]:
+    """An empty HBase region server, for this test alone."""
+    settings: dict[str, Setting] = {}
+    for marker in reversed(list(request.node.iter_markers("scanlab_settings"))):
+        settings.update(*marker.args, **marker.kwargs)
+    with Server(settings) as server:
+        if _scanlab_seed is not None:
+            server.shake(_scanlab_seed)
+        request.node.stash[_SERVER] = server
+        yield server
+
+
+@pytest.fixture
+def hbase(scanlab: Server) -> Iterator["happybase.Connection"]:
+    """A happybase.Connection to the `scanlab` fixture's server."""
+    connection = scanlab.connect()
+    yield connection
+    connection.close()
+
+
+def _sections(item: pytest.Item, server: Server) -> Iterator[tuple[str, str]]:
+    if scans := server.scans()[-_SCANS_SHOWN:]:
+        total = scans[-1].number
+        title = "scanlab: scans" if total == len(scans) else f"scanlab: {len(scans)} of {total} scans"
+        yield title, "\n".join(map(str, scans))
+    seed, events, omitted = server.shaking()
+    if seed is not None:
+        lines = events or ["Nothing was disturbed."]
+        if omitted:
+            lines.append(f"And {omitted} more.")
+        if seed == _seed_of(item):
+            path = os.path.relpath(item.path, item.config.invocation_params.dir)
+            test = shlex.quote(f"{path}::{item.nodeid.partition('::')[2]}")
+            lines.append(f"To repeat it: pytest {test} --shake-seed={seed}")
+        yield f"scanlab: shaken with seed {seed}", "\n".join(lines)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    server = item.stash.get(_SERVER, None)
+    if not report.failed or server is None:
+        return
+    try:
+        sections = list(_sections(item, server))
+    except ScanLabError:  # such as a closed server; raising here would end the whole run
+        return
+    for title, text in sections:
+        # Beside the traceback, it also reaches --junitxml and survives --show-capture=no.
+        if hasattr(report.longrepr, "addsection"):
+            report.longrepr.addsection(title, text)
+        else:
+            report.sections.append((title, text))

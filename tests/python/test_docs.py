@@ -1,0 +1,15 @@
+"""The Python examples in the manual are tests, so that they cannot go stale."""
+
+import re
+from pathlib import Path
+
+PAGE = Path(__file__).parents[2] / "docs/python.md"
+
+
+def test_the_examples_pass(pytester):
+    """Each is a file of its own, as it would be for a reader."""
+    examples = re.findall(r"^```python\n(.*?)^```$", PAGE.read_text(encoding="utf-8"), re.M | re.S)
+    pytester.makepyfile(**{f"test_example_{n}": example for n, example in enumerate(examples)})
+    result = pytester.runpytest_subprocess("--strict-markers")
+    assert result.ret == 0
+    assert result.parseoutcomes()["passed"] >= "".join(examples).count("def test_") > 0
