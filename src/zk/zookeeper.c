@@ -3,6 +3,8 @@
 #include "src/rpc/regions.h"
 #include "src/server/call.h"
 #include "src/zk/nodes.pb-c.h"
+#include "store/hfile/message.h"
+#include "store/hfile/wire.h"
 
 enum {
     MAX_FRAME_SIZE = 0xFFFFF, /* ZooKeeper's jute.maxbuffer */
@@ -45,33 +47,11 @@ typedef struct zk_session {
     bool connected;
 } zk_session;
 
-/* Past the end it gives nothing, and is marked. */
-typedef struct reader {
-    sl_bytes rest;
-    bool overrun;
-} reader;
-
-static sl_bytes take(reader *in, size_t size)
-{
-    in->overrun |= size > in->rest.size;
-    if (in->overrun)
-        return (sl_bytes){0};
-    sl_bytes taken = {in->rest.data, size};
-    in->rest = (sl_bytes){in->rest.data + size, in->rest.size - size};
-    return taken;
-}
-
-static uint32_t take_u32(reader *in)
-{
-    sl_bytes bytes = take(in, 4);
-    return in->overrun ? 0 : sl_load_u32(bytes.data);
-}
-
 /* A size of -1 stands for null. */
-static sl_bytes take_sized(reader *in)
+static sl_bytes take_sized(sl_input *in)
 {
-    uint32_t size = take_u32(in);
-    return take(in, size == UINT32_MAX ? 0 : size);
+    uint32_t size = sl_take_u32(in);
+    return sl_take(in, size == UINT32_MAX ? 0 : size);
 }
 
 static void add_sized(sl_buffer *out, sl_bytes bytes)
@@ -141,9 +121,7 @@ static void add_message(sl_buffer *out, const ProtobufCMessage *message)
     sl_buffer_add_u8(out, 0xFF);
     add_sized(out, sl_text("scanlab"));
     sl_buffer_add(out, sl_text("PBUF"));
-    uint8_t *room = sl_buffer_extend(out, protobuf_c_message_get_packed_size(message));
-    if (room)
-        protobuf_c_message_pack(message, room);
+    sl_message_append(out, message);
 }
 
 /* Returns the data's size. */
@@ -213,14 +191,14 @@ static error_code read_node(sl_connection *connection, enum opcode opcode, sl_by
     return found.kind == ABSENT ? NO_NODE : NO_ERROR;
 }
 
-static error_code perform(sl_connection *connection, enum opcode opcode, reader *in)
+static error_code perform(sl_connection *connection, int32_t opcode, sl_input *in)
 {
     switch (opcode) {
     case OP_EXISTS:
     case OP_GET_DATA:
     case OP_GET_CHILDREN:
     case OP_GET_CHILDREN_AND_STAT:
-        return read_node(connection, opcode, take_sized(in));
+        return read_node(connection, (enum opcode)opcode, take_sized(in));
     case OP_SYNC:
         add_sized(&connection->output, take_sized(in));
         return NO_ERROR;
@@ -246,36 +224,34 @@ static error_code perform(sl_connection *connection, enum opcode opcode, reader 
 }
 
 /* A request is its id, an opcode and arguments. A reply is that id, a transaction, an error and a result. */
-static void answer_request(sl_connection *connection, reader *in)
+static void answer_request(sl_connection *connection, sl_input *in)
 {
     sl_buffer *out = &connection->output;
-    sl_buffer_add_u32(out, take_u32(in));
+    sl_buffer_add_u32(out, sl_take_u32(in));
     sl_buffer_add_u64(out, 0);
     sl_buffer_add_u32(out, NO_ERROR);
     size_t result = out->size;
-    error_code error = perform(connection, (enum opcode)take_u32(in), in);
+    error_code error = perform(connection, (int32_t)sl_take_u32(in), in);
     if (!out->failed)
         sl_store_u32(out->data + result - 4, (uint32_t)error);
 }
 
 /* Sessions hold nothing, so any that a client asks to resume is resumed. */
-static void answer_connect(sl_connection *connection, reader *in)
+static void answer_connect(sl_connection *connection, sl_input *in)
 {
     sl_buffer *out = &connection->output;
-    in->overrun |= take_u32(in) != 0; /* the protocol's version */
-    take(in, 8);                      /* the last transaction seen */
-    uint32_t timeout = take_u32(in);
-    sl_bytes session = take(in, 8);
-    take_sized(in); /* its password */
-    if (in->overrun)
-        return;
-    uint64_t id = sl_load_u64(session.data);
+    if (sl_take_u32(in) != 0) /* the protocol's version */
+        sl_input_fail(in);
+    sl_take_u64(in); /* the last transaction seen */
+    uint32_t timeout = sl_take_u32(in);
+    uint64_t id = sl_take_u64(in);
+    take_sized(in); /* the session's password */
     sl_buffer_add_u32(out, 0);
     sl_buffer_add_u32(out, timeout);
     sl_buffer_add_u64(out, id ? id : ++((zk_door *)connection->door)->sessions);
     add_sized(out, (sl_bytes){(const uint8_t[PASSWORD_SIZE]){0}, PASSWORD_SIZE});
     /* Newer clients ask whether this is read-only. Told so, they would keep looking for another server. */
-    if (in->rest.size > 0)
+    if (in->left > 0)
         sl_buffer_add_u8(out, false);
     ((zk_session *)connection->session)->connected = true;
 }
@@ -303,11 +279,11 @@ static size_t serve(sl_connection *connection, sl_bytes input)
     }
     if (input.size - 4 < size)
         return 0;
-    reader in = {.rest = {input.data + 4, size}};
+    sl_input in = sl_input_of((sl_bytes){input.data + 4, size});
     size_t before = connection->output.size, start = begin_sized(&connection->output);
     (connected ? answer_request : answer_connect)(connection, &in);
     end_sized(&connection->output, start);
-    if (in.overrun) {
+    if (in.failed) {
         connection->output.size = before;
         connection->hang_up = true;
     }

@@ -17,6 +17,15 @@ void sl_master_service_free(sl_site *site, sl_master_service *service)
     sl_free(site->server->memory, service);
 }
 
+/* The service is made first, so that no change is made and then reported as a failure. */
+sl_status sl_admin_step(sl_rpc_call *call, json_t *step)
+{
+    if (sl_master_of(call))
+        return sl_site_step(call->site, step, NULL, &call->error);
+    json_decref(step);
+    return SL_NO_MEMORY;
+}
+
 sl_status sl_reply_flag(sl_rpc_call *call, bool value)
 {
     SlAdmin__Flag flag = SL_ADMIN__FLAG__INIT;

@@ -34,10 +34,7 @@ typedef struct sl_master_service {
 sl_master_service *sl_master_of(sl_rpc_call *call);
 
 /* Takes over the step. */
-static inline sl_status sl_admin_step(sl_rpc_call *call, json_t *step)
-{
-    return sl_site_step(call->site, step, NULL, &call->error);
-}
+sl_status sl_admin_step(sl_rpc_call *call, json_t *step);
 
 static inline sl_status sl_admin_reply(sl_rpc_call *call, const void *response)
 {
