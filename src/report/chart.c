@@ -75,18 +75,24 @@ static void draw_x_axis(const sl_chart *chart)
 }
 
 /* A downward axis numbers things, so each number goes in the middle of its thing. */
+static void draw_y_tick(const sl_chart *chart, int64_t value)
+{
+    double y = place_y(chart, (double)value - (chart->downwards ? 0.5 : 0));
+    sl_html(chart->out,
+            "<line class='grid' x1='-4' x2='100%%' y1='%.2f%%' y2='%.2f%%'/>"
+            "<text x='-7' y='%.2f%%' dy='4' text-anchor='end'>%s</text>",
+            y, y, y, say_tick(&chart->y, value).text);
+}
+
 static void draw_y_axis(sl_chart *chart)
 {
     int64_t step = tick_step(&chart->y, MOST_INTERVALS);
     if (!chart->downwards)
         chart->y.most = ceil(chart->y.most / (double)step) * (double)step;
-    for (int64_t value = chart->downwards ? step : 0; (double)value <= chart->y.most; value += step) {
-        double y = place_y(chart, (double)value - (chart->downwards ? 0.5 : 0));
-        sl_html(chart->out,
-                "<line class='grid' x1='-4' x2='100%%' y1='%.2f%%' y2='%.2f%%'/>"
-                "<text x='-7' y='%.2f%%' dy='4' text-anchor='end'>%s</text>",
-                y, y, y, say_tick(&chart->y, value).text);
-    }
+    if (!chart->downwards || step > 2)
+        draw_y_tick(chart, chart->downwards ? 1 : 0);
+    for (int64_t value = step; (double)value <= chart->y.most; value += step)
+        draw_y_tick(chart, value);
     sl_html(chart->out,
             "<text class='label' transform='translate(-44 %d) rotate(-90)' text-anchor='middle'>%s</text>\n",
             chart->height / 2, chart->y.label);

@@ -21,6 +21,8 @@ void sl_observation_free(sl_observation *self)
     const sl_allocator *memory = self->arena.memory;
     for (size_t i = 0; i < self->slice_count; i++)
         sl_vector_free(memory, &self->slices[i].period.costs);
+    for (size_t i = 0; i < self->scans.count; i++)
+        json_decref(self->scans.items[i].warnings);
     sl_vector_free(memory, &self->whole.costs);
     sl_vector_free(memory, &self->after_harm.costs);
     sl_vector_free(memory, &self->tables);
@@ -83,8 +85,10 @@ static void catch_up(sl_observation *self, sl_traffic traffic)
     for (int i = 0; i < SL_COUNTER_COUNT; i++)
         fresh.of[i] = sl_ledger_lifetime(ledger, traffic, (sl_counter)i) - booked->of[i];
     sl_counts_add(booked, &fresh);
-    if (traffic == SL_SCANS && self->running_scan != SL_NO_SCAN)
+    if (traffic == SL_SCANS && self->running_scan != SL_NO_SCAN) {
         sl_counts_add(&self->scans.items[self->running_scan].counts, &fresh);
+        self->scans.items[self->running_scan].last_line = self->line;
+    }
     book_call(self, traffic, (sl_usage){1, fresh.of[SL_HITS], fresh.of[SL_BLOCK_READ_OPS_COUNT]});
     for (int64_t i = 1; i < fresh.of[SL_RPC_CALLS]; i++)
         book_call(self, traffic, (sl_usage){.calls = 1});
@@ -205,34 +209,95 @@ void sl_observation_begin(sl_observation *self, sl_server *server)
 
 /* Steps. */
 
+static size_t scan_of_scanner(const sl_observation *self, int64_t scanner_id)
+{
+    size_t at = (size_t)scanner_id - 1;
+    return at < self->scanners.count ? self->scanners.items[at] : SL_NO_SCAN;
+}
+
+const sl_seen_scan *sl_observed_scan(const sl_observation *self, int64_t scanner_id)
+{
+    size_t scan = scan_of_scanner(self, scanner_id);
+    return scan == SL_NO_SCAN ? NULL : &self->scans.items[scan];
+}
+
+static size_t scan_continued_by(const sl_observation *self, const json_t *step)
+{
+    const json_t *name = json_object_get(step, "scanner");
+    for (size_t i = self->scans.count; name && i-- > 0;)
+        if (json_equal(name, json_object_get(self->scans.items[i].step, "scanner")))
+            return i;
+    return scan_of_scanner(self, sl_number_of(step, "scanner_id"));
+}
+
 void sl_observation_before_step(sl_observation *self, const json_t *step, size_t line)
 {
-    self->running_scan = SL_NO_SCAN;
-    if (sl_step_begins_scan(step)) {
-        if (sl_vector_push(self->arena.memory, &self->scans, (sl_seen_scan){.step = step, .line = line}))
-            self->running_scan = self->scans.count - 1;
-        else
-            self->out_of_memory = true;
+    self->line = line;
+    if (!sl_step_begins_scan(step)) {
+        self->running_scan = scan_continued_by(self, step);
+    } else if (sl_vector_push(self->arena.memory, &self->scans, (sl_seen_scan){.step = step, .line = line})) {
+        self->running_scan = self->scans.count - 1;
+    } else {
+        self->running_scan = SL_NO_SCAN;
+        self->out_of_memory = true;
+    }
+}
+
+/* In a recording, a call that opens a scanner may turn out to go on with an earlier scan. */
+static void join_earlier_scan(sl_observation *self, size_t earlier)
+{
+    size_t latest = --self->scans.count;
+    const sl_seen_scan *part = &self->scans.items[latest];
+    sl_seen_scan *scan = &self->scans.items[earlier];
+    sl_counts_add(&scan->counts, &part->counts);
+    scan->last_line = part->last_line;
+    scan->evicted_from_gets += part->evicted_from_gets;
+    scan->victim = part->evicted_from_gets > 0 ? part->victim : scan->victim;
+    for (size_t i = 0; i < self->blocks.count && part->evicted_from_gets > 0; i++)
+        if (self->blocks.items[i]->evicting_scan == latest)
+            self->blocks.items[i]->evicting_scan = earlier;
+    for (size_t i = self->accesses.count; i-- > 0 && self->accesses.items[i].scan == latest;)
+        self->accesses.items[i].scan = earlier;
+    self->running_scan = earlier;
+}
+
+/* After the running scan's first call, which the server has put down to a scan of its own history. */
+static void identify_scan(sl_observation *self)
+{
+    const sl_history *history = &self->server->history;
+    sl_seen_scan *scan = &self->scans.items[self->running_scan];
+    if (history->last_number > (uint64_t)self->scans_that_called) {
+        scan->number = (uint64_t)++self->scans_that_called;
+        scan->warnings = json_incref(history->scans.items[history->scans.count - 1]->warnings);
         return;
     }
-    const json_t *name = json_object_get(step, "scanner");
-    for (size_t i = self->scans.count; name && self->running_scan == SL_NO_SCAN && i-- > 0;)
-        if (json_equal(name, json_object_get(self->scans.items[i].step, "scanner")))
-            self->running_scan = i;
+    const sl_server *server = self->server;
+    bool opened = server->leases.last_id > self->scanners.count && scan->line == self->line;
+    const sl_scan_record *record = opened ? sl_history_find(history, server->leases.last_id) : NULL;
+    for (size_t i = self->running_scan; record && i-- > 0;) {
+        if (self->scans.items[i].number == record->number) {
+            join_earlier_scan(self, i);
+            return;
+        }
+    }
 }
 
 void sl_observation_after_step(sl_observation *self)
 {
     catch_up(self, SL_GETS);
     catch_up(self, SL_SCANS);
+    if (self->running_scan != SL_NO_SCAN && self->scans.items[self->running_scan].number == 0)
+        identify_scan(self);
     while (!self->out_of_memory && self->scanners.count < self->server->leases.last_id)
         self->out_of_memory = !sl_vector_push(self->arena.memory, &self->scanners, self->running_scan);
 }
 
-const sl_seen_scan *sl_observed_scan(const sl_observation *self, int64_t scanner_id)
+/* By the blocks that it went through, then by its rows, then by its calls. */
+bool sl_scan_costs_more(const sl_seen_scan *a, const sl_seen_scan *b)
 {
-    size_t at = (size_t)scanner_id - 1;
-    return at < self->scanners.count && self->scanners.items[at] != SL_NO_SCAN
-               ? &self->scans.items[self->scanners.items[at]]
-               : NULL;
+    static const sl_counter measures[] = {SL_BLOCK_BYTES_SCANNED, SL_ROWS_SCANNED, SL_RPC_CALLS};
+    for (size_t i = 0; i < SL_COUNT_OF(measures); i++)
+        if (a->counts.of[measures[i]] != b->counts.of[measures[i]])
+            return a->counts.of[measures[i]] > b->counts.of[measures[i]];
+    return false;
 }

@@ -44,8 +44,10 @@ typedef struct sl_seen_table {
 
 /* A scan as the scenario has it, whatever number of scanners the server opened for it. */
 typedef struct sl_seen_scan {
-    const json_t *step; /* that began it */
-    size_t line;
+    const json_t *step;     /* that began it */
+    size_t line, last_line; /* the last is of its latest call */
+    uint64_t number;        /* in the server's history; 0 until it has made a call */
+    json_t *warnings;       /* NULL for none */
     sl_counts counts;
     int64_t evicted_from_gets, read_again; /* blocks that gets had used, and those that they then missed */
     size_t victim;                         /* the table that it took the last of those from */
@@ -85,6 +87,7 @@ typedef struct sl_observation {
 
     SL_VECTOR(sl_seen_table) tables; /* in the order in which their blocks were met */
     SL_VECTOR(sl_seen_scan) scans;
+    int64_t scans_that_called;
     SL_VECTOR(size_t) scanners; /* each one's scan, by its id less one */
     SL_VECTOR(sl_seen_block *) blocks;
     SL_VECTOR(sl_access) accesses;
@@ -92,7 +95,7 @@ typedef struct sl_observation {
     sl_arena arena;
     sl_key_table blocks_by_key;
     sl_server *server;
-    size_t running_scan;
+    size_t line, running_scan;
     sl_counts booked[SL_TRAFFIC_COUNT];
     int64_t cached[SL_MOST_SEEN_TABLES], scans_on_disk;
     bool out_of_memory;
@@ -113,6 +116,8 @@ void sl_observation_after_step(sl_observation *self);
 
 /* NULL for a scanner that is unknown. */
 const sl_seen_scan *sl_observed_scan(const sl_observation *self, int64_t scanner_id);
+
+bool sl_scan_costs_more(const sl_seen_scan *a, const sl_seen_scan *b);
 
 static inline int64_t sl_observed_calls(const sl_observation *self)
 {

@@ -122,6 +122,7 @@ static void write_summary(sl_buffer *out, const sl_runs *runs)
                                            "#Scan calls",
                                            "#Blocks scans read",
                                            NULL};
+    sl_html(out, "<div class='runs'>");
     sl_html_open_table(out, headings);
     size_t listed = 0, drawn = 0;
     for (size_t i = 0; i < runs->count; i++) {
@@ -132,6 +133,7 @@ static void write_summary(sl_buffer *out, const sl_runs *runs)
         drawn += draws;
     }
     sl_html_close_table(out);
+    sl_html(out, "</div>");
     if (drawn < runs->count)
         sl_html(out, "<p class='aside'>Of %zu runs, %zu are listed and %zu drawn below.</p>\n", runs->count,
                 listed, drawn);
@@ -155,9 +157,8 @@ static void write_figures(sl_buffer *out, const sl_run *run)
                      "GET p50 / p99 (model)");
     }
     if (whole->scans.calls > 0) {
-        write_figure(
-            out, sl_say_hit_ratio(whole->scans),
-            sl_say("hit ratio of %s", sl_say_many((int64_t)run->seen->scans.count, "scan").text).text);
+        write_figure(out, sl_say_hit_ratio(whole->scans),
+                     sl_say("hit ratio of %s", sl_say_many(run->seen->scans_that_called, "scan").text).text);
         write_figure(out, sl_say_count(whole->scans.reads), "blocks read by scans");
     }
     sl_html(out, "</ul>\n");
@@ -175,12 +176,17 @@ static void write_run(sl_buffer *out, const sl_runs *runs, size_t index)
         write_story(out, run, false);
     write_failures(out, run);
     if (sl_observed_calls(run->seen) > 0) {
+        bool is_about_cache = json_array_size(json_object_get(run->evictions, "evictions")) > 0 ||
+                              (run->seen->whole.gets.hits > 0 && run->seen->whole.scans.reads > 0);
         write_figures(out, run);
         sl_draw_warnings(out, run);
+        if (!is_about_cache)
+            sl_draw_scans(out, run);
         sl_draw_timeline(out, run);
         sl_draw_evictions(out, run);
         sl_draw_curve(out, run);
-        sl_draw_scans(out, run);
+        if (is_about_cache)
+            sl_draw_scans(out, run);
     }
     sl_html(out, "</section>\n");
 }

@@ -75,11 +75,21 @@ static void draw_panel(sl_buffer *out, const sl_run *run, sl_traffic traffic)
     if ((double)run->cache.bytes >= x.least && (double)run->cache.bytes <= x.most)
         sl_chart_marker(&chart, (double)run->cache.bytes,
                         sl_say("this run (%s)", sl_cache_kind_name(run->cache.kind)).text);
-    draw_kind(&chart, run, traffic, SL_BUCKET_CACHE);
     draw_kind(&chart, run, traffic, SL_LRU_CACHE);
+    draw_kind(&chart, run, traffic, SL_BUCKET_CACHE);
     note_sizes(&chart, run, traffic, sizes);
     sl_chart_close(&chart);
     sl_html(out, "</figure>\n");
+}
+
+static bool rises_for_gets(const sl_run *run)
+{
+    for (const sl_curve_point *point = run->curve.items + 1; point < run->curve.items + run->curve.count;
+         point++)
+        if (point->cache.kind == point[-1].cache.kind &&
+            miss_percent(point->gets) > miss_percent(point[-1].gets) + 1)
+            return true;
+    return false;
 }
 
 void sl_draw_curve(sl_buffer *out, const sl_run *run)
@@ -94,11 +104,14 @@ void sl_draw_curve(sl_buffer *out, const sl_run *run)
     sl_html(out, "<div class='panels'>");
     draw_panel(out, run, SL_GETS);
     draw_panel(out, run, SL_SCANS);
-    sl_html(out,
-            "</div><p class='aside'>Each point is the whole run again with that cache. Where a line levels "
-            "off, what is left "
-            "are first reads and blocks that are not cached. A bucket cache cannot be smaller than 1 MiB");
+    sl_html(out, "</div><p class='aside'>Each point is the whole run again with that cache, so first reads "
+                 "count as misses. "
+                 "A bucket cache cannot be smaller than 1 MiB");
     if (*run->size_classes)
         sl_html(out, "; these have only the size classes that the run needs (%s bytes)", run->size_classes);
+    if (rises_for_gets(run))
+        sl_html(out, ". A larger cache can do worse: it may keep a block until its second read, which then "
+                     "earns it the "
+                     "same protection as the gets' blocks");
     sl_html(out, ".</p>\n");
 }

@@ -69,7 +69,7 @@ static void write_user(sl_buffer *out, const json_t *user, const sl_seen_scan *s
     const char *table = sl_text_of(user, "table");
     sl_html(out, "<td class='name'>");
     if (scan)
-        sl_html_text(out, sl_say_scan(scan).text);
+        sl_html_text(out, sl_say("scan %s", sl_say_scan(scan).text).text);
     else
         sl_html(out, "%s",
                 is_traffic(user, SL_OTHER_TRAFFIC) ? "writes and upkeep" : sl_text_of(user, "traffic"));

@@ -181,16 +181,37 @@ static int64_t slice_latency(const sl_run *run, size_t slice, int percent)
     return sl_latency_percentile(&run->seen->slices[slice].period.costs, &run->options->model, percent);
 }
 
-/* With `percent` 0, full height wherever scans are calling. */
-static void draw_latency_area(sl_chart *chart, const sl_run *run, int percent, const char *style)
+static double scanning_at(const sl_chart *chart, const sl_run *run, size_t slice)
+{
+    return run->seen->slices[slice].period.scans.calls > 0 ? chart->y.most : 0;
+}
+
+static double median_at(const sl_chart *chart, const sl_run *run, size_t slice)
+{
+    (void)chart;
+    return (double)slice_latency(run, slice, 50);
+}
+
+static void draw_area(sl_chart *chart, const sl_run *run, const char *style,
+                      double (*height)(const sl_chart *, const sl_run *, size_t))
 {
     sl_chart_begin_path(chart, style);
     sl_chart_draw_to(chart, 0, 0);
-    for (size_t i = 0; i < run->seen->slice_count; i++) {
-        double scanning = run->seen->slices[i].period.scans.calls > 0 ? chart->y.most : 0;
-        draw_step(chart, run->seen, i, percent ? (double)slice_latency(run, i, percent) : scanning);
-    }
+    for (size_t i = 0; i < run->seen->slice_count; i++)
+        draw_step(chart, run->seen, i, height(chart, run, i));
     sl_chart_draw_to(chart, chart->x.most, 0);
+    sl_chart_end_path(chart);
+}
+
+static void draw_p99(sl_chart *chart, const sl_run *run)
+{
+    sl_chart_begin_path(chart, "line thick gets");
+    for (size_t i = 0; i < run->seen->slice_count; i++) {
+        if (run->seen->slices[i].period.gets.calls > 0)
+            draw_step(chart, run->seen, i, (double)slice_latency(run, i, 99));
+        else
+            sl_chart_lift_pen(chart);
+    }
     sl_chart_end_path(chart);
 }
 
@@ -218,8 +239,8 @@ static void draw_latency(sl_buffer *out, const sl_run *run)
     const sl_latency_model *model = &run->options->model;
     sl_html(out, "<h3>GET latency <span class='tag'>a model</span></h3>");
     sl_legend_open(out);
-    sl_legend_entry(out, "p99", "p99");
-    sl_legend_entry(out, "gets", "p50");
+    sl_legend_entry(out, "line thick gets", "p99");
+    sl_legend_entry(out, "median", "p50");
     if (run->seen->whole.scans.calls > 0)
         sl_legend_entry(out, "scanning", "scans are calling");
     sl_legend_close(out);
@@ -227,9 +248,9 @@ static void draw_latency(sl_buffer *out, const sl_run *run)
     sl_chart chart = time_chart(out, run->seen, "Modelled latency of gets, over time", 100,
                                 (sl_axis){"ms, modelled", SL_MICROSECONDS, .most = slowest});
     sl_chart_open(&chart);
-    draw_latency_area(&chart, run, 0, "area scanning");
-    draw_latency_area(&chart, run, 99, "area p99");
-    draw_latency_area(&chart, run, 50, "area gets");
+    draw_area(&chart, run, "area scanning", scanning_at);
+    draw_area(&chart, run, "area median", median_at);
+    draw_p99(&chart, run);
     for (size_t i = 0; i < run->seen->slice_count; i++)
         note_latency(&chart, run, i);
     sl_chart_close(&chart);

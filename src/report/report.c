@@ -31,9 +31,13 @@ static sl_status study(const sl_runs *runs, const sl_report_options *options, sl
     sl_status status = SL_OK;
     for (size_t i = 0; i < runs->count && status == SL_OK; i++)
         status = sl_run_observe(&runs->items[i], err);
-    for (size_t i = 0; i < runs->count && status == SL_OK; i++)
-        if (options->text || options->curve_csv || (options->page && sl_page_draws(runs, i)))
+    for (size_t i = 0; i < runs->count && status == SL_OK; i++) {
+        bool drawn = options->page && sl_page_draws(runs, i);
+        if (drawn)
+            status = sl_run_explain_scans(&runs->items[i], err);
+        if (status == SL_OK && (drawn || options->text || options->curve_csv))
             status = sl_run_find_curve(&runs->items[i], err);
+    }
     return status;
 }
 

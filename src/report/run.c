@@ -1,5 +1,6 @@
 #include "src/report/run.h"
 
+#include "src/explain/describe.h"
 #include "src/report/steps.h"
 #include "src/scenario/step.h"
 
@@ -12,6 +13,7 @@ typedef struct replay {
     sl_run *findings;        /* only for the run as it is written */
     json_t *config;          /* laid over the start's, or NULL */
     json_t *uncached_tables; /* an object whose keys are their names, or NULL */
+    sl_drawn_scan *drawn;    /* the run's, to be described; or NULL */
     sl_observation *seen;
     sl_server *server;
 } replay;
@@ -66,7 +68,8 @@ static sl_status start(const replay *self, sl_error *err)
 static json_t *adapted(const replay *self, const json_t *step)
 {
     json_t *copy = json_copy((json_t *)step);
-    if (sl_step_is(step, "get") || sl_step_is(step, "scan") || sl_step_is(step, "next"))
+    if (sl_step_is(step, "get") || sl_step_is(step, "scan") || sl_step_is(step, "next") ||
+        sl_step_is(step, "scan_call"))
         copy = with_field(copy, "quiet", json_true());
     const char *table = sl_text_of(step, "table");
     if (table && sl_step_begins_scan(step) && json_object_get(self->uncached_tables, table))
@@ -85,18 +88,33 @@ static sl_status note_failure(sl_run *run, size_t line, const json_t *answer, sl
     return json_array_append_new(run->failures, failure) == 0 ? SL_OK : sl_out_of_memory(err);
 }
 
+/* Right after a scan's last call, because the server's history forgets old scans. */
+static sl_status describe_finished_scan(const replay *self, size_t line, sl_error *err)
+{
+    const sl_history *history = &self->server->history;
+    for (sl_drawn_scan *scan = self->drawn; scan < self->drawn + self->run->drawn_count; scan++)
+        for (size_t i = 0; i < history->scans.count && scan->seen->last_line == line; i++)
+            if (history->scans.items[i]->number == scan->seen->number &&
+                !(scan->description = sl_describe_scan(history->scans.items[i], 0)))
+                return sl_out_of_memory(err);
+    return SL_OK;
+}
+
 static sl_status take_step(const replay *self, size_t at, sl_error *err)
 {
     const json_t *step = json_array_get(self->run->steps, at);
     if (json_is_null(step))
         return SL_OK;
     json_t *answer;
+    self->server->history.explains_all = self->drawn != NULL;
     sl_observation_before_step(self->seen, step, at + 1);
     sl_status status = run_step(self, adapted(self, step), &answer, err);
     sl_observation_after_step(self->seen);
     if (self->findings && json_object_get(answer, "error"))
         status = note_failure(self->findings, at + 1, answer, err);
     json_decref(answer);
+    if (self->drawn && status == SL_OK)
+        status = describe_finished_scan(self, at + 1, err);
     if (status == SL_BAD_STEP)
         sl_error_prefix(err, "line %zu", at + 1);
     return status;
@@ -159,6 +177,41 @@ sl_status sl_run_observe(sl_run *run, sl_error *err)
     return status == SL_OK ? try_remedy(run, err) : status;
 }
 
+static bool matters_more(const sl_seen_scan *a, const sl_seen_scan *b)
+{
+    if (a->read_again != b->read_again)
+        return a->read_again > b->read_again;
+    if (!a->warnings != !b->warnings)
+        return a->warnings != NULL;
+    return sl_scan_costs_more(a, b);
+}
+
+static void choose_scans(sl_run *run)
+{
+    for (size_t i = 0; i < run->seen->scans.count; i++) {
+        const sl_seen_scan *scan = &run->seen->scans.items[i];
+        size_t least = 0;
+        for (size_t j = 1; j < run->drawn_count; j++)
+            least = matters_more(run->drawn[j].seen, run->drawn[least].seen) ? least : j;
+        if (run->drawn_count == SL_MOST_DRAWN_SCANS && matters_more(scan, run->drawn[least].seen))
+            memmove(run->drawn + least, run->drawn + least + 1,
+                    (--run->drawn_count - least) * sizeof *run->drawn);
+        if (run->drawn_count < SL_MOST_DRAWN_SCANS && scan->number > 0)
+            run->drawn[run->drawn_count++].seen = scan;
+    }
+}
+
+sl_status sl_run_explain_scans(sl_run *run, sl_error *err)
+{
+    choose_scans(run);
+    if (run->drawn_count == 0)
+        return SL_OK;
+    replay again = {.run = run, .drawn = run->drawn, .seen = sl_observation_new(&run->options->env.memory)};
+    sl_status status = play(&again, err);
+    sl_observation_free(again.seen);
+    return status;
+}
+
 static json_t *config_for(const sl_run *run, sl_cache_choice cache)
 {
     if (cache.kind == SL_LRU_CACHE)
@@ -188,7 +241,8 @@ void sl_run_free(sl_run *run)
     sl_observation_free(run->seen);
     sl_observation_free(run->remedied);
     json_decref(run->evictions);
-    json_decref(run->scans);
+    for (size_t i = 0; i < run->drawn_count; i++)
+        json_decref(run->drawn[i].description);
     json_decref(run->failures);
     sl_vector_free(&run->options->env.memory, &run->curve);
 }

@@ -11,7 +11,7 @@ bool sl_step_is(const json_t *step, const char *op)
 bool sl_step_begins_scan(const json_t *step)
 {
     return sl_step_is(step, "scan") || sl_step_is(step, "open") ||
-           (sl_step_is(step, "scan_call") && sl_text_of(step, "table"));
+           (sl_step_is(step, "scan_call") && sl_number_of(step, "scanner_id") == 0);
 }
 
 const char *sl_text_of(const json_t *object, const char *key)

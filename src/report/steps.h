@@ -11,6 +11,7 @@ bool sl_step_begins_scan(const json_t *step);
 /* NULL unless the field is text, and not empty. */
 const char *sl_text_of(const json_t *object, const char *key);
 
+/* 0 unless the field is a whole number. */
 static inline int64_t sl_number_of(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));

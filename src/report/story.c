@@ -1,7 +1,6 @@
 #include "src/report/story.h"
 
 #include "src/report/steps.h"
-#include "src/report/words.h"
 
 typedef struct blame {
     const sl_seen_scan *worst; /* NULL if no scan evicted a block that gets had used */
@@ -39,7 +38,7 @@ static sl_words p99(const sl_run *run, const sl_period *period)
 static void tell_pollution(sl_buffer *out, const sl_run *run, blame found)
 {
     const sl_seen_scan *worst = found.worst;
-    sl_buffer_printf(out, "The %s of %s evicted %s that gets on \"%s\" had used", sl_say_scan(worst).text,
+    sl_buffer_printf(out, "Scan %s of %s evicted %s that gets on \"%s\" had used", sl_say_scan(worst).text,
                      table_of(worst).text, sl_say_many(worst->evicted_from_gets, "block").text,
                      run->seen->tables.items[worst->victim].name);
     if (found.scans > 1)
@@ -50,11 +49,11 @@ static void tell_pollution(sl_buffer *out, const sl_run *run, blame found)
         return;
     }
     const sl_period *after = &run->seen->after_harm;
-    sl_buffer_printf(out,
-                     ". The gets that followed read %s from disk again: their hit ratio was %s, and their "
-                     "modelled p99 %s.",
-                     sl_say_many(found.read_again, "block").text, sl_say_hit_ratio(after->gets).text,
-                     p99(run, after).text);
+    sl_buffer_printf(
+        out,
+        ". The gets that followed read %s of them from disk again: their hit ratio was %s, and their "
+        "modelled p99 %s.",
+        sl_say_count(found.read_again).text, sl_say_hit_ratio(after->gets).text, p99(run, after).text);
 }
 
 static void tell_gets(sl_buffer *out, const sl_observation *seen)
@@ -75,17 +74,6 @@ static void tell_gets(sl_buffer *out, const sl_observation *seen)
         sl_buffer_printf(out, "No block was evicted that a get needed again.");
 }
 
-/* By the blocks that it went through, then by its rows, then by its calls. */
-static bool costs_more(const sl_seen_scan *a, const sl_seen_scan *b)
-{
-    const int64_t *left = a->counts.of, *right = b->counts.of;
-    if (left[SL_BLOCK_BYTES_SCANNED] != right[SL_BLOCK_BYTES_SCANNED])
-        return left[SL_BLOCK_BYTES_SCANNED] > right[SL_BLOCK_BYTES_SCANNED];
-    if (left[SL_ROWS_SCANNED] != right[SL_ROWS_SCANNED])
-        return left[SL_ROWS_SCANNED] > right[SL_ROWS_SCANNED];
-    return left[SL_RPC_CALLS] > right[SL_RPC_CALLS];
-}
-
 static void tell_scan_cost(sl_buffer *out, const sl_seen_scan *scan)
 {
     const int64_t *counts = scan->counts.of;
@@ -97,25 +85,31 @@ static void tell_scan_cost(sl_buffer *out, const sl_seen_scan *scan)
 
 static void tell_scans(sl_buffer *out, const sl_observation *seen)
 {
-    const sl_seen_scan *costliest = seen->scans.items;
-    for (size_t i = 1; i < seen->scans.count; i++)
-        if (costs_more(&seen->scans.items[i], costliest))
-            costliest = &seen->scans.items[i];
-    if (seen->scans.count == 1)
-        sl_buffer_printf(out, "The %s ", sl_say_scan(costliest).text);
+    const sl_seen_scan *costliest = seen->scans.items, *cheapest = NULL;
+    for (const sl_seen_scan *scan = costliest; scan < seen->scans.items + seen->scans.count; scan++) {
+        if (sl_scan_costs_more(scan, costliest))
+            costliest = scan;
+        if (scan->counts.of[SL_RESULTS] > 0 && (!cheapest || sl_scan_costs_more(cheapest, scan)))
+            cheapest = scan;
+    }
+    if (seen->scans_that_called == 1)
+        sl_buffer_printf(out, "Scan %s ", sl_say_scan(costliest).text);
     else
-        sl_buffer_printf(out, "%s read %s from disk. The costliest, the %s, ",
-                         sl_say_many((int64_t)seen->scans.count, "scan").text,
+        sl_buffer_printf(out, "%s read %s from disk. The costliest, %s, ",
+                         sl_say_many(seen->scans_that_called, "scan").text,
                          sl_say_many(seen->whole.scans.reads, "block").text, sl_say_scan(costliest).text);
     tell_scan_cost(out, costliest);
+    if (cheapest && sl_scan_costs_more(costliest, cheapest)) {
+        sl_buffer_printf(out, " The cheapest that found anything, %s, ", sl_say_scan(cheapest).text);
+        tell_scan_cost(out, cheapest);
+    }
 }
 
 void sl_tell_outcome(sl_buffer *out, const sl_run *run)
 {
     const sl_observation *seen = run->seen;
     blame found = find_blame(seen);
-    bool has_gets = seen->whole.gets.calls > 0,
-         has_scans = seen->whole.scans.calls > 0 && seen->scans.count > 0;
+    bool has_gets = seen->whole.gets.calls > 0, has_scans = seen->scans_that_called > 0;
     if (found.worst) {
         tell_pollution(out, run, found);
         return;
@@ -164,4 +158,33 @@ void sl_tell_remedy(sl_buffer *out, const sl_run *run)
             return;
         }
     }
+}
+
+size_t sl_group_warnings(const sl_run *run, sl_warning_group groups[SL_MOST_WARNINGS])
+{
+    size_t count = 0, i;
+    bool more = false;
+    for (size_t scan = 0; scan < run->seen->scans.count; scan++) {
+        const json_t *warning;
+        json_array_foreach (run->seen->scans.items[scan].warnings, i, warning) {
+            const char *message = sl_text_of(warning, "message");
+            size_t at = 0;
+            while (at < count && strcmp(groups[at].message, message) != 0)
+                at++;
+            if (at < count)
+                groups[at].scans++;
+            else if (count < SL_MOST_WARNINGS)
+                groups[count++] = (sl_warning_group){message, &run->seen->scans.items[scan], 1};
+            else
+                more = true;
+        }
+    }
+    return count + more;
+}
+
+sl_words sl_say_warned(const sl_warning_group *group)
+{
+    sl_words first = sl_say("Scan %s", sl_say_scan(group->first).text);
+    return group->scans == 1 ? first
+                             : sl_say("%s and %s", first.text, sl_say_many(group->scans - 1, "other").text);
 }

@@ -35,6 +35,20 @@ static void write_curve_text(sl_buffer *out, const sl_run *run)
     }
 }
 
+static void write_warnings_text(sl_buffer *out, const sl_run *run)
+{
+    sl_warning_group groups[SL_MOST_WARNINGS];
+    size_t count = sl_group_warnings(run, groups);
+    for (size_t i = 0; i < count && i < SL_MOST_WARNINGS; i++) {
+        sl_buffer_printf(out, "Warning: ");
+        sl_add_printable(out, sl_say("%s: ", sl_say_warned(&groups[i]).text).text);
+        sl_add_printable(out, groups[i].message);
+        sl_buffer_printf(out, "\n");
+    }
+    if (count > SL_MOST_WARNINGS)
+        sl_buffer_printf(out, "There are more warnings.\n");
+}
+
 void sl_write_text(sl_buffer *out, const sl_runs *runs)
 {
     for (size_t i = 0; i < runs->count; i++) {
@@ -46,6 +60,7 @@ void sl_write_text(sl_buffer *out, const sl_runs *runs)
         }
         write_sentences(out, run, sl_tell_outcome);
         write_sentences(out, run, sl_tell_remedy);
+        write_warnings_text(out, run);
         const json_t *failure = json_array_get(run->failures, 0);
         if (failure)
             sl_buffer_printf(out, "%s failed, the first on line %" JSON_INTEGER_FORMAT " with %s.\n",
@@ -122,7 +137,7 @@ void sl_write_accesses_csv(sl_buffer *out, const sl_runs *runs)
             add_text_field(out, seen->tables.items[block->table].name);
             const sl_seen_scan *scan = access->scan == SL_NO_SCAN ? NULL : &seen->scans.items[access->scan];
             const char *name = scan ? sl_scan_name(scan->step) : NULL;
-            add_text_field(out, scan && !name ? sl_say("line %zu", scan->line).text : name);
+            add_text_field(out, scan && !name ? sl_say_scan(scan).text : name);
             sl_buffer_printf(out, "\n");
         }
         earlier_calls += sl_observed_calls(seen);
