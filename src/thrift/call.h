@@ -32,8 +32,8 @@ struct sl_thrift_call {
     /* Any failure but an illegal argument is an IOError. That one the gateway catches only in parts of a few
      * methods; elsewhere it escapes as an internal error. A handler sets this on entering such a part. */
     bool catches_illegal_argument;
-    sl_thrift_outcome raised; /* by sl_thrift_raise() */
-    const char *wrapper;      /* by the two below it */
+    sl_thrift_outcome raised; /* an exception that carries the bare message */
+    const char *wrapper;      /* the Java client's exception around the failure */
 };
 
 /* Appends the reply to a request whose arguments have been walked, and stand next in `in`. */

@@ -91,7 +91,9 @@ static sl_scan *new_scan(const sl_thrift_call *call)
     const sl_thrift_arguments *arguments = &call->arguments;
     sl_scan *scan = new_selection(call);
     sl_scan_set_start(scan, arguments->start, true);
-    sl_scan_set_stop(scan, arguments->stop, false);
+    /* The gateway uses Scan's old setters, to which equal bounds mean that one row. */
+    sl_scan_set_stop(scan, arguments->stop,
+                     arguments->stop.size > 0 && sl_bytes_equal(arguments->start, arguments->stop));
     sl_scan_set_reversed(scan, arguments->reversed);
     sl_scan_set_caching(scan, (int32_t)arguments->caching);
     sl_scan_set_cache_blocks(scan, arguments->cache_blocks);
@@ -109,17 +111,33 @@ static sl_scan *new_scan(const sl_thrift_call *call)
     return scan;
 }
 
-/* Frees the scan. The gateway sets the batch before the filter, which slips past its client's check that the
- * two go together, and so only the first fetch fails. */
+/* In a scan that has been built without a mistake, only the filter can be wrong. */
+static sl_status start_scan(sl_thrift_call *call, const char *table, const sl_scan *scan, sl_scanner **out,
+                            sl_error *err)
+{
+    sl_status status = sl_site_scanner_open(call->site, table, scan, out, err);
+    /* The gateway sets the batch before the filter, which slips past its client's check that the two go
+     * together, and so only the first fetch fails. */
+    if (status == SL_INCOMPATIBLE_FILTER)
+        return SL_OK;
+    /* The gateway has an internal error here, whose message happybase cannot print. */
+    if (status != SL_OK)
+        call->raised = SL_THRIFT_IO_ERROR;
+    return status;
+}
+
+/* Frees the scan. */
 static sl_status open_scanner(sl_thrift_call *call, sl_scan *scan, sl_error *err)
 {
     const char *table;
     sl_scanner *scanner = NULL;
     sl_status status = sl_thrift_table_name(call, call->arguments.table, &table, err);
     if (status == SL_OK)
-        status = sl_site_scanner_open(call->site, table, scan, &scanner, err);
+        status = sl_request_status(scan, err);
+    if (status == SL_OK)
+        status = start_scan(call, table, scan, &scanner, err);
     sl_scan_free(scan);
-    if (status != SL_OK && status != SL_INCOMPATIBLE_FILTER)
+    if (status != SL_OK)
         return status;
     int32_t id = sl_thrift_add_scanner(call->scanners, call->site, scanner, call->arguments.sort_columns);
     sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_I32, id);
