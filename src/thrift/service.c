@@ -2,7 +2,7 @@
 #include "src/thrift/service.h"
 
 #define FIELD(owner, member, label, ...) \
-    (&(const sl_thrift_field){.name = label, .offset = offsetof(owner, member), .shape = __VA_ARGS__})
+    (&(const sl_thrift_field){.name = (label), .offset = offsetof(owner, member), .shape = __VA_ARGS__})
 #define LIST_OF(shape)                                                           \
     {                                                                            \
         .type = SL_THRIFT_LIST, .size = sizeof(sl_thrift_list), .item = &(shape) \
@@ -55,7 +55,7 @@ static const sl_thrift_shape increments = LIST_OF(increment);
 #define REQUIRED(...) FIELD(sl_thrift_arguments, __VA_ARGS__, .required = true)
 
 /* A struct whose fields go straight into the arguments. */
-#define UNPACKED(label, layout) (&(const sl_thrift_field){.name = label, .shape = &(layout), .required = true})
+#define UNPACKED(label, layout) (&(const sl_thrift_field){.name = (label), .shape = &(layout), .required = true})
 
 #define TABLE      REQUIRED(table, "tableName", &text)
 #define ROW        REQUIRED(row, "row", &text)
