@@ -40,7 +40,7 @@ typedef enum sl_cut_kind {
     SL_NO_CUT,
     SL_CUT_AT_ONCE,
     SL_CUT_AFTER_RESULT, /* the one that brings the reply to `cells` */
-    SL_CUT_IN_RESULT,    /* after `cells`, or else in the next result that has several */
+    SL_CUT_IN_RESULT,    /* after `cells`, or else in the next result, if that has several */
 } sl_cut_kind;
 
 /* Where one reply is to end. */

@@ -48,7 +48,9 @@ sl_status sl_cutter_next(sl_cutter *self, sl_cells *out, sl_budget *budget, sl_e
     size_t count = out->count - first;
     if (sl_failed(status) || count == 0 || out->count < cut->cells)
         return status;
-    if (cut->kind == SL_CUT_AFTER_RESULT && status == SL_OK)
+    /* A table of single cells would otherwise go unshaken. */
+    bool settles_for_less = cut->kind == SL_CUT_IN_RESULT && count == 1 && cut->random % 3 != 0;
+    if ((cut->kind == SL_CUT_AFTER_RESULT || settles_for_less) && status == SL_OK)
         self->reply_ends = cut->made = true;
     if (cut->kind != SL_CUT_IN_RESULT || count == 1 || !ascend(out->items + first, count))
         return status;

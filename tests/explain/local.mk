@@ -5,3 +5,11 @@ librandomscans_la_CPPFLAGS = $(TEST_CPPFLAGS)
 check_PROGRAMS += tests/explain/test_shaking
 tests_explain_test_shaking_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_explain_test_shaking_LDADD = librandomscans.la libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/explain/test_explain
+tests_explain_test_explain_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_explain_test_explain_LDADD = librandomscans.la libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/explain/test_scans
+tests_explain_test_scans_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_explain_test_scans_LDADD = librandomscans.la libenginetest.la $(TEST_LIBS)

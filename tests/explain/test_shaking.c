@@ -124,6 +124,17 @@ static void any_twenty_seeds_in_a_row_find_the_usual_bugs(void **state)
     }
 }
 
+static void rows_of_one_cell_are_shaken_too(void **state)
+{
+    int shaken = 0;
+    for (int seed = 0; seed < 100; seed += 5) {
+        start_small(*state, "", seed);
+        assert_int_equal(count_results(*state, "'columns':['f:a']"), 3);
+        shaken += count_events(*state, "after row") > 0;
+    }
+    assert_true(shaken > 5);
+}
+
 static json_t *events_of_seed(sl_server *server, int seed)
 {
     start_small(server, "", seed);
@@ -298,6 +309,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(varied_scans_give_the_same_cells_when_shaken),
         server_test(any_twenty_seeds_in_a_row_find_the_usual_bugs),
+        server_test(rows_of_one_cell_are_shaken_too),
         server_test(a_seed_gives_the_same_events_again),
         server_test(one_retry_is_enough_and_a_long_scan_stays_short),
         server_test(a_filter_that_needs_whole_rows_gets_them),

@@ -31,14 +31,14 @@ module Shell
       fields = scan_fields(options, columns)
       options.warn_of_the_rest
       count = 0
-      metrics = with_scanner(table, fields) do
+      closed = with_scanner(table, fields) do
         each_result([fields[:caching] || RESULTS_PER_STEP, RESULTS_PER_STEP].min) do |result|
           print_result(result, format)
           count += 1
         end
       end
       Output.footer count
-      print_metrics(metrics, metric_names) if metric_names
+      print_metrics(closed['metrics'], metric_names) if metric_names
       nil
     end
 
@@ -197,7 +197,7 @@ module Shell
       chosen.empty? ? SCAN_METRICS : SCAN_METRICS & chosen
     end
 
-    # Returns the scan's metrics. An `open` sends nothing, so the first `next` is what finds a table missing.
+    # Returns the answer of `close`. An `open` sends nothing, so the first `next` is what finds a table missing.
     def with_scanner(table, fields)
       step(:open, table, { scanner: 'shell' }.merge(fields))
       @scanned_table = table
@@ -206,7 +206,7 @@ module Shell
       ensure
         closed = Steps.run(:close, scanner: 'shell')
       end
-      closed['metrics']
+      closed
     end
 
     def next_results(count, quiet = nil)
