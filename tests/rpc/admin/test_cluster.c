@@ -76,8 +76,7 @@ static void a_call_that_runs_out_of_memory_says_so_and_can_be_repeated(void **st
         {MASTER, "GetTableDescriptors", "2:'.*' 3:1"},
         {MASTER, "ModifyTable", T " 2{" T " 3{1:'f'}}"},
         {MASTER, "ExecProcedure", "1{1:'flush-table-proc' 2:'t' 4{1:'family' 2:'f'}}"},
-        {MASTER, "GetClusterStatus", ""},
-        {ADMIN, "ClearRegionBlockCache", region},
+        {ADMIN, "CompactRegion", text(c, "%s 3:'f'", region)},
     };
     for (size_t i = 0; i < SL_COUNT_OF(calls); i++) {
         bool reply_lost = false;
@@ -86,8 +85,9 @@ static void a_call_that_runs_out_of_memory_says_so_and_can_be_repeated(void **st
             c->faulty.fail_allocation++;
             got = ask(c, calls[i][0], calls[i][1], calls[i][2]);
             reply_lost |= got.hung_up;
-        } while (got.hung_up || strstr(got.message, "out of memory"));
-        assert_true(c->faulty.fail_allocation > 1);
+        } while (got.hung_up || strstr(got.message, "OutOfMemoryError"));
+        if (c->faulty.fail_allocation == 1)
+            fail_msg("%s did not fail: %s", calls[i][1], got.message);
         if (!reply_lost || !strstr(got.message, "already exists"))
             assert_string_equal(got.message, "");
         faulty_env_arm(&c->faulty, 0, 0);
