@@ -1,0 +1,43 @@
+java_test_scripts = tests/java/test_artifact.sh tests/java/test_example.sh
+EXTRA_DIST += $(java_test_scripts) tests/java/maven.sh \
+	tests/java/bench/FirstScan.java tests/java/bench/StartupBench.java tests/java/bench/pom.xml \
+	fixtures/java-example/README.md fixtures/java-example/pom.xml fixtures/java-example/src
+
+if WITH_JAVA
+TESTS += $(java_test_scripts)
+LINT_TARGETS += lint-java
+BENCH_TARGETS += bench-java
+
+# One after the other, because two runs of Maven may not fill one local repository at once.
+tests/java/test_artifact.sh.log: tests/java/jar-if-shared
+tests/java/test_example.sh.log: tests/java/test_artifact.sh.log
+
+# Without shared libraries there is no jar, and the tests say that they are skipped.
+tests/java/jar-if-shared:
+	$(AM_V_at)if $(LIBTOOL) --features | grep -q 'enable shared'; then $(MAKE) $(AM_MAKEFLAGS) java; fi
+
+build/java/minicluster.classpath: tests/java/bench/pom.xml
+	$(AM_V_GEN)$(maven) --file $(srcdir)/tests/java/bench/pom.xml dependency:build-classpath \
+		-Dmdep.outputFile='$(abs_builddir)/$@' && touch $@
+
+# The minicluster's class path holds all that the example needs too. Of the categories left out, two are about
+# the libraries' own jars, and `options` says that Java 8 is old.
+lint-java: src/java/target/classpath build/java/minicluster.classpath
+	$(AM_V_at)javac --release 8 -proc:none -Xlint:all,-classfile,-path,-options -Xdoclint:all,-missing -Werror \
+		-d build/java/lint -cp "$$(cat src/java/target/classpath):$$(cat build/java/minicluster.classpath)" \
+		$$(find $(srcdir)/src/java/src $(srcdir)/tests/java $(srcdir)/fixtures/java-example/src -name '*.java')
+	$(AM_V_at)cd $(srcdir) && shellcheck -x src/java/bundle-native tests/java/*.sh
+
+# `make bench-java JAVA_ROUNDS=1` is quicker.
+JAVA_ROUNDS = 5
+java_bench = $(abs_builddir)/build/java/bench
+bench-java: java src/java/target/classpath build/java/minicluster.classpath
+	$(AM_V_at)rm -rf '$(java_bench)' && $(MKDIR_P) '$(java_bench)/scratch'
+	$(AM_V_at)ours='$(java_bench):$(abs_builddir)/src/java/target/scanlab.jar' && \
+		client=$$(cat src/java/target/classpath) && minicluster=$$(cat build/java/minicluster.classpath) && \
+		javac -proc:none -d '$(java_bench)' -cp "$$ours:$$minicluster" $(srcdir)/tests/java/bench/*.java && \
+		cd '$(java_bench)/scratch' && java -cp "$$ours:$$client" StartupBench $(JAVA_ROUNDS) "$$ours:$$minicluster"
+	$(AM_V_at)rm -rf '$(java_bench)'
+endif
+
+.PHONY: tests/java/jar-if-shared lint-java bench-java

@@ -20,6 +20,7 @@ final class NativeServer implements Closeable {
   private static final long EXIT_WAIT_MILLIS = 5000;
 
   private final long handle;
+  private final JavaFilters filters;
   private final Thread exitHook = new Thread(this::closeAtExit, "scanlab-exit");
   /** A party for each call under way, and one for whoever closes. */
   private final Phaser calls = new Phaser(1);
@@ -33,10 +34,12 @@ final class NativeServer implements Closeable {
     }
     NativeLibrary.load();
     handle = open(joined.toByteArray(), settings.size());
+    JavaFilters installed = null;
     try {
+      filters = installed = JavaFilters.install(handle, loader);
       Runtime.getRuntime().addShutdownHook(exitHook);
     } catch (RuntimeException | Error e) {
-      close(handle);
+      free(installed);
       throw e;
     }
   }
@@ -74,7 +77,7 @@ final class NativeServer implements Closeable {
 
   /** Waits for the calls under way, with no lock held: a filter may be about to call, and must be refused. */
   @Override
-  public void close() throws IOException {
+  public void close() {
     synchronized (this) {
       if (closed) {
         return;
@@ -82,11 +85,18 @@ final class NativeServer implements Closeable {
       closed = true;
     }
     calls.arriveAndAwaitAdvance();
-    close(handle);
+    free(filters);
     try {
       Runtime.getRuntime().removeShutdownHook(exitHook);
     } catch (IllegalStateException exiting) {
       // The hook is running, or has run.
+    }
+  }
+
+  private void free(JavaFilters installed) {
+    close(handle);
+    if (installed != null) {
+      installed.close();
     }
   }
 
@@ -105,13 +115,7 @@ final class NativeServer implements Closeable {
 
   /** Removes a forgotten server's files. A filter that never returns must not keep the JVM from ending. */
   private void closeAtExit() {
-    Thread closer = new Thread(() -> {
-      try {
-        close();
-      } catch (IOException e) {
-        // Nobody is left to tell.
-      }
-    }, "scanlab-close");
+    Thread closer = new Thread(this::close, "scanlab-close");
     closer.setDaemon(true);
     closer.start();
     try {

@@ -40,8 +40,10 @@ final class RealCluster implements Closeable {
       throw new IllegalArgumentException("a cluster is named by its ZooKeeper, as HOST[,HOST...]:PORT[:/PARENT],"
           + " not \"" + address + "\"");
     }
-    String parent = parts.group(3) == null ? HConstants.DEFAULT_ZOOKEEPER_ZNODE_PARENT : parts.group(3);
-    Settings.pointAtZooKeeper(conf, parts.group(1), port, parent);
+    Settings.pointAtZooKeeper(conf, parts.group(1), port);
+    if (parts.group(3) != null) {
+      conf.set(HConstants.ZOOKEEPER_ZNODE_PARENT, parts.group(3));
+    }
     conf.set(RpcClientFactory.CUSTOM_RPC_CLIENT_IMPL_CONF_KEY, WatchingRpcClient.class.getName());
     conf.set(ID_KEY, id);
     this.conf = new Configuration(conf);

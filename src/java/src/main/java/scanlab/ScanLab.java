@@ -26,6 +26,7 @@ import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
  */
 public final class ScanLab implements AutoCloseable {
   private static final String NO_COUNTERS = "it keeps no counters by table and traffic; use ScanMetrics";
+  private static final String NO_CACHE = "it does not show what its cache holds";
   private static final String NO_CLOCK = "its clock cannot be read or set";
   private static final String NO_FAULTS = "it cannot be made to fail";
   private static final String NO_SHAKING = "it cannot be shaken";
@@ -154,9 +155,16 @@ public final class ScanLab implements AutoCloseable {
     return new Counters(run(step, NO_COUNTERS).getAsJsonObject("counters").getAsJsonObject(key));
   }
 
-  /** Zeroes the server's counters and every table's. */
+  /** Zeroes the server's counters, every table's, and the record of who evicted whom. */
   public void resetCounters() throws IOException {
     run(new Step("counters").with("reset", true), NO_COUNTERS);
+    run(new Step("evictions").with("reset", true), NO_COUNTERS);
+  }
+
+  public CacheSnapshot cache() throws IOException {
+    return new CacheSnapshot(Step.number(run(new Step("describe_cache"), NO_CACHE), "capacity"),
+        run(new Step("cache_contents"), NO_CACHE).getAsJsonArray("contents"),
+        run(new Step("evictions"), NO_CACHE).getAsJsonArray("evictions"));
   }
 
   /** Returns how many of the table's blocks left the cache. */

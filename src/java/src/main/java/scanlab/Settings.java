@@ -38,30 +38,26 @@ final class Settings {
 
   /** Replaces every way by which a client finds its cluster, so that none leads to another one. */
   static void pointAtServer(Configuration conf, int rpcPort, int zooKeeperPort) {
-    pointAtZooKeeper(conf, "127.0.0.1", zooKeeperPort, HConstants.DEFAULT_ZOOKEEPER_ZNODE_PARENT);
+    pointAtZooKeeper(conf, "127.0.0.1", zooKeeperPort);
     conf.set("hbase.client.bootstrap.servers", "127.0.0.1:" + rpcPort);
     conf.set("hbase.masters", "127.0.0.1:" + rpcPort);
     conf.set("hbase.security.authentication", "simple");
     // The server is ready again as soon as it has refused a call. How often the client tries is left alone.
-    setUnlessChosen(conf, HConstants.HBASE_CLIENT_PAUSE, "1");
+    long usualPause = HConstants.DEFAULT_HBASE_CLIENT_PAUSE;
+    if (conf.getLong(HConstants.HBASE_CLIENT_PAUSE, usualPause) == usualPause) {
+      conf.setLong(HConstants.HBASE_CLIENT_PAUSE, 0);
+    }
     // A ZooKeeper on this machine that does not answer has been closed.
-    setUnlessChosen(conf, "zookeeper.recovery.retry", "0");
+    conf.setIfUnset("zookeeper.recovery.retry", "0");
   }
 
-  static void pointAtZooKeeper(Configuration conf, String quorum, int port, String parent) {
+  static void pointAtZooKeeper(Configuration conf, String quorum, int port) {
     conf.set(HConstants.ZOOKEEPER_QUORUM, quorum);
     conf.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, port);
-    conf.set(HConstants.ZOOKEEPER_ZNODE_PARENT, parent);
     // Set, because what is unset comes back when the Configuration reloads its files.
     conf.set(HConstants.CLIENT_ZOOKEEPER_QUORUM, quorum);
     conf.setInt(HConstants.CLIENT_ZOOKEEPER_CLIENT_PORT, port);
     conf.set("hbase.client.registry.impl", "org.apache.hadoop.hbase.client.ZKConnectionRegistry");
-  }
-
-  private static void setUnlessChosen(Configuration conf, String key, String value) {
-    if (!chosen(conf, key)) {
-      conf.set(key, value);
-    }
   }
 
   private static boolean chosen(Configuration conf, String key) {

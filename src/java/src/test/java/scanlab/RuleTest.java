@@ -1,0 +1,118 @@
+package scanlab;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
+import org.junit.Before;
+import org.junit.BeforeClass;
+import org.junit.ClassRule;
+import org.junit.Rule;
+import org.junit.experimental.ParallelComputer;
+import org.junit.jupiter.api.Test;
+
+/** Each test runs the sample class above it under JUnit 4. */
+class RuleTest {
+  public static class Parallel {
+    static final CyclicBarrier TOGETHER = new CyclicBarrier(2);
+    @Rule
+    public final ScanLabRule hbase = new ScanLabRule("hfile.block.cache.memory.size=1m");
+
+    @org.junit.Test
+    public void one() throws Exception {
+      writeOwnRow("one");
+    }
+
+    @org.junit.Test(timeout = 300_000)
+    public void twoOnAnotherThread() throws Exception {
+      writeOwnRow("two");
+    }
+
+    private void writeOwnRow(String row) throws Exception {
+      Table table = Rows.create(hbase.lab(), row);
+      TOGETHER.await(2, TimeUnit.MINUTES);
+      assertEquals(row, Rows.scan(table, new Scan()));
+      assertEquals(1 << 20, hbase.lab().cache().capacity());
+    }
+  }
+
+  @Test
+  void parallelTestsEachGetAnEmptyServer() {
+    assertEquals("2 passed", Outcomes.ofJUnit4(Parallel.class, ParallelComputer.methods()).toString());
+  }
+
+  public static class Shared {
+    @ClassRule
+    public static final ScanLabRule HBASE = new ScanLabRule();
+
+    @BeforeClass
+    public static void fill() throws IOException {
+      Rows.create(HBASE.lab(), "a");
+    }
+
+    @org.junit.Test
+    public void seesTheTable() throws IOException {
+      assertEquals("t", Rows.tables(HBASE.connection()));
+    }
+  }
+
+  @Test
+  void aClassRuleServesItsClassAndNoLonger() {
+    assertEquals("1 passed", Outcomes.ofJUnit4(Shared.class).toString());
+    assertThrows(IllegalStateException.class, Shared.HBASE::configuration);
+  }
+
+  public static class SharedAndShaken extends Shared {
+    @org.junit.Test
+    @ScanLabRule.Shaken
+    public void wantsNewServers() {}
+  }
+
+  @Test
+  void aClassRuleRefusesShaking() {
+    assertEquals(LabForTest.NEEDS_OWN_SERVER, Outcomes.ofJUnit4(SharedAndShaken.class).failure());
+  }
+
+  public static class Shaking {
+    static final AtomicInteger CORRECT_RUNS = new AtomicInteger();
+    @Rule
+    public final ScanLabRule hbase = new ScanLabRule();
+    private Table table;
+
+    @Before
+    public void fill() throws IOException {
+      table = Rows.create(hbase.lab(), "a", "b", "c");
+    }
+
+    @org.junit.Test
+    @ScanLabRule.Shaken(runs = 5)
+    public void readsWholeRows() throws IOException {
+      assertEquals("a b c", Rows.scan(table, new Scan()));
+      CORRECT_RUNS.incrementAndGet();
+    }
+
+    @org.junit.Test
+    @ScanLabRule.Shaken
+    public void takesPiecesForRows() throws IOException {
+      assertEquals("a b c", Rows.scan(table, new Scan().setAllowPartialResults(true)));
+    }
+  }
+
+  @Test
+  void shakingFailsOnlyTheBuggyTestAndItsSeedReproducesThat() throws Exception {
+    String failure = Outcomes.ofJUnit4(Shaking.class).failure();
+    assertTrue(failure.contains("Shaking had done this:\n  "), failure);
+    assertEquals(5, Shaking.CORRECT_RUNS.get());
+
+    String seed = failure.replaceAll("(?s).*-Dscanlab.shake.seed=(\\d+).*", "$1");
+    assertEquals(failure,
+        Outcomes.withProperty(LabForTest.SEED_PROPERTY, seed, () -> Outcomes.ofJUnit4(Shaking.class)).failure());
+    assertEquals(6, Shaking.CORRECT_RUNS.get());
+  }
+}

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# The JUnit tests in src/java, under -Xcheck:jni.
+# shellcheck source=tests/java/maven.sh
+. "$(dirname "$0")/maven.sh"
+reports=src/java/target/surefire-reports
+
+version=$(./scanlab --version)
+grep -qx "version=${version##* }" src/java/target/maven-archiver/pom.properties ||
+    fail "src/java/pom.xml does not have the version of $version"
+
+rm -rf "$reports"
+maven --file "$sources/src/java/pom.xml" -Dscanlab.builddir="$PWD/src/java" test
+require_quiet_jvm "$reports"
+list_passed "$reports"
