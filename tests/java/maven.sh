@@ -18,9 +18,9 @@ fail() {
     exit 1
 }
 
-# Lists the tests that passed, from Surefire's reports, in the form that `make check-totals` counts.
+# Lists the tests of a run that passed, from Surefire's reports, in the form that `make check-totals` counts.
 list_passed() {
-    sed -n 's|^ *<testcase name="\([^"]*\)" classname="\([^"]*\)" time="[^"]*"/>|[       OK ] \2.\1|p' \
+    sed -n 's|^ *<testcase name="\([^"]*\)" classname="\([^"]*\)" time="[^"]*"/*>|[       OK ] \2.\1|p' \
         "$1"/TEST-*.xml | sed 's/\[[0-9]*\]$//' | sort -u
 }
 

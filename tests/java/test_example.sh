@@ -12,7 +12,7 @@ require_quiet_jvm "$reports"
 list_passed "$reports"
 grep -q 'Tests run: 1000, Failures: 0, Errors: 0, Skipped: 0' "$reports/example.BasketTotalsTest.txt" ||
     fail "the correct code was not shaken 1,000 times"
-left=$(ls -A ../tmp)
+left=$(find ../tmp -mindepth 1 ! -name 'scanlab-servers-*')
 [[ -z $left ]] || fail "the tests left $left behind"
 
 # Prints the demo's one failure, from the seed to the last event.

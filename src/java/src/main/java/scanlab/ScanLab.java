@@ -4,10 +4,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
@@ -29,6 +29,7 @@ public final class ScanLab implements AutoCloseable {
   private static final String NO_CACHE = "it does not show what its cache holds";
   private static final String NO_CLOCK = "its clock cannot be read or set";
   private static final String NO_FAULTS = "it cannot be made to fail";
+  private static final String NO_SCANS = "it neither lists nor explains its scans";
   private static final String NO_SHAKING = "it cannot be shaken";
 
   private final Configuration conf;
@@ -223,11 +224,39 @@ public final class ScanLab implements AutoCloseable {
 
   /** What shaking has done so far, a sentence for each event. */
   public List<String> shakeEvents() throws IOException {
-    List<String> events = new ArrayList<>();
-    for (JsonElement event : run(new Step("shake"), NO_SHAKING).getAsJsonArray("events")) {
-      events.add(event.getAsString());
+    JsonObject answer = run(new Step("shake"), NO_SHAKING);
+    List<String> events = Step.list(answer, "events", JsonElement::getAsString);
+    long omitted = Step.number(answer, "omitted");
+    if (omitted > 0) {
+      events.add("And " + omitted + " more.");
     }
     return events;
+  }
+
+  // ---- What scans did ----
+
+  /** Whether scans that begin from now on get {@link ScanReport#explanation}. It changes no counter. */
+  public void explainScans(boolean on) throws IOException {
+    run(new Step("explain").with("on", on), NO_SCANS);
+  }
+
+  /** The open scans and the latest finished ones, oldest first. */
+  public List<ScanReport> scans() throws IOException {
+    return Step.list(run(new Step("scans"), NO_SCANS), "scans", scan -> new ScanReport(scan.getAsJsonObject()));
+  }
+
+  /** The distinct warnings of every scan so far. */
+  public List<ScanWarning> warnings() throws IOException {
+    return ScanWarning.listedIn(run(new Step("warnings"), NO_SCANS), null);
+  }
+
+  /** Throws an AssertionError that lists the warnings, if there are any. */
+  public void assertNoWarnings() throws IOException {
+    List<ScanWarning> warnings = warnings();
+    if (!warnings.isEmpty()) {
+      throw new AssertionError(
+          warnings.stream().map(String::valueOf).collect(Collectors.joining("\n  ", "scans had warnings:\n  ", "")));
+    }
   }
 
   // ---- Anything else ----

@@ -54,9 +54,11 @@ final class Settings {
   static void pointAtZooKeeper(Configuration conf, String quorum, int port) {
     conf.set(HConstants.ZOOKEEPER_QUORUM, quorum);
     conf.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, port);
-    // Set, because what is unset comes back when the Configuration reloads its files.
-    conf.set(HConstants.CLIENT_ZOOKEEPER_QUORUM, quorum);
-    conf.setInt(HConstants.CLIENT_ZOOKEEPER_CLIENT_PORT, port);
+    // This one wins if it is there. Unset, it would come back when the Configuration reloads its files.
+    if (conf.get(HConstants.CLIENT_ZOOKEEPER_QUORUM) != null) {
+      conf.set(HConstants.CLIENT_ZOOKEEPER_QUORUM, quorum);
+      conf.setInt(HConstants.CLIENT_ZOOKEEPER_CLIENT_PORT, port);
+    }
     conf.set("hbase.client.registry.impl", "org.apache.hadoop.hbase.client.ZKConnectionRegistry");
   }
 

@@ -1,7 +1,10 @@
 package scanlab;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hbase.thirdparty.com.google.gson.JsonElement;
 import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
@@ -37,6 +40,14 @@ final class Step {
 
   JsonObject run(NativeServer server) throws IOException {
     return JsonParser.parseString(server.step(fields.toString())).getAsJsonObject();
+  }
+
+  static <T> List<T> list(JsonObject answer, String key, Function<JsonElement, T> read) {
+    List<T> items = new ArrayList<>();
+    if (answer.has(key)) {
+      answer.getAsJsonArray(key).forEach(item -> items.add(read.apply(item)));
+    }
+    return items;
   }
 
   /** Answers leave out a number that is zero. */

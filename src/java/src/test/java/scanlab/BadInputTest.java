@@ -67,6 +67,7 @@ class BadInputTest {
   void useAfterCloseThrows(ScanLab lab, Connection given) throws IOException {
     Rows.create(lab, "a");
     Configuration conf = lab.configuration();
+    conf.setInt("hbase.client.retries.number", 0); // ZooKeeper's client waits a second before each try
     try (Connection outliving = ConnectionFactory.createConnection(conf)) {
       lab.close();
       lab.close();

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -103,6 +104,10 @@ class NativeLibraryTest {
         assertTrue(partOfLibc || path.startsWith(temporary.toString()) || path.startsWith(javaHome), path);
       }
     }
-    assertEquals("[]", Arrays.toString(temporary.toFile().list()));
+    // All of a user's servers share one parent directory, which stays.
+    try (Stream<Path> left = Files.walk(temporary).skip(1)) {
+      assertEquals("", left.map(path -> path.getFileName().toString())
+          .filter(name -> !name.startsWith("scanlab-servers-")).collect(Collectors.joining(" ")));
+    }
   }
 }
