@@ -1,5 +1,5 @@
 java_test_scripts = tests/java/test_artifact.sh tests/java/test_example.sh
-EXTRA_DIST += $(java_test_scripts) tests/java/maven.sh \
+EXTRA_DIST += $(java_test_scripts) tests/java/maven.sh tests/java/on-real-hbase.sh \
 	tests/java/bench/FirstScan.java tests/java/bench/StartupBench.java tests/java/bench/pom.xml \
 	fixtures/java-example/README.md fixtures/java-example/pom.xml fixtures/java-example/src
 
@@ -15,6 +15,9 @@ tests/java/test_example.sh.log: tests/java/test_artifact.sh.log
 # Without shared libraries there is no jar, and the tests say that they are skipped.
 tests/java/jar-if-shared:
 	$(AM_V_at)if $(LIBTOOL) --features | grep -q 'enable shared'; then $(MAKE) $(AM_MAKEFLAGS) java; fi
+
+check-java-on-hbase: java
+	$(AM_V_at)srcdir='$(srcdir)' $(srcdir)/tests/java/on-real-hbase.sh
 
 build/java/minicluster.classpath: tests/java/bench/pom.xml
 	$(AM_V_GEN)$(maven) --file $(srcdir)/tests/java/bench/pom.xml dependency:build-classpath \
@@ -40,4 +43,4 @@ bench-java: java src/java/target/classpath build/java/minicluster.classpath
 	$(AM_V_at)rm -rf '$(java_bench)'
 endif
 
-.PHONY: tests/java/jar-if-shared lint-java bench-java
+.PHONY: tests/java/jar-if-shared check-java-on-hbase lint-java bench-java

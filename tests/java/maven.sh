@@ -10,7 +10,7 @@ if [[ ! -f $jar ]]; then
 fi
 
 maven() {
-    mvn --batch-mode --quiet -Dstyle.color=never "$@"
+    mvn --batch-mode --quiet "$@"
 }
 
 fail() {

@@ -12,6 +12,7 @@ import java.util.Optional;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
 
 @WithScanLab
@@ -53,11 +54,11 @@ class ScanReportTest {
     Rows.scan(table, new Scan());
     lab.assertNoWarnings();
 
-    Rows.scan(table, new Scan().setBatch(2).setLimit(1));
-    assertEquals("batch_with_limit", lab.scans().get(1).warnings().get(0).name());
+    Rows.scan(table, new Scan().withStartRow(Bytes.toBytes("z")).withStopRow(Bytes.toBytes("a")));
+    assertEquals("reversed_bounds", lab.scans().get(1).warnings().get(0).name());
     ScanWarning warning = lab.warnings().get(0);
     assertEquals(TABLE, warning.table());
-    assertEquals("scans had warnings:\n  t: batch_with_limit: " + warning.message(),
+    assertEquals("scans had warnings:\n  t: reversed_bounds: " + warning.message(),
         assertThrows(AssertionError.class, lab::assertNoWarnings).getMessage());
   }
 
