@@ -18,18 +18,28 @@ static sl_status get_from_meta(sl_rpc_call *call, sl_bytes row, sl_scan *scan, s
     return status;
 }
 
+/* sl_server_counter() would cost as much as a small get. */
+static int64_t block_bytes_of_gets(sl_server *server)
+{
+    if (sl_server_lock(server, NULL) != SL_OK)
+        return 0;
+    int64_t bytes = server->ledger.by_traffic[SL_GETS].of[SL_BLOCK_BYTES_SCANNED];
+    pthread_mutex_unlock(&server->lock);
+    return bytes;
+}
+
 static sl_status get_from_table(sl_rpc_call *call, const char *table, const SlPb__Get *get,
                                 const sl_scan *scan, sl_got *out)
 {
     sl_server *server = call->site->server;
     sl_bytes row = sl_from_wire(get->row);
-    int64_t before = sl_server_counter(server, SL_GETS, SL_BLOCK_BYTES_SCANNED);
+    int64_t before = block_bytes_of_gets(server);
     sl_result *result = NULL;
     bool exists = false;
     sl_status status = get->existence_only
                            ? sl_site_exists(call->site, table, row, scan, &exists, &call->error)
                            : sl_site_get(call->site, table, row, scan, &result, &call->error);
-    out->block_bytes = sl_server_counter(server, SL_GETS, SL_BLOCK_BYTES_SCANNED) - before;
+    out->block_bytes = block_bytes_of_gets(server) - before;
     out->cells = sl_packed_cells_of(result);
     if (status == SL_OK)
         status = sl_rpc_keep_cells(call, &out->cells);
