@@ -30,6 +30,7 @@ void sl_observation_free(sl_observation *self)
     sl_vector_free(memory, &self->scanners);
     sl_vector_free(memory, &self->blocks);
     sl_vector_free(memory, &self->accesses);
+    json_decref(self->scans_by_name);
     sl_key_table_free(&self->blocks_by_key, memory);
     sl_arena_free(&self->arena);
     sl_free(memory, self);
@@ -233,14 +234,32 @@ static size_t scan_continued_by(const sl_observation *self, const json_t *step)
 void sl_observation_before_step(sl_observation *self, const json_t *step, size_t line)
 {
     self->line = line;
-    if (!sl_step_begins_scan(step)) {
-        self->running_scan = scan_continued_by(self, step);
-    } else if (sl_vector_push(self->arena.memory, &self->scans, (sl_seen_scan){.step = step, .line = line})) {
-        self->running_scan = self->scans.count - 1;
-    } else {
-        self->running_scan = SL_NO_SCAN;
-        self->out_of_memory = true;
+    if (sl_step_begins_scan(step)) {
+        bool added =
+            sl_vector_push(self->arena.memory, &self->scans, (sl_seen_scan){.step = step, .line = line});
+        self->running_scan = added ? self->scans.count - 1 : SL_NO_SCAN;
+        self->out_of_memory |= !added;
+        return;
     }
+    self->running_scan = scan_continued_by(self, step);
+    if (sl_text_of(step, "name") && self->milestone_count < SL_MOST_MILESTONES)
+        self->milestones[self->milestone_count++] =
+            (sl_milestone){sl_text_of(step, "name"), sl_observed_calls(self)};
+}
+
+/* The shell, for one, gives all its scanners the same name. */
+static void look_for_namesake(sl_observation *self, sl_seen_scan *scan)
+{
+    const char *name = sl_scan_name(scan->step);
+    if (!name)
+        return;
+    if (!self->scans_by_name)
+        self->scans_by_name = json_object();
+    const json_t *first = json_object_get(self->scans_by_name, name);
+    if (first)
+        scan->shares_name = self->scans.items[json_integer_value(first)].shares_name = true;
+    else if (json_object_set_new(self->scans_by_name, name, json_integer(scan - self->scans.items)) != 0)
+        self->out_of_memory = true;
 }
 
 /* In a recording, a call that opens a scanner may turn out to go on with an earlier scan. */
@@ -269,6 +288,7 @@ static void identify_scan(sl_observation *self)
     if (history->last_number > (uint64_t)self->scans_that_called) {
         scan->number = (uint64_t)++self->scans_that_called;
         scan->warnings = json_incref(history->scans.items[history->scans.count - 1]->warnings);
+        look_for_namesake(self, scan);
         return;
     }
     const sl_server *server = self->server;

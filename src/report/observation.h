@@ -9,6 +9,7 @@
 
 enum {
     SL_MOST_SLICES = 128,
+    SL_MOST_MILESTONES = 12,
     SL_MOST_SEEN_TABLES = 32, /* the last stands for all the rest */
 };
 
@@ -37,6 +38,12 @@ typedef struct sl_slice {
     int64_t blocks[SL_MOST_SEEN_TABLES]; /* in the cache at its end */
 } sl_slice;
 
+/* A step that has a name, and is no scan's first. */
+typedef struct sl_milestone {
+    const char *name;
+    int64_t calls_before;
+} sl_milestone;
+
 typedef struct sl_seen_table {
     uint64_t id;
     const char *name;
@@ -48,6 +55,7 @@ typedef struct sl_seen_scan {
     size_t line, last_line; /* the last is of its latest call */
     uint64_t number;        /* in the server's history; 0 until it has made a call */
     json_t *warnings;       /* NULL for none */
+    bool shares_name;
     sl_counts counts;
     int64_t evicted_from_gets, read_again; /* blocks that gets had used, and those that they then missed */
     size_t victim;                         /* the table that it took the last of those from */
@@ -83,6 +91,8 @@ typedef struct sl_observation {
     sl_slice slices[SL_MOST_SLICES];
     size_t slice_count;
     int64_t calls_per_slice;
+    sl_milestone milestones[SL_MOST_MILESTONES];
+    size_t milestone_count;
     int64_t read_again; /* blocks that gets had used, lost to anyone, and missed */
 
     SL_VECTOR(sl_seen_table) tables; /* in the order in which their blocks were met */
@@ -94,6 +104,7 @@ typedef struct sl_observation {
 
     sl_arena arena;
     sl_key_table blocks_by_key;
+    json_t *scans_by_name; /* the index of the first with each */
     sl_server *server;
     size_t line, running_scan;
     sl_counts booked[SL_TRAFFIC_COUNT];

@@ -91,6 +91,27 @@ static bands choose_bands(const sl_observation *seen)
     return chosen;
 }
 
+/* Numbered lines, and their key. Steps that are too close to tell apart share a line. */
+static void draw_milestones_and_close(sl_chart *chart, const sl_observation *seen)
+{
+    int numbers[SL_MOST_MILESTONES], number = 0;
+    double last = 0;
+    for (size_t i = 0; i < seen->milestone_count; i++) {
+        double at = (double)seen->milestones[i].calls_before;
+        if (i == 0 || at - last > chart->x.most / 25) {
+            sl_chart_marker(chart, at, sl_say("%d", ++number).text);
+            last = at;
+        }
+        numbers[i] = number;
+    }
+    sl_chart_close(chart);
+    sl_legend_open(chart->out);
+    for (size_t i = 0; i < seen->milestone_count; i++)
+        sl_html_element(chart->out, "li",
+                        sl_say("%d: %s", numbers[i], sl_say_name(seen->milestones[i].name).text).text);
+    sl_legend_close(chart->out);
+}
+
 static void draw_contents(sl_buffer *out, const sl_observation *seen)
 {
     bands shown = choose_bands(seen);
@@ -125,7 +146,7 @@ static void draw_contents(sl_buffer *out, const sl_observation *seen)
                        sl_say_many(blocks_of(&seen->slices[slice], shown.items[i].tables), "block").text));
         sl_chart_end_note(&chart);
     }
-    sl_chart_close(&chart);
+    draw_milestones_and_close(&chart, seen);
 }
 
 /* Hit ratio. */

@@ -10,7 +10,7 @@
 /* Steps before the first start are a run too. There is always at least one. */
 static bool split_into_runs(const json_t *steps, const sl_report_options *options, sl_runs *runs)
 {
-    sl_run run = {.options = options, .steps = steps, .number = 1};
+    sl_run run = {.options = options, .steps = steps};
     bool has_steps = false;
     for (; run.end < json_array_size(steps); run.end++) {
         const json_t *step = json_array_get(steps, run.end);
@@ -19,18 +19,36 @@ static bool split_into_runs(const json_t *steps, const sl_report_options *option
                 return false;
             run.start = step;
             run.first = run.end + 1;
-            run.number = runs->count + 1;
         }
         has_steps |= !json_is_null(step);
     }
     return sl_vector_push(&options->env.memory, runs, run);
 }
 
-static sl_status study(const sl_runs *runs, const sl_report_options *options, sl_error *err)
+/* A recording begins with a start of its own, which the script's may follow at once. One run always stays. */
+static void drop_idle_runs(sl_runs *runs)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        sl_run *run = &runs->items[i];
+        if (sl_observed_calls(run->seen) > 0 || run->failure_count > 0 ||
+            (kept == 0 && i + 1 == runs->count)) {
+            run->number = kept + 1;
+            runs->items[kept++] = *run;
+        } else {
+            sl_run_free(run);
+        }
+    }
+    runs->count = kept;
+}
+
+static sl_status study(sl_runs *runs, const sl_report_options *options, sl_error *err)
 {
     sl_status status = SL_OK;
     for (size_t i = 0; i < runs->count && status == SL_OK; i++)
         status = sl_run_observe(&runs->items[i], err);
+    if (status == SL_OK)
+        drop_idle_runs(runs);
     for (size_t i = 0; i < runs->count && status == SL_OK; i++) {
         bool drawn = options->page && sl_page_draws(runs, i);
         if (drawn)

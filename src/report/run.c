@@ -10,10 +10,10 @@ enum {
 
 typedef struct replay {
     const sl_run *run;
-    sl_run *findings;        /* only for the run as it is written */
-    json_t *config;          /* laid over the start's, or NULL */
-    json_t *uncached_tables; /* an object whose keys are their names, or NULL */
-    sl_drawn_scan *drawn;    /* the run's, to be described; or NULL */
+    sl_run *findings; /* only for the run as it is written */
+    json_t *config;   /* laid over the start's, or NULL */
+    bool scans_cache_nothing;
+    sl_drawn_scan *drawn; /* the run's, to be described; or NULL */
     sl_observation *seen;
     sl_server *server;
 } replay;
@@ -71,8 +71,7 @@ static json_t *adapted(const replay *self, const json_t *step)
     if (sl_step_is(step, "get") || sl_step_is(step, "scan") || sl_step_is(step, "next") ||
         sl_step_is(step, "scan_call"))
         copy = with_field(copy, "quiet", json_true());
-    const char *table = sl_text_of(step, "table");
-    if (table && sl_step_begins_scan(step) && json_object_get(self->uncached_tables, table))
+    if (self->scans_cache_nothing && sl_step_begins_scan(step))
         copy = with_field(copy, "cache_blocks", json_false());
     return copy;
 }
@@ -149,23 +148,18 @@ static sl_status play(replay *self, sl_error *err)
     return status == SL_OK && self->seen->out_of_memory ? sl_out_of_memory(err) : status;
 }
 
+/* On every scan, because those that fill the cache need not be the one that sets off the eviction. */
 static sl_status try_remedy(sl_run *run, sl_error *err)
 {
-    json_t *tables = json_object();
-    for (size_t i = 0; i < run->seen->scans.count; i++) {
-        const sl_seen_scan *scan = &run->seen->scans.items[i];
-        if (scan->read_again > 0 && sl_text_of(scan->step, "table"))
-            tables = with_field(tables, sl_text_of(scan->step, "table"), json_true());
-    }
-    sl_status status = tables ? SL_OK : sl_out_of_memory(err);
-    if (json_object_size(tables) > 0) {
-        run->remedied = sl_observation_new(&run->options->env.memory);
-        if (run->remedied)
-            run->remedied->harm_from = run->seen->harm_from;
-        status = play(&(replay){.run = run, .uncached_tables = tables, .seen = run->remedied}, err);
-    }
-    json_decref(tables);
-    return status;
+    int64_t read_again = 0;
+    for (size_t i = 0; i < run->seen->scans.count; i++)
+        read_again += run->seen->scans.items[i].read_again;
+    if (read_again == 0)
+        return SL_OK;
+    run->remedied = sl_observation_new(&run->options->env.memory);
+    if (run->remedied)
+        run->remedied->harm_from = run->seen->harm_from;
+    return play(&(replay){.run = run, .scans_cache_nothing = true, .seen = run->remedied}, err);
 }
 
 sl_status sl_run_observe(sl_run *run, sl_error *err)

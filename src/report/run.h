@@ -44,8 +44,7 @@ typedef struct sl_run {
     json_t *failures;  /* [line, error, message] of the first few steps that failed unexpectedly */
     int64_t failure_count;
 
-    sl_observation
-        *remedied; /* if scans cost the gets a block: the run with those tables' scans not caching */
+    sl_observation *remedied;        /* if scans cost the gets a block: the run with no scan caching */
     SL_VECTOR(sl_curve_point) curve; /* by kind, then by size */
     char size_classes[128];          /* of the curve's bucket caches, unless they are the run's own */
     sl_drawn_scan drawn[SL_MOST_DRAWN_SCANS]; /* in the scenario's order */

@@ -136,7 +136,7 @@ void sl_write_accesses_csv(sl_buffer *out, const sl_runs *runs)
                              sl_traffic_name(access->traffic), runs->items[i].number);
             add_text_field(out, seen->tables.items[block->table].name);
             const sl_seen_scan *scan = access->scan == SL_NO_SCAN ? NULL : &seen->scans.items[access->scan];
-            const char *name = scan ? sl_scan_name(scan->step) : NULL;
+            const char *name = scan && !scan->shares_name ? sl_scan_name(scan->step) : NULL;
             add_text_field(out, scan && !name ? sl_say_scan(scan).text : name);
             sl_buffer_printf(out, "\n");
         }

@@ -100,7 +100,11 @@ sl_words sl_say_run(const sl_run *run)
 sl_words sl_say_scan(const sl_seen_scan *scan)
 {
     const char *name = sl_scan_name(scan->step);
-    return name ? sl_say("\"%s\"", sl_say_name(name).text) : sl_say("#%" PRIu64, scan->number);
+    sl_words number = sl_say("#%" PRIu64, scan->number);
+    if (!name)
+        return number;
+    return scan->shares_name ? sl_say("%s \"%s\"", number.text, sl_say_name(name).text)
+                             : sl_say("\"%s\"", sl_say_name(name).text);
 }
 
 void sl_add_printable(sl_buffer *out, const char *text)

@@ -6,8 +6,8 @@
 #include "src/report/words.h"
 #include "tests/shell/program.h"
 
-#define POLLUTION FIXTURES "/../tests/labs/pollution.jsonl"
-#define SCENARIO(name) FIXTURES "/reports/" name ".jsonl"
+#define POLLUTION (FIXTURES "/../tests/labs/pollution.jsonl")
+#define SCENARIO(name) (FIXTURES "/reports/" name ".jsonl")
 #define TABLE                                                                                              \
     "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\",\"BLOCKSIZE\":4096,\"BLOOMFILTER\":" \
     "\"NONE\"}]}\n"                                                                                        \
@@ -190,6 +190,41 @@ static void stories_without_a_culprit_say_so(void **state)
                     "No get had to read one of them again.");
 }
 
+static void the_remedy_also_covers_scans_that_would_have_done_it_next(void **state)
+{
+    const char *text = report(
+        (program *)*state,
+        TABLE FLUSH GET
+        "{\"op\":\"create\",\"table\":\"a\",\"families\":[{\"NAME\":\"f\"}]}\n"
+        "{\"op\":\"load\",\"table\":\"a\",\"prefix\":\"r\",\"rows\":50,\"columns\":[\"f:q\"],\"value_bytes\":"
+        "1000}\n"
+        "{\"op\":\"flush\",\"table\":\"a\"}\n"
+        "{\"op\":\"scan\",\"table\":\"a\"}\n{\"op\":\"scan\",\"table\":\"t\",\"start\":\"r00000021\"}\n" GET,
+        "-", "-Dhfile.block.cache.memory.size=30000");
+    assert_contains(text, "Scan #1 of \"a\" evicted 3 blocks");
+    assert_contains(text, "would have prevented it");
+}
+
+static void labels_tell_runs_scans_and_steps_apart(void **state)
+{
+    const char *page = report(
+        (program *)*state,
+        "{\"op\":\"start\"}\n{\"op\":\"start\",\"name\":\"the run\",\"about\":\"its point\"}\n" TABLE FLUSH
+        "{\"op\":\"open\",\"table\":\"t\",\"scanner\":\"s\"}\n{\"op\":\"next\",\"scanner\":\"s\"}\n"
+        "{\"op\":\"open\",\"table\":\"t\",\"scanner\":\"s\",\"limit\":2}\n{\"op\":\"next\",\"scanner\":\"s\"}"
+        "\n"
+        "{\"op\":\"open\",\"table\":\"t\",\"scanner\":\"unused\"}\n"
+        "{\"op\":\"get\",\"table\":\"t\",\"rows\":[\"a\"],\"name\":\"<later>\"}\n",
+        "-", "--html", "-");
+    assert_contains(page, "<p class='where'>the run</p>");
+    assert_contains(page, "<p class='about'>its point</p>");
+    assert_null(strstr(page, "<h2"));
+    assert_contains(page,
+                    "2 scans read 10 blocks from disk. The costliest, #1 &#34;s&#34;, went through 40 rows");
+    assert_contains(page, "anything, #2 &#34;s&#34;, went through 2 rows");
+    assert_contains(page, "<li>1: &#60;later&#62;</li>");
+}
+
 static void a_page_is_the_same_each_time_even_if_the_clock_runs(void **state)
 {
     program *self = *state;
@@ -338,6 +373,8 @@ int main(void)
         program_test(each_call_is_drawn_with_its_rows_and_warnings_are_shown),
         program_test(the_calls_of_a_recording_make_one_scan),
         program_test(stories_without_a_culprit_say_so),
+        program_test(the_remedy_also_covers_scans_that_would_have_done_it_next),
+        program_test(labels_tell_runs_scans_and_steps_apart),
         program_test(a_page_is_the_same_each_time_even_if_the_clock_runs),
         program_test(a_long_scenario_makes_a_page_of_bounded_size),
         program_test(bad_input_is_refused_and_no_file_is_harmed),
