@@ -235,6 +235,7 @@ void sl_draw_scans(sl_buffer *out, const sl_run *run)
                 run->drawn_count, sl_say_many(run->seen->scans_that_called, "scan").text);
     sl_html(out, "</p><div class='scans-grid'>\n");
     for (size_t i = 0; i < run->drawn_count; i++)
-        draw_scan(out, &run->drawn[i]);
+        if (run->drawn[i].description)
+            draw_scan(out, &run->drawn[i]);
     sl_html(out, "</div>\n");
 }

@@ -28,7 +28,7 @@ enum {
 
 typedef struct sl_drawn_scan {
     const sl_seen_scan *seen;
-    json_t *description; /* as in the answer to `scans`, with its explanation */
+    json_t *description; /* as in the answer to `scans`; NULL if it was forgotten before a late call */
 } sl_drawn_scan;
 
 typedef struct sl_run {

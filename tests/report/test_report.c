@@ -6,7 +6,6 @@
 #include "src/report/words.h"
 #include "tests/shell/program.h"
 
-#define POLLUTION (FIXTURES "/../tests/labs/pollution.jsonl")
 #define SCENARIO(name) (FIXTURES "/reports/" name ".jsonl")
 #define TABLE                                                                                              \
     "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\",\"BLOCKSIZE\":4096,\"BLOOMFILTER\":" \
@@ -39,14 +38,14 @@ static size_t occurrences(const char *text, const char *part)
 static void the_story_and_the_curve_agree_with_hbase(void **state)
 {
     program *self = *state;
-    const char *text = report(self, "", POLLUTION, "--sizes", "920000,1m,8m");
+    const char *text = report(self, "", SCENARIO("pollution"), "--sizes", "920000,1m,8m");
     assert_contains(text, "Scan \"s0\" of \"big\" evicted 40 blocks that gets on \"hot\" had used.");
     assert_contains(
         text, "read 40 of them from disk again: their hit ratio was 0%, and their modelled p99 5.2 ms.");
     assert_contains(
         text, "would have prevented it: those gets' hit ratio becomes 100% and their modelled p99 0.2 ms");
     assert_contains(text, "read 5,607 blocks from disk instead of 827. A cache of 8 MiB instead of 898 KiB");
-    const char *curve = report(self, "", POLLUTION, "--sizes", "920000,1m", "--curve", "-");
+    const char *curve = report(self, "", SCENARIO("pollution"), "--sizes", "920000,1m", "--curve", "-");
     assert_contains(curve, "\n1,lru,920000,40,80,0.666667,4780,827,");
     assert_contains(curve, "\n1,bucket,1048576,40,80,0.666667,4807,800,");
     assert_null(strstr(curve, "bucket,920000"));
