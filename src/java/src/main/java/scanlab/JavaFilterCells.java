@@ -32,7 +32,10 @@ final class JavaFilterCells {
     private final int weight;
 
     InArray(byte[] bytes, int offset, int size, int weight, long sequenceId) {
-      super(bytes, offset, size);
+      // KeyValue's other constructors refuse the keys that stand in for a file, which filters do get.
+      this.bytes = bytes;
+      this.offset = offset;
+      this.length = size;
       this.weight = weight;
       setSequenceId(sequenceId);
     }
