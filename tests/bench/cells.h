@@ -6,6 +6,7 @@
 
 #include "tests/bench/bench.h"
 
+#define BENCH_TABLE "bench"
 #define FAMILY "f"
 
 enum {
@@ -16,7 +17,22 @@ enum {
     TIMESTAMP = 1,
     ROWS_PER_BATCH = 100,
     BLOCK_SIZE = 64 * 1024,
+    SET_SIZE = 300,
 };
+
+typedef enum reading {
+    FULL_SCAN,
+    REVERSED_SCAN,
+    RANDOM_GETS,
+    DROPPING_SCAN, /* the filters are for scanlab alone */
+    ROW_SET_SCAN,
+    READING_COUNT,
+} reading;
+
+extern const char *const reading_names[READING_COUNT];
+
+/* How many rows it returns from a table of `rows`. */
+long rows_read(reading kind, long rows);
 
 typedef struct row_data {
     uint8_t key[ROW_SIZE], qualifiers[COLUMNS][QUALIFIER_SIZE], values[COLUMNS][VALUE_SIZE];
@@ -26,6 +42,9 @@ row_data make_row(long number);
 
 /* The row that the nth get asks for. */
 long random_row(long nth, long rows);
+
+/* The set's rows are spread over the whole table. */
+long row_in_set(long nth, long rows);
 
 /* Room for every block, several times over. */
 static inline size_t cache_size(long rows)
@@ -54,12 +73,25 @@ typedef struct contender {
     const char *name;
     void *(*open)(long rows);
     void (*load_and_flush)(void *store, long rows);
-    void (*scan)(void *store, bool reversed, digest *seen);
-    void (*get)(void *store, long gets, long rows, digest *seen);
+    void (*read)(void *store, reading kind, long rows, digest *seen);
     int64_t (*cache_misses)(void *store); /* any figure that grows with each miss */
     void (*close)(void *store);
 } contender;
 
 extern const contender scanlab_contender, rocksdb_contender;
+
+/* For scanlab_contender: a server with an empty BENCH_TABLE. */
+sl_server *open_scanlab(size_t cache, size_t memstore_limit);
+
+void get_from_scanlab(sl_server *server, long gets, long rows, digest *seen);
+
+/* What was written, worked out without a store. */
+digest expected_of(reading kind, long rows, bool every_byte);
+
+/* These give processor seconds. A reading ends the benchmark if its cells are wrong, and a warm one also if
+ * it misses the cache. */
+double time_load(const contender *is, void *store, long rows);
+double time_reading(const contender *is, void *store, reading kind, long rows, digest expected);
+double time_warm_reading(const contender *is, void *store, reading kind, long rows, digest expected);
 
 #endif

@@ -132,6 +132,14 @@ static void get(void *opened, long gets, long rows, digest *seen)
     finish(at);
 }
 
+static void read_rows(void *opened, reading kind, long rows, digest *seen)
+{
+    if (kind == RANDOM_GETS)
+        get(opened, rows_read(kind, rows), rows, seen);
+    else
+        scan(opened, kind == REVERSED_SCAN, seen);
+}
+
 /* Statistics would slow RocksDB down. Nothing is evicted, so every miss makes the cache grow. */
 static int64_t cache_misses(void *opened)
 {
@@ -156,8 +164,7 @@ const contender rocksdb_contender = {
     .name = "RocksDB",
     .open = open_store,
     .load_and_flush = load_and_flush,
-    .scan = scan,
-    .get = get,
+    .read = read_rows,
     .cache_misses = cache_misses,
     .close = close_store,
 };

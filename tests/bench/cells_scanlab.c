@@ -3,22 +3,32 @@
 
 #include "tests/bench/cells.h"
 
-static const char table[] = "bench";
+enum {
+    DEFAULT_MEMSTORE_LIMIT = 256 * 1024 * 1024,
+};
 
-static void *open_store(long rows)
+static const char table[] = BENCH_TABLE;
+
+sl_server *open_scanlab(size_t cache, size_t memstore_limit)
 {
     sl_error err;
-    char cache[64], block_size[16];
-    snprintf(cache, sizeof cache, "hfile.block.cache.memory.size=%zu", cache_size(rows));
+    char cache_setting[64], memstore_setting[64], block_size[16];
+    snprintf(cache_setting, sizeof cache_setting, "hfile.block.cache.memory.size=%zu", cache);
+    snprintf(memstore_setting, sizeof memstore_setting, "scanlab.memstore.limit=%zu", memstore_limit);
     snprintf(block_size, sizeof block_size, "%d", BLOCK_SIZE);
     sl_server *server;
-    BENCH_OK(sl_server_open((const char *[]){cache, NULL}, &server, &err));
+    BENCH_OK(sl_server_open((const char *[]){cache_setting, memstore_setting, NULL}, &server, &err));
     sl_schema *schema = sl_schema_new(table);
     sl_schema_add_family(schema, FAMILY);
     sl_schema_set(schema, FAMILY, "BLOCKSIZE", block_size);
     BENCH_OK(sl_create_table(server, schema, &err));
     sl_schema_free(schema);
     return server;
+}
+
+static void *open_store(long rows)
+{
+    return open_scanlab(cache_size(rows), DEFAULT_MEMSTORE_LIMIT);
 }
 
 static sl_mutation *put_of(long number)
@@ -55,11 +65,27 @@ static void touch_result(digest *seen, const sl_result *result)
     }
 }
 
-static void scan(void *server, bool reversed, digest *seen)
+static void ask_for_set(sl_scan *request, long rows)
+{
+    char filter[sizeof "RowSetFilter()" + SET_SIZE * (ROW_SIZE + sizeof "'',")] = "RowSetFilter(";
+    size_t size = strlen(filter);
+    for (long i = 0; i < rows_read(ROW_SET_SCAN, rows); i++) {
+        row_data row = make_row(row_in_set(i, rows));
+        size += (size_t)snprintf(filter + size, sizeof filter - size, "'%.*s',", ROW_SIZE, (char *)row.key);
+    }
+    filter[size - 1] = ')';
+    sl_scan_set_filter(request, sl_text(filter));
+}
+
+static void scan(void *server, reading kind, long rows, digest *seen)
 {
     sl_error err;
     sl_scan *request = sl_scan_new();
-    sl_scan_set_reversed(request, reversed);
+    sl_scan_set_reversed(request, kind == REVERSED_SCAN);
+    if (kind == DROPPING_SCAN)
+        sl_scan_set_filter(request, sl_text("SingleColumnValueFilter('" FAMILY "', 'c2', =, 'binary:none')"));
+    if (kind == ROW_SET_SCAN)
+        ask_for_set(request, rows);
     sl_scanner *scanner;
     BENCH_OK(sl_scanner_open(server, table, request, &scanner, &err));
     const sl_result *result;
@@ -68,11 +94,13 @@ static void scan(void *server, bool reversed, digest *seen)
         touch_result(seen, result);
     if (status != SL_END)
         bench_fail("sl_scanner_next", err.message);
+    if (kind == DROPPING_SCAN && sl_scanner_counter(scanner, SL_ROWS_FILTERED) != rows)
+        bench_fail("scanlab", "the filter did not see every row");
     sl_scanner_close(scanner);
     sl_scan_free(request);
 }
 
-static void get(void *server, long gets, long rows, digest *seen)
+void get_from_scanlab(sl_server *server, long gets, long rows, digest *seen)
 {
     sl_error err;
     sl_scan *request = sl_scan_new();
@@ -84,6 +112,14 @@ static void get(void *server, long gets, long rows, digest *seen)
         sl_result_free(result);
     }
     sl_scan_free(request);
+}
+
+static void read_rows(void *server, reading kind, long rows, digest *seen)
+{
+    if (kind == RANDOM_GETS)
+        get_from_scanlab(server, rows_read(kind, rows), rows, seen);
+    else
+        scan(server, kind, rows, seen);
 }
 
 static int64_t cache_misses(void *server)
@@ -100,8 +136,7 @@ const contender scanlab_contender = {
     .name = "scanlab",
     .open = open_store,
     .load_and_flush = load_and_flush,
-    .scan = scan,
-    .get = get,
+    .read = read_rows,
     .cache_misses = cache_misses,
     .close = close_store,
 };

@@ -12,8 +12,6 @@
 enum {
     GOAL_SECONDS = 10,
     GOAL_MB = 400,
-    SCALE = 10,
-    GOAL_TIME_RATIO = 12,
     SCATTER = 1000000007, /* a prime above any number of rows */
 };
 
@@ -95,16 +93,11 @@ static cost measure_import(long rows, bool scattered)
     return taken;
 }
 
-static const char *verdict(bool met)
-{
-    return met ? "met" : "MISSED";
-}
-
 static cost measure_against_goal(long rows, bool scattered)
 {
     cost taken = measure_import(rows, scattered);
     printf("   goal for 1M under %d s and %d MB: %s\n", GOAL_SECONDS, GOAL_MB,
-           verdict(taken.seconds < GOAL_SECONDS && taken.mb < GOAL_MB));
+           bench_verdict(taken.seconds < GOAL_SECONDS && taken.mb < GOAL_MB));
     return taken;
 }
 
@@ -119,9 +112,9 @@ void bench_import(long rows)
         small = measure_against_goal(rows, false);
         small_seconds += small.seconds / BENCH_REPEATS;
     }
-    cost large = measure_import(SCALE * rows, false);
+    cost large = measure_import(BENCH_SCALE * rows, false);
     double ratio = large.seconds / small_seconds;
     printf("   %.1f times the time, %.2f times the memory; goal at most %d, and under %d MB: %s\n", ratio,
-           large.mb / small.mb, GOAL_TIME_RATIO, GOAL_MB,
-           verdict(ratio <= GOAL_TIME_RATIO && large.mb < GOAL_MB));
+           large.mb / small.mb, BENCH_SCALE_GOAL, GOAL_MB,
+           bench_verdict(ratio <= BENCH_SCALE_GOAL && large.mb < GOAL_MB));
 }

@@ -9,8 +9,11 @@ tests_bench_bench_SOURCES = \
 	tests/bench/cells_scanlab.c \
 	tests/bench/import.c \
 	tests/bench/main.c \
+	tests/bench/memory.c \
+	tests/bench/scale.c \
 	tests/bench/shell.c \
-	tests/bench/startup.c
+	tests/bench/startup.c \
+	tests/bench/workloads.c
 tests_bench_bench_CPPFLAGS = $(AM_CPPFLAGS) $(ROCKSDB_CFLAGS) -DPROGRAM_DIRECTORY='"$(abs_builddir)"'
 tests_bench_bench_LDADD = libscanlab.la $(ROCKSDB_LIBS)
 
@@ -23,4 +26,30 @@ bench:
 	@exit 1
 endif
 
-.PHONY: bench
+EXTRA_DIST += tests/bench/filter tests/bench/java tests/bench/stock
+
+if WITH_JAVA
+BENCH_TARGETS += bench-stock bench-java-filter
+LINT_TARGETS += lint-bench
+
+# `make bench-stock BENCH_ROWS=100000` is quicker.
+BENCH_ROWS = 1000000
+bench-stock: scanlab$(EXEEXT)
+	@$(srcdir)/tests/bench/stock $(BENCH_ROWS)
+
+# The filter is the example project's, and the table has ten times the rows.
+filter_bench_sources = $(srcdir)/tests/bench/filter/JavaFilterBench.java \
+	$(srcdir)/fixtures/java-example/src/main/java/example/RowKeySetFilter.java
+bench-java-filter: java src/java/target/classpath
+	@jars=src/java/target/scanlab.jar:$$(cat src/java/target/classpath) && \
+		javac -proc:none -d build/bench -cp "$$jars" $(filter_bench_sources) && \
+		java -cp "build/bench:$(clients):$$jars" -Dhbase.log=OFF JavaFilterBench $$((10 * $(BENCH_ROWS)))
+
+lint-bench:
+	$(AM_V_at)$(lint_java) -cp "$$($(clients)/run-java client-2.6.4)" $(srcdir)/tests/bench/java/*.java
+	$(AM_V_at)$(lint_java) -cp "$$($(clients)/run-java client-2.6.4)" -sourcepath $(srcdir)/src/java/src/main/java \
+		$(filter_bench_sources)
+	$(AM_V_at)cd $(srcdir) && shellcheck -x tests/bench/stock
+endif
+
+.PHONY: bench bench-stock bench-java-filter lint-bench

@@ -7,16 +7,22 @@
 
 enum {
     DEFAULT_ROWS = 1000000,
-    MOST_ROWS = 100000000,
+    MOST_ROWS = 10000000, /* ten times as many still have keys of their own */
 };
 
-/* Startup comes first, while the process has no freed memory to reuse. The import comes while it is small,
- * since a child's peak memory starts at its parent's. */
+/* Startup comes first, while the process has no freed memory to reuse. The two that measure peak memory
+ * come while it is small; a child's peak starts at its parent's. */
 static const struct section {
     const char *name;
     void (*run)(long rows);
 } sections[] = {
-    {"startup", bench_startup}, {"shell", bench_shell}, {"import", bench_import}, {"cells", bench_cells}, {0},
+    {"startup", bench_startup},
+    {"shell", bench_shell},
+    {"import", bench_import},
+    {"memory", bench_memory},
+    {"cells", bench_cells},
+    {"scale", bench_scale},
+    {0},
 };
 
 static double seconds(clockid_t clock)

@@ -51,5 +51,5 @@ void bench_shell(long rows)
     }
     printf("The shell (wall time, best of %d)\n", BENCH_REPEATS);
     printf("  %-22s %8.2f ms   goal under %d: %s\n", "start to first answer", best, GOAL_MS,
-           best < GOAL_MS ? "met" : "MISSED");
+           bench_verdict(best < GOAL_MS));
 }

@@ -59,8 +59,7 @@ static double median_ms(void)
 
 static void report(const char *what, double value, const char *unit, int goal)
 {
-    printf("  %-22s %8.2f %s   goal under %d: %s\n", what, value, unit, goal,
-           value < goal ? "met" : "MISSED");
+    printf("  %-22s %8.2f %s   goal under %d: %s\n", what, value, unit, goal, bench_verdict(value < goal));
 }
 
 void bench_startup(long rows)

@@ -1,0 +1,86 @@
+/* What ten times the rows costs in each workload, and what the set filter takes on the larger table. */
+#include <stdio.h>
+
+#include "tests/bench/cells.h"
+
+enum {
+    READING_TURNS = 2,
+    SET_GOAL_SECONDS = 2,
+};
+
+static const contender *const is = &scanlab_contender;
+
+typedef struct table {
+    long rows;
+    void *server;
+} table;
+
+static void report(const char *what, double small, double large)
+{
+    printf("  %-24s %9.4f %9.4f %9.2fx   goal at most %dx: %s\n", what, small, large, large / small,
+           BENCH_SCALE_GOAL, bench_verdict(large / small <= BENCH_SCALE_GOAL));
+}
+
+static double load(table *one)
+{
+    if (one->server)
+        is->close(one->server);
+    one->server = is->open(one->rows);
+    return time_load(is, one->server, one->rows);
+}
+
+static void compare_loads(table *small, table *large)
+{
+    double small_seconds = 0;
+    for (int run = 0; run < BENCH_REPEATS; run++)
+        small_seconds += load(small) / BENCH_REPEATS;
+    report("load and flush", small_seconds, load(large));
+}
+
+static void warm(const table *one)
+{
+    static const reading kinds[] = {FULL_SCAN, RANDOM_GETS};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        is->read(one->server, kinds[i], one->rows, &(digest){0});
+}
+
+/* A long run averages out the machine's busy moments, so means are compared, and the sizes take turns. */
+static void compare_readings(const table *small, const table *large, reading kind)
+{
+    digest of_small = expected_of(kind, small->rows, false), of_large = expected_of(kind, large->rows, false);
+    double small_seconds = time_warm_reading(is, small->server, kind, small->rows, of_small);
+    double large_seconds = 0;
+    for (int turn = 0; turn < READING_TURNS; turn++) {
+        large_seconds += time_warm_reading(is, large->server, kind, large->rows, of_large);
+        small_seconds += time_warm_reading(is, small->server, kind, small->rows, of_small);
+    }
+    report(reading_names[kind], small_seconds / (READING_TURNS + 1), large_seconds / READING_TURNS);
+}
+
+/* While nothing has been read, so that every block comes from its file. */
+static double cold_set_seconds(const table *one)
+{
+    digest expected = expected_of(ROW_SET_SCAN, one->rows, true);
+    double start = bench_wall_seconds();
+    time_reading(is, one->server, ROW_SET_SCAN, one->rows, expected);
+    return bench_wall_seconds() - start;
+}
+
+void bench_scale(long rows)
+{
+    table small = {.rows = rows}, large = {.rows = BENCH_SCALE * rows};
+    printf("C API, %d times the rows, warm cache (processor seconds, mean of several)\n", BENCH_SCALE);
+    printf("  %-24s %9ld %9ld %10s\n", "rows", small.rows, large.rows, "ratio");
+    compare_loads(&small, &large);
+    double set_seconds = cold_set_seconds(&large);
+    warm(&small);
+    warm(&large);
+    for (reading kind = FULL_SCAN; kind < READING_COUNT; kind++)
+        compare_readings(&small, &large, kind);
+    printf("  %ld keys of %ld rows through RowSetFilter, cold: %.3f s, %.3f of the limit   goal under %d s: "
+           "%s\n",
+           rows_read(ROW_SET_SCAN, large.rows), large.rows, set_seconds, set_seconds / SET_GOAL_SECONDS,
+           SET_GOAL_SECONDS, bench_verdict(set_seconds < SET_GOAL_SECONDS));
+    is->close(small.server);
+    is->close(large.server);
+}
