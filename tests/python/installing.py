@@ -69,7 +69,9 @@ def environment(tmp_path):
 
 
 def files_of(directory):
-    return {path: path.lstat().st_mtime_ns for path in directory.rglob("*") if not path.is_dir()}
+    """Not git's own, which local clones share as hard links and touch."""
+    files = (path for path in directory.rglob("*") if not path.is_relative_to(directory / ".git"))
+    return {path: path.lstat().st_mtime_ns for path in files if not path.is_dir()}
 
 
 def test_the_wheel_carries_its_libraries(environment):

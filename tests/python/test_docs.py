@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
-PAGE = Path(__file__).parents[2] / "docs/python.md"
+PAGES = [Path(__file__).parents[2] / page for page in ("README.md", "docs/python.md")]
 
 
 def test_the_examples_pass(pytester):
     """Each is a file of its own, as it would be for a reader."""
-    examples = re.findall(r"^```python\n(.*?)^```$", PAGE.read_text(encoding="utf-8"), re.M | re.S)
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    examples = re.findall(r"^```python\n(.*?)^```$", text, re.M | re.S)
     pytester.makepyfile(**{f"test_example_{n}": example for n, example in enumerate(examples)})
     result = pytester.runpytest_subprocess("--strict-markers")
     assert result.ret == 0

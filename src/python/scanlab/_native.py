@@ -100,7 +100,7 @@ class Handle:
                 answered = answer.value or b""
             finally:
                 _free(answer)
-        parsed: dict[str, Any] = json.loads(answered)
+        parsed: dict[str, Any] = json.loads(answered.decode())
         return parsed
 
     def listen(self, door: int, port: int) -> int:

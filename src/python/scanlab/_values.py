@@ -21,7 +21,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 def to_bytes(value: Bytes) -> bytes:
     if isinstance(value, str):
         return value.encode()
-    if isinstance(value, bytes | bytearray | memoryview):
+    if isinstance(value, (bytes, bytearray, memoryview)):
         return bytes(value)
     raise TypeError(f"expected bytes or str, not {type(value).__name__}")
 
@@ -31,7 +31,7 @@ def escape(value: Bytes) -> str:
 
 
 def unescape(text: str) -> bytes:
-    return text.encode().decode("unicode_escape").encode("latin-1")
+    return text.encode().decode("unicode_escape").encode("latin-1") if "\\" in text else text.encode()
 
 
 def escape_all(values: Iterable[Bytes]) -> list[str]:
