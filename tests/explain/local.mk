@@ -13,3 +13,8 @@ tests_explain_test_explain_LDADD = librandomscans.la libenginetest.la $(TEST_LIB
 check_PROGRAMS += tests/explain/test_scans
 tests_explain_test_scans_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_explain_test_scans_LDADD = librandomscans.la libenginetest.la $(TEST_LIBS)
+
+if WITH_JAVA
+TESTS += tests/explain/test_stock_clients.sh
+endif
+EXTRA_DIST += tests/explain/java tests/explain/test_stock_clients.sh
