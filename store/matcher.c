@@ -115,7 +115,7 @@ static inline sl_verdict judge_for_read(sl_matcher *matcher, const sl_cell *cell
     sl_columns *columns = &matcher->columns;
     sl_verdict verdict = columns->named_count > 0 ? sl_columns_count_named(columns, cell)
                                                   : sl_columns_count_any(columns, cell, true);
-    return verdict.take && matcher->read->filter ? ask_filter(matcher, cell, verdict.move) : verdict;
+    return !verdict.skipped && matcher->read->filter ? ask_filter(matcher, cell, verdict.move) : verdict;
 }
 
 static sl_verdict judge_marker_for_read(sl_matcher *matcher, const sl_cell *marker)

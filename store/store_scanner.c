@@ -78,7 +78,7 @@ static void trace_seek(const sl_store_scanner *self)
 /* The first step of a move leaves the cell that was judged, and each further one a cell that was not. */
 static void trace_steps(const sl_store_scanner *self, sl_verdict verdict, int64_t steps)
 {
-    sl_skip_reason reason = verdict.reason;
+    sl_skip_reason reason = verdict.skipped ? verdict.skipped : SL_SKIP_VERSION;
     if (verdict.move == SL_MOVE_NEXT_ROW && reason != SL_SKIP_FILTER)
         reason = sl_columns_done(&self->matcher.columns) ? SL_SKIP_COLUMN : SL_SKIP_FILTER;
     self->read.trace->skipped[reason] += steps > 1 ? steps - 1 : 0;
@@ -201,7 +201,8 @@ static inline bool look_at(sl_store_scanner *self, sl_cursor *front, size_t size
          self->cells_seen % self->sources.store->family.cells_per_time_check == 0))
         return false;
     self->bytes_seen += (int64_t)size;
-    budget->out_of_time |= self->bytes_seen > self->stream_after;
+    if (self->bytes_seen > self->stream_after)
+        budget->out_of_time = true;
     budget->block_bytes += front->uncharged_block_bytes;
     front->uncharged_block_bytes = 0;
     if (budget->last_row)
@@ -211,8 +212,10 @@ static inline bool look_at(sl_store_scanner *self, sl_cursor *front, size_t size
 
 static inline void count_cell(sl_store_scanner *self, sl_budget *budget)
 {
-    self->cells_seen += !self->front_counted;
-    self->front_counted = false;
+    if (self->front_counted)
+        self->front_counted = false;
+    else
+        self->cells_seen++;
     sl_budget_spend_cell_time(budget);
 }
 
@@ -314,24 +317,25 @@ static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_budget *budg
         }
         count_cell(self, budget);
         sl_status status = sl_filter_status(self->read.filter, err);
-        if (status == SL_OK && verdict.take)
-            status = take(self, cell, size, &taken, budget, err);
-        else
-            trace_skip(self, cell, verdict.reason);
-        if (status == SL_END) {
+        if (status != SL_OK)
+            return status;
+        if (verdict.skipped) {
+            trace_skip(self, cell, verdict.skipped);
+        } else if ((status = take(self, cell, size, &taken, budget, err)) == SL_END) {
             sl_cell last = *cell;
             return go_to_next_row(self, &last, false, err);
-        }
-        if (status == SL_OK && verdict.take && self->takes_runs)
+        } else if (status == SL_OK && self->takes_runs) {
             take_run(self, &taken, budget);
+        }
         if (status == SL_OK)
             status =
                 verdict.move == SL_MOVE_NEXT_CELL ? sl_merge_next(merge, err) : go(self, cell, verdict, err);
         if (status != SL_OK)
             return status;
-        if (sl_budget_size_spent(budget, SL_BETWEEN_CELLS) && !verdict.take)
+        if (sl_budget_size_spent(budget, SL_BETWEEN_CELLS) && verdict.skipped)
             return SL_OK;
-        if (verdict.take && (sl_budget_batch_spent(budget) || sl_budget_size_spent(budget, SL_BETWEEN_CELLS)))
+        if (!verdict.skipped &&
+            (sl_budget_batch_spent(budget) || sl_budget_size_spent(budget, SL_BETWEEN_CELLS)))
             break;
     }
     return taken.count > 0 ? SL_OK : finish(self);

@@ -3,7 +3,6 @@
 #define STORE_VERDICT_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 typedef enum sl_move {
     SL_MOVE_NEXT_CELL,
@@ -16,6 +15,7 @@ typedef enum sl_move {
 } sl_move;
 
 typedef enum sl_skip_reason {
+    SL_NOT_SKIPPED,
     SL_SKIP_VERSION,
     SL_SKIP_COLUMN,
     SL_SKIP_TIME_RANGE,
@@ -28,19 +28,18 @@ typedef enum sl_skip_reason {
 } sl_skip_reason;
 
 typedef struct sl_verdict {
-    bool take;
-    uint8_t reason; /* an sl_skip_reason: why the cell is left, and those that the move passes */
+    sl_skip_reason skipped;
     sl_move move;
 } sl_verdict;
 
 static inline sl_verdict sl_take(sl_move then)
 {
-    return (sl_verdict){.take = true, .move = then};
+    return (sl_verdict){SL_NOT_SKIPPED, then};
 }
 
 static inline sl_verdict sl_leave(sl_skip_reason reason, sl_move then)
 {
-    return (sl_verdict){.reason = (uint8_t)reason, .move = then};
+    return (sl_verdict){reason, then};
 }
 
 #endif

@@ -108,7 +108,7 @@ static json_t *describe_cells(builder *self, const sl_trace *trace, int64_t retu
         [SL_SKIP_FILTER] = "filter",         [SL_SKIP_OFFSET] = "family_offset"};
     json_t *skipped = json_object();
     int64_t read = returned;
-    for (int reason = 0; reason < SL_SKIP_REASON_COUNT; reason++) {
+    for (int reason = SL_SKIP_VERSION; reason < SL_SKIP_REASON_COUNT; reason++) {
         read += trace->skipped[reason];
         if (trace->skipped[reason] > 0)
             set_number(self, skipped, reasons[reason], trace->skipped[reason]);

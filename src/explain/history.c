@@ -170,20 +170,25 @@ static bool begin(const sl_call *call, const sl_scan_request *request, sl_scan_r
     return true;
 }
 
-/* A client that has lost its scanner brings that one's read point. Otherwise it starts where it is awaited.
- */
+/* A blocking client that has lost its scanner brings that one's read point. An asynchronous one brings none,
+ * and starts anywhere in its range. */
+static bool starts_in_place(const sl_scan_record *record, const sl_scan_request *request)
+{
+    sl_bytes start = request->scan->read.start, first = record->read.start;
+    if (request->read_point > 0)
+        return request->read_point == record->read_point;
+    if (!record->lost_scanner)
+        return record->awaits_start && sl_bytes_equal(start, sl_buffer_bytes(&record->awaited_start));
+    int order = sl_bytes_compare(start, first);
+    return first.size == 0 || (record->read.reversed ? start.size > 0 && order <= 0 : order >= 0);
+}
+
 static bool goes_on_with(const sl_scan_record *record, const sl_call *call, const sl_scan_request *request)
 {
     const sl_read *read = &request->scan->read;
-    if (record->over || record->held)
-        return false;
-    bool in_place =
-        request->read_point > 0
-            ? request->read_point == record->read_point
-            : record->awaits_start && sl_bytes_equal(read->start, sl_buffer_bytes(&record->awaited_start));
-    return in_place && read->reversed == record->read.reversed &&
-           sl_bytes_equal(read->stop, record->read.stop) && sl_bytes_equal(request->scan->id, record->id) &&
-           sl_bytes_equal(table_name(call), record->table) &&
+    return !record->over && !record->held && starts_in_place(record, request) &&
+           read->reversed == record->read.reversed && sl_bytes_equal(read->stop, record->read.stop) &&
+           sl_bytes_equal(request->scan->id, record->id) && sl_bytes_equal(table_name(call), record->table) &&
            sl_bytes_equal(sl_text(request->client), record->client);
 }
 
@@ -211,7 +216,7 @@ sl_status sl_history_enter(const sl_call *call, const sl_scan_request *request, 
         return sl_out_of_memory(err);
     }
     *out = record;
-    record->over = false;
+    record->over = record->lost_scanner = false;
     /* Until the call has been answered, its retry is awaited. */
     record->awaits_start = !record->held;
     return record->held ? SL_OK : sl_buffer_set(&record->awaited_start, request->scan->read.start, err);
@@ -244,6 +249,9 @@ void sl_scan_record_add_call(sl_scan_record *record, const sl_scan_request *requ
 {
     sl_counts_add(&record->counts, counts);
     record->status = status;
+    if (sl_failed(status) && request->scanner_id != 0)
+        record->lost_scanner = status == SL_UNKNOWN_SCANNER || status == SL_NOT_SERVING_REGION ||
+                               status == SL_SCANNER_RESET || status == SL_OUT_OF_ORDER_SCANNER_NEXT;
     /* An opening that is refused for good is not tried again, and the same start is then another scan's. */
     if (sl_failed(status) && request->scanner_id == 0 && status != SL_SCANNER_RESET)
         record->over |= sl_status_is_final(status);

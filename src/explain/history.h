@@ -25,7 +25,7 @@ typedef struct sl_scan_record {
     sl_shaken_scan shaken;
 
     /* What a remote client's next opening is recognised by. */
-    bool over, awaits_start;
+    bool over, awaits_start, lost_scanner;
     sl_buffer awaited_start;
     int64_t read_point;
     uint64_t scanner_id;

@@ -31,7 +31,7 @@ typedef struct sl_shaken_scan {
 } sl_shaken_scan;
 
 typedef struct sl_shaken_lease {
-    bool from_its_start; /* it has been shaken since it was opened, and not for a resumed scan */
+    bool from_its_start; /* it has been shaken since it was opened, and brought no read point */
     bool client_is_here; /* the client has had a result from it, after which it would resume */
     bool may_lapse;      /* and a heartbeat since */
 } sl_shaken_lease;

@@ -8,14 +8,6 @@ typedef struct owned_result {
     sl_cell cells[];
 } owned_result;
 
-size_t sl_packed_size(const sl_cell *cells, size_t count)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size += 4 + SL_KEY_VALUE_HEADER + sl_cell_key_size(&cells[i]) + cells[i].value_size;
-    return size;
-}
-
 /* Returns the end of the cell. */
 static inline const uint8_t *point_at(sl_cell *cell, const uint8_t *packed)
 {

@@ -13,7 +13,13 @@ struct sl_result {
 };
 
 /* The room that sl_pack_cells() needs. */
-size_t sl_packed_size(const sl_cell *cells, size_t count);
+static inline size_t sl_packed_size(const sl_cell *cells, size_t count)
+{
+    size_t size = 0;
+    for (const sl_cell *cell = cells; cell < cells + count; cell++)
+        size += 4 + SL_KEY_VALUE_HEADER + sl_cell_key_size(cell) + cell->value_size;
+    return size;
+}
 
 /* Copies stored cells into `out` as an RPC's cell block holds them, without tags, and points them at the
  * copies. Returns what they then weigh in a client. */

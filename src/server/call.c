@@ -74,12 +74,20 @@ void sl_call_count_budget(sl_call *call, const sl_budget *budget)
     call->counts.of[SL_BLOCK_BYTES_SCANNED] += budget->block_bytes;
 }
 
+/* Every call comes here, and the compiler adds several counters at once only if it is told this much. */
+static inline void book(sl_counts *restrict ledger, const sl_counts *restrict counts)
+{
+#pragma GCC unroll SL_COUNTER_COUNT
+    for (int i = 0; i < SL_COUNTER_COUNT; i++)
+        ledger->of[i] += counts->of[i];
+}
+
 void sl_call_end_counted(sl_call *call)
 {
     sl_server *server = call->server;
-    sl_counts_add(&server->ledger.by_traffic[server->traffic], &call->counts);
+    book(&server->ledger.by_traffic[server->traffic], &call->counts);
     if (call->table)
-        sl_counts_add(&call->table->ledger.by_traffic[server->traffic], &call->counts);
+        book(&call->table->ledger.by_traffic[server->traffic], &call->counts);
     pthread_mutex_unlock(&server->lock);
 }
 

@@ -185,7 +185,7 @@ static sl_status answer(scan_call *self, sl_scan_reply *reply, sl_error *err)
     if (!reply->more_results || !reply->more_in_region || request->close) {
         /* After a lost reply the scan goes on from further back, and a client may first close the old
          * scanner. */
-        if (!lost && !(request->close && self->record->status == SL_OUT_OF_ORDER_SCANNER_NEXT))
+        if (!lost && !(request->close && self->record->lost_scanner))
             status = sl_scan_record_leave_region(self->record, lease->region,
                                                  reply->more_results && !request->close, err);
         sl_leases_close(leases, lease);

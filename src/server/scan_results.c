@@ -52,7 +52,7 @@ static sl_result *last_result(const sl_scan_reply *reply)
 }
 
 /* A row that was cut short turns out complete only when the next row's first cell shows up. */
-static bool ends_a_partial_row(const reading *self, const sl_cell *first)
+static SL_ALWAYS_INLINE bool ends_a_partial_row(const reading *self, const sl_cell *first)
 {
     const sl_result *last = last_result(self->reply);
     if (last)
@@ -63,7 +63,7 @@ static bool ends_a_partial_row(const reading *self, const sl_cell *first)
 
 /* Copies the cells from `first` on into the cell block. Doing so result by result finds them still in the
  * processor's cache; the price is that the earlier cells must follow when the block moves. */
-static sl_status pack(sl_scan_reply *reply, size_t first, sl_error *err)
+static SL_ALWAYS_INLINE sl_status pack(sl_scan_reply *reply, size_t first, sl_error *err)
 {
     sl_cell *cells = reply->cells.items;
     size_t count = reply->cells.count - first, capacity = reply->cell_block.capacity;
@@ -78,7 +78,7 @@ static sl_status pack(sl_scan_reply *reply, size_t first, sl_error *err)
 
 /* Makes a result of the cells from `first` on. There is room for it. SL_END if the scan has reached its
  * limit. */
-static sl_status add_result(reading *self, size_t first, sl_error *err)
+static SL_ALWAYS_INLINE sl_status add_result(reading *self, size_t first, sl_error *err)
 {
     sl_scan_reply *reply = self->reply;
     if (ends_a_partial_row(self, &reply->cells.items[first]) && !count_row(self)) {
@@ -91,7 +91,8 @@ static sl_status add_result(reading *self, size_t first, sl_error *err)
     return status != SL_OK || self->budget.mid_row || count_row(self) ? status : SL_END;
 }
 
-static sl_status read_results(sl_call *call, reading *self, sl_cutter *cutter, sl_error *err)
+/* Inlined, so that a call that is not shaken pays nothing for the cutter. */
+static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, reading *self, sl_cutter *cutter, sl_error *err)
 {
     sl_scan_reply *reply = self->reply;
     sl_budget *budget = &self->budget;

@@ -206,6 +206,18 @@ static void a_remote_scan_is_recognised_at_the_next_region_and_after_a_loss(void
         "{'client':'bob@host','open':true,'counters.results':4}]");
 }
 
+static void a_remote_scan_is_recognised_after_a_loss_without_its_read_point(void **state)
+{
+    remote ada = {.server = *state, .name = "ada@host"};
+    assert_status(open_at(&ada, "r00000001", 1, false), SL_OK);
+    run_step(*state, "{'op':'expire_scanners'}");
+    assert_status(send_call(&ada, (sl_scan_request){.scanner_id = ada.scanner_id, .results = 1}),
+                  SL_UNKNOWN_SCANNER);
+    assert_status(open_at(&ada, "r00000000", 1, false), SL_OK);
+    assert_status(open_at(&ada, "r00000002", 1, false), SL_OK);
+    assert_scans(*state, "[{'counters.results':2},{'start':'r00000000'}]");
+}
+
 static void a_remote_scan_that_is_over_takes_in_no_other(void **state)
 {
     remote ada = {.server = *state, .name = "ada@host"};
@@ -228,6 +240,7 @@ int main(void)
         table_test(explaining_every_scan_shows_only_in_the_list),
         table_test(a_door_can_name_the_client_that_it_scans_for),
         table_test(a_remote_scan_is_recognised_at_the_next_region_and_after_a_loss),
+        table_test(a_remote_scan_is_recognised_after_a_loss_without_its_read_point),
         table_test(a_remote_scan_that_is_over_takes_in_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

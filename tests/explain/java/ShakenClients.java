@@ -95,13 +95,18 @@ public final class ShakenClients {
     conf.set("hbase.client.bootstrap.servers", arguments[0]);
     conf.setInt("hbase.client.retries.number", 1);
     conf.setInt("hbase.client.pause", 1);
+    PrintStream errors = System.err;
     String[] control = arguments[1].split(":");
     try (Socket socket = new Socket(control[0], Integer.parseInt(control[1]));
         Connection blocking = ConnectionFactory.createConnection(conf);
         AsyncConnection async = ConnectionFactory.createAsyncConnection(conf).get()) {
       answers = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
       steps = new OutputStreamWriter(socket.getOutputStream(), UTF_8);
+      // The blocking client prints a stack trace for each scanner that it loses.
+      System.setErr(new PrintStream(OutputStream.nullOutputStream()));
       shake(blocking, async, Integer.parseInt(arguments[2]));
+    } finally {
+      System.setErr(errors);
     }
   }
 }
