@@ -133,7 +133,7 @@ static void each_call_says_why_it_ended_and_which_rows_it_sent(void **state)
 {
     sl_server *server = *state;
     run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f'}],'splits':['d']}");
-    for (char row = 'a'; row <= 'e'; row++)
+    for (int row = 'a'; row <= 'e'; row++)
         run_step(server, "{'op':'put','table':'t','row':'%c','cells':[['f:p',1,'x'],['f:q',1,'y']]}", row);
     assert_endings(server, "'caching':2", "caching region_end region_end");
     assert_each(server, "'caching':2", "calls", "first_row", "a c d");
