@@ -70,6 +70,7 @@
         <version>3.2.5</version>
         <configuration>
           <argLine>-Xcheck:jni</argLine>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>
       <plugin>

@@ -23,8 +23,7 @@ build/java/minicluster.classpath: tests/java/bench/pom.xml
 	$(AM_V_GEN)$(maven) --file $(srcdir)/tests/java/bench/pom.xml dependency:build-classpath \
 		-Dmdep.outputFile='$(abs_builddir)/$@' && touch $@
 
-# The minicluster's class path holds all that the example needs too. Of the categories left out, two are about
-# the libraries' own jars, and `options` says that Java 8 is old.
+# Of the categories left out, two are about the libraries' own jars, and `options` says that Java 8 is old.
 lint-java: src/java/target/classpath build/java/minicluster.classpath
 	$(AM_V_at)javac --release 8 -proc:none -Xlint:all,-classfile,-path,-options -Xdoclint:all,-missing -Werror \
 		-d build/java/lint -cp "$$(cat src/java/target/classpath):$$(cat build/java/minicluster.classpath)" \

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Only for the class path of HBase's minicluster. -->
+<!-- Only for a class path: HBase's minicluster for the benchmark, and MapReduce to lint the example. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>scanlab</groupId>
@@ -17,6 +17,11 @@
           <artifactId>hadoop-minikdc</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>hbase-mapreduce</artifactId>
+      <version>2.6.4</version>
     </dependency>
   </dependencies>
   <build>

@@ -103,7 +103,8 @@ class BadInputTest {
       lab.close();
       otherCloser.get();
       for (Future<?> caller : callers) {
-        assertEquals(IllegalStateException.class, assertThrows(ExecutionException.class, caller::get).getCause().getClass());
+        Throwable refusal = assertThrows(ExecutionException.class, caller::get).getCause();
+        assertEquals(IllegalStateException.class, refusal.getClass());
       }
     }
     threads.shutdown();

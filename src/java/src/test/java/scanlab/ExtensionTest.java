@@ -180,7 +180,8 @@ class ExtensionTest {
 
   @Test
   void aFailureAfterTheTestNamesTheSeedToo() {
-    assertTrue(Outcomes.ofJUnit5(FailsAfterwards.class).failure().startsWith("shaken with seed 5: java.io.IOException"));
+    String failure = Outcomes.ofJUnit5(FailsAfterwards.class).failure();
+    assertTrue(failure.startsWith("shaken with seed 5: java.io.IOException"), failure);
   }
 
   static class NoRuns {

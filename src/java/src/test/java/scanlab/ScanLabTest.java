@@ -162,7 +162,8 @@ class ScanLabTest {
   void stepsCarryAnyText(ScanLab lab) throws IOException {
     Table table = Rows.create(lab);
     String row = "\u00e9\ud83d\ude00";
-    assertEquals("{}", lab.step("{\"op\":\"put\",\"table\":\"t\",\"row\":\"" + row + "\",\"cells\":[[\"f:\",1,\"\"]]}"));
+    assertEquals("{}",
+        lab.step("{\"op\":\"put\",\"table\":\"t\",\"row\":\"" + row + "\",\"cells\":[[\"f:\",1,\"\"]]}"));
     assertEquals(row, Rows.scan(table, new Scan()));
   }
 
@@ -185,9 +186,9 @@ class ScanLabTest {
   @Test
   void aSiteFileGivesItsSettingsButNotItsCluster() throws IOException {
     StringBuilder site = new StringBuilder("<configuration>");
-    for (String setting : new String[] {"hbase.zookeeper.quorum=127.0.0.1:1", "hbase.client.zookeeper.quorum=127.0.0.1:1",
-        "zookeeper.znode.parent=/other", "hbase.security.authentication=kerberos", "hbase.client.pause=7", "size=2m",
-        "hfile.block.cache.memory.size=${size}"}) {
+    for (String setting : new String[] {"hbase.zookeeper.quorum=127.0.0.1:1", "zookeeper.znode.parent=/other",
+        "hbase.client.zookeeper.quorum=127.0.0.1:1", "hbase.security.authentication=kerberos", "hbase.client.pause=7",
+        "size=2m", "hfile.block.cache.memory.size=${size}"}) {
       site.append("<property><name>").append(setting.replace("=", "</name><value>")).append("</value></property>");
     }
     Configuration base = HBaseConfiguration.create();
