@@ -8,9 +8,11 @@ TESTS += $(java_test_scripts)
 LINT_TARGETS += lint-java
 BENCH_TARGETS += bench-java
 
-# One after the other, because two runs of Maven may not fill one local repository at once.
-tests/java/test_artifact.sh.log: tests/java/jar-if-shared
-tests/java/test_example.sh.log: tests/java/test_artifact.sh.log
+# One after the other, because two runs of Maven may not fill one local repository at once. Automake would
+# drop its own rules for these logs if it saw their names as targets.
+java_tests = tests/java
+$(java_tests)/test_artifact.sh.log: tests/java/jar-if-shared
+$(java_tests)/test_example.sh.log: tests/java/test_artifact.sh.log
 
 # Without shared libraries there is no jar, and the tests say that they are skipped.
 tests/java/jar-if-shared:
