@@ -1,61 +1,149 @@
+/* The labs are shell scripts, which are compiled into the program. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+
 #include "src/cli/commands.h"
 #include "src/cli/options.h"
-#include "src/lab/lab.h"
+#include "src/report/report.h"
+#include "src/shell/shell.h"
 
 static const char usage[] =
-    "Usage: scanlab lab [NAME]\n"
-    "Runs an experiment on the engine and explains it. With no name, lists the labs.\n";
+    "Usage: scanlab lab [NAME|FILE] [OPTION]...\n"
+    "Runs an experiment on the engine and explains it. With no name, lists the labs.\n"
+    "\n"
+    "  --html FILE   also draw it, as one self-contained page\n"
+    "  --rows N      the size of the table, for key-list\n"
+    "  --source      print its shell script instead, to edit and run as FILE\n";
 
-static const struct {
-    const char *name, *subject;
-    void (*run)(sl_lab *lab);
-} known_labs[] = {
-    {"pollution", "full scans push a hot table's blocks out of the cache", sl_lab_pollution},
-    {"partial-results", "loops that take each result for a whole row go wrong", sl_lab_partial_results},
+typedef struct lab {
+    const char *name, *script; /* which begins with a comment line that says what it shows */
+} lab;
+
+static const lab built_in[] = {
+#include "src/lab/scripts.inc"
 };
+
+enum {
+    MOST_ROWS = 100000000, /* a generated key has eight digits */
+};
+
+typedef struct lab_options {
+    const char *html, *rows;
+    bool source, help;
+} lab_options;
 
 static int list_labs(void)
 {
     puts("Run a lab with `scanlab lab NAME`:\n");
-    for (size_t i = 0; i < SL_COUNT_OF(known_labs); i++)
-        printf("  %-18s%s\n", known_labs[i].name, known_labs[i].subject);
+    for (size_t i = 0; i < SL_COUNT_OF(built_in); i++) {
+        const char *subject = built_in[i].script + strlen("# ");
+        printf("  %-18s%.*s\n", built_in[i].name, (int)strcspn(subject, "\n"), subject);
+    }
     return SL_EXIT_OK;
 }
 
-static sl_status run_on_server(void *server, const json_t *step, json_t **answer, sl_error *err)
+/* What the shell does before the first experiment, such as setting its clock, is no part of the lab. */
+static json_t *read_steps(FILE *recording)
 {
-    return sl_run_step(server, step, answer, err);
+    json_t *steps = json_array();
+    bool named = false;
+    rewind(recording);
+    for (json_t *step; (step = json_loadf(recording, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL));) {
+        if (!named && (named = json_object_get(step, "name")))
+            json_array_clear(steps);
+        if (json_array_append_new(steps, step) != 0) {
+            json_decref(steps);
+            return NULL;
+        }
+    }
+    return steps;
 }
 
-static int run_lab(void (*run)(sl_lab *))
+static int draw(FILE *recording, const char *name, const char *path)
 {
     sl_error err;
-    sl_server *server;
-    if (sl_server_open(NULL, &server, &err) != SL_OK)
-        return sl_cli_fail("%s", err.message);
-    sl_lab lab = {.out = stdout, .run_step = run_on_server, .context = server};
-    run(&lab);
-    json_decref(lab.answer);
-    sl_server_close(server);
-    return sl_lab_ok(&lab) ? SL_EXIT_OK : sl_cli_fail("%s", lab.error.message);
+    json_t *steps = read_steps(recording), *title = json_sprintf("Lab: %s", sl_show(sl_text(name)).text);
+    sl_status status =
+        steps && title ? sl_report_page(steps, json_string_value(title), path, &err) : sl_out_of_memory(&err);
+    json_decref(steps);
+    json_decref(title);
+    return status == SL_OK ? SL_EXIT_OK : sl_cli_fail("%s", err.message);
+}
+
+static int run_script(FILE *script, const char *name, const lab_options *options)
+{
+    sl_shell_setup setup = {.script = script, .script_only = true, .stop_at_error = true};
+    if (options->html && !(setup.recording = tmpfile()))
+        return sl_cli_fail("cannot make a temporary file: %s", strerror(errno));
+    sl_error err;
+    sl_env env = sl_system_env();
+    sl_setting rows = {"lab.rows", options->rows};
+    sl_status status = sl_server_open_with(&env, NULL, &(sl_settings){&rows, options->rows != NULL, 1}, &setup.server, &err);
+    int exit_status = status == SL_OK ? sl_shell_run(&setup) : sl_cli_fail("%s", err.message);
+    sl_server_close(setup.server);
+    if (exit_status == SL_EXIT_OK && options->html)
+        exit_status = draw(setup.recording, name, options->html);
+    if (setup.recording)
+        fclose(setup.recording);
+    return exit_status;
+}
+
+static int run_lab(const char *name, const lab_options *options)
+{
+    const char *text = NULL;
+    for (size_t i = 0; i < SL_COUNT_OF(built_in); i++)
+        text = strcmp(name, built_in[i].name) == 0 ? built_in[i].script : text;
+    if (!text && (options->source || !strpbrk(name, "./")))
+        return sl_cli_misuse(usage, "unknown lab %s; scanlab lab lists them", name);
+    if (text && options->rows && !strstr(text, "lab_rows"))
+        return sl_cli_misuse(usage, "the lab %s has no --rows; edit its --source", name);
+    if (options->source) {
+        fputs(text, stdout);
+        return SL_EXIT_OK;
+    }
+    FILE *script = text ? fmemopen((char *)text, strlen(text), "r") : fopen(name, "r");
+    if (!script)
+        return sl_cli_fail("cannot open %s: %s", name, strerror(errno));
+    int exit_status = run_script(script, name, options);
+    fclose(script);
+    return exit_status;
+}
+
+static bool is_row_count(const char *text)
+{
+    long rows = text[strspn(text, "0123456789")] == '\0' ? strtol(text, NULL, 10) : 0;
+    return rows >= 1 && rows <= MOST_ROWS;
 }
 
 int sl_cli_lab(int argc, char **argv)
 {
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
-            fputs(usage, stdout);
-            return SL_EXIT_OK;
-        }
-        if (argv[i][0] == '-')
-            return sl_cli_misuse(usage, "unknown option %s", argv[i]);
+    enum {
+        HTML = SL_FIRST_OWN_OPTION,
+        ROWS,
+        SOURCE,
+    };
+    static const struct option known[] = {{"html", required_argument, NULL, HTML},
+                                          {"rows", required_argument, NULL, ROWS},
+                                          {"source", no_argument, NULL, SOURCE},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    lab_options options = {0};
+    for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+        if (option == '?' || option == ':')
+            return sl_server_options_take(NULL, option, argv, usage);
+        options.html = option == HTML ? optarg : options.html;
+        options.rows = option == ROWS ? optarg : options.rows;
+        options.source |= option == SOURCE;
+        options.help |= option == 'h';
     }
-    if (argc > 2)
+    if (options.help) {
+        fputs(usage, stdout);
+        return SL_EXIT_OK;
+    }
+    if (options.rows && !is_row_count(options.rows))
+        return sl_cli_misuse(usage, "--rows is a number from 1 to %d in plain digits, not \"%s\"", MOST_ROWS, options.rows);
+    if (argc - optind > 1 || (argc == optind && argc > 1))
         return sl_cli_misuse(usage, "lab takes one name");
-    if (argc < 2)
-        return list_labs();
-    for (size_t i = 0; i < SL_COUNT_OF(known_labs); i++)
-        if (strcmp(argv[1], known_labs[i].name) == 0)
-            return run_lab(known_labs[i].run);
-    return sl_cli_misuse(usage, "unknown lab %s", argv[1]);
+    return argc == 1 ? list_labs() : run_lab(argv[optind], &options);
 }

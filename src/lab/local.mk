@@ -1,8 +1,16 @@
-# A library of the program's, so that the tests can link the labs too.
-noinst_LTLIBRARIES += liblab.la
-scanlab_LDADD += liblab.la libcore.la
-liblab_la_SOURCES = \
-	src/lab/command.c \
-	src/lab/lab.c src/lab/lab.h \
-	src/lab/partial_results.c \
-	src/lab/pollution.c
+scanlab_SOURCES += src/lab/command.c
+
+# In the order in which they are listed.
+lab_names = pollution partial-results paging filter-volume key-list tombstones
+lab_scripts = $(lab_names:%=fixtures/labs/%.hbase)
+EXTRA_DIST += fixtures/labs
+
+# The scripts are compiled into the program, each as its name and the bytes of an array.
+BUILT_SOURCES += src/lab/scripts.inc
+CLEANFILES += src/lab/scripts.inc
+src/lab/command.$(OBJEXT): src/lab/scripts.inc
+src/lab/scripts.inc: $(lab_scripts)
+	$(AM_V_GEN)$(MKDIR_P) src/lab && for name in $(lab_names); do \
+		echo "{\"$$name\", (const char *)(const unsigned char[]){" && \
+		od -An -v -tu1 $(srcdir)/fixtures/labs/$$name.hbase | sed 's/[0-9][0-9]*/&,/g' && echo '0}},' || exit; \
+	done >$@.new && mv $@.new $@

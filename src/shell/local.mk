@@ -29,6 +29,7 @@ shell_ruby = \
 	src/shell/ruby/regions.rb \
 	src/shell/ruby/lab.rb \
 	src/shell/ruby/explain.rb \
+	src/shell/ruby/experiments.rb \
 	src/shell/ruby/session.rb
 EXTRA_DIST += $(shell_ruby)
 

@@ -166,7 +166,7 @@ static void read_all(reader *self, const sl_shell_setup *setup)
         read_statements(self);
     }
     bool typed = isatty(STDIN_FILENO);
-    if (self->finished || (typed && setup->script && setup->stop_at_error))
+    if (self->finished || setup->script_only || (typed && setup->script && setup->stop_at_error))
         return;
     self->file = stdin;
     self->exit_sets_status = setup->stop_at_error;

@@ -12,6 +12,7 @@ typedef struct sl_shell_setup {
     sl_server *server;
     FILE *script;    /* read before standard input; may be NULL */
     FILE *recording; /* gets each step with its answer; may be NULL */
+    bool script_only; /* standard input is not read */
     bool stop_at_error;
 } sl_shell_setup;
 

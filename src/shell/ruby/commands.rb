@@ -11,7 +11,15 @@ module Shell
     def self.command(group, name, help)
       HELP[name] = help
       (GROUPS[group] ||= []) << name
-      TOP_LEVEL.define_singleton_method(name) { |*arguments| Commands.perform(name, arguments) }
+      TOP_LEVEL.define_singleton_method(name) do |*arguments, &block|
+        own = %i[scanlab lab].include?(group) && Commands.scripts_own(name)
+        own ? own.bind(self).call(*arguments, &block) : Commands.perform(name, arguments)
+      end
+    end
+
+    # A script for HBase may well define a method that is named like a command which only scanlab has.
+    def self.scripts_own(name)
+      Object.instance_method(name) if Object.method_defined?(name)
     end
 
     # Without -n a failed command is reported here, so that a loop around it goes on.
@@ -26,7 +34,7 @@ module Shell
       Output.line "\nERROR: #{e.message}\n\nFor usage try 'help \"#{name}\"'\n"
       nil
     ensure
-      Output.line format('Took %.4f seconds', Time.now - started) if started
+      Output.remark format('Took %.4f seconds', Time.now - started) if started
       Native.flush
     end
 

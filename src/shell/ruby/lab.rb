@@ -53,7 +53,7 @@ module Shell
         Interrupt.check
         step(:load, table, fields.merge(from: first + done, rows: [rows - done, ROWS_PER_LOAD_STEP].min))
       end
-      Output.line "Loaded #{rows} rows"
+      Output.remark "Loaded #{rows} rows"
       nil
     end
 
@@ -72,7 +72,7 @@ module Shell
     def clock(hash = {})
       change = lab_fields(hash) { |options| [options.integer(SET), options.integer(ADVANCE), options.boolean(RUNNING)] }
       Steps.change_clock(*change) unless change.compact.empty?
-      Steps.run(:clock)['now'].tap { |now| Output.line CellFormat.time(now) }
+      Steps.run(:clock)['now'].tap { |now| Output.remark CellFormat.time(now) }
     end
 
     command :scanlab, :fault, <<~'TEXT'

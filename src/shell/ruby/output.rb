@@ -4,6 +4,13 @@ module Shell
     NARROWEST_TERMINAL = 8
 
     class << self
+      attr_writer :terse
+
+      # What only confirms a command or times it.
+      def remark(text)
+        line(text) unless @terse
+      end
+
       def measure
         width = Native.width
         @widths = width < NARROWEST_TERMINAL ? nil : [width / 4, width - width / 4 - 2]

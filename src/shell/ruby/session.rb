@@ -15,7 +15,7 @@ module Shell
     end
 
     def show_value(value)
-      Output.line "=> #{value.inspect}" unless nil.equal?(value)
+      Output.remark "=> #{value.inspect}" unless nil.equal?(value)
     end
 
     # Returns the status if the exception is an `exit`.

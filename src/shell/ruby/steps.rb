@@ -67,6 +67,12 @@ module Shell
         answer
       end
 
+      # `start` stops the clock.
+      def restart(name, settings)
+        @clock&.running = false
+        run(:start, name: name, config: settings)
+      end
+
       def change_clock(set, advance, running)
         return run(:clock, set: set, advance: advance, running: running) unless @clock
 

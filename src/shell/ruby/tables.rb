@@ -17,7 +17,7 @@ module Shell
       raise ArgumentError, 'Table must have at least one column family' unless change.any_family?
 
       step(:create, table, change.fields)
-      Output.line "Created table #{table}"
+      Output.remark "Created table #{table}"
       Hbase::Table.new(table)
     end
 
