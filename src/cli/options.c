@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 static void complain(const char *format, va_list arguments)
 {
@@ -38,6 +39,19 @@ int sl_cli_finish(int exit_status)
     if (ferror(stdout) && exit_status == SL_EXIT_OK)
         return sl_cli_fail("cannot write the output: %s", strerror(cause));
     return exit_status;
+}
+
+int sl_cli_check_recording(const char *path)
+{
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "r") : NULL;
+    if (!file)
+        return SL_EXIT_OK;
+    int first = getc(file);
+    fclose(file);
+    return first == EOF || first == '{'
+               ? SL_EXIT_OK
+               : sl_cli_fail("%s is not a recording, and would be overwritten", path);
 }
 
 int sl_server_options_take(sl_server_options *options, int option, char **argv, const char *usage)

@@ -19,6 +19,10 @@ int sl_cli_misuse(const char *usage, const char *format, ...) SL_PRINTF(2, 3);
 /* Flushes standard output, and turns a failure to write it into the command's. */
 int sl_cli_finish(int exit_status);
 
+/* `--record script.rb`, with the recording's name forgotten, must not destroy the script. Returns an exit
+ * status. */
+int sl_cli_check_recording(const char *path);
+
 /* For getopt_long(): -Dkey=value, --conf FILE and --dir DIR. */
 enum {
     SL_OPTION_CONF = 1000,

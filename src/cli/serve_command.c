@@ -103,6 +103,8 @@ static int serve(sl_server *server, serve_options *options, const sigset_t *stop
 
 static int open_and_serve(serve_options *options)
 {
+    if (options->recording && sl_cli_check_recording(options->recording) != SL_EXIT_OK)
+        return SL_EXIT_FAILURE;
     sigset_t stops;
     sigemptyset(&stops);
     sigaddset(&stops, SIGTERM);

@@ -20,24 +20,12 @@ static bool is_same_file(FILE *open_file, const char *path)
            a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-/* `--record script.rb`, with the recording's name forgotten, must not destroy the script. */
-static bool holds_other_text(const char *path)
-{
-    struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "r") : NULL;
-    if (!file)
-        return false;
-    int first = getc(file);
-    fclose(file);
-    return first != EOF && first != '{';
-}
-
 static int run_recorded(sl_shell_setup *setup, const char *path)
 {
     if (is_same_file(setup->script, path) || is_same_file(stdin, path))
         return sl_cli_fail("recording to %s would overwrite the script", path);
-    if (holds_other_text(path))
-        return sl_cli_fail("%s is not a recording, and would be overwritten", path);
+    if (sl_cli_check_recording(path) != SL_EXIT_OK)
+        return SL_EXIT_FAILURE;
     setup->recording = fopen(path, "w");
     if (!setup->recording)
         return sl_cli_fail("cannot create %s: %s", path, strerror(errno));

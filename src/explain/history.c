@@ -116,7 +116,9 @@ static bool remember_warning(sl_history *history, json_t *warning)
 
 static bool warn(const sl_call *call, const sl_scan_request *request, sl_scan_record *record)
 {
-    json_t *warnings = sl_scan_warnings(call->server, call->table, request->scan, request->filter);
+    sl_scan asked = *request->scan;
+    asked.limit = request->rows; /* on the wire, the limit is the call's and not the scan's */
+    json_t *warnings = sl_scan_warnings(call->server, call->table, &asked, request->filter);
     bool kept = warnings != NULL;
     for (size_t i = 0; kept && i < json_array_size(warnings); i++) {
         json_t *warning = json_copy(json_array_get(warnings, i));

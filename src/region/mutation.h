@@ -30,7 +30,8 @@ struct sl_mutation {
     int64_t row_timestamp; /* for a delete without cells */
     int64_t ttl;           /* SL_LATEST for none */
     sl_time_range time_range;
-    sl_receipt *receipt; /* set if it came from a remote client, which has made the client's checks itself */
+    bool as_sent;        /* by a remote client, which has made the client's checks itself */
+    sl_receipt *receipt; /* may be NULL */
 };
 
 sl_mutation *sl_mutation_new_in(const sl_allocator *memory, sl_bytes row);

@@ -170,7 +170,9 @@ static sl_status stage_delta(staging *self, const sl_mutation *mutation, sl_cell
             current = row->items[i];
     /* The new cell must be the newest, even if the clock has not moved. */
     bool clock_is_behind = current.timestamp >= self->write.now && current.timestamp < SL_LATEST;
-    cell.timestamp = clock_is_behind ? current.timestamp + 1 : self->write.now;
+    /* HBase heeds an increment's or an append's own timestamp only for a column that has no cell yet. */
+    if (current.row || cell.timestamp == SL_LATEST)
+        cell.timestamp = clock_is_behind ? current.timestamp + 1 : self->write.now;
     sl_status status = combine(self, mutation->kind, sl_cell_value(&current), sl_cell_value(&cell), err);
     if (status == SL_OK)
         status = finish_value(self, mutation, sl_cell_tags(&current), &cell, err);

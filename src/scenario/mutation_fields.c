@@ -34,21 +34,43 @@ static void read_cell(sl_step_run *run, sl_mutation *mutation, sl_mutation_kind 
     sl_mutation_add(mutation, kind, SL_PUT, family, qualifier, timestamp, value);
 }
 
+static const char *const marker_names[] = {[SL_DELETE] = "Delete",
+                                           [SL_DELETE_FAMILY_VERSION] = "DeleteFamilyVersion",
+                                           [SL_DELETE_COLUMN] = "DeleteColumn",
+                                           [SL_DELETE_FAMILY] = "DeleteFamily"};
+
 static void read_mark(sl_step_run *run, sl_mutation *mutation, const json_t *written)
 {
-    static const char *const types[] = {[SL_DELETE] = "Delete",
-                                        [SL_DELETE_FAMILY_VERSION] = "DeleteFamilyVersion",
-                                        [SL_DELETE_COLUMN] = "DeleteColumn",
-                                        [SL_DELETE_FAMILY] = "DeleteFamily"};
     const json_t *mark =
         sl_as_tuple(run, written, "a mark is [\"family:qualifier\", timestamp or null, type]", 3, 3);
     sl_bytes family, qualifier;
     sl_as_column(run, json_array_get(mark, 0), "a column", &family, &qualifier);
     int64_t timestamp = sl_as_long(run, json_array_get(mark, 1), "a timestamp", SL_LATEST);
     int type = sl_as_name(run, json_array_get(mark, 2), "a mark's type",
-                          &(sl_names){types, SL_COUNT_OF(types)}, SL_DELETE);
+                          &(sl_names){marker_names, SL_COUNT_OF(marker_names)}, SL_DELETE);
     sl_mutation_add(mutation, SL_MUTATION_DELETE, (sl_cell_type)type, family, qualifier, timestamp,
                     (sl_bytes){0});
+}
+
+static void read_sent_cell(sl_step_run *run, sl_mutation *mutation, sl_mutation_kind kind,
+                           const json_t *written)
+{
+    const json_t *cell = sl_as_tuple(
+        run, written, "a sent cell is [\"family:qualifier\", timestamp or null, value], and a marker's type",
+        3, 4);
+    sl_bytes family, qualifier, value = sl_as_bytes(run, json_array_get(cell, 2), "a value");
+    sl_as_column(run, json_array_get(cell, 0), "a column", &family, &qualifier);
+    int64_t timestamp = sl_as_long(run, json_array_get(cell, 1), "a timestamp", SL_LATEST);
+    int type = sl_as_name(run, json_array_get(cell, 3), "a marker's type",
+                          &(sl_names){marker_names, SL_COUNT_OF(marker_names)}, SL_PUT);
+    bool covers_family = type == SL_DELETE_FAMILY || type == SL_DELETE_FAMILY_VERSION;
+    if ((covers_family && qualifier.size > 0) || (kind >= SL_MUTATION_INCREMENT && type != SL_PUT) ||
+        (kind == SL_MUTATION_INCREMENT && value.size != sizeof(int64_t)))
+        sl_step_refuse(run, "no client could send that cell");
+    /* Added as a put, so that a family's marker does not replace the cells before it. */
+    sl_mutation_add(mutation, kind, SL_PUT, family, qualifier, timestamp, value);
+    if (sl_request_is_sound(mutation))
+        mutation->cells.items[mutation->cells.count - 1].type = (uint8_t)type;
 }
 
 sl_mutation *sl_read_mutation(sl_step_run *run, const json_t *fields, sl_mutation_kind kind,
@@ -62,7 +84,17 @@ sl_mutation *sl_read_mutation(sl_step_run *run, const json_t *fields, sl_mutatio
     json_array_foreach (sl_as_list(run, sl_field(fields, "marks"), "marks"), i, value) {
         read_mark(run, mutation, value);
     }
-    const json_t *cells = kind == SL_MUTATION_DELETE ? NULL : sl_required_field(run, fields, "cells");
+    const json_t *sent = sl_as_list(run, sl_field(fields, "sent"), "sent");
+    if (sent && (sl_field(fields, "cells") || sl_field(fields, "marks")))
+        sl_step_refuse(run, "sent stands in place of cells and marks");
+    if (sent && mutation) {
+        mutation->as_sent = true;
+        mutation->kind = kind;
+    }
+    json_array_foreach (sent, i, value) {
+        read_sent_cell(run, mutation, kind, value);
+    }
+    const json_t *cells = kind == SL_MUTATION_DELETE || sent ? NULL : sl_required_field(run, fields, "cells");
     json_array_foreach (sl_as_list(run, cells, "cells"), i, value) {
         if (sl_step_ok(run))
             read_cell(run, mutation, kind, value);
@@ -118,15 +150,43 @@ static json_t *cell_json(sl_step_run *run, sl_mutation_kind kind, const sl_cell 
     return parts;
 }
 
+static json_t *sent_cell_json(sl_step_run *run, const sl_cell *cell)
+{
+    json_t *parts = cell_json(run, SL_MUTATION_PUT, cell);
+    if (cell->type != SL_PUT)
+        sl_answer_append(run, parts, json_string(sl_cell_type_name(cell->type)));
+    return parts;
+}
+
+/* Whether the usual fields, which go through the client's builders and checks, would give just these cells.
+ */
+static bool is_ordinary(const sl_server *server, const sl_mutation *mutation)
+{
+    bool deletes = mutation->kind == SL_MUTATION_DELETE;
+    int64_t largest = server->config.client.max_cell_size;
+    for (size_t i = 0; i < mutation->cells.count; i++) {
+        const sl_cell *cell = &mutation->cells.items[i];
+        if ((cell->type != SL_PUT) != deletes || (deletes && cell->value_size > 0) ||
+            (cell->type == SL_DELETE_FAMILY && i > 0) ||
+            (largest > 0 && (int64_t)sl_cell_size(cell) > largest) ||
+            (sl_mutation_is_delta(mutation) && cell->timestamp != SL_LATEST))
+            return false;
+    }
+    return deletes || mutation->cells.count > 0;
+}
+
 void sl_write_mutation(sl_step_run *run, json_t *step, const sl_mutation *mutation)
 {
     sl_mutation_kind kind = mutation->kind == SL_MUTATION_EMPTY ? SL_MUTATION_PUT : mutation->kind;
     sl_answer_set(run, step, "op", json_string(kind_names[kind]));
     sl_answer_set(run, step, "row", sl_bytes_json(run, mutation->row));
     json_t *cells = json_array();
-    for (size_t i = 0; i < mutation->cells.count; i++)
-        sl_answer_append(run, cells, cell_json(run, kind, &mutation->cells.items[i]));
-    sl_answer_set(run, step, kind == SL_MUTATION_DELETE ? "marks" : "cells", cells);
+    bool as_sent = mutation->as_sent && !is_ordinary(run->server, mutation);
+    for (size_t i = 0; i < mutation->cells.count; i++) {
+        const sl_cell *cell = &mutation->cells.items[i];
+        sl_answer_append(run, cells, as_sent ? sent_cell_json(run, cell) : cell_json(run, kind, cell));
+    }
+    sl_answer_set(run, step, as_sent ? "sent" : kind == SL_MUTATION_DELETE ? "marks" : "cells", cells);
     if (kind == SL_MUTATION_DELETE)
         sl_set_long(run, step, "ts", mutation->row_timestamp, SL_LATEST);
     else

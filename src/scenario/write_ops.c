@@ -9,9 +9,9 @@ enum {
     LARGEST_LOAD_BATCH = 1024 * 1024 * 1024,
 };
 
-#define PUT_FIELDS "row cells ttl"
-#define DELETE_FIELDS "row marks ts"
-#define DELTA_FIELDS "row cells ttl time_range"
+#define PUT_FIELDS "row cells sent ttl"
+#define DELETE_FIELDS "row marks sent ts"
+#define DELTA_FIELDS "row cells sent ttl time_range"
 
 static void answer_with(sl_step_run *run, sl_result *result)
 {

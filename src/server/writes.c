@@ -8,7 +8,7 @@
 static sl_status check_as_client(const sl_mutation *mutation, int64_t max_cell_size, sl_error *err)
 {
     sl_status status = sl_request_status(mutation, err);
-    if (status != SL_OK || mutation->receipt)
+    if (status != SL_OK || mutation->as_sent)
         return status;
     if (mutation->cells.count == 0 && mutation->kind != SL_MUTATION_DELETE)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "No columns to insert");

@@ -63,6 +63,18 @@ static sl_bytes random_qualifier(uint64_t *seed)
     return all[random_below(seed, SL_COUNT_OF(all))];
 }
 
+/* What only a remote client can send. */
+static void make_unusual(uint64_t *seed, sl_mutation *mutation)
+{
+    sl_cell *cell = mutation->cells.items;
+    if (random_below(seed, 4) == 0)
+        mutation->cells.count = 0;
+    else if (sl_mutation_is_delta(mutation))
+        cell->timestamp = 3;
+    else
+        cell->type = SL_DELETE_COLUMN;
+}
+
 static sl_mutation *random_mutation(uint64_t *seed, sl_bytes row)
 {
     static const sl_cell_type markers[] = {SL_DELETE, SL_DELETE_COLUMN, SL_DELETE_FAMILY,
@@ -85,6 +97,9 @@ static sl_mutation *random_mutation(uint64_t *seed, sl_bytes row)
         sl_mutation_set_ttl(mutation, 50);
     if (sl_mutation_is_delta(mutation) && random_below(seed, 3) == 0)
         sl_mutation_set_time_range(mutation, 0, 4);
+    mutation->as_sent = random_below(seed, 3) == 0;
+    if (mutation->as_sent && kind > 1)
+        make_unusual(seed, mutation);
     return mutation;
 }
 
@@ -227,6 +242,21 @@ static void a_replay_notices_other_cells_and_other_counters(void **state)
     assert_contains(text_of(box->out), "counters differs");
 }
 
+static void an_appends_own_timestamp_holds_only_for_a_new_column(void **state)
+{
+    sandbox *box = *state;
+    sandbox_write(
+        box, "s",
+        sl_text("{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\"}]}\n"
+                "{\"op\":\"append\",\"table\":\"t\",\"row\":\"r\",\"sent\":[[\"f:q\",7,\"a\"]]}\n"
+                "{\"op\":\"append\",\"table\":\"t\",\"row\":\"r\",\"sent\":[[\"f:q\",9,\"b\"]]}\n"
+                "{\"op\":\"increment\",\"table\":\"t\",\"row\":\"r\",\"sent\":[[\"f:n\",9,\"1\"]]}\n"));
+    assert_int_equal(sandbox_run(box, "scanlab replay s"), 1);
+    assert_contains(text_of(box->out), "[\"f:q\",7,\"a\"]");
+    assert_contains(text_of(box->out), "[\"f:q\",1700000000000,\"ab\"]");
+    assert_contains(text_of(box->err), "no client could send");
+}
+
 static void a_new_start_keeps_the_servers_own_settings(void **state)
 {
     sandbox *box = *state;
@@ -264,17 +294,19 @@ static void serve_names_what_is_wrong(void **state)
         {"extra", "extra", 2},
         {"--port 0 --bind nowhere --record kept", "numeric", 1},
         {"--port 0 --record no/such/file", "cannot create no/such/file", 1},
+        {"--port 0 --record notes", "would be overwritten", 1},
         {"--port 0 --record /dev/full", "No space left", 1},
         {"--port 0 -Dhbase.ipc.max.request.size=0", "must be positive", 1},
     };
     sandbox *box = *state;
-    sandbox_write(box, "kept", sl_text("earlier"));
+    sandbox_write(box, "notes", sl_text("mine"));
+    sandbox_write(box, "kept", sl_text("{earlier}"));
     for (size_t i = 0; i < SL_COUNT_OF(cases); i++) {
         assert_int_equal(sandbox_run(box, "scanlab serve %s", cases[i].arguments), cases[i].status);
         assert_contains(text_of(box->err), cases[i].part);
     }
     sandbox_read(box, "kept", &box->out);
-    assert_string_equal(text_of(box->out), "earlier");
+    assert_string_equal(text_of(box->out), "{earlier}");
 }
 
 int main(void)
@@ -282,6 +314,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(random_calls_replay_with_their_timestamps_leases_and_counters),
         sandbox_test(a_replay_notices_other_cells_and_other_counters),
+        sandbox_test(an_appends_own_timestamp_holds_only_for_a_new_column),
         sandbox_test(a_new_start_keeps_the_servers_own_settings),
         sandbox_test(serve_prints_its_addresses_records_and_stops_on_sigterm),
         sandbox_test(serve_names_what_is_wrong),

@@ -60,9 +60,9 @@ static sl_status check_delta(sl_rpc_call *call, const sl_mutation *mutation, con
     if (mutation->kind == SL_MUTATION_INCREMENT && cell->value_size != 8)
         return sl_fail(&call->error, SL_DO_NOT_RETRY, "Field is not a long, it's %" PRIu32 " bytes wide",
                        cell->value_size);
-    if (cell->timestamp != SL_LATEST || cell->type != SL_PUT)
+    if (cell->type != SL_PUT)
         return sl_fail(&call->error, SL_UNSUPPORTED,
-                       "scanlab has no increments or appends with a timestamp or a cell type of their own");
+                       "scanlab has no increments or appends of delete markers");
     return SL_OK;
 }
 
@@ -195,6 +195,7 @@ sl_status sl_rpc_read_mutation(sl_rpc_call *call, const sl_rpc_region *region, c
     sl_mutation *mutation = &self->mutation;
     self->receipt.arena = call->arena;
     mutation->receipt = &self->receipt;
+    mutation->as_sent = true;
     mutation->kind = kinds[message->type];
     mutation->row = row_of(message, cells);
     sl_status status = sl_check_row(mutation->row, &call->error);
