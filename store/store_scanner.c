@@ -116,7 +116,9 @@ static sl_status step_past(sl_store_scanner *self, const sl_cell *cell, const sl
             return status;
         self->cells_seen++;
         next = sl_merge_cell(merge);
-    } while (next && sl_same_row(cell, next) && (whole_row || sl_compare_qualifiers(cell, next) == 0));
+    } while (next && sl_same_row(cell, next) &&
+             (whole_row || (sl_compare_qualifiers(cell, next) == 0 &&
+                            sl_bytes_equal(sl_cell_family(cell), sl_cell_family(next)))));
     /* A step from a stand-in key goes on from wherever its file really was, which may be short of it. */
     bool from_stand_in = self->seek_mode == SL_SEEK_LAZILY_WITH_BLOOM && cell->timestamp == SL_OLDEST;
     return !whole_row && next && from_stand_in ? SL_END : SL_OK;
@@ -224,6 +226,7 @@ typedef struct haul {
     sl_cells *out;
     size_t count;
     int64_t bytes;
+    const sl_cell *transformed; /* the last cell, as the filter left it */
 } haul;
 
 /* SL_END if the row has now given as many cells as the family limit allows. */
@@ -237,7 +240,7 @@ static inline sl_status take(sl_store_scanner *self, const sl_cell *cell, size_t
     *copy = *cell;
     if (self->read.filter) {
         sl_filter_transform(self->read.filter, copy);
-        cell = copy;
+        cell = taken->transformed = copy;
     }
     if (++self->taken_in_row <= read->family_offset) {
         trace_skip(self, cell, SL_SKIP_OFFSET);
@@ -299,6 +302,14 @@ static inline void take_run(sl_store_scanner *self, haul *taken, sl_budget *budg
     budget->taken.heap_bytes += run.heap_bytes;
 }
 
+/* HBase moves on from the key that the filter has given a cell. From an earlier row it would never get on. */
+static const sl_cell *key_to_leave(const sl_store_scanner *self, const sl_cell *cell,
+                                   const sl_cell *transformed)
+{
+    int order = transformed->row == cell->row ? 0 : sl_compare_rows(transformed, cell);
+    return (self->read.read->reversed ? order > 0 : order < 0) ? cell : transformed;
+}
+
 static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_budget *budget, sl_error *err)
 {
     sl_merge *merge = &self->sources.merge;
@@ -321,11 +332,16 @@ static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_budget *budg
             return status;
         if (verdict.skipped) {
             trace_skip(self, cell, verdict.skipped);
-        } else if ((status = take(self, cell, size, &taken, budget, err)) == SL_END) {
-            sl_cell last = *cell;
-            return go_to_next_row(self, &last, false, err);
-        } else if (status == SL_OK && self->takes_runs) {
-            take_run(self, &taken, budget);
+        } else {
+            status = take(self, cell, size, &taken, budget, err);
+            if (taken.transformed)
+                cell = key_to_leave(self, cell, taken.transformed);
+            if (status == SL_END) {
+                sl_cell last = *cell;
+                return go_to_next_row(self, &last, false, err);
+            }
+            if (status == SL_OK && self->takes_runs)
+                take_run(self, &taken, budget);
         }
         if (status == SL_OK)
             status =

@@ -147,21 +147,47 @@ static void keep_only(const sl_region_scanner *self, draft *result, size_t count
     result->out->count = result->first + count;
 }
 
+/* Lets the filter rewrite the result, and returns whether it then drops it. */
+static bool filter_edits_row(const sl_region_scanner *self, draft *result)
+{
+    sl_filter *filter = self->filter;
+    sl_cells *out = result->out;
+    size_t read = out->count - result->first, count = read;
+    sl_cell *own = read > 0 ? out->items + result->first : NULL, *cells = own;
+    sl_filter_rewrite_row(filter, &cells, &count);
+    bool dropped = count > 0 && sl_filter_drops_row(filter);
+    if (dropped)
+        count = 0;
+    keep_only(self, result, count < read ? count : read);
+    if (cells == own || count == 0)
+        return dropped;
+    out->count = result->first;
+    if (!sl_vector_reserve(memory_of(self), out, count)) {
+        (void)sl_out_of_memory(&filter->context->failure);
+        return true;
+    }
+    memcpy(out->items + result->first, cells, count * sizeof *cells);
+    out->count += count;
+    return false;
+}
+
+static void take_edited_row(draft *result)
+{
+    const sl_cells *out = result->out;
+    result->budget->taken = result->before;
+    for (size_t i = result->first; i < out->count; i++)
+        sl_budget_take(result->budget, sl_cell_reply_size(&out->items[i]), out->items[i].heap_size);
+}
+
 /* Shows the filter the whole row, and returns whether the row is dropped. */
 static bool filter_drops_row(const sl_region_scanner *self, draft *result)
 {
     sl_filter *filter = self->filter;
-    sl_cells *out = result->out;
-    size_t count = out->count - result->first;
+    bool was_empty = result->out->count == result->first;
     if (!filter || !filter->needs_whole_rows)
-        return count == 0 || (filter && sl_filter_drops_row(filter));
-    bool was_empty = count == 0;
-    sl_filter_edit_row(filter, was_empty ? NULL : out->items + result->first, &count);
-    bool dropped = count > 0 && sl_filter_drops_row(filter);
-    keep_only(self, result, dropped ? 0 : count);
-    result->budget->taken = result->before;
-    for (size_t i = result->first; i < out->count; i++)
-        sl_budget_take(result->budget, sl_cell_reply_size(&out->items[i]), out->items[i].heap_size);
+        return was_empty || (filter && sl_filter_drops_row(filter));
+    bool dropped = filter_edits_row(self, result);
+    take_edited_row(result);
     return was_empty || dropped;
 }
 
@@ -173,6 +199,9 @@ static sl_status attempt_row(sl_region_scanner *self, draft *result, outcome *en
     if (self->in_on_demand)
         return resume_on_demand(self, result, first, end, err);
     if (result->last_row) {
+        /* HBase shows the filter an empty row at the end, and returns what it adds. */
+        if (filter && filter->needs_whole_rows)
+            filter_edits_row(self, result);
         *end = SCAN_OVER;
         return SL_OK;
     }

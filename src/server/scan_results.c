@@ -183,7 +183,7 @@ sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease 
 
     const sl_result *last = last_result(reply);
     bool at_limit = !reply->more_results;
-    if (!last && !lease->rest.cells && sl_region_scanner_filter_is_done(lease->scanner))
+    if (sl_region_scanner_filter_is_done(lease->scanner) && !last && !lease->rest.cells)
         reply->more_results = false;
     if (lease->record->explanation)
         sl_explanation_note_reply(lease->record->explanation, request, lease, reply,

@@ -44,10 +44,14 @@ static sl_status check_condition(const sl_call *call, sl_region *region, const s
 {
     sl_filter_plan *filter;
     sl_row row = {0};
+    /* HBase gives the table's default for loading on demand only to the reads that clients send. */
+    sl_scan probe = *condition->probe;
+    probe.sets_load_on_demand = true;
+    probe.load_on_demand = false;
     sl_status status = sl_scan_plan_filter(condition->probe, call->server->filters, &filter, err);
     if (status == SL_OK)
-        status = sl_as_read_failure(
-            sl_region_get(region, first->row, condition->probe, filter, call->now, &row, err), err);
+        status =
+            sl_as_read_failure(sl_region_get(region, first->row, &probe, filter, call->now, &row, err), err);
     const sl_cell *newest = status == SL_OK && row.cells.count > 0 ? row.cells.items : NULL;
     *holds = status == SL_OK && sl_condition_holds(condition, newest);
     *checked_time = newest ? newest->timestamp : 0;
