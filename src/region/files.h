@@ -4,14 +4,22 @@
 
 #include "src/region/region.h"
 
-/* Takes the sequence id `region->sequence + 1` for its files, also when there is nothing to flush. */
+/* Some of a region's families. None stands for all. */
+typedef struct sl_family_names {
+    const sl_bytes *items;
+    size_t count;
+} sl_family_names;
+
+/* Both take the sequence id `region->sequence + 1` for their files, also when there is nothing to flush. */
 sl_status sl_region_flush(sl_region *region, int64_t now, sl_error *err);
+sl_status sl_region_flush_families(sl_region *region, sl_family_names families, int64_t now, sl_error *err);
 
 /* The flush that closing a region does: none if the memstores are empty. */
 sl_status sl_region_flush_to_close(sl_region *region, int64_t now, sl_error *err);
 
 /* One transaction for each store. */
-sl_status sl_region_compact(sl_region *region, bool major, int64_t now, sl_error *err);
+sl_status sl_region_compact(sl_region *region, sl_family_names families, bool major, int64_t now,
+                            sl_error *err);
 
 /* Makes two regions of one, cell for cell, and commits them in its place. Unflushed cells lose their log. The
  * caller deletes the parent. */

@@ -119,6 +119,7 @@ sl_status sl_region_path(const sl_region *region, const sl_store *store, uint64_
 void sl_region_go_offline(sl_region *region, bool evict)
 {
     region->sequence += SL_IDS_FOR_CLOSING;
+    region->read_requests = region->write_requests = 0;
     for (size_t i = 0; i < region->stores.count; i++)
         sl_store_go_offline(region->stores.items[i], evict);
 }

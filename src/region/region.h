@@ -36,7 +36,8 @@ typedef struct sl_region {
     sl_stores stores;    /* in the order of the table's families */
     int64_t sequence;    /* the last id taken, which is also the read point */
     int64_t memstore_size;
-    SL_VECTOR(int64_t) read_points; /* of the open scanners */
+    int64_t read_requests, write_requests; /* since it was opened */
+    SL_VECTOR(int64_t) read_points;        /* of the open scanners */
 } sl_region;
 
 /* `table` outlives the region. NULL when memory has run out. */

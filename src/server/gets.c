@@ -18,6 +18,7 @@ static sl_status get_row(sl_call *call, sl_bytes key, const sl_scan *scan, const
     int64_t *counts = call->counts.of;
     counts[SL_RPC_CALLS]++;
     counts[SL_READ_REQUESTS] += status == SL_OK;
+    region->read_requests += status == SL_OK;
     counts[SL_RESULTS] += *exists;
     if (*exists && out)
         counts[SL_BYTES_IN_RESULTS] += (int64_t)sl_packed_size(row.cells.items, row.cells.count);

@@ -1,7 +1,5 @@
 #include "src/server/maintenance.h"
 
-#include "src/region/files.h"
-
 void sl_close_region(sl_server *server, sl_region *region, bool evict)
 {
     sl_leases_leave_region(&server->leases, region);
@@ -39,60 +37,22 @@ sl_status sl_relieve_memstores(const sl_call *call, sl_region *region, sl_error 
     return status;
 }
 
-static bool is_named(sl_family_names families, const sl_store *store)
-{
-    for (size_t i = 0; i < families.count; i++)
-        if (sl_bytes_equal(families.items[i], sl_family_name(&store->family)))
-            return true;
-    return families.count == 0;
-}
-
-static sl_status check_families(const sl_region *region, sl_chore chore, sl_family_names families,
-                                sl_error *err)
-{
-    for (size_t i = 0; i < families.count; i++)
-        if (!sl_region_store(region, families.items[i]))
-            return sl_region_no_such_family(region, families.items[i], err);
-    for (size_t i = 0; chore == SL_CHORE_FLUSH && i < region->stores.count; i++) {
-        const sl_store *store = region->stores.items[i];
-        if (!is_named(families, store) && sl_store_has_unflushed(store))
-            return sl_fail(
-                err, SL_UNSUPPORTED,
-                "scanlab flushes a region's families together, and cannot leave family %s unflushed",
-                sl_show(sl_family_name(&store->family)).text);
-    }
-    return SL_OK;
-}
-
-/* Each store is compacted on its own, so the region is shown one at a time. */
-static sl_status compact_families(sl_region *region, bool major, sl_family_names families, int64_t now,
-                                  sl_error *err)
-{
-    sl_stores all = region->stores;
-    sl_status status = SL_OK;
-    for (size_t i = 0; i < all.count && status == SL_OK; i++) {
-        region->stores = (sl_stores){.items = &all.items[i], .count = is_named(families, all.items[i])};
-        status = sl_region_compact(region, major, now, err);
-    }
-    region->stores = all;
-    return status;
-}
-
 sl_status sl_do_chore(const sl_call *call, sl_region *region, sl_chore chore, sl_family_names families,
                       sl_error *err)
 {
     sl_region *const *regions = region ? &region : call->table->regions.items;
     size_t count = region ? 1 : call->table->regions.count;
-    sl_status status = SL_OK;
-    for (size_t i = 0; i < count && status == SL_OK; i++)
-        status = check_families(regions[i], chore, families, err);
+    for (size_t i = 0; i < families.count; i++)
+        if (!sl_region_store(regions[0], families.items[i]))
+            return sl_region_no_such_family(regions[0], families.items[i], err);
     /* HBase takes a request to compact such a table, and does nothing. */
     if (chore != SL_CHORE_FLUSH && !(call->table->enabled && call->table->config.may_compact))
-        return status;
+        return SL_OK;
+    sl_status status = SL_OK;
     for (size_t i = 0; i < count && status == SL_OK; i++)
-        status = chore == SL_CHORE_FLUSH ? sl_region_flush(regions[i], call->now, err)
-                                         : compact_families(regions[i], chore == SL_CHORE_MAJOR_COMPACT,
-                                                            families, call->now, err);
+        status = chore == SL_CHORE_FLUSH ? sl_region_flush_families(regions[i], families, call->now, err)
+                                         : sl_region_compact(regions[i], families,
+                                                             chore == SL_CHORE_MAJOR_COMPACT, call->now, err);
     return status;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SRC_SERVER_MAINTENANCE_H
 #define SRC_SERVER_MAINTENANCE_H
 
+#include "src/region/files.h"
 #include "src/server/call.h"
 
 /* For a region that has been flushed. Its scanners learn of it at their next call. */
@@ -19,11 +20,6 @@ typedef enum sl_chore {
     SL_CHORE_COMPACT,
     SL_CHORE_MAJOR_COMPACT,
 } sl_chore;
-
-typedef struct sl_family_names {
-    const sl_bytes *items;
-    size_t count; /* none stands for all */
-} sl_family_names;
 
 /* Does it in one region of the call's table, or with NULL in each. */
 sl_status sl_do_chore(const sl_call *call, sl_region *region, sl_chore chore, sl_family_names families,

@@ -106,6 +106,7 @@ static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, reading *self, sl_
         if (sl_failed(status))
             return status;
         call->counts.of[SL_READ_REQUESTS]++;
+        self->lease->region->read_requests++;
         reply->more_in_region = status == SL_OK;
         sl_status added = reply->cells.count > first ? add_result(self, first, err) : SL_OK;
         if (added != SL_OK)

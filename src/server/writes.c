@@ -34,6 +34,7 @@ static sl_status apply(sl_call *call, sl_region *region, const sl_mutation *cons
     if (status != SL_OK)
         return status;
     call->counts.of[SL_WRITE_REQUESTS] += (int64_t)count;
+    region->write_requests += (int64_t)count;
     sl_relieve_memstores(call, region, NULL);
     return SL_OK;
 }

@@ -15,6 +15,7 @@
 #define MAX_CELL_SEQUENCE_ID "MAX_MEMSTORE_TS_KEY"
 #define MAX_SEQUENCE_ID "MAX_SEQ_ID_KEY"
 #define TIME_SPAN "TIMERANGE"
+#define CREATE_TIME "hfile.CREATE_TIME_TS"
 #define LAST_KEY "hfile.LASTKEY"
 #define MAX_TAGS_SIZE "hfile.MAX_TAGS_LEN"
 #define COMPRESSED_TAGS "hfile.TAGS_COMPRESSED"
@@ -87,7 +88,7 @@ static void add_hfile_entries(sl_buffer *entries, const sl_hfile_options *option
     int64_t count = summary->cell_count;
     add_number(entries, "hfile.AVG_KEY_LEN", 4, count > 0 ? summary->key_bytes / count : 0);
     add_number(entries, "hfile.AVG_VALUE_LEN", 4, count > 0 ? summary->value_bytes / count : 0);
-    add_number(entries, "hfile.CREATE_TIME_TS", 8, options->create_time);
+    add_number(entries, CREATE_TIME, 8, options->create_time);
     if (count > 0) {
         add(entries, "hfile.KEY_OF_BIGGEST_CELL", summary->biggest_cell_key);
         add(entries, LAST_KEY, summary->last_key);
@@ -227,6 +228,7 @@ static void read_summary(reader *r, sl_hfile *hfile)
     hfile->earliest_put = number(r, EARLIEST_PUT, 8, SL_OLDEST);
     hfile->max_sequence_id = number(r, MAX_SEQUENCE_ID, 8, -1);
     hfile->max_cell_sequence_id = hfile->format.has_sequence_ids ? number(r, MAX_CELL_SEQUENCE_ID, 8, 0) : 0;
+    hfile->create_time = number(r, CREATE_TIME, 8, 0);
     hfile->major_compaction = number(r, MAJOR_COMPACTION, 1, 0) != 0;
     hfile->family_delete_count = number(r, FAMILY_DELETES, 8, -1);
     sl_bytes key;

@@ -27,6 +27,7 @@ typedef struct sl_hfile {
     int64_t earliest_put;         /* SL_OLDEST if the file does not say */
     int64_t max_sequence_id;      /* of the flush or compaction that wrote it; -1 if the file does not say */
     int64_t max_cell_sequence_id; /* 0 without sequence ids */
+    int64_t create_time;          /* 0 if the file does not say */
     bool major_compaction;
     uint32_t max_tags_size;
     int64_t family_delete_count; /* -1 if the file does not say */

@@ -30,24 +30,28 @@ static uint32_t megabytes(int64_t bytes)
     return bytes > 0 && bytes < MIB ? 1 : (uint32_t)(bytes / MIB);
 }
 
-static void measure(const sl_table *table, const sl_region *region, SlAdmin__RegionLoad *load)
+static void measure(const sl_region *region, SlAdmin__RegionLoad *load)
 {
     int64_t file_bytes = 0;
     for (size_t s = 0; s < region->stores.count; s++) {
         const sl_store_files *files = &region->stores.items[s]->files;
         load->files += (uint32_t)files->count;
-        for (size_t f = 0; f < files->count; f++)
-            file_bytes += files->items[f]->hfile->size;
+        for (size_t f = 0; f < files->count; f++) {
+            const sl_hfile *file = files->items[f]->hfile;
+            file_bytes += file->size;
+            /* HBase gives the time of the oldest file that a major compaction wrote. */
+            if (file->major_compaction &&
+                (!load->has_compacted_at || file->create_time < load->compacted_at)) {
+                load->has_compacted_at = true;
+                load->compacted_at = file->create_time;
+            }
+        }
     }
     load->stores = (uint32_t)region->stores.count;
     load->files_mb = megabytes(file_bytes);
     load->memstore_mb = megabytes(region->memstore_size);
-    /* Requests are counted by table, and its first region stands for it. */
-    if (region->start.size == 0) {
-        sl_counts counts = sl_ledger_read(&table->ledger, SL_ALL_TRAFFIC);
-        load->reads = (uint64_t)counts.of[SL_READ_REQUESTS];
-        load->writes = (uint64_t)counts.of[SL_WRITE_REQUESTS];
-    }
+    load->reads = (uint64_t)region->read_requests;
+    load->writes = (uint64_t)region->write_requests;
 }
 
 static SlAdmin__RegionLoad *load_of(sl_rpc_call *call, const sl_catalog *catalog, const sl_rpc_region *region)
@@ -63,7 +67,7 @@ static SlAdmin__RegionLoad *load_of(sl_rpc_call *call, const sl_catalog *catalog
     load->region = name;
     const sl_table *table = sl_catalog_table(catalog, region->table);
     if (table)
-        measure(table, table->regions.items[sl_table_locate(table, region->start)], load);
+        measure(table->regions.items[sl_table_locate(table, region->start)], load);
     return load;
 }
 
@@ -93,6 +97,34 @@ sl_status sl_serve_region_loads(sl_rpc_call *call)
     SlAdmin__RegionLoads reply = SL_ADMIN__REGION_LOADS__INIT;
     sl_status status = sl_read_region_loads(call, table, &reply.loads, &reply.n_loads);
     return status == SL_OK ? sl_admin_reply(call, &reply) : status;
+}
+
+/* The earliest among a table's regions, or that of the one with this name; 0 if one has had none. */
+static sl_status reply_with_compaction_time(sl_rpc_call *call, const char *table, const sl_bytes *name)
+{
+    SlAdmin__RegionLoad **loads;
+    size_t count;
+    sl_status status = sl_read_region_loads(call, table, &loads, &count);
+    if (status != SL_OK)
+        return status;
+    int64_t earliest = INT64_MAX;
+    for (size_t i = 0; i < count; i++)
+        if ((!name || sl_bytes_equal(*name, sl_from_wire(loads[i]->region->value))) &&
+            loads[i]->compacted_at < earliest)
+            earliest = loads[i]->compacted_at;
+    return sl_reply_number(call, earliest == INT64_MAX ? 0 : (uint64_t)earliest);
+}
+
+sl_status sl_serve_table_compaction_time(sl_rpc_call *call)
+{
+    const char *table = sl_rpc_table_text(call, ((const SlAdmin__OnTable *)call->request)->table);
+    return table ? reply_with_compaction_time(call, table, NULL) : call->error.status;
+}
+
+sl_status sl_serve_region_compaction_time(sl_rpc_call *call)
+{
+    sl_bytes name = sl_from_wire(((const SlAdmin__OnRegion *)call->request)->region->value);
+    return reply_with_compaction_time(call, NULL, &name);
 }
 
 sl_status sl_serve_online_regions(sl_rpc_call *call)

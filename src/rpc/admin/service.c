@@ -110,6 +110,8 @@ const sl_rpc_method sl_master_methods[] = {
     {"SplitRegion", TAKES(split_region), sl_serve_split_region},
     {"MoveRegion", TAKES(on_region), sl_serve_move_region},
     {"AssignRegion", TAKES(on_region), sl_serve_assign_region},
+    {"getLastMajorCompactionTimestamp", TAKES(on_table), sl_serve_table_compaction_time},
+    {"getLastMajorCompactionTimestampForRegion", TAKES(on_region), sl_serve_region_compaction_time},
 
     {"Balance", TAKES(balance), sl_serve_balance},
     {"IsBalancerEnabled", TAKES_NOTHING, sl_serve_balancer},

@@ -75,7 +75,8 @@ sl_serve sl_serve_tables, sl_serve_table_names, sl_serve_tables_of_namespace,
     sl_serve_table_state, sl_serve_alter_status;
 
 /* loads.c */
-sl_serve sl_serve_region_loads, sl_serve_online_regions, sl_serve_region_info;
+sl_serve sl_serve_region_loads, sl_serve_table_compaction_time, sl_serve_region_compaction_time,
+    sl_serve_online_regions, sl_serve_region_info;
 
 /* maintenance.c */
 sl_serve sl_serve_flush_table, sl_serve_flush_region, sl_serve_compact_region, sl_serve_split_region,

@@ -170,8 +170,14 @@ public final class AdminTranscript {
     awaitFiles(2);
     ask("its state", () -> admin.getCompactionStateForRegion(first));
     ask("compacted", AdminTranscript::loads);
-    ask("requests", () -> metrics().stream().mapToLong(RegionMetrics::getReadRequestCount).sum() + "/"
-        + metrics().stream().mapToLong(RegionMetrics::getWriteRequestCount).sum());
+    ask("requests", () -> metrics().stream().map(m -> m.getReadRequestCount() + "/" + m.getWriteRequestCount())
+        .toList());
+    ask("compacted lately", () -> metrics().stream()
+        .map(m -> System.currentTimeMillis() - m.getLastMajorCompactionTimestamp() < 600_000).toList());
+    ask("the whole table's compaction", () -> admin.getLastMajorCompactionTimestamp(T));
+    put("y", F, G);
+    act("flush one family of two", () -> admin.flush(T, G));
+    ask("half flushed", AdminTranscript::loads);
     act("move", () -> admin.move(region(0).getEncodedNameAsBytes()));
     act("move to where it is", () -> admin.move(region(0).getEncodedNameAsBytes(), server));
     act("move an absent region", () -> admin.move(NO_REGION));

@@ -52,12 +52,48 @@ static void a_flush_reaches_the_regions_that_it_names(void **state)
     assert_refused(ask(c, ADMIN, "FlushRegion", ABSENT_REGION), "NotServingRegionException");
 }
 
-static void a_flush_that_would_leave_a_family_behind_is_refused(void **state)
+static void a_flush_of_one_family_leaves_the_others_in_the_log(void **state)
+{
+    cluster *c = *state;
+    sl_error err;
+    scratch_dir dir = scratch_dir_make();
+    cluster kept = {.arena = {.memory = c->arena.memory}};
+    assert_ok(sl_server_open_directory(dir.path, NULL, &kept.server, &err));
+    with_table(&(void *){&kept});
+    step(&kept, "{'op':'put','table':'t','row':'b','cells':[['f:q',1,'1'],['g:q',1,'2'],['g:r',1,'3']]}");
+    put(&kept, "a", "gf");
+    step(&kept, "{'op':'put','table':'t','row':'a','cells':[['g:q',1,'newer']]}");
+    step(&kept, "{'op':'flush','table':'t','families':['f']}");
+    for (int opening = 0; opening < 2; opening++) {
+        assert_string_equal(files(&kept), "1 0 | 0 0");
+        assert_contains(step(&kept, "{'op':'scan','table':'t'}"),
+                        "[{'row':'a','cells':[['f:q',1,'v'],['g:q',1,'newer']]},"
+                        "{'row':'b','cells':[['f:q',1,'1'],['g:q',1,'2'],['g:r',1,'3']]}]");
+        const sl_region *region = sl_catalog_table(&kept.server->catalog, "t")->regions.items[0];
+        assert_false(sl_store_has_unflushed(region->stores.items[0]));
+        assert_int_equal(region->memstore_size, region->stores.items[1]->memstore->heap_size);
+        sl_server_close(kept.server);
+        assert_ok(sl_server_open_directory(dir.path, NULL, &kept.server, &err));
+    }
+    sl_server_close(kept.server);
+    sl_arena_free(&kept.arena);
+    scratch_dir_remove(&dir);
+}
+
+static void a_tables_last_major_compaction_is_its_regions_earliest(void **state)
 {
     cluster *c = with_table(state);
-    put(c, "a", "fg");
-    assert_contains(ask(c, ADMIN, "FlushRegion", on_region(c, 0, "4:'f'")).message, "family g unflushed");
-    assert_string_equal(files(c), "0 0 | 0 0");
+    put(c, "a", "f");
+    put(c, "z", "f");
+    step(c, "{'op':'flush','table':'t'}");
+    step(c, "{'op':'clock','set':100}");
+    step(c, "{'op':'on_region','table':'t','row':'z','action':'major_compact'}");
+    assert_response(c, ask(c, MASTER, "getLastMajorCompactionTimestamp", T), "1:0");
+    step(c, "{'op':'clock','set':200}");
+    step(c, "{'op':'on_region','table':'t','action':'major_compact'}");
+    assert_response(c, ask(c, MASTER, "getLastMajorCompactionTimestamp", T), "1:100");
+    assert_response(c, ask(c, MASTER, "getLastMajorCompactionTimestampForRegion", on_region(c, 0, "")),
+                    "1:200");
 }
 
 static void older_clients_flush_by_a_named_procedure(void **state)
@@ -157,10 +193,10 @@ static void loads_are_of_open_regions_and_round_sizes_up_to_a_megabyte(void **st
     cluster *c = with_table(state);
     put(c, "a", "fg");
     step(c, "{'op':'flush','table':'t'}");
-    step(c, "{'op':'get','table':'t','rows':['a']}");
+    step(c, "{'op':'get','table':'t','rows':['a','y','z']}");
     assert_response(c, ask(c, ADMIN, "GetRegionLoad", T),
                     text(c, "1{%s} 1{%s}", on_region(c, 0, "2:2 3:2 5:1 6:0 8:1 9:2"),
-                         on_region(c, 1, "2:2 3:0 5:0 6:0 8:0 9:0")));
+                         on_region(c, 1, "2:2 3:0 5:0 6:0 8:2 9:0")));
     assert_response_has(c, ask(c, ADMIN, "GetOnlineRegion", ""), text(c, "1{%s}", region_info(c, "t", 1)));
     step(c, "{'op':'disable','table':'t'}");
     assert_response(c, ask(c, ADMIN, "GetRegionLoad", T), "");
@@ -171,7 +207,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CLUSTER_TEST(a_flush_reaches_the_regions_that_it_names),
-        CLUSTER_TEST(a_flush_that_would_leave_a_family_behind_is_refused),
+        CLUSTER_TEST(a_flush_of_one_family_leaves_the_others_in_the_log),
+        CLUSTER_TEST(a_tables_last_major_compaction_is_its_regions_earliest),
         CLUSTER_TEST(older_clients_flush_by_a_named_procedure),
         CLUSTER_TEST(a_compaction_reaches_the_stores_that_it_names_while_compactions_are_on),
         CLUSTER_TEST(a_region_splits_at_a_row_inside_it_or_at_its_middle),
