@@ -5,5 +5,6 @@ libcore_la_SOURCES += \
 	src/explain/history.c src/explain/history.h \
 	src/explain/shake.c src/explain/shake.h \
 	src/explain/text.c src/explain/text.h \
-	src/explain/warnings.h \
+	src/explain/warnings.c src/explain/warnings.h \
+	src/explain/warnings_filter.c src/explain/warnings_found.h \
 	src/scenario/explain_ops.c

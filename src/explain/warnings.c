@@ -44,38 +44,59 @@ static void check_batch(sl_warnings *self)
             scan->batch, scan->limit);
 }
 
-static size_t count_regions(const sl_table *table, const sl_read *read)
+static sl_bytes lowest_row(const sl_read *read)
 {
-    sl_bytes low = read->reversed ? read->stop : read->start,
-             high = read->reversed ? read->start : read->stop;
-    bool includes_high = read->reversed ? read->include_start : read->include_stop;
-    size_t first = sl_table_locate(table, low);
-    size_t last = high.size > 0 ? sl_table_locate(table, high) : table->regions.count - 1;
-    if (high.size > 0 && !includes_high && sl_bytes_equal(table->regions.items[last]->start, high))
-        last--;
-    return last >= first ? last - first + 1 : 0;
+    return read->reversed ? read->stop : read->start;
 }
 
-static bool is_in_range(sl_index_entry entry, const sl_read *read)
+static sl_bytes highest_row(const sl_read *read)
 {
-    sl_cell key = {0};
-    sl_cell_read_key(&key, entry.key.data, entry.key.size);
-    int from_start = read->start.size > 0 ? sl_compare_row_to(&key, read->start) : 0;
-    return (read->reversed ? from_start <= 0 : from_start >= 0) && sl_read_compare_to_stop(read, &key) < 0;
+    return read->reversed ? read->start : read->stop;
+}
+
+static void find_regions(sl_warnings *self)
+{
+    const sl_table *table = self->table;
+    const sl_read *read = &self->scan->read;
+    sl_bytes high = highest_row(read);
+    bool includes_high = read->reversed ? read->include_start : read->include_stop;
+    size_t end = high.size > 0 ? sl_table_locate(table, high) + 1 : table->regions.count;
+    if (high.size > 0 && !includes_high && sl_bytes_equal(table->regions.items[end - 1]->start, high))
+        end--;
+    self->first_region = sl_table_locate(table, lowest_row(read));
+    self->region_count = end > self->first_region ? end - self->first_region : 0;
+}
+
+/* How many entries of the index's root come before the row. */
+static size_t entries_before(const sl_hfile *hfile, sl_bytes row)
+{
+    size_t low = 0, high = hfile->root_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        sl_cell key = {0};
+        sl_cell_read_key(&key, hfile->root[middle].key.data, hfile->root[middle].key.size);
+        if (sl_compare_row_to(&key, row) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 /* From the root of the file's index, so that nothing is read. Blocks are cached uncompressed. */
 static int64_t bytes_in_range(const sl_store_file *file, const sl_family *family, const sl_read *read)
 {
     const sl_hfile *hfile = file->hfile;
-    int64_t whole = hfile->load_on_open_offset, inside = 0;
+    int64_t whole = hfile->load_on_open_offset;
     if (hfile->root_count == 0)
         return 0;
     int64_t full_blocks = hfile->index_levels == 1 ? (int64_t)hfile->root_count - 1 : 0;
     if (hfile->format.compression != SL_COMPRESSION_NONE && full_blocks * family->file.block_size > whole)
         whole = full_blocks * family->file.block_size;
-    for (size_t i = 0; i < hfile->root_count; i++)
-        inside += is_in_range(hfile->root[i], read);
+    sl_bytes high = highest_row(read);
+    size_t first = entries_before(hfile, lowest_row(read)),
+           end = high.size > 0 ? entries_before(hfile, high) : hfile->root_count;
+    size_t inside = end > first ? end - first : 0;
     return (int64_t)((double)whole * (double)inside / (double)hfile->root_count);
 }
 
@@ -104,24 +125,22 @@ static void check_size(sl_warnings *self, const sl_cache_config *cache)
     if (!scan->read.cache_blocks || scan->limit > 0 || self->may_pass_blocks_by)
         return;
     int64_t bytes = 0, capacity = cache->bucket.capacity > 0 ? cache->bucket.capacity : cache->lru.capacity;
-    for (size_t i = 0; i < self->table->regions.count; i++)
+    for (size_t i = self->first_region; i < self->first_region + self->region_count; i++)
         bytes += bytes_to_cache(self->table->regions.items[i], scan);
     if (bytes > capacity)
-        sl_warn(self, "scan_larger_than_cache",
-                "The scan puts about %lld KB through a block cache of %lld KB, and so evicts what others "
-                "read. Turn its block caching off (setCacheBlocks(false)), or narrow its range.",
-                (long long)(bytes / 1024), (long long)(capacity / 1024));
+        sl_warn(
+            self, "scan_larger_than_cache",
+            "The scan puts about %lld KiB through a block cache of %lld KiB, and so can evict what others "
+            "read. Turn its block caching off (setCacheBlocks(false)), or narrow its range.",
+            (long long)(bytes / 1024), (long long)(capacity / 1024));
 }
 
 json_t *sl_scan_warnings(const sl_server *server, const sl_table *table, const sl_scan *scan,
                          const sl_filter_plan *filter)
 {
-    sl_warnings self = {.table = table,
-                        .scan = scan,
-                        .region_count =
-                            bounds_are_crossed(&scan->read) ? 0 : count_regions(table, &scan->read),
-                        .found = json_array(),
-                        .scratch = {.memory = server->memory}};
+    sl_warnings self = {
+        .table = table, .scan = scan, .found = json_array(), .scratch = {.memory = server->memory}};
+    find_regions(&self);
     check_bounds(&self);
     check_batch(&self);
     json_t *tree = filter ? sl_filter_plan_tree(filter) : NULL;

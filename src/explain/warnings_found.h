@@ -7,7 +7,7 @@
 typedef struct sl_warnings {
     const sl_table *table;
     const sl_scan *scan;
-    size_t region_count;     /* that its range touches */
+    size_t first_region, region_count; /* that its range touches */
     bool may_pass_blocks_by; /* its filter can seek or stop, so the range does not say what it reads */
     json_t *found;
     sl_buffer scratch;

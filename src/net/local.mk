@@ -7,5 +7,3 @@ libcore_la_SOURCES += \
 	src/net/site.c src/net/site.h \
 	src/scenario/call_ops.c src/scenario/call_ops.h \
 	src/scenario/mutation_fields.c src/scenario/mutation_fields.h
-
-libcore_la_SOURCES += src/explain/warnings.c src/explain/warnings_filter.c src/explain/warnings_found.h

@@ -18,3 +18,7 @@ if WITH_JAVA
 TESTS += tests/explain/test_stock_clients.sh
 endif
 EXTRA_DIST += tests/explain/java tests/explain/test_stock_clients.sh
+
+check_PROGRAMS += tests/explain/test_warnings
+tests_explain_test_warnings_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_explain_test_warnings_LDADD = libenginetest.la $(TEST_LIBS)

@@ -1,7 +1,3 @@
-check_PROGRAMS += tests/explain/test_warnings
-tests_explain_test_warnings_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_explain_test_warnings_LDADD = libenginetest.la $(TEST_LIBS)
-
 check_PROGRAMS += tests/net/test_doors
 tests_net_test_doors_SOURCES = tests/net/test_doors.c tests/net/sockets.c tests/net/sockets.h
 tests_net_test_doors_CPPFLAGS = $(TEST_CPPFLAGS)

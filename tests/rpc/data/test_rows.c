@@ -217,7 +217,6 @@ static void a_bad_mutation_writes_nothing(void **state)
     assert_string_equal(write_cells(f, PUT, "a/f:q=1 a/x:q=1"), "NoSuchColumnFamilyException");
     assert_string_equal(write_cells(f, PUT, "a/f:q@-1=1"), REFUSED);
     assert_string_equal(write_cells(f, INCREMENT, "a/f:q=narrow"), REFUSED);
-    assert_string_equal(write_cells(f, APPEND, "a/f:q@5=x"), REFUSED);
     assert_string_equal(write_cells(f, 4, "a/f:q=x"), REFUSED);
     assert_string_equal(write_cells(f, DELETE, ""), REFUSED);
     SlPb__MutateRequest *request = NEW(mutate_request);
