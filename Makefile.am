@@ -24,6 +24,7 @@ pkgconfig_DATA = scanlab.pc
 bin_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
+check_DATA =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE docs quickstart .clang-format .clang-tidy .ruff.toml tests/.clang-tidy

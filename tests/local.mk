@@ -9,3 +9,18 @@ EXTRA_DIST += README.md docs
 tests/readme_example.c: README.md
 	$(AM_V_at)$(MKDIR_P) tests
 	$(AM_V_GEN)$(AWK) '/^```/ { inside = $$0 == "```c"; next } inside' $(srcdir)/README.md >$@
+
+if WITH_JAVA
+# Before any test, because two runs of Maven may not fill one local repository at once.
+check_DATA += build/clients/fetched
+build/clients/fetched: tests/clients/pom.xml
+	$(AM_V_GEN)for version in 2.6.4 2.4.18; do $(clients)/run-java client-$$version >/dev/null || exit; done
+	$(AM_V_at)touch $@
+
+LINT_TARGETS += lint-java-programs
+lint-java-programs:
+	$(AM_V_at)$(lint_java) -cp "$$($(clients)/run-java client-2.6.4)" $(srcdir)/tests/net/*.java \
+		$(srcdir)/tests/explain/java/*.java
+endif
+
+.PHONY: lint-java-programs

@@ -11,7 +11,7 @@ venv = $(abs_builddir)/build/venv
 pip_install = build/venv/bin/pip install --quiet --disable-pip-version-check
 
 # `make check` makes the environment before it starts any test, so tests only read it.
-check_DATA = build/venv/ready build/python/ready
+check_DATA += build/venv/ready build/python/ready
 python-env: build/venv/ready
 
 build/venv/ready: src/python/requirements.txt
