@@ -31,8 +31,10 @@ final class FirstScan {
       scanOneRow(connection);
       System.out.println(DONE + residentKilobytes());
     }
-    // Both servers have hooks that stop them.
-    System.exit(0);
+    // The minicluster's exit hooks take a minute, and its files go with the working directory.
+    if (args[0].equals("minicluster")) {
+      Runtime.getRuntime().halt(0);
+    }
   }
 
   private static Configuration server(String kind) throws Exception {

@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import org.apache.log4j.Level;
+import org.apache.log4j.LogManager;
 import scanlab.ScanLab;
 
 /**
@@ -30,6 +32,7 @@ final class StartupBench {
   }
 
   public static void main(String[] args) throws Exception {
+    LogManager.getRootLogger().setLevel(Level.OFF);
     int rounds = Integer.parseInt(args[0]);
     String classPath = System.getProperty("java.class.path");
     List<String> miniclusterFlags = new ArrayList<>(Arrays.asList("-cp", args[1]));

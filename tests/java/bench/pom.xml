@@ -23,6 +23,11 @@
       <artifactId>hbase-mapreduce</artifactId>
       <version>2.6.4</version>
     </dependency>
+    <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <version>4.13.2</version>
+    </dependency>
   </dependencies>
   <build>
     <plugins>
