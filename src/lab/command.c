@@ -60,12 +60,17 @@ static json_t *read_steps(FILE *recording)
     return steps;
 }
 
-static int draw(FILE *recording, const char *name, const char *path)
+static int draw(const sl_shell_setup *ran, const char *name, const char *path)
 {
+    json_t *steps = read_steps(ran->recording), *title = json_sprintf("Lab: %s", sl_show(sl_text(name)).text);
+    sl_report_options options = {.title = json_string_value(title),
+                                 .printed = ran->transcript,
+                                 .env = sl_system_env(),
+                                 .model = SL_DEFAULT_LATENCY_MODEL,
+                                 .page = path};
     sl_error err;
-    json_t *steps = read_steps(recording), *title = json_sprintf("Lab: %s", sl_show(sl_text(name)).text);
-    sl_status status =
-        steps && title ? sl_report_page(steps, json_string_value(title), path, &err) : sl_out_of_memory(&err);
+    sl_status status = steps && title && !ran->transcript->failed ? sl_report(steps, &options, &err)
+                                                                  : sl_out_of_memory(&err);
     json_decref(steps);
     json_decref(title);
     return status == SL_OK ? SL_EXIT_OK : sl_cli_fail("%s", err.message);
@@ -78,12 +83,16 @@ static int run_script(FILE *script, const char *name, const lab_options *options
         return sl_cli_fail("cannot make a temporary file: %s", strerror(errno));
     sl_error err;
     sl_env env = sl_system_env();
+    sl_buffer printed = {.memory = &env.memory};
+    setup.transcript = options->html ? &printed : NULL;
     sl_setting rows = {"lab.rows", options->rows};
-    sl_status status = sl_server_open_with(&env, NULL, &(sl_settings){&rows, options->rows != NULL, 1}, &setup.server, &err);
+    sl_status status =
+        sl_server_open_with(&env, NULL, &(sl_settings){&rows, options->rows != NULL, 1}, &setup.server, &err);
     int exit_status = status == SL_OK ? sl_shell_run(&setup) : sl_cli_fail("%s", err.message);
     sl_server_close(setup.server);
     if (exit_status == SL_EXIT_OK && options->html)
-        exit_status = draw(setup.recording, name, options->html);
+        exit_status = draw(&setup, name, options->html);
+    sl_buffer_free(&printed);
     if (setup.recording)
         fclose(setup.recording);
     return exit_status;
@@ -142,7 +151,8 @@ int sl_cli_lab(int argc, char **argv)
         return SL_EXIT_OK;
     }
     if (options.rows && !is_row_count(options.rows))
-        return sl_cli_misuse(usage, "--rows is a number from 1 to %d in plain digits, not \"%s\"", MOST_ROWS, options.rows);
+        return sl_cli_misuse(usage, "--rows is a number from 1 to %d in plain digits, not \"%s\"", MOST_ROWS,
+                             options.rows);
     if (argc - optind > 1 || (argc == optind && argc > 1))
         return sl_cli_misuse(usage, "lab takes one name");
     return argc == 1 ? list_labs() : run_lab(argv[optind], &options);

@@ -25,6 +25,7 @@ void sl_observation_free(sl_observation *self)
         json_decref(self->scans.items[i].warnings);
     sl_vector_free(memory, &self->whole.costs);
     sl_vector_free(memory, &self->after_harm.costs);
+    sl_vector_free(memory, &self->warm);
     sl_vector_free(memory, &self->tables);
     sl_vector_free(memory, &self->scans);
     sl_vector_free(memory, &self->scanners);
@@ -70,6 +71,11 @@ static void book_call(sl_observation *self, sl_traffic traffic, sl_usage usage)
     sl_slice *slice = &self->slices[self->slice_count - 1];
     if (self->harm_from >= 0 && self->whole.gets.calls >= self->harm_from)
         add_period(self, &self->after_harm, &call);
+    if (traffic == SL_GETS) {
+        self->warm.count = self->was_reset ? 0 : self->warm.count;
+        self->was_reset = false;
+        self->out_of_memory |= !sl_get_costs_add(&self->warm, self->arena.memory, cost);
+    }
     add_period(self, &self->whole, &call);
     add_period(self, &slice->period, &call);
     memcpy(slice->blocks, self->cached, sizeof slice->blocks);
@@ -149,6 +155,8 @@ static void note_evicted(sl_observation *self, sl_seen_block *seen, size_t scan)
     if (scan == SL_NO_SCAN)
         return;
     self->scans.items[scan].evicted_from_gets++;
+    self->scans.items[scan].evicted_twice |= seen->lost_before;
+    seen->lost_before = true;
     self->scans.items[scan].victim = seen->table;
     if (self->harm_from < 0)
         self->harm_from = self->whole.gets.calls;
@@ -176,6 +184,7 @@ static void note(sl_observation *self, sl_seen_block *seen, const sl_cache_notic
     case SL_CACHE_INSERTED:
         seen->used_by_gets = traffic == SL_GETS;
         seen->lost_by_gets = false;
+        self->cached_data |= seen->kind == SL_KIND_DATA;
         ++*cached;
         break;
     case SL_CACHE_EVICTED:
@@ -242,6 +251,7 @@ void sl_observation_before_step(sl_observation *self, const json_t *step, size_t
         return;
     }
     self->running_scan = scan_continued_by(self, step);
+    self->was_reset |= sl_step_is(step, "latency") && json_is_true(json_object_get(step, "reset"));
     if (sl_text_of(step, "name") && self->milestone_count < SL_MOST_MILESTONES)
         self->milestones[self->milestone_count++] =
             (sl_milestone){sl_text_of(step, "name"), sl_observed_calls(self)};
@@ -256,6 +266,7 @@ static void look_for_namesake(sl_observation *self, sl_seen_scan *scan)
     if (!self->scans_by_name)
         self->scans_by_name = json_object();
     const json_t *first = json_object_get(self->scans_by_name, name);
+    scan->repeats_name = first != NULL;
     if (first)
         scan->shares_name = self->scans.items[json_integer_value(first)].shares_name = true;
     else if (json_object_set_new(self->scans_by_name, name, json_integer(scan - self->scans.items)) != 0)
@@ -271,6 +282,7 @@ static void join_earlier_scan(sl_observation *self, size_t earlier)
     sl_counts_add(&scan->counts, &part->counts);
     scan->last_line = part->last_line;
     scan->evicted_from_gets += part->evicted_from_gets;
+    scan->evicted_twice |= part->evicted_twice;
     scan->victim = part->evicted_from_gets > 0 ? part->victim : scan->victim;
     for (size_t i = 0; i < self->blocks.count && part->evicted_from_gets > 0; i++)
         if (self->blocks.items[i]->evicting_scan == latest)

@@ -56,8 +56,10 @@ typedef struct sl_seen_scan {
     uint64_t number;        /* in the server's history; 0 until it has made a call */
     json_t *warnings;       /* NULL for none */
     bool shares_name;
+    bool repeats_name; /* it is not the first with its name */
     sl_counts counts;
     int64_t evicted_from_gets, read_again; /* blocks that gets had used, and those that they then missed */
+    bool evicted_twice;                    /* one of them had been evicted from the gets before */
     size_t victim;                         /* the table that it took the last of those from */
 } sl_seen_scan;
 
@@ -68,6 +70,7 @@ typedef struct sl_seen_block {
     size_t size, lru_weight;
     bool used_by_gets;    /* since it came into the cache */
     bool lost_by_gets;    /* evicted after that, and not cached since */
+    bool lost_before;     /* to a scan, at any time */
     size_t evicting_scan; /* an index, or SL_NO_SCAN */
 } sl_seen_block;
 
@@ -88,6 +91,9 @@ typedef struct sl_observation {
                           block. */
 
     sl_period whole, after_harm;
+    sl_get_costs warm; /* of the gets since the last reset of `latency` that any get followed */
+    bool was_reset;    /* and no get has followed yet */
+    bool cached_data;  /* a data block came into the cache */
     sl_slice slices[SL_MOST_SLICES];
     size_t slice_count;
     int64_t calls_per_slice;

@@ -107,12 +107,11 @@ void sl_draw_evictions(sl_buffer *out, const sl_run *run)
 {
     rows all = {0};
     out->failed |= !gather(run, out->memory, &all);
-    if (all.count > 0 || run->curve.count > 0)
-        sl_html(out, "<h3>Who evicted whom</h3>");
+    sl_html(out, "<h3>Who evicted whom</h3>");
     if (all.count > 0) {
         qsort(all.items, all.count, sizeof *all.items, row_order);
         write_rows(out, &all);
-    } else if (run->curve.count > 0) {
+    } else {
         sl_html(out, "<p class='aside'>No block was evicted.</p>\n");
     }
     sl_vector_free(out->memory, &all);

@@ -32,6 +32,7 @@ static const ending endings[] = {
 
 enum {
     ENDING_COUNT = SL_COUNT_OF(endings),
+    STREAMING = 4,
     UNLISTED = ENDING_COUNT - 2,
 };
 
@@ -92,6 +93,11 @@ static void draw_legend(sl_buffer *out, const sl_run *run)
         if (met[i])
             sl_legend_entry(out, endings[i].colour, endings[i].meaning);
     sl_legend_close(out);
+    if (met[STREAMING])
+        sl_html(
+            out,
+            "<p class='aside'>These are the server's counts. At a switch to streaming it reads a few blocks "
+            "again, which the client's scan metrics leave out.</p>");
 }
 
 static void add_call(bar *self, const json_t *call)
@@ -178,41 +184,46 @@ static void draw_calls(sl_buffer *out, const json_t *calls)
 }
 
 /* The step's own fields, which say best what kind of scan it is. */
-static void write_settings(sl_buffer *out, const sl_seen_scan *scan)
+static void write_settings(sl_buffer *out, const sl_seen_scan *scan, bool has_line)
 {
     static const char plumbing[] =
         " op table name about expect quiet scanner id explain call read_point region timeout ";
     const char *key;
     const json_t *value;
-    sl_html(out, "<p><code>line %zu", scan->line);
+    const char *separator = has_line ? "; " : "";
+    sl_html(out, "<p><code>%s", has_line ? sl_say("line %zu", scan->line).text : "");
     json_object_foreach ((json_t *)scan->step, key, value) {
         if (json_is_null(value) || strstr(plumbing, sl_say(" %s ", key).text))
             continue;
         char *text = json_is_string(value) ? NULL : json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
         const char *shown = text ? text : json_string_value(value);
         out->failed |= !shown;
-        sl_html_text(out, sl_say("; %s: %s", key, sl_say_name(shown ? shown : "").text).text);
+        sl_html_text(out, sl_say("%s%s: %s", separator, key, sl_say_name(shown ? shown : "").text).text);
+        separator = "; ";
         free(text);
     }
     sl_html(out, "</code></p>");
 }
 
-static void draw_scan(sl_buffer *out, const sl_drawn_scan *scan)
+static void draw_scan(sl_buffer *out, const sl_run *run, const sl_drawn_scan *scan)
 {
     const sl_seen_scan *seen = scan->seen;
     const int64_t *counts = seen->counts.of;
-    const json_t *rows = json_object_get(json_object_get(scan->description, "explain"), "rows");
+    int64_t returned =
+        sl_number_of(json_object_get(json_object_get(scan->description, "explain"), "rows"), "returned");
     sl_html(out, "<figure><h4>");
     sl_html_text(out, sl_say("Scan %s of ", sl_say_scan(seen).text).text);
     sl_html_text(out, sl_text_of(scan->description, "table"));
     sl_html(out, "%s</h4>", seen->warnings ? " <span class='tag warned'>has a warning</span>" : "");
     if (sl_text_of(seen->step, "about"))
         sl_html_element(out, "p", sl_say_name(sl_text_of(seen->step, "about")).text);
-    write_settings(out, seen);
-    sl_html(out, "<p>Scanned <b>%s</b> and sent <b>%s</b> (%s) in <b>%s</b>. ",
-            sl_say_many(counts[SL_ROWS_SCANNED], "row").text,
-            sl_say_count(sl_number_of(rows, "returned")).text, sl_say_bytes(counts[SL_BYTES_IN_RESULTS]).text,
-            sl_say_many(counts[SL_RPC_CALLS], "call").text);
+    write_settings(out, seen, !run->options->printed);
+    sl_html(out, "<p>Scanned <b>%s</b> and sent <b>%s</b> (%s%s) in <b>%s</b>. ",
+            sl_say_many(counts[SL_ROWS_SCANNED], "row").text, sl_say_count(returned).text,
+            counts[SL_RESULTS] > returned
+                ? sl_say("%s, ", sl_say_many(counts[SL_RESULTS], "result").text).text
+                : "",
+            sl_say_bytes(counts[SL_BYTES_IN_RESULTS]).text, sl_say_many(counts[SL_RPC_CALLS], "call").text);
     sl_html(out, "Read <b>%s</b> from disk and %s from the cache",
             sl_say_many(counts[SL_BLOCK_READ_OPS_COUNT], "block").text, sl_say_count(counts[SL_HITS]).text);
     if (counts[SL_EVICTED] > 0)
@@ -231,11 +242,13 @@ void sl_draw_scans(sl_buffer *out, const sl_run *run)
     sl_html(out, "<p class='aside'>A bar spans the rows that a call scanned, and is solid for as many as it "
                  "returned.");
     if ((int64_t)run->drawn_count < run->seen->scans_that_called)
-        sl_html(out, " These are the %zu of %s that did most harm, have warnings or cost most.",
+        sl_html(out,
+                " These are the %zu of %s that did most harm, have warnings, are the first of their name or "
+                "cost most.",
                 run->drawn_count, sl_say_many(run->seen->scans_that_called, "scan").text);
     sl_html(out, "</p><div class='scans-grid'>\n");
     for (size_t i = 0; i < run->drawn_count; i++)
         if (run->drawn[i].description)
-            draw_scan(out, &run->drawn[i]);
+            draw_scan(out, run, &run->drawn[i]);
     sl_html(out, "</div>\n");
 }

@@ -286,15 +286,8 @@ static void draw_latency(sl_buffer *out, const sl_run *run)
 
 void sl_draw_timeline(sl_buffer *out, const sl_run *run)
 {
-    const sl_period *whole = &run->seen->whole;
-    if (sl_usage_blocks(whole->gets) + sl_usage_blocks(whole->scans) == 0) {
-        sl_html(out, "<p class='aside'>No get or scan needed a block, so the cache played no part. Rows "
-                     "reach files, and so "
-                     "the cache, only after a flush.</p>\n");
-        return;
-    }
     draw_contents(out, run->seen);
     draw_hit_ratio(out, run->seen);
-    if (whole->gets.calls > 0)
+    if (run->seen->whole.gets.calls > 0)
         draw_latency(out, run);
 }

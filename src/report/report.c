@@ -53,7 +53,7 @@ static sl_status study(sl_runs *runs, const sl_report_options *options, sl_error
         bool drawn = options->page && sl_page_draws(runs, i);
         if (drawn)
             status = sl_run_explain_scans(&runs->items[i], err);
-        if (status == SL_OK && (drawn || options->text || options->curve_csv))
+        if (status == SL_OK && ((drawn && sl_page_has_curve(runs, i)) || options->text || options->curve_csv))
             status = sl_run_find_curve(&runs->items[i], err);
     }
     return status;
@@ -102,11 +102,4 @@ sl_status sl_report(const json_t *steps, const sl_report_options *options, sl_er
         sl_run_free(&runs.items[i]);
     sl_vector_free(&options->env.memory, &runs);
     return status;
-}
-
-sl_status sl_report_page(const json_t *steps, const char *title, const char *path, sl_error *err)
-{
-    sl_report_options options = {
-        .title = title, .env = sl_system_env(), .model = SL_DEFAULT_LATENCY_MODEL, .page = path};
-    return sl_report(steps, &options, err);
 }

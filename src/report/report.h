@@ -7,12 +7,11 @@
 
 #include "src/server/server.h"
 
-/* Writes the page for a list of steps, with the default options. "-" is standard output.
- * Errors: SL_BAD_STEP, which names the step's place in the list as its line; SL_IO; SL_NO_MEMORY. */
-sl_status sl_report_page(const json_t *steps, const char *title, const char *path, sl_error *err);
-
 typedef struct sl_report_options {
     const char *title;
+    /* Set if a script took the steps. The page then shows what it printed, and gives steps no line numbers.
+     */
+    const sl_buffer *printed;
     sl_env env;
     const sl_settings *settings; /* may be NULL */
     sl_latency_model model;
@@ -22,7 +21,8 @@ typedef struct sl_report_options {
     const char *page, *text, *curve_csv, *accesses_csv;
 } sl_report_options;
 
-/* A null among the steps is a blank line. */
+/* A null among the steps is a blank line. A path of "-" is standard output.
+ * Errors: SL_BAD_STEP, which names the step's place in the list as its line; SL_IO; SL_NO_MEMORY. */
 sl_status sl_report(const json_t *steps, const sl_report_options *options, sl_error *err);
 
 #endif

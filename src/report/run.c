@@ -177,6 +177,8 @@ static bool matters_more(const sl_seen_scan *a, const sl_seen_scan *b)
         return a->read_again > b->read_again;
     if (!a->warnings != !b->warnings)
         return a->warnings != NULL;
+    if (a->repeats_name != b->repeats_name)
+        return b->repeats_name;
     return sl_scan_costs_more(a, b);
 }
 

@@ -5,6 +5,7 @@
 typedef struct blame {
     const sl_seen_scan *worst; /* NULL if no scan evicted a block that gets had used */
     int64_t scans, evicted, read_again;
+    bool twice;
 } blame;
 
 static blame find_blame(const sl_observation *seen)
@@ -15,6 +16,7 @@ static blame find_blame(const sl_observation *seen)
         if (scan->evicted_from_gets == 0)
             continue;
         found.scans++;
+        found.twice |= scan->evicted_twice;
         found.evicted += scan->evicted_from_gets;
         found.read_again += scan->read_again;
         if (!worst || scan->read_again > worst->read_again ||
@@ -44,6 +46,8 @@ static void tell_pollution(sl_buffer *out, const sl_run *run, blame found)
     if (found.scans > 1)
         sl_buffer_printf(out, ", and %s evicted %s more", sl_say_many(found.scans - 1, "other scan").text,
                          sl_say_count(found.evicted - worst->evicted_from_gets).text);
+    if (found.twice)
+        sl_buffer_printf(out, ", counting a block each time that it left");
     if (found.read_again == 0) {
         sl_buffer_printf(out, ". No get had to read one of them again.");
         return;
@@ -66,7 +70,9 @@ static void tell_gets(sl_buffer *out, const sl_observation *seen)
     }
     sl_buffer_printf(out, "read %s from disk, with a hit ratio of %s. ",
                      sl_say_many(gets.reads, "block").text, sl_say_hit_ratio(gets).text);
-    if (seen->read_again > 0)
+    if (!seen->cached_data)
+        sl_buffer_printf(out, "No data block was cached.");
+    else if (seen->read_again > 0)
         sl_buffer_printf(out,
                          "%s of those reads fetched a block that had been evicted, though not by a scan.",
                          sl_say_count(seen->read_again).text);

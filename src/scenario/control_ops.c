@@ -58,7 +58,6 @@ static void fault(sl_step_run *run)
 
 static void counters(sl_step_run *run)
 {
-    static const char *const traffic_names[SL_TRAFFIC_COUNT] = {"all", "gets", "scans", "other"};
     bool reset = sl_bool_field(run, "reset", false);
     if (!sl_step_ok(run))
         return;
@@ -69,7 +68,7 @@ static void counters(sl_step_run *run)
     for (int traffic = 0; traffic < SL_TRAFFIC_COUNT && sl_step_ok(run); traffic++) {
         sl_counts counts =
             sl_ledger_read(call.table ? &call.table->ledger : &run->server->ledger, (sl_traffic)traffic);
-        sl_answer_set(run, all, traffic_names[traffic],
+        sl_answer_set(run, all, sl_traffic_name((sl_traffic)traffic),
                       sl_counts_json(run, &counts, 0, SL_COUNTER_COUNT - 1));
     }
     sl_call_end(&call, SL_OK);

@@ -112,6 +112,8 @@ static mrb_value write_out(mrb_state *mrb, mrb_value module)
 {
     sl_bytes text = bytes_argument(mrb);
     fwrite(text.data, 1, text.size, stdout);
+    if (setup_of(mrb)->transcript)
+        sl_buffer_add(setup_of(mrb)->transcript, text);
     return module;
 }
 

@@ -10,9 +10,10 @@
 /* The caller owns all of it. */
 typedef struct sl_shell_setup {
     sl_server *server;
-    FILE *script;    /* read before standard input; may be NULL */
-    FILE *recording; /* gets each step with its answer; may be NULL */
-    bool script_only; /* standard input is not read */
+    FILE *script;          /* read before standard input; may be NULL */
+    FILE *recording;       /* gets each step with its answer; may be NULL */
+    sl_buffer *transcript; /* gets a copy of what the statements print; may be NULL */
+    bool script_only;      /* standard input is not read */
     bool stop_at_error;
 } sl_shell_setup;
 

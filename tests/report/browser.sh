@@ -12,6 +12,10 @@ for scenario in "$here"/../../fixtures/reports/*.jsonl; do
     ./scanlab report "$scenario" --html "$work/pages/$(basename "$scenario" .jsonl).html"
 done
 ./scanlab report - --html "$work/pages/empty.html" </dev/null
+for script in "$here"/../../fixtures/labs/*.hbase; do
+    lab=$(basename "$script" .hbase)
+    ./scanlab lab "$lab" --html "$work/pages/lab-$lab.html" >/dev/null
+done
 
 loads=0
 for page in "$work"/pages/*.html; do

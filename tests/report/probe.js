@@ -6,7 +6,7 @@ function checkPage() {
   const root = document.documentElement;
   check(root.clientWidth > 300, 'has no layout yet');
   check(root.scrollWidth <= root.clientWidth, 'scrolls sideways');
-  check(document.querySelector('.story').textContent.length > 20, 'has no story');
+  check(document.querySelector('.story, pre').textContent.length > 20, 'has no story');
   check(!document.querySelector('img') && document.scripts.length === 2, 'took text for markup');
   check(performance.getEntriesByType('resource').length === 0, 'fetched something');
   for (const text of document.querySelectorAll('svg text')) {

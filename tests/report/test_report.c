@@ -224,6 +224,30 @@ static void labels_tell_runs_scans_and_steps_apart(void **state)
     assert_contains(page, "<li>1: &#60;later&#62;</li>");
 }
 
+#define RESET "{\"op\":\"latency\",\"reset\":true}\n"
+
+static void the_latency_of_a_run_leaves_out_the_gets_before_a_reset(void **state)
+{
+    program *self = *state;
+    assert_contains(report(self, TABLE FLUSH GET GET RESET, "-", "--html", "-"),
+                    "0.2 ms / 5.2 ms</b>GET p50 / p99 (model)");
+    assert_contains(report(self, TABLE FLUSH GET RESET GET RESET, "-", "--html", "-"),
+                    "0.2 ms / 0.2 ms</b>GET p50 / p99 after the warm-up");
+}
+
+static void only_runs_that_use_the_cache_get_its_charts(void **state)
+{
+    program *self = *state;
+    const char *page = report(self, TABLE FLUSH "{\"op\":\"scan\",\"table\":\"t\",\"cache_blocks\":false}",
+                              "-", "--html", "-");
+    assert_contains(page, "No data block was cached, so the cache played no part.");
+    assert_contains(page, "which the client's scan metrics leave out");
+    assert_int_equal(occurrences(page, "<h3>"), 1);
+    page = report(self, TABLE FLUSH GET "{\"op\":\"start\"}\n" TABLE FLUSH GET, "-", "--html", "-");
+    assert_int_equal(occurrences(page, "<h3>What is in the cache"), 2);
+    assert_int_equal(occurrences(page, "<h3>What if"), 1);
+}
+
 static void a_page_is_the_same_each_time_even_if_the_clock_runs(void **state)
 {
     program *self = *state;
@@ -309,19 +333,6 @@ static json_t *steps_of(const char *name)
     return steps;
 }
 
-static void a_list_of_steps_gives_the_commands_page(void **state)
-{
-    program *self = *state;
-    sl_error err;
-    json_t *steps = steps_of("gets.jsonl");
-    assert_ok(sl_report_page(steps, "gets.jsonl", sl_say("%s/page", self->dir.path).text, &err));
-    sl_buffer page = {.memory = &sl_system_allocator};
-    assert_string_equal(read_text(&page, self->dir.path, "page"),
-                        report(self, "", SCENARIO("gets"), "--html", "-"));
-    sl_buffer_free(&page);
-    json_decref(steps);
-}
-
 /* Most of the allocations are the server's, which has its own test, so a seeded sample is enough. */
 static void a_lack_of_memory_gives_an_error_or_the_same_page_and_leaks_nothing(void **state)
 {
@@ -330,9 +341,15 @@ static void a_lack_of_memory_gives_an_error_or_the_same_page_and_leaks_nothing(v
     faulty_env faulty;
     faulty_env_init(&faulty);
     sl_words path = sl_say("%s/page", self->dir.path), csv = sl_say("%s/csv", self->dir.path);
-    sl_report_options options = {
-        "t",      faulty.env, NULL,    SL_DEFAULT_LATENCY_MODEL, &(int64_t){1 << 20}, 1, path.text,
-        csv.text, csv.text,   csv.text};
+    sl_report_options options = {.title = "t",
+                                 .env = faulty.env,
+                                 .model = SL_DEFAULT_LATENCY_MODEL,
+                                 .sizes = &(int64_t){1 << 20},
+                                 .size_count = 1,
+                                 .page = path.text,
+                                 .text = csv.text,
+                                 .curve_csv = csv.text,
+                                 .accesses_csv = csv.text};
     sl_buffer whole = {.memory = &sl_system_allocator}, page = whole;
     sl_error err;
     assert_ok(sl_report(steps, &options, &err));
@@ -377,7 +394,8 @@ int main(void)
         program_test(a_page_is_the_same_each_time_even_if_the_clock_runs),
         program_test(a_long_scenario_makes_a_page_of_bounded_size),
         program_test(bad_input_is_refused_and_no_file_is_harmed),
-        program_test(a_list_of_steps_gives_the_commands_page),
+        program_test(the_latency_of_a_run_leaves_out_the_gets_before_a_reset),
+        program_test(only_runs_that_use_the_cache_get_its_charts),
         program_test(a_lack_of_memory_gives_an_error_or_the_same_page_and_leaks_nothing),
         cmocka_unit_test(numbers_are_never_rounded_to_all_or_none),
     };

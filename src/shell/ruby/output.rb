@@ -71,3 +71,12 @@ module Shell
     end
   end
 end
+
+module Kernel
+  # What mruby's puts, print and p end in. This way a lab's page gets their text too.
+  def __printstr__(text)
+    Shell::Native.write(text)
+    Shell::Native.flush
+    nil
+  end
+end
