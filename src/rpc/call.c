@@ -1,7 +1,6 @@
 #include "src/rpc/call.h"
 
 #include "src/rpc/frames.pb-c.h"
-#include "store/hfile/message.h"
 
 enum {
     SPARE_MEMORY = 256 * 1024 * 1024, /* enough for a batch of half a million gets */

@@ -5,6 +5,7 @@
 #include <protobuf-c/protobuf-c.h>
 
 #include "src/net/protocol.h"
+#include "store/hfile/message.h"
 
 /* What the RPC door's connections share. It starts as zeros. */
 typedef struct sl_rpc_door {
@@ -59,15 +60,5 @@ void *sl_rpc_unpack(sl_rpc_call *call, const ProtobufCMessageDescriptor *type, s
 
 /* The class under which a client gets this failure. What is no IOException in Java cannot cross the wire. */
 const char *sl_rpc_exception_class(sl_status status);
-
-static inline sl_bytes sl_from_wire(ProtobufCBinaryData data)
-{
-    return (sl_bytes){data.data, data.len};
-}
-
-static inline ProtobufCBinaryData sl_to_wire(sl_bytes bytes)
-{
-    return (ProtobufCBinaryData){bytes.size, (uint8_t *)bytes.data};
-}
 
 #endif

@@ -48,8 +48,8 @@ const char *sl_rpc_table_text(sl_rpc_call *call, const SlPb__TableName *name)
         sl_error_set(&call->error, SL_ILLEGAL_ARGUMENT, "the request names no table");
         return NULL;
     }
-    sl_bytes space = name->name_space.len > 0 ? sl_from_wire(name->name_space) : sl_text("default");
-    sl_bytes whole = join(call, (sl_bytes[]){space, sl_text(":"), sl_from_wire(name->qualifier)}, 3);
+    sl_bytes space = name->name_space.len > 0 ? sl_field_bytes(name->name_space) : sl_text("default");
+    sl_bytes whole = join(call, (sl_bytes[]){space, sl_text(":"), sl_field_bytes(name->qualifier)}, 3);
     const char *text = (const char *)whole.data;
     if (text && strlen(text) != whole.size) {
         sl_error_set(&call->error, SL_ILLEGAL_ARGUMENT, "the table name %s holds a zero byte",
@@ -65,8 +65,8 @@ SlPb__TableName *sl_rpc_table_name(sl_rpc_call *call, const char *table)
     if (!name)
         return NULL;
     sl_pb__table_name__init(name);
-    name->name_space = sl_to_wire(sl_table_namespace(table));
-    name->qualifier = sl_to_wire(sl_text(sl_table_qualifier(table)));
+    name->name_space = sl_bytes_field(sl_table_namespace(table));
+    name->qualifier = sl_bytes_field(sl_text(sl_table_qualifier(table)));
     return name;
 }
 
@@ -79,8 +79,8 @@ SlPb__RegionInfo *sl_rpc_region_info(sl_rpc_call *call, const sl_rpc_region *reg
     info->region_id = region->id;
     info->has_start_key = info->has_end_key = info->has_offline = info->has_split = info->has_replica_id =
         true;
-    info->start_key = sl_to_wire(region->start);
-    info->end_key = sl_to_wire(region->end);
+    info->start_key = sl_bytes_field(region->start);
+    info->end_key = sl_bytes_field(region->end);
     info->table_name = sl_rpc_table_name(call, region->table);
     return info->table_name ? info : NULL;
 }
@@ -103,7 +103,7 @@ static sl_status describe(sl_rpc_call *call, const sl_table *table, const sl_reg
 /* HBase goes by the hash at the end of a full name, and ignores the rest. */
 static sl_bytes encoded_name(const SlPb__RegionSpecifier *specifier)
 {
-    sl_bytes name = sl_from_wire(specifier->value);
+    sl_bytes name = sl_field_bytes(specifier->value);
     if (specifier->type == ENCODED_NAME)
         return name;
     if (sl_bytes_equal(name, sl_meta_region.name))
@@ -141,7 +141,7 @@ sl_status sl_rpc_find_region(sl_rpc_call *call, const SlPb__RegionSpecifier *spe
     pthread_mutex_unlock(&server->lock);
     if (status == SL_NOT_SERVING_REGION)
         sl_error_set(&call->error, status, "%s is not online on %s,%d,%" PRId64,
-                     sl_show(sl_from_wire(specifier->value)).text, call->connection->host,
+                     sl_show(sl_field_bytes(specifier->value)).text, call->connection->host,
                      call->site->rpc_port, call->site->start_code);
     return status;
 }

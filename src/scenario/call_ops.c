@@ -7,6 +7,29 @@ enum {
     USUAL_TIMEOUT_MS = 60000,
 };
 
+sl_status sl_plan_scan_call(sl_server *server, sl_scan_request *request, sl_error *err)
+{
+    sl_status status = sl_server_lock(server, err);
+    if (status != SL_OK)
+        return status;
+    status = sl_scan_plan_filter(request->scan, server->filters, &request->filter, err);
+    pthread_mutex_unlock(&server->lock);
+    /* Java's client lets this through if the batch was set first. HBase's exception is no IOException, so it
+     * arrives inside one. */
+    if (request->filter && request->scan->has_batch && sl_filter_plan_needs_whole_rows(request->filter))
+        return sl_fail(err, SL_IO,
+                       "Cannot set batch on a scan using a filter that returns true for filter.hasFilterRow");
+    return status;
+}
+
+void sl_release_scan_call(sl_server *server, const sl_scan_request *request)
+{
+    if (!request->filter || sl_server_lock(server, NULL) != SL_OK)
+        return;
+    sl_filter_plan_release(request->filter);
+    pthread_mutex_unlock(&server->lock);
+}
+
 /* A step names a region by its first row, which needs no knowledge of how ids are given out. */
 static void plan_opening(sl_step_run *run, sl_scan_request *request)
 {
@@ -19,8 +42,8 @@ static void plan_opening(sl_step_run *run, sl_scan_request *request)
     const sl_table *table = sl_catalog_table(&run->server->catalog, run->table);
     const sl_region *region = table ? table->regions.items[sl_table_locate(table, start)] : NULL;
     request->region_id = region && sl_bytes_equal(region->start, start) ? region->id : 0;
-    sl_scan_plan_filter(request->scan, run->server->filters, &request->filter, &run->error);
     pthread_mutex_unlock(&run->server->lock);
+    sl_plan_scan_call(run->server, request, &run->error);
 }
 
 static void scan_call(sl_step_run *run)
@@ -45,10 +68,7 @@ static void scan_call(sl_step_run *run)
     if (sl_step_ok(run) && sl_server_scan(run->server, &request, &reply, &run->error) == SL_OK)
         sl_answer_scan_call(run, &request, &reply);
     sl_scan_reply_destroy(&reply);
-    if (request.filter && sl_server_lock(run->server, NULL) == SL_OK) {
-        sl_filter_plan_release(request.filter);
-        pthread_mutex_unlock(&run->server->lock);
-    }
+    sl_release_scan_call(run->server, &request);
     sl_scan_free(scan);
 }
 

@@ -37,10 +37,10 @@ static json_t *append(json_t *list, json_t *item)
 
 static json_t *with_pair(sl_rpc_call *call, json_t *object, const char *prefix, const SlAdmin__Pair *pair)
 {
-    json_t *name = sl_admin_text_json(call, sl_from_wire(pair->key));
+    json_t *name = sl_admin_text_json(call, sl_field_bytes(pair->key));
     json_t *key = name ? json_sprintf("%s%s", prefix, json_string_value(name)) : NULL;
     bool added = json_object_set_new(object, json_string_value(key),
-                                     sl_admin_text_json(call, sl_from_wire(pair->value))) == 0;
+                                     sl_admin_text_json(call, sl_field_bytes(pair->value))) == 0;
     json_decref(name);
     json_decref(key);
     if (!added)
@@ -52,7 +52,7 @@ json_t *sl_admin_rows_json(sl_rpc_call *call, const ProtobufCBinaryData *rows, s
 {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
-        list = append(list, sl_admin_row_json(call, sl_from_wire(rows[i])));
+        list = append(list, sl_admin_row_json(call, sl_field_bytes(rows[i])));
     return list;
 }
 
@@ -76,15 +76,15 @@ static bool is_setting(sl_bytes key)
 
 static json_t *family_json(sl_rpc_call *call, const SlAdmin__Family *family)
 {
-    json_t *object = json_pack("{so}", "NAME", sl_admin_row_json(call, sl_from_wire(family->name)));
+    json_t *object = json_pack("{so}", "NAME", sl_admin_row_json(call, sl_field_bytes(family->name)));
     for (size_t i = 0; i < family->n_values; i++) {
-        bool known = is_among(&sl_family_attribute_names, sl_from_wire(family->values[i]->key));
+        bool known = is_among(&sl_family_attribute_names, sl_field_bytes(family->values[i]->key));
         object = with_pair(call, object, known ? "" : SL_METADATA_PREFIX, family->values[i]);
     }
     for (size_t i = 0; i < family->n_configuration; i++) {
         const SlAdmin__Pair *pair = family->configuration[i];
-        object =
-            with_pair(call, object, is_setting(sl_from_wire(pair->key)) ? "" : SL_CONFIGURATION_PREFIX, pair);
+        object = with_pair(call, object, is_setting(sl_field_bytes(pair->key)) ? "" : SL_CONFIGURATION_PREFIX,
+                           pair);
     }
     return object;
 }
@@ -99,7 +99,7 @@ json_t *sl_families_json(sl_rpc_call *call, SlAdmin__Family *const *families, si
 
 static json_t *with_table_value(sl_rpc_call *call, json_t *object, const SlAdmin__Pair *pair)
 {
-    sl_bytes key = sl_from_wire(pair->key);
+    sl_bytes key = sl_field_bytes(pair->key);
     if (sl_bytes_equal(key, sl_text("IS_META"))) /* which follows from the table's name */
         return object;
     bool plain =

@@ -12,7 +12,7 @@ static bool unescape(sl_rpc_call *call, const char *text, ProtobufCBinaryData *o
     sl_bytes bytes = sl_buffer_bytes(&buffer);
     bool kept = !buffer.failed && sl_arena_keep(call->arena, &bytes);
     sl_buffer_free(&buffer);
-    *out = sl_to_wire(bytes);
+    *out = sl_bytes_field(bytes);
     if (!kept)
         (void)sl_out_of_memory(&call->error);
     return kept;
@@ -61,7 +61,7 @@ static SlAdmin__Family *family_descriptor(sl_rpc_call *call, const sl_schema_fam
     if (!family || !room)
         return NULL;
     sl_admin__family__init(family);
-    family->name = sl_to_wire(sl_text(source->name));
+    family->name = sl_bytes_field(sl_text(source->name));
     family->values = room;
     family->configuration = room + attributes->count;
     for (size_t i = 0; i < attributes->count; i++) {
@@ -119,7 +119,7 @@ SlAdmin__Space *sl_namespace_descriptor(sl_rpc_call *call, const sl_namespace *s
     if (!descriptor || !pairs)
         return NULL;
     sl_admin__space__init(descriptor);
-    descriptor->name = sl_to_wire(sl_text(space->name));
+    descriptor->name = sl_bytes_field(sl_text(space->name));
     descriptor->configuration = pairs;
     for (const char *key = sl_namespace_properties(space); *key; key = next_text(next_text(key)))
         if (!add_pair(call, pairs, &descriptor->n_configuration, key, next_text(key)))

@@ -142,7 +142,7 @@ static sl_status reply_from(sl_rpc_call *call, const sl_catalog *catalog, const 
         return SL_NO_MEMORY;
     sl_status status = (wanted->name_count > 0 ? list_named : list_all)(call, catalog, wanted, &list);
     if (status == SL_OK && wanted->regex)
-        status = keep_matches(call, sl_from_wire(*wanted->regex), &list);
+        status = keep_matches(call, sl_field_bytes(*wanted->regex), &list);
     if (status != SL_OK)
         return status;
     return wanted->names_only ? reply_with_names(call, &list) : reply_with_descriptors(call, &list);
@@ -162,7 +162,7 @@ sl_status sl_serve_tables(sl_rpc_call *call)
     return answer(call, (query){.names = request->names,
                                 .name_count = request->n_names,
                                 .regex = request->has_regex ? &request->regex : NULL,
-                                .space = sl_from_wire(request->space),
+                                .space = sl_field_bytes(request->space),
                                 .with_system_tables = request->with_system_tables});
 }
 
@@ -170,14 +170,14 @@ sl_status sl_serve_table_names(sl_rpc_call *call)
 {
     const SlAdmin__FindTableNames *request = call->request;
     return answer(call, (query){.regex = request->has_regex ? &request->regex : NULL,
-                                .space = sl_from_wire(request->space),
+                                .space = sl_field_bytes(request->space),
                                 .with_system_tables = request->with_system_tables,
                                 .names_only = true});
 }
 
 static sl_status answer_for_namespace(sl_rpc_call *call, bool names_only)
 {
-    sl_bytes space = sl_from_wire(((const SlAdmin__OnSpaceName *)call->request)->name);
+    sl_bytes space = sl_field_bytes(((const SlAdmin__OnSpaceName *)call->request)->name);
     return answer(call, (query){.space = space, .with_system_tables = true, .names_only = names_only});
 }
 

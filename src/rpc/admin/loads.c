@@ -63,7 +63,7 @@ static SlAdmin__RegionLoad *load_of(sl_rpc_call *call, const sl_catalog *catalog
     sl_admin__region_load__init(load);
     sl_pb__region_specifier__init(name);
     name->type = BY_FULL_NAME;
-    name->value = sl_to_wire(region->name);
+    name->value = sl_bytes_field(region->name);
     load->region = name;
     const sl_table *table = sl_catalog_table(catalog, region->table);
     if (table)
@@ -109,7 +109,7 @@ static sl_status reply_with_compaction_time(sl_rpc_call *call, const char *table
         return status;
     int64_t earliest = INT64_MAX;
     for (size_t i = 0; i < count; i++)
-        if ((!name || sl_bytes_equal(*name, sl_from_wire(loads[i]->region->value))) &&
+        if ((!name || sl_bytes_equal(*name, sl_field_bytes(loads[i]->region->value))) &&
             loads[i]->compacted_at < earliest)
             earliest = loads[i]->compacted_at;
     return sl_reply_number(call, earliest == INT64_MAX ? 0 : (uint64_t)earliest);
@@ -123,7 +123,7 @@ sl_status sl_serve_table_compaction_time(sl_rpc_call *call)
 
 sl_status sl_serve_region_compaction_time(sl_rpc_call *call)
 {
-    sl_bytes name = sl_from_wire(((const SlAdmin__OnRegion *)call->request)->region->value);
+    sl_bytes name = sl_field_bytes(((const SlAdmin__OnRegion *)call->request)->region->value);
     return reply_with_compaction_time(call, NULL, &name);
 }
 

@@ -67,7 +67,7 @@ static sl_status find_parent(sl_rpc_call *call, const char *table, const SlPb__R
 {
     sl_call locked;
     sl_status status = sl_call_begin_on(&locked, call->site->server, table, SL_ENABLED, &call->error);
-    size_t index = status == SL_OK ? sl_table_locate(locked.table, sl_from_wire(parent->start_key)) : 0;
+    size_t index = status == SL_OK ? sl_table_locate(locked.table, sl_field_bytes(parent->start_key)) : 0;
     if (status == SL_OK && locked.table->regions.items[index]->id != parent->region_id)
         status =
             sl_fail(&call->error, SL_DO_NOT_RETRY_REGION, "this region of table %s is no longer open", table);
@@ -76,8 +76,8 @@ static sl_status find_parent(sl_rpc_call *call, const char *table, const SlPb__R
 
 static bool lies_within(const SlPb__RegionInfo *region, sl_bytes row)
 {
-    return sl_bytes_compare(row, sl_from_wire(region->start_key)) > 0 &&
-           (region->end_key.len == 0 || sl_bytes_compare(row, sl_from_wire(region->end_key)) < 0);
+    return sl_bytes_compare(row, sl_field_bytes(region->start_key)) > 0 &&
+           (region->end_key.len == 0 || sl_bytes_compare(row, sl_field_bytes(region->end_key)) < 0);
 }
 
 sl_status sl_serve_split_region(sl_rpc_call *call)
@@ -94,7 +94,7 @@ sl_status sl_serve_split_region(sl_rpc_call *call)
     sl_status status = find_parent(call, table, request->region);
     if (status != SL_OK)
         return status;
-    sl_bytes row = sl_from_wire(request->row), start = sl_from_wire(request->region->start_key);
+    sl_bytes row = sl_field_bytes(request->row), start = sl_field_bytes(request->region->start_key);
     if (row.size > 0 && !lies_within(request->region, row))
         return sl_fail(&call->error, SL_DO_NOT_RETRY,
                        "the region cannot be split at %s, which is not inside it", sl_show(row).text);
@@ -123,7 +123,7 @@ static sl_status find_at_master(sl_rpc_call *call, sl_rpc_region *out)
     size_t count;
     if ((status = sl_rpc_list_regions(call, NULL, &regions, &count)) != SL_OK)
         return status;
-    sl_bytes name = sl_from_wire(specifier->value);
+    sl_bytes name = sl_field_bytes(specifier->value);
     for (size_t i = 0; i < count; i++) {
         *out = regions[i];
         if (is_called(out, name))
@@ -165,7 +165,7 @@ static sl_status note_failure(sl_rpc_call *call, SlAdmin__Evictions *evictions, 
     sl_pb__name_bytes_pair__init(exception);
     exception->name = (char *)sl_rpc_exception_class(SL_NOT_SERVING_REGION);
     exception->has_value = true;
-    exception->value = sl_to_wire(sl_text("the region is not online"));
+    exception->value = sl_bytes_field(sl_text("the region is not online"));
     failure->region = region;
     failure->exception = exception;
     evictions->failures[evictions->n_failures++] = failure;

@@ -4,8 +4,9 @@
 static json_t *step_with_properties(sl_rpc_call *call, const char *op)
 {
     const SlAdmin__Space *space = ((const SlAdmin__OnSpace *)call->request)->space;
-    return json_pack("{ss so so}", "op", op, "namespace", sl_admin_text_json(call, sl_from_wire(space->name)),
-                     "properties", sl_properties_json(call, space));
+    return json_pack("{ss so so}", "op", op, "namespace",
+                     sl_admin_text_json(call, sl_field_bytes(space->name)), "properties",
+                     sl_properties_json(call, space));
 }
 
 sl_status sl_serve_create_namespace(sl_rpc_call *call)
@@ -26,7 +27,7 @@ sl_status sl_serve_modify_namespace(sl_rpc_call *call)
 
 sl_status sl_serve_delete_namespace(sl_rpc_call *call)
 {
-    sl_bytes name = sl_from_wire(((const SlAdmin__OnSpaceName *)call->request)->name);
+    sl_bytes name = sl_field_bytes(((const SlAdmin__OnSpaceName *)call->request)->name);
     json_t *step = json_pack("{ss so}", "op", "drop_namespace", "namespace", sl_admin_text_json(call, name));
     return sl_start_or_refuse_procedure(call, sl_admin_step(call, step));
 }
@@ -44,7 +45,7 @@ static sl_status reply_with_descriptors(sl_rpc_call *call, const sl_namespace *s
 
 sl_status sl_serve_namespace(sl_rpc_call *call)
 {
-    sl_bytes name = sl_from_wire(((const SlAdmin__OnSpaceName *)call->request)->name);
+    sl_bytes name = sl_field_bytes(((const SlAdmin__OnSpaceName *)call->request)->name);
     sl_namespace *space;
     sl_call locked;
     sl_status status = sl_call_begin(&locked, call->site->server, &call->error);

@@ -69,7 +69,7 @@ static ProtobufCBinaryData *split_families(sl_rpc_call *call, const SlAdmin__Nam
 {
     ProtobufCBinaryData list = {0};
     for (size_t i = 0; i < procedure->n_configuration; i++)
-        if (sl_bytes_equal(sl_from_wire(procedure->configuration[i]->key), sl_text("family")))
+        if (sl_bytes_equal(sl_field_bytes(procedure->configuration[i]->key), sl_text("family")))
             list = procedure->configuration[i]->value;
     size_t commas = 0;
     for (size_t at = 0; at < list.len; at++)

@@ -36,7 +36,7 @@ static const char *table_to_alter(sl_rpc_call *call, const SlPb__TableName *name
 static bool names_family(const SlAdmin__Table *table, sl_bytes family)
 {
     for (size_t i = 0; i < table->n_families; i++)
-        if (sl_bytes_equal(sl_from_wire(table->families[i]->name), family))
+        if (sl_bytes_equal(sl_field_bytes(table->families[i]->name), family))
             return true;
     return false;
 }
@@ -86,7 +86,7 @@ static sl_status set_family(sl_rpc_call *call, bool should_exist)
     const char *table = table_to_alter(call, request->table);
     if (!table)
         return call->error.status;
-    sl_bytes family = sl_from_wire(request->family->name);
+    sl_bytes family = sl_field_bytes(request->family->name);
     sl_call locked;
     sl_status status = sl_call_begin_on(&locked, call->site->server, table, SL_ANY_STATE, &call->error);
     if (status == SL_OK &&

@@ -30,7 +30,7 @@ static sl_status read_attribute(sl_rpc_call *call, const SlPb__NameBytesPair *pa
         return check_size(call, pair, 8);
     }
     if (strcmp(name, "_operation.attributes.id") == 0)
-        out->id = sl_from_wire(pair->value);
+        out->id = sl_field_bytes(pair->value);
     /* A cluster that enforces these would give other cells. */
     if (strcmp(name, "VISIBILITY") == 0)
         return sl_fail(&call->error, SL_UNSUPPORTED,

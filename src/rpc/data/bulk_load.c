@@ -29,7 +29,7 @@ sl_status sl_serve_bulk_load(sl_rpc_call *call)
     sl_status status = sl_rpc_find_region(call, request->region, &region);
     json_t *paths = json_array();
     for (size_t i = 0; i < request->n_files && status == SL_OK; i++)
-        status = add_path(call, paths, sl_from_wire(request->files[i]->path));
+        status = add_path(call, paths, sl_field_bytes(request->files[i]->path));
     if (status == SL_OK)
         status = sl_site_step(
             call->site, json_pack("{ss ss sO}", "op", "bulk_load", "table", region.table, "files", paths),

@@ -32,7 +32,7 @@ static sl_status get_from_table(sl_rpc_call *call, const char *table, const SlPb
                                 const sl_scan *scan, sl_got *out)
 {
     sl_server *server = call->site->server;
-    sl_bytes row = sl_from_wire(get->row);
+    sl_bytes row = sl_field_bytes(get->row);
     int64_t before = block_bytes_of_gets(server);
     sl_result *result = NULL;
     bool exists = false;
@@ -68,7 +68,7 @@ sl_status sl_rpc_get(sl_rpc_call *call, const sl_rpc_region *region, const SlPb_
                      sl_got *out)
 {
     *out = (sl_got){0};
-    sl_bytes row = sl_from_wire(get->row);
+    sl_bytes row = sl_field_bytes(get->row);
     sl_scan *scan = sl_scan_new_in(call->site->server->memory);
     sl_status status = sl_check_row(row, &call->error);
     if (status == SL_OK)

@@ -45,7 +45,7 @@ static sl_status describe_failure(sl_rpc_call *call, const char *class, sl_bytes
     sl_pb__name_bytes_pair__init(*out);
     (*out)->name = (char *)class;
     (*out)->has_value = true;
-    (*out)->value = sl_to_wire(message);
+    (*out)->value = sl_bytes_field(message);
     return SL_OK;
 }
 

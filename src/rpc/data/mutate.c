@@ -6,7 +6,7 @@
 static sl_status check_rows(sl_rpc_call *call, const sl_row_change *change)
 {
     const sl_mutation *first = &change->mutations[0]->mutation;
-    if (change->condition && !sl_bytes_equal(sl_from_wire(change->condition->row), first->row))
+    if (change->condition && !sl_bytes_equal(sl_field_bytes(change->condition->row), first->row))
         return sl_fail(&call->error, SL_DO_NOT_RETRY, "a condition and its mutations must have one row");
     for (size_t i = 1; i < change->count; i++)
         if (!sl_bytes_equal(change->mutations[i]->mutation.row, first->row))

@@ -118,7 +118,7 @@ static sl_status read_cell(sl_rpc_call *call, sl_bytes family, const SlPb__Mutat
         status = check_sizes(call, family.size, message->qualifier.len, message->value.len);
     if (status != SL_OK)
         return status;
-    sl_cell cell = sl_first_on_column(mutation->row, family, sl_from_wire(message->qualifier));
+    sl_cell cell = sl_first_on_column(mutation->row, family, sl_field_bytes(message->qualifier));
     cell.type = (uint8_t)type;
     cell.timestamp = mutation->kind == SL_MUTATION_PUT ? mutation->row_timestamp : SL_LATEST;
     if (message->has_timestamp)
@@ -151,7 +151,7 @@ static sl_status read_cells(sl_rpc_call *call, const SlPb__Mutation *message, sl
     for (size_t i = 0; i < message->n_families; i++) {
         const SlPb__MutationFamily *family = message->families[i];
         for (size_t c = 0; c < family->n_cells && status == SL_OK; c++)
-            status = read_cell(call, sl_from_wire(family->family), family->cells[c], mutation);
+            status = read_cell(call, sl_field_bytes(family->family), family->cells[c], mutation);
     }
     return status;
 }
@@ -159,7 +159,7 @@ static sl_status read_cells(sl_rpc_call *call, const SlPb__Mutation *message, sl
 static sl_bytes row_of(const SlPb__Mutation *message, sl_packed_cells cells)
 {
     if (message->has_row || cells.count == 0)
-        return sl_from_wire(message->row);
+        return sl_field_bytes(message->row);
     sl_cell first;
     sl_cell_read_key_value(&first, cells.bytes.data + 4);
     return sl_cell_row(&first);

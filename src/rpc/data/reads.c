@@ -11,11 +11,11 @@ enum {
 static void select_columns(sl_scan *scan, SlPb__Column *const *columns, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        sl_bytes family = sl_from_wire(columns[i]->family);
+        sl_bytes family = sl_field_bytes(columns[i]->family);
         if (columns[i]->n_qualifiers == 0)
             sl_scan_select(scan, family, NULL);
         for (size_t q = 0; q < columns[i]->n_qualifiers; q++) {
-            sl_bytes qualifier = sl_from_wire(columns[i]->qualifiers[q]);
+            sl_bytes qualifier = sl_field_bytes(columns[i]->qualifiers[q]);
             sl_scan_select(scan, family, &qualifier);
         }
     }
@@ -25,7 +25,7 @@ static void limit_family_times(sl_scan *scan, SlPb__FamilyTimeRange *const *rang
 {
     for (size_t i = 0; i < count; i++) {
         sl_time_range range = sl_rpc_time_range(ranges[i]->time_range);
-        sl_scan_limit_family_time(scan, sl_from_wire(ranges[i]->family), range.min, range.max);
+        sl_scan_limit_family_time(scan, sl_field_bytes(ranges[i]->family), range.min, range.max);
     }
 }
 
@@ -79,7 +79,7 @@ sl_status sl_rpc_read_get(sl_rpc_call *call, const SlPb__Get *get, sl_scan *scan
 
 static void set_range(sl_scan *scan, const SlPb__Scan *message)
 {
-    sl_bytes start = sl_from_wire(message->start), stop = sl_from_wire(message->stop);
+    sl_bytes start = sl_field_bytes(message->start), stop = sl_field_bytes(message->stop);
     sl_scan_set_start(scan, start, message->include_start);
     /* Before there was a flag, equal bounds meant that one row. */
     bool one_row = start.size > 0 && sl_bytes_equal(start, stop);
@@ -133,8 +133,8 @@ static sl_status read_comparison(sl_rpc_call *call, const SlPb__Condition *messa
     if (message->comparison > SL_GREATER && condition->value.size > 0)
         return sl_fail(&call->error, SL_DO_NOT_RETRY, "a condition cannot compare a value with NO_OP");
     condition->comparison = message->comparison > SL_GREATER ? SL_EQUAL : (sl_comparison)message->comparison;
-    sl_bytes qualifier = sl_from_wire(message->qualifier);
-    sl_scan_select(condition->probe, sl_from_wire(message->family), &qualifier);
+    sl_bytes qualifier = sl_field_bytes(message->qualifier);
+    sl_scan_select(condition->probe, sl_field_bytes(message->family), &qualifier);
     return SL_OK;
 }
 

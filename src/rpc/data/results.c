@@ -39,10 +39,10 @@ static bool put_cells_inside(sl_rpc_call *call, sl_packed_cells cells, SlPb__Res
         at = sl_cell_read_key_value(&cell, at + 4);
         SlPb__Cell *message = result->cells[i] = &messages[i];
         sl_pb__cell__init(message);
-        message->row = sl_to_wire(sl_cell_row(&cell));
-        message->family = sl_to_wire(sl_cell_family(&cell));
-        message->qualifier = sl_to_wire(sl_cell_qualifier(&cell));
-        message->value = sl_to_wire(sl_cell_value(&cell));
+        message->row = sl_bytes_field(sl_cell_row(&cell));
+        message->family = sl_bytes_field(sl_cell_family(&cell));
+        message->qualifier = sl_bytes_field(sl_cell_qualifier(&cell));
+        message->value = sl_bytes_field(sl_cell_value(&cell));
         message->timestamp = cell.timestamp;
         message->type = cell.type;
     }

@@ -1,37 +1,14 @@
 /* The Scan call. */
 #include "src/rpc/data/reads.h"
 #include "src/rpc/data/service.h"
-
-static void release_filter(sl_server *server, sl_filter_plan *filter)
-{
-    if (!filter || sl_server_lock(server, NULL) != SL_OK)
-        return;
-    sl_filter_plan_release(filter);
-    pthread_mutex_unlock(&server->lock);
-}
-
-static sl_status plan_filter(sl_rpc_call *call, const sl_scan *scan, sl_filter_plan **filter)
-{
-    sl_server *server = call->site->server;
-    sl_status status = sl_server_lock(server, &call->error);
-    if (status != SL_OK)
-        return status;
-    status = sl_scan_plan_filter(scan, server->filters, filter, &call->error);
-    pthread_mutex_unlock(&server->lock);
-    /* Java's client lets this through if the batch was set first. HBase's exception is no IOException, so it
-     * arrives inside one. */
-    if (*filter && scan->has_batch && sl_filter_plan_needs_whole_rows(*filter))
-        return sl_fail(&call->error, SL_IO,
-                       "Cannot set batch on a scan using a filter that returns true for filter.hasFilterRow");
-    return status;
-}
+#include "src/scenario/call_ops.h"
 
 static sl_status open_on_table(sl_rpc_call *call, sl_scan_request request, sl_scan_reply *reply)
 {
-    sl_status status = request.scan->filter_tree ? plan_filter(call, request.scan, &request.filter) : SL_OK;
+    sl_status status = sl_plan_scan_call(call->site->server, &request, &call->error);
     if (status == SL_OK)
         status = sl_site_scan(call->site, &request, reply, &call->error);
-    release_filter(call->site->server, request.filter);
+    sl_release_scan_call(call->site->server, &request);
     return status;
 }
 
@@ -164,7 +141,7 @@ static sl_status send_reply(sl_rpc_call *call, const sl_scan_reply *reply)
     response.more_in_region = reply->more_in_region;
     response.has_heartbeat = response.heartbeat = reply->heartbeat;
     SlPb__ScanCursor cursor = SL_PB__SCAN_CURSOR__INIT;
-    cursor.row = sl_to_wire(sl_buffer_bytes(&reply->cursor_row));
+    cursor.row = sl_bytes_field(sl_buffer_bytes(&reply->cursor_row));
     response.cursor = reply->heartbeat && cursor.row.len > 0 ? &cursor : NULL;
     metrics room;
     response.metrics = request->track_metrics ? list_metrics(&reply->counts, &room) : NULL;

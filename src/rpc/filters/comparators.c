@@ -20,14 +20,14 @@ static sl_status read_nothing(const void *message, sl_rpc_comparator *out, sl_rp
 static sl_status read_value(const void *message, sl_rpc_comparator *out, sl_rpc_call *call)
 {
     (void)call;
-    out->value = out->operand = sl_from_wire(((const SlPb__ValueComparator *)message)->operand->value);
+    out->value = out->operand = sl_field_bytes(((const SlPb__ValueComparator *)message)->operand->value);
     return SL_OK;
 }
 
 /* HBase ignores what follows the eighth byte. */
 static sl_status read_long(const void *message, sl_rpc_comparator *out, sl_rpc_call *call)
 {
-    sl_bytes value = sl_from_wire(((const SlPb__ValueComparator *)message)->operand->value);
+    sl_bytes value = sl_field_bytes(((const SlPb__ValueComparator *)message)->operand->value);
     if (value.size < 8)
         return sl_fail(&call->error, SL_DO_NOT_RETRY, "a long needs 8 bytes, but found %zu", value.size);
     out->value = (sl_bytes){value.data, 8};
@@ -56,7 +56,7 @@ static sl_status read_component(const void *message, sl_rpc_comparator *out, sl_
     (void)call;
     const SlPb__ComponentComparator *component = message;
     sl_buffer_printf(&out->type, "%" PRId32 ":", component->offset);
-    out->value = out->operand = sl_from_wire(component->operand);
+    out->value = out->operand = sl_field_bytes(component->operand);
     return SL_OK;
 }
 
@@ -64,7 +64,7 @@ static sl_status read_component(const void *message, sl_rpc_comparator *out, sl_
 static sl_status read_substring(const void *message, sl_rpc_comparator *out, sl_rpc_call *call)
 {
     (void)call;
-    out->value = out->operand = sl_from_wire(((const SlPb__RequiredBytes *)message)->value);
+    out->value = out->operand = sl_field_bytes(((const SlPb__RequiredBytes *)message)->value);
     return SL_OK;
 }
 
@@ -81,9 +81,9 @@ static bool is_plain_regex(const SlPb__RegexComparator *regex, sl_bytes charset)
 static sl_status read_regex(const void *message, sl_rpc_comparator *out, sl_rpc_call *call)
 {
     const SlPb__RegexComparator *regex = message;
-    sl_bytes engine = regex->has_engine ? sl_from_wire(regex->engine) : sl_text("JAVA");
-    sl_bytes charset = regex->charset.len > 0 ? sl_from_wire(regex->charset) : sl_text("UTF-8");
-    out->value = out->operand = sl_from_wire(regex->pattern);
+    sl_bytes engine = regex->has_engine ? sl_field_bytes(regex->engine) : sl_text("JAVA");
+    sl_bytes charset = regex->charset.len > 0 ? sl_field_bytes(regex->charset) : sl_text("UTF-8");
+    out->value = out->operand = sl_field_bytes(regex->pattern);
     if (sl_bytes_equal(engine, sl_text("JONI"))) /* its pattern is compiled before the charset is set */
         sl_buffer_printf(&out->type, "joni:%" PRId32 ":", regex->flags);
     else if (!sl_bytes_equal(engine, sl_text("JAVA")))
@@ -132,12 +132,12 @@ sl_status sl_rpc_read_comparator(sl_rpc_call *call, const SlPb__Comparator *comp
     *out = (sl_rpc_comparator){.type = {.memory = call->arena->memory}};
     for (size_t i = 0; i < SL_COUNT_OF(stock); i++)
         if (sl_rpc_is_stock_class(comparator->name, stock[i].name))
-            return read_stock(call, &stock[i], sl_from_wire(comparator->serialized), out);
+            return read_stock(call, &stock[i], sl_field_bytes(comparator->serialized), out);
     if (strchr(comparator->name, ':'))
         return sl_fail(&call->error, SL_DO_NOT_RETRY, "'%s' cannot name a class",
                        sl_show(sl_text(comparator->name)).text);
     sl_buffer_printf(&out->type, SL_CLASS_PREFIX "%s:", comparator->name);
-    out->operand = sl_from_wire(comparator->serialized);
+    out->operand = sl_field_bytes(comparator->serialized);
     return sl_buffer_status(&out->type, &call->error);
 }
 
@@ -149,7 +149,7 @@ static sl_status ask_class_for_value(sl_rpc_call *call, const SlPb__Comparator *
     if (status == SL_OK)
         status =
             sl_filter_registry_load_comparator(locked.server->filters, sl_text(comparator->name),
-                                               sl_from_wire(comparator->serialized), &loaded, &call->error);
+                                               sl_field_bytes(comparator->serialized), &loaded, &call->error);
     if (status == SL_OK) {
         status = loaded->value(loaded, call->arena, value, &call->error);
         loaded->free(loaded);

@@ -46,7 +46,7 @@ static void add_text(reader *r, json_t *array, sl_bytes prefix, sl_bytes bytes)
 
 static void add_bytes(reader *r, json_t *array, ProtobufCBinaryData bytes)
 {
-    add_text(r, array, (sl_bytes){0}, sl_from_wire(bytes));
+    add_text(r, array, (sl_bytes){0}, sl_field_bytes(bytes));
 }
 
 static void add_bytes_or_null(reader *r, json_t *array, bool is_there, ProtobufCBinaryData bytes)
@@ -323,7 +323,7 @@ static void read_filter(reader *r, json_t *tree, const SlPb__Filter *filter)
         return;
     for (size_t i = 0; i < SL_COUNT_OF(stock); i++) {
         if (sl_rpc_is_stock_class(filter->name, stock[i].name)) {
-            read_stock(r, tree, &stock[i], sl_from_wire(filter->serialized));
+            read_stock(r, tree, &stock[i], sl_field_bytes(filter->serialized));
             return;
         }
     }

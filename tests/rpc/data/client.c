@@ -148,7 +148,7 @@ SlPb__RegionSpecifier *region_of(fixture *f, const char *row)
     assert_status(sl_rpc_list_regions(&call, table, &regions, &count), SL_OK);
     while (sl_bytes_compare(regions[count - 1].start, sl_text(comma ? comma + 1 : row)) > 0)
         count--;
-    specifier->value = sl_to_wire(regions[count - 1].name);
+    specifier->value = sl_bytes_field(regions[count - 1].name);
     return specifier;
 }
 
@@ -165,7 +165,7 @@ static sl_bytes take_until(fixture *f, const char **text, const char *ends)
     size_t size = strcspn(*text, ends);
     snprintf(part, sizeof part, "%.*s", (int)size, *text);
     *text += size;
-    return sl_from_wire(unescaped(f, part));
+    return sl_field_bytes(unescaped(f, part));
 }
 
 static sl_cell parse_cell(fixture *f, const char **text)
@@ -189,13 +189,13 @@ static void add_inside(fixture *f, SlPb__Mutation *mutation, const sl_cell *cell
     static const uint32_t delete_types[256] = {
         [SL_DELETE_COLUMN] = 1, [SL_DELETE_FAMILY] = 2, [SL_DELETE_FAMILY_VERSION] = 3};
     SlPb__MutationCell *message = NEW(mutation_cell);
-    SET(message, qualifier, sl_to_wire(sl_cell_qualifier(cell)));
-    SET(message, value, sl_to_wire(sl_cell_value(cell)));
+    SET(message, qualifier, sl_bytes_field(sl_cell_qualifier(cell)));
+    SET(message, value, sl_bytes_field(sl_cell_value(cell)));
     SET(message, timestamp, cell->timestamp);
     if (cell->type != SL_PUT)
         SET(message, delete_type, delete_types[cell->type]);
     SlPb__MutationFamily *family = NEW(mutation_family);
-    family->family = sl_to_wire(sl_cell_family(cell));
+    family->family = sl_bytes_field(sl_cell_family(cell));
     ADD(family, cells, message);
     ADD(mutation, families, family);
 }
@@ -205,7 +205,7 @@ SlPb__Mutation *new_mutation(fixture *f, uint32_t type, const char *cells)
     SlPb__Mutation *mutation = NEW(mutation);
     const char *rest = cells;
     SET(mutation, type, type);
-    SET(mutation, row, sl_to_wire(take_until(f, &rest, "/")));
+    SET(mutation, row, sl_bytes_field(take_until(f, &rest, "/")));
     while (*rest && *cells) {
         sl_cell cell = parse_cell(f, &cells);
         if (!f->block.memory) {
@@ -272,8 +272,8 @@ const char *show_result(fixture *f, const SlPb__Result *result, sl_bytes *block)
     }
     for (size_t i = 0; i < result->n_cells; i++) {
         const SlPb__Cell *message = result->cells[i];
-        sl_cell cell = sl_first_on_column(sl_from_wire(message->row), sl_from_wire(message->family),
-                                          sl_from_wire(message->qualifier));
+        sl_cell cell = sl_first_on_column(sl_field_bytes(message->row), sl_field_bytes(message->family),
+                                          sl_field_bytes(message->qualifier));
         cell.timestamp = message->timestamp;
         cell.type = (uint8_t)message->type;
         cell.value = message->value.data;

@@ -21,7 +21,7 @@ static const char *rows_of(fixture *f, const SlPb__ScanRequest *request, SlPb__S
         return exception;
     sl_buffer text = {.memory = &sl_system_allocator};
     for (size_t i = 0; i < response->n_results; i++) {
-        sl_shown row = sl_show(sl_from_wire(response->results[i]->cells[0]->row));
+        sl_shown row = sl_show(sl_field_bytes(response->results[i]->cells[0]->row));
         const char *comma = strrchr(row.text, ',');
         sl_buffer_printf(&text, "[%.*s]", comma ? (int)(comma - row.text + 1) : (int)sizeof row.text,
                          row.text);
@@ -39,7 +39,7 @@ static const char *columns_of(fixture *f, const SlPb__ScanRequest *request)
         const SlPb__Result *result = response->results[i];
         for (size_t c = 0; c < result->n_cells; c++)
             sl_buffer_printf(&text, "%s%s", c == 0 ? "[" : " ",
-                             sl_show(sl_from_wire(result->cells[c]->qualifier)).text);
+                             sl_show(sl_field_bytes(result->cells[c]->qualifier)).text);
         sl_buffer_printf(&text, "]%s", result->partial ? "+" : "");
     }
     return kept_text(f, &text);
@@ -94,16 +94,16 @@ static void a_regions_row_names_the_region_and_the_server(void **state)
     SlPb__ScanResponse *response;
     scan(f, between(f, "t,m,", ""), &response);
     SlPb__Cell **cells = response->results[0]->cells;
-    assert_true(sl_bytes_equal(sl_from_wire(cells[0]->row), sl_from_wire(region_of(f, "m")->value)));
+    assert_true(sl_bytes_equal(sl_field_bytes(cells[0]->row), sl_field_bytes(region_of(f, "m")->value)));
     assert_memory_equal(cells[0]->value.data, "PBUF", 4);
     SlPb__RegionInfo *info =
         sl_pb__region_info__unpack(NULL, cells[0]->value.len - 4, cells[0]->value.data + 4);
-    assert_bytes(sl_from_wire(info->start_key), "m");
+    assert_bytes(sl_field_bytes(info->start_key), "m");
     sl_pb__region_info__free_unpacked(info, NULL);
-    assert_bytes(sl_from_wire(cells[2]->value), "127.0.0.1:16020");
+    assert_bytes(sl_field_bytes(cells[2]->value), "127.0.0.1:16020");
     assert_int_equal(sl_load_u64(cells[3]->value.data), f->door.site.start_code);
-    assert_bytes(sl_from_wire(cells[4]->value), "127.0.0.1,16020,1700000000000");
-    assert_bytes(sl_from_wire(cells[5]->value), "OPEN");
+    assert_bytes(sl_field_bytes(cells[4]->value), "127.0.0.1,16020,1700000000000");
+    assert_bytes(sl_field_bytes(cells[5]->value), "OPEN");
 }
 
 static void a_get_tells_a_tables_state(void **state)

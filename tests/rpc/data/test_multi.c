@@ -118,7 +118,8 @@ static void each_failed_write_has_its_own_message(void **state)
     add_mutation(f, region, PUT, "a/second:q=1");
     const SlPb__MultiResponse *response =
         send_call(f, "Multi", request, &sl_pb__multi_response__descriptor).response;
-    assert_contains(sl_show(sl_from_wire(response->regions[0]->actions[1]->exception->value)).text, "second");
+    assert_contains(sl_show(sl_field_bytes(response->regions[0]->actions[1]->exception->value)).text,
+                    "second");
 }
 
 static void a_short_cell_block_fails_the_call_before_any_write(void **state)

@@ -185,7 +185,7 @@ static void a_slow_scan_sends_a_heartbeat_with_a_cursor(void **state)
     SlPb__ScanResponse *response;
     assert_string_equal(scan(f, request, &response), "{a/f:q@1=1 a/g:q@1=2}");
     assert_true(response->heartbeat && response->more_in_region);
-    assert_bytes(sl_from_wire(response->cursor->row), "a");
+    assert_bytes(sl_field_bytes(response->cursor->row), "a");
 }
 
 static void a_call_that_outlasts_its_time_out_gets_no_reply(void **state)

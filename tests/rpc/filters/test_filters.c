@@ -21,7 +21,7 @@ static json_t *read_tree(bench *b, const char *name, sl_bytes serialized)
     sl_rpc_call call = {.arena = &arena};
     SlPb__Filter filter = SL_PB__FILTER__INIT;
     filter.name = (char *)name;
-    filter.serialized = sl_to_wire(serialized);
+    filter.serialized = sl_bytes_field(serialized);
     json_t *tree;
     sl_status status = sl_rpc_read_filter(&call, &filter, &tree);
     sl_arena_free(&arena);
@@ -132,7 +132,7 @@ static void wrap(sl_buffer *inner, const char *name)
     SlPb__Filter member = SL_PB__FILTER__INIT;
     member.name = (char *)name;
     member.has_serialized = true;
-    member.serialized = sl_to_wire(sl_buffer_bytes(inner));
+    member.serialized = sl_bytes_field(sl_buffer_bytes(inner));
     SlPb__WrappingFilter wrapping = SL_PB__WRAPPING_FILTER__INIT;
     wrapping.member = &member;
     sl_buffer outer = {.memory = inner->memory};
@@ -174,7 +174,7 @@ static const char *trace_of_comparator(bench *b, const char *name, sl_bytes seri
     SlPb__Comparator comparator = SL_PB__COMPARATOR__INIT;
     comparator.name = (char *)name;
     comparator.has_serialized = true;
-    comparator.serialized = sl_to_wire(serialized);
+    comparator.serialized = sl_bytes_field(serialized);
     SlPb__Comparing comparing = SL_PB__COMPARING__INIT;
     comparing.op = 1;
     comparing.comparator = &comparator;
@@ -311,7 +311,7 @@ static sl_shown condition_value(sl_server *server, const char *name, sl_bytes se
     sl_rpc_call call = {.site = &(sl_site){.server = server}, .arena = &arena};
     SlPb__Comparator comparator = SL_PB__COMPARATOR__INIT;
     comparator.name = (char *)name;
-    comparator.serialized = sl_to_wire(serialized);
+    comparator.serialized = sl_bytes_field(serialized);
     sl_bytes value;
     sl_status status = sl_rpc_read_comparator_value(&call, &comparator, &value);
     sl_shown shown = sl_show(status == SL_OK ? value : sl_text(call.error.message));
