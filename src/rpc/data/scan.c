@@ -36,7 +36,8 @@ static sl_status open_scanner(sl_rpc_call *call, sl_client_service *service, sl_
 static sl_status scan(sl_rpc_call *call, sl_client_service *service)
 {
     const SlPb__ScanRequest *message = call->request;
-    sl_scan_request request = {.scanner_id = message->scanner_id,
+    sl_scan_request request = {.scanner_id =
+                                   message->has_scanner_id ? message->scanner_id ^ service->scanner_mask : 0,
                                .client = call->client,
                                .call_number = message->call_number,
                                .results = message->has_results ? message->results : !message->close,
@@ -125,12 +126,13 @@ static sl_status describe_scanner(sl_rpc_call *call, const sl_scan_reply *reply,
     return status;
 }
 
-static sl_status send_reply(sl_rpc_call *call, const sl_scan_reply *reply)
+static sl_status send_reply(sl_rpc_call *call, const sl_client_service *service)
 {
+    const sl_scan_reply *reply = &service->reply;
     const SlPb__ScanRequest *request = call->request;
     SlPb__ScanResponse response = SL_PB__SCAN_RESPONSE__INIT;
     response.has_scanner_id = true;
-    response.scanner_id = reply->scanner_id;
+    response.scanner_id = reply->scanner_id ^ service->scanner_mask;
     if (!reply->answered)
         return sl_rpc_reply(call, &response, (sl_bytes){0});
     sl_status status = request->has_scanner_id ? SL_OK : describe_scanner(call, reply, &response);
@@ -158,5 +160,5 @@ sl_status sl_serve_scan(sl_rpc_call *call)
     /* HBase sends nothing once a call's time is up, and the client's own timer ends it. */
     if (status == SL_CALL_TIMEOUT)
         return SL_OK;
-    return status == SL_OK ? send_reply(call, &service->reply) : status;
+    return status == SL_OK ? send_reply(call, service) : status;
 }

@@ -12,6 +12,8 @@ sl_client_service *sl_rpc_client_service(sl_rpc_call *call)
     }
     sl_scan_reply_init(&service->reply, memory);
     service->meta.memory = service->nonces.memory = memory;
+    const sl_env *env = &call->site->server->env;
+    service->scanner_mask = ((uint64_t)env->wall_clock_ms(env->context) << 32) % SL_FIRST_META_SCANNER;
     return call->door->client = service;
 }
 

@@ -10,6 +10,9 @@ typedef struct sl_client_service {
     sl_scan_reply reply; /* of the call under way, kept for its memory */
     sl_meta_scanners meta;
     sl_nonces nonces;
+    /* Flipped in every scanner id on the wire, much as HBase puts its start code there. Otherwise a client
+     * that outlives a restart would read from whichever scanner has its old id. */
+    uint64_t scanner_mask;
 } sl_client_service;
 
 /* The door's, made on first need. NULL when memory has run out. */

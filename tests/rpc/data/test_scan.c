@@ -144,11 +144,31 @@ static void a_scanner_is_known_by_its_scans_id(void **state)
     SlPb__ScanRequest *request = new_scan(f, "", 1);
     ADD(request->scan, attributes, attribute(f, "_operation.attributes.id", "nightly"));
     SET(request->scan, small, true);
-    SlPb__ScanResponse *response;
-    scan(f, request, &response);
-    const sl_scan *opened = sl_leases_find(&f->server->leases, response->scanner_id)->scan;
+    scan(f, request, NULL);
+    const sl_scan *opened = f->server->leases.open.items[0]->scan;
     assert_bytes(opened->id, "nightly");
     assert_int_equal(opened->read.type, SL_READ_PREAD);
+}
+
+static int64_t a_second_later(void *context)
+{
+    return sl_system_env().wall_clock_ms(context) + 1000;
+}
+
+static void a_scanner_from_before_a_restart_is_not_taken_for_a_new_one(void **state)
+{
+    SlPb__ScanResponse *response;
+    fill(*state);
+    scan(*state, new_scan(*state, "", 1), &response);
+    uint64_t old_id = response->scanner_id;
+    tear_down(state);
+    with_cell_blocks(state);
+    fixture *f = *state;
+    f->server->env.wall_clock_ms = a_second_later;
+    fill(f);
+    scan(f, new_scan(f, "", 1), &response);
+    assert_string_equal(scan(f, next_call(f, old_id, 0, 1), NULL), "UnknownScannerException");
+    assert_string_equal(scan(f, next_call(f, response->scanner_id, 0, 1), NULL), "{b/f:q@1=3}");
 }
 
 static void a_fault_arrives_as_its_exception(void **state)
@@ -231,6 +251,7 @@ int main(void)
         ONE_WAY(a_scan_sees_later_writes_only_if_it_reads_uncommitted),
         ONE_WAY(metrics_and_counters_are_those_of_the_same_scan_as_a_step),
         ONE_WAY(a_scanner_is_known_by_its_scans_id),
+        ONE_WAY(a_scanner_from_before_a_restart_is_not_taken_for_a_new_one),
         ONE_WAY(a_fault_arrives_as_its_exception),
         ONE_WAY(a_slow_scan_sends_a_heartbeat_with_a_cursor),
         ONE_WAY(a_call_that_outlasts_its_time_out_gets_no_reply),
