@@ -81,7 +81,10 @@ static void take_header(sl_rpc_call *call, session *self, sl_bytes frame)
     for (size_t i = 0; header->service && i < SL_COUNT_OF(services); i++)
         if (strcmp(header->service, services[i].name) == 0)
             self->service = &services[i];
-    self->has_codec = header->codec && *header->codec;
+    /* Only this service has cells. A client hides why a registry turned it away, but shows this one's reason.
+     */
+    self->has_codec =
+        self->service && self->service->methods == sl_client_methods && header->codec && *header->codec;
     self->gets_use_cell_block = self->has_codec && is_at_least_1_3(header->version);
     snprintf(self->client, sizeof self->client, "%.60s%s%s",
              header->user ? sl_show(sl_text(header->user->effective_user)).text : "", header->user ? "@" : "",

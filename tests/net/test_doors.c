@@ -120,6 +120,15 @@ static void a_bad_greeting_closes_that_connection_only(void **state)
     close(bystander);
 }
 
+static void a_codec_matters_only_to_the_service_that_has_cells(void **state)
+{
+    fixture *self = *state;
+    int socket = dial(self->rpc);
+    wire_add_greeting(&self->bytes, "ClientMetaService", "my.Codec");
+    assert_string_equal(call(self, socket, "GetClusterId").exception, "");
+    close(socket);
+}
+
 static void a_malformed_or_oversized_frame_closes_that_connection_only(void **state)
 {
     fixture *self = *state;
@@ -341,6 +350,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         door_test(a_bad_greeting_closes_that_connection_only),
+        door_test(a_codec_matters_only_to_the_service_that_has_cells),
         door_test(a_malformed_or_oversized_frame_closes_that_connection_only),
         door_test(an_unknown_method_is_refused_by_name_and_the_connection_stays),
         door_test(the_registrys_probe_is_answered_and_closed),
