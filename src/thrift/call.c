@@ -149,6 +149,7 @@ void sl_thrift_answer(sl_connection *connection, sl_thrift_header request, sl_th
 {
     sl_thrift_call call = {.site = connection->site,
                            .host = connection->host,
+                           .peer = connection->peer,
                            .scanners = connection->door,
                            .arguments = SL_THRIFT_NO_ARGUMENTS,
                            .arena = {.memory = connection->site->server->memory},

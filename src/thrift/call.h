@@ -23,7 +23,7 @@ typedef enum sl_thrift_refusal {
 
 struct sl_thrift_call {
     sl_site *site;
-    const char *host;
+    const char *host, *peer;
     sl_thrift_scanners *scanners;
     sl_thrift_arguments arguments;
     sl_arena arena;

@@ -1,4 +1,5 @@
 /* Gets and scanners. */
+#include "src/client/scanner.h"
 #include "src/region/mutation.h"
 #include "src/thrift/results.h"
 
@@ -139,6 +140,10 @@ static sl_status open_scanner(sl_thrift_call *call, sl_scan *scan, sl_error *err
     sl_scan_free(scan);
     if (status != SL_OK)
         return status;
+    if (scanner && sl_scanner_set_client(scanner, call->peer, err) != SL_OK) {
+        sl_site_scanner_close(call->site, scanner);
+        return SL_NO_MEMORY;
+    }
     int32_t id = sl_thrift_add_scanner(call->scanners, call->site, scanner, call->arguments.sort_columns);
     sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_I32, id);
     return SL_OK;

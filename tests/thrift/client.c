@@ -201,6 +201,7 @@ sl_connection *reconnect(client *self, dialect kind)
                                   .door = self->door,
                                   .session = calloc(1, sl_thrift_protocol.session_size),
                                   .host = "127.0.0.1",
+                                  .peer = "127.0.0.1:50312",
                                   .output = {.memory = self->server->memory}};
     return connection;
 }

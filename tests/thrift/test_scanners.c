@@ -151,6 +151,18 @@ static void a_fetch_that_runs_out_of_memory_says_so(void **state)
 }
 
 /* Two regions of small blocks, partly flushed. */
+static void a_scan_is_listed_under_the_peer_that_opened_it(void **state)
+{
+    client *self = *state;
+    put_rows(self);
+    check_rows(self, "scannerOpen", "1:'t' 2:'c'", "c ");
+    char *answer;
+    sl_error err;
+    assert_ok(sl_step(self->server, "{\"op\": \"scans\"}", &answer, &err));
+    assert_non_null(strstr(answer, "\"127.0.0.1:50312\""));
+    free(answer);
+}
+
 static client *open_loaded(void)
 {
     void *state;
@@ -225,6 +237,7 @@ int main(void)
         client_test(a_slow_fetch_is_not_idleness),
         client_test(past_the_limit_the_longest_idle_scanner_lapses),
         client_test(a_fetch_that_runs_out_of_memory_says_so),
+        client_test(a_scan_is_listed_under_the_peer_that_opened_it),
         cmocka_unit_test(a_scan_has_the_results_and_counters_of_the_c_api),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
