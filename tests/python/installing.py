@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[2].resolve()
-BUILT = Path("build/wheel").resolve()
+BUILT = Path("build/trial-wheel").resolve()
 
 USERS_TEST = """
 from scanlab import Server
@@ -54,7 +54,7 @@ class Environment:
 
     def install(self, what, **options):
         pip = [sys.executable, "-m", "pip", "--python", self.venv / "bin/python"]
-        return self.run(*pip, "install", "--no-compile", what, "pytest", CFLAGS="-O0", **options)
+        return self.run(*pip, "install", "--no-compile", what, "pytest", **options)
 
     def check_that_it_works(self):
         (self.directory / "test_user.py").write_text(USERS_TEST)
@@ -84,6 +84,12 @@ def test_the_wheel_carries_its_libraries(environment):
         found = {words[0].split(".so")[0]: Path(words[2]) for words in lines if words[1] == "=>"}
         assert any(name.startswith("liblmdb") for name in found)
         assert {name for name, path in found.items() if not path.is_relative_to(packages)} <= SYSTEMS_OWN
+
+    (licences,) = packages.glob("scanlab-*.dist-info/licenses")
+    notices = {path.parent.name for path in licences.glob("*/copyright")}
+    assert len(notices - {"libmruby"}) == len(list(packages.glob("scanlab.libs/*")))
+    assert {"libexpat", "liblmdb", "libmruby"} <= notices
+    assert any("GNU LESSER GENERAL PUBLIC" in path.read_text() for path in licences.glob("libcsv/LGPL*"))
 
 
 def test_a_checkout_installs_and_is_left_as_it_was(environment):
