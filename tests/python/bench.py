@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+import time
 from collections import defaultdict
 
 import pytest
@@ -39,13 +40,27 @@ def test_hbase_fixture_with_100_puts(hbase, run):
     assert [row for row, _ in table.scan()] == ROWS
 
 
+def title(test):
+    return test.removeprefix("test_").partition("[")[0].replace("_", " ")
+
+
+def other_threads_time():
+    return time.process_time() - time.thread_time()
+
+
 class Timer:
     def __init__(self):
         self.milliseconds = defaultdict(lambda: defaultdict(list))
+        self.serving = defaultdict(list)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item):
+        before = other_threads_time()
+        yield
+        self.serving[title(item.name)].append(max(0, other_threads_time() - before) * 1000)
 
     def pytest_runtest_logreport(self, report):
-        name = report.head_line.removeprefix("test_").partition("[")[0].replace("_", " ")
-        self.milliseconds[name][report.when].append(report.duration * 1000)
+        self.milliseconds[title(report.head_line)][report.when].append(report.duration * 1000)
         if report.failed:
             print(report.longreprtext, file=sys.stderr)
 
@@ -56,10 +71,11 @@ def main():
     if status != 0:
         return status
     print(f"A pytest test that creates a table, writes 100 rows and scans them: ms, median of {RUNS}")
-    print(f"  {'':36}{'set-up':>10}{'test':>10}{'teardown':>10}{'in all':>10}")
+    print(f"  {'':36}{'set-up':>10}{'test':>10}{'teardown':>10}{'in all':>10}{'serving':>10}")
     for name, phases in timer.milliseconds.items():
-        columns = [*phases.values(), map(sum, zip(*phases.values(), strict=True))]
+        columns = [*phases.values(), map(sum, zip(*phases.values(), strict=True)), timer.serving[name]]
         print(f"  {name:36}" + "".join(f"{statistics.median(times):10.2f}" for times in columns))
+    print("Serving is the CPU time of the server's thread. The rest of a test of hbase is happybase's.")
 
 
 if __name__ == "__main__":

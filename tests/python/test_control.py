@@ -5,7 +5,7 @@ import itertools
 import pickle
 import time
 from dataclasses import fields
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import get_args
 
@@ -42,6 +42,14 @@ def test_a_table_is_created_altered_truncated_and_dropped(scanlab):
     scanlab.drop_namespace("shop")
     with pytest.raises(sl.NamespaceNotFoundException):
         scanlab.create_table("shop:t", ["f"])
+
+
+def test_a_table_may_be_named_in_bytes_as_happybase_lists_it(scanlab, hbase):
+    scanlab.create_table(b"t", ["f"]).put("r", {"f:q": "v"})
+    (name,) = hbase.tables()
+    assert scanlab.table(name).exists("r")
+    with pytest.raises(TypeError):
+        scanlab.table(None)
 
 
 def test_a_tables_attributes_are_keywords(scanlab):
@@ -111,6 +119,26 @@ def test_a_bad_filter_leaves_the_server_usable(ten):
     with pytest.raises(sl.IllegalArgumentException, match="NoSuchFilter"):
         list(ten.scan(filter="NoSuchFilter()"))
     assert ten.exists("r1")
+
+
+def test_an_unknown_kind_of_traffic_is_refused_with_the_known_ones(scanlab, table):
+    for counted in (scanlab, table):
+        with pytest.raises(sl.IllegalArgumentException, match="all, gets, scans, other"):
+            counted.counters("scan")
+
+
+def test_a_time_and_a_duration_are_not_taken_for_each_other(scanlab, table):
+    moment, hour = datetime(2030, 1, 1), timedelta(hours=1)
+    for mistake in (
+        lambda: scanlab.clock.advance(moment),
+        lambda: scanlab.clock.freeze(hour),
+        lambda: table.put("r", {"f:q": "v"}, ttl=moment),
+        lambda: table.put("r", {"f:q": "v"}, timestamp=hour),
+        lambda: table.delete("r", timestamp=hour),
+        lambda: table.get("r", time_range=(0, hour)),
+    ):
+        with pytest.raises(TypeError, match="expected milliseconds"):
+            mistake()
 
 
 def test_counters_are_the_librarys():

@@ -100,20 +100,25 @@ def test_a_failure_is_reported_with_its_scans(pytester, pytest_on):
             scanlab.close()
             assert False
 
+        def test_refused(hbase):
+            hbase.table("t").row(b"")
+
         def test_passing(scanlab):
             list(scanlab.create_table("unmentioned", ["f"]).scan())
     """
     result = pytest_on(source, "-rA", "--show-capture=no", "--junitxml=report.xml")
-    result.assert_outcomes(failed=3, passed=1)
+    result.assert_outcomes(failed=4, passed=1)
     result.stdout.fnmatch_lines(
         [
             "*- scanlab: scans -*",
-            "Scan 1 of orders by *, from 'a'",
+            "Scan 1 of orders by 127.0.0.1:*, from 'a'",
             "  Counters(rpc_calls=1, regions_scanned=1, rows_scanned=1, *)",
             "Scan 2 of orders by local, from 'z', until 'a'",
             "  Warning (*",
             "*- scanlab: 20 of 30 scans -*",
             "Scan 30 of t by local",
+            "*- scanlab: Thrift's error -*",
+            "*getRowWithColumns: Row length is 0",
         ]
     )
     result.stdout.no_fnmatch_line("*of unmentioned*")
@@ -132,6 +137,34 @@ def test_shaking_finds_a_bug_under_xdist_and_its_seed_repeats_it(pytester, pytes
     again = pytester.runpytest_subprocess(found[3], found[4])
     again.assert_outcomes(failed=1)
     assert re.search(section, again.stdout.str(), re.S).groups() == found.groups()
+
+
+@pytest.mark.shake(runs=10)
+def test_happybase_gets_the_same_rows_and_pieces_when_shaken(scanlab, hbase):
+    hbase.create_table("t", {"f": {}})
+    table = hbase.table("t")
+    rows = [(b"r%d" % row, {b"f:%d" % n: b"v" for n in range(row + 1)}) for row in range(8)]
+    for row, cells in rows:
+        table.put(row, cells)
+    pieces = [
+        (row, dict(list(cells.items())[at : at + 3])) for row, cells in rows for at in range(0, len(cells), 3)
+    ]
+    assert list(table.scan(batch_size=3)) == rows
+    assert list(table.scan(reverse=True)) == rows[::-1]
+    assert list(table.scan(scan_batching=3)) == pieces
+    assert scanlab.shaking().events
+
+
+def test_shaking_finds_happybase_code_that_takes_a_page_filter_for_a_limit(scanlab, hbase, ten):
+    def first_three():
+        return len(list(hbase.table("t").scan(filter="PageFilter(3)")))
+
+    assert first_three() == 3
+    counts = set()
+    for seed in range(10):
+        scanlab.shake(seed)
+        counts.add(first_three())
+    assert max(counts) > 3
 
 
 def test_a_marker_that_would_do_nothing_is_an_error(pytest_on):

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ._values import Duration, Time, milliseconds
+from ._values import Duration, Time, milliseconds, since_1970
 
 if TYPE_CHECKING:
     from ._server import Server
@@ -19,7 +19,7 @@ class Clock:
 
     def freeze(self, at: Time | None = None) -> None:
         """Stops it at this time, or where it stands. Writes then share a timestamp."""
-        self._server.step({"op": "clock", "set": milliseconds(at), "running": False})
+        self._server.step({"op": "clock", "set": since_1970(at), "running": False})
 
     def advance(self, by: Duration) -> None:
         self._server.step({"op": "clock", "advance": milliseconds(by)})

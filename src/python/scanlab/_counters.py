@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
+
+from .errors import IllegalArgumentException
 
 Traffic: TypeAlias = Literal["all", "gets", "scans", "other"]
 
@@ -56,6 +58,12 @@ class Counters(ScanMetrics):
 
 def read_counters(counts: Mapping[str, int]) -> Counters:
     return Counters(**{name.lower(): count for name, count in counts.items()})
+
+
+def read_traffic(answer: Mapping[str, Any], traffic: Traffic) -> Counters:
+    if traffic not in get_args(Traffic):
+        raise IllegalArgumentException(f"{traffic!r} is not one of {', '.join(get_args(Traffic))}")
+    return read_counters(answer["counters"][traffic])
 
 
 def read_metrics(counts: Mapping[str, int]) -> ScanMetrics:

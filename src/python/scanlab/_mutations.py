@@ -13,6 +13,7 @@ from ._values import (
     escape_all,
     escape_filter,
     milliseconds,
+    since_1970,
     time_range,
 )
 from .errors import IllegalArgumentException
@@ -31,7 +32,7 @@ class Put:
     ttl: Duration | None = None
 
     def _step(self) -> dict[str, object]:
-        timestamp = milliseconds(self.timestamp)
+        timestamp = since_1970(self.timestamp)
         cells = [[escape(column), timestamp, escape(value)] for column, value in self.values.items()]
         return {"op": "put", "row": escape(self.row), "cells": cells, "ttl": milliseconds(self.ttl)}
 
@@ -55,7 +56,7 @@ class Delete:
             object.__setattr__(self, "columns", tuple(self.columns))
 
     def _step(self) -> dict[str, object]:
-        timestamp = milliseconds(self.timestamp)
+        timestamp = since_1970(self.timestamp)
         step: dict[str, object] = {"op": "delete", "row": escape(self.row)}
         if self.columns is None and not self.one_version:
             return {**step, "ts": timestamp}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
 
 from ._cache import Cache
 from ._clock import Clock
-from ._counters import Counters, Traffic, read_counters
+from ._counters import Counters, Traffic, read_traffic
 from ._native import Handle
 from ._scans import ScanRecord, ScanWarning, read_record
 from ._table import Families, Table, family_list
@@ -93,7 +93,7 @@ class Server:
     # Tables
 
     def create_table(
-        self, name: str, families: Families, *, splits: Iterable[Bytes] = (), **attributes: Setting
+        self, name: Bytes, families: Families, *, splits: Iterable[Bytes] = (), **attributes: Setting
     ) -> Table:
         table = self.table(name)
         table._step(
@@ -101,7 +101,7 @@ class Server:
         )
         return table
 
-    def table(self, name: str) -> Table:
+    def table(self, name: Bytes) -> Table:
         return Table(self, name)
 
     def tables(self) -> list[str]:
@@ -124,7 +124,7 @@ class Server:
         return Cache(self)
 
     def counters(self, traffic: Traffic = "all") -> Counters:
-        return read_counters(self.step({"op": "counters"})["counters"][traffic])
+        return read_traffic(self.step({"op": "counters"}), traffic)
 
     def reset_counters(self) -> None:
         """The server's and every table's."""

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from ._counters import Counters, Traffic, read_counters
+from ._counters import Counters, Traffic, read_traffic
 from ._mutations import Amounts, Append, Delete, IfColumn, IfFilter, Increment, Mutation, Put, Values
 from ._options import GetOptions, ScanOptions, fields
 from ._results import Result, read_results
@@ -41,9 +41,9 @@ def family_list(families: Families) -> list[dict[str, object]]:
 class Table:
     """Only a name: whether the table exists shows when it is used."""
 
-    def __init__(self, server: "Server", name: str) -> None:
+    def __init__(self, server: "Server", name: Bytes) -> None:
         self.server = server
-        self.name = name
+        self.name = to_bytes(name).decode()
 
     def __repr__(self) -> str:
         return f"<scanlab.Table {self.name}>"
@@ -171,7 +171,7 @@ class Table:
     # Counters and faults
 
     def counters(self, traffic: Traffic = "all") -> Counters:
-        return read_counters(self._step("counters")["counters"][traffic])
+        return read_traffic(self._step("counters"), traffic)
 
     def reset_counters(self) -> None:
         self._step("counters", reset=True)

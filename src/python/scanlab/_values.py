@@ -46,12 +46,18 @@ def escape_filter(tree: object) -> object:
     return [escape_filter(branch) for branch in tree] if isinstance(tree, Sequence) else tree
 
 
-def milliseconds(value: Time | Duration | None) -> int | None:
+def milliseconds(duration: Duration | None) -> int | None:
+    if isinstance(duration, datetime):
+        raise TypeError(f"expected milliseconds or a timedelta, not the time {duration}")
+    return duration // timedelta(milliseconds=1) if isinstance(duration, timedelta) else duration
+
+
+def since_1970(time: Time | None) -> int | None:
     """A datetime without a zone is local, as everywhere in Python."""
-    if isinstance(value, datetime):
-        value = value.astimezone(timezone.utc) - _EPOCH
-    return value // timedelta(milliseconds=1) if isinstance(value, timedelta) else value
+    if isinstance(time, timedelta):
+        raise TypeError(f"expected milliseconds since 1970 or a datetime, not the duration {time}")
+    return milliseconds(time.astimezone(timezone.utc) - _EPOCH) if isinstance(time, datetime) else time
 
 
 def time_range(bounds: tuple[Time, Time] | None) -> list[int | None] | None:
-    return None if bounds is None else [milliseconds(bound) for bound in bounds]
+    return None if bounds is None else [since_1970(bound) for bound in bounds]

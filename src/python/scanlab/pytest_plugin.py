@@ -91,7 +91,12 @@ def hbase(scanlab: Server) -> Iterator["happybase.Connection"]:
     connection.close()
 
 
-def _sections(item: pytest.Item, server: Server) -> Iterator[tuple[str, str]]:
+def _sections(item: pytest.Item, server: Server, error: BaseException | None) -> Iterator[tuple[str, str]]:
+    # Under happybase this exception's message is bytes, so str() fails and the traceback gives no reason.
+    if type(error).__name__ == "TApplicationException":
+        message = getattr(error, "message", None)
+        if isinstance(message, bytes):
+            yield "scanlab: Thrift's error", message.decode(errors="backslashreplace")
     if scans := server.scans()[-_SCANS_SHOWN:]:
         total = scans[-1].number
         title = "scanlab: scans" if total == len(scans) else f"scanlab: {len(scans)} of {total} scans"
@@ -109,13 +114,13 @@ def _sections(item: pytest.Item, server: Server) -> Iterator[tuple[str, str]]:
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+def pytest_runtest_makereport(item: pytest.Item, call: "pytest.CallInfo[None]") -> Generator[None, Any, None]:
     report = (yield).get_result()
     server = item.stash.get(_SERVER, None)
     if not report.failed or server is None:
         return
     try:
-        sections = list(_sections(item, server))
+        sections = list(_sections(item, server, call.excinfo.value if call.excinfo else None))
     except ScanLabError:  # such as a closed server; raising here would end the whole run
         return
     for title, text in sections:
