@@ -6,6 +6,7 @@
 #include <isa-l/crc64.h>
 #include <lmdb.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,7 @@ enum {
     KEY_SIZE = GROUP_PREFIX_SIZE + 8,
     /* A gathered change is  u8 action | key | u64 value size | value. */
     CHANGE_HEADER_SIZE = 1 + KEY_SIZE + 8,
+    MOST_RESIDENT = 4 * 1024 * 1024, /* of the map, and of the buffer of changes between commits */
 };
 
 typedef enum action {
@@ -36,6 +38,11 @@ struct sl_manifest {
     sl_buffer changes;
     uint64_t next_id, committed_next_id;
     uint64_t checksum; /* of what is committed */
+
+    /* The log is as large as the memstores, and each page of it that is touched would stay resident. LMDB
+     * does not say where its map lies, but all that a reader is shown lies within it. */
+    const uint8_t *lowest_shown, *highest_shown;
+    size_t bytes_read, bytes_written; /* since pages were last let go, and since the map was made */
 };
 
 static sl_status check(const sl_manifest *manifest, int code, sl_error *err)
@@ -99,6 +106,39 @@ uint64_t sl_manifest_new_id(sl_manifest *manifest)
     return manifest->next_id++;
 }
 
+static size_t page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+/* Only for a read-only transaction: a writer may be shown copies of pages, which lie outside the map. */
+static void note_shown(sl_manifest *manifest, const MDB_val *part)
+{
+    const uint8_t *start = part->mv_data, *end = start + part->mv_size;
+    if (!manifest->lowest_shown || start < manifest->lowest_shown)
+        manifest->lowest_shown = start - (uintptr_t)start % page_size();
+    if (!manifest->highest_shown || end > manifest->highest_shown)
+        manifest->highest_shown = end;
+}
+
+/* The map is of a file and is never written, so a page that is let go comes back as it was. */
+static void note_read(sl_manifest *manifest, const MDB_val *value)
+{
+    manifest->bytes_read += KEY_SIZE + value->mv_size;
+    if (manifest->bytes_read < MOST_RESIDENT || !manifest->lowest_shown)
+        return;
+    madvise((void *)manifest->lowest_shown, (size_t)(manifest->highest_shown - manifest->lowest_shown),
+            MADV_DONTNEED);
+    manifest->bytes_read = 0;
+}
+
+static void note_record(sl_manifest *manifest, const MDB_val *key, const MDB_val *value)
+{
+    note_shown(manifest, key);
+    note_shown(manifest, value);
+    note_read(manifest, value);
+}
+
 /* Moves to the first or the next record whose key starts as `wanted` does. */
 static int find(MDB_cursor *cursor, const uint8_t *wanted, size_t prefix_size, bool first, MDB_val *key,
                 MDB_val *value)
@@ -115,14 +155,20 @@ static uint64_t checksum_of(const MDB_val *key, const MDB_val *value)
     return crc64_ecma_refl(crc64_ecma_refl(0, key->mv_data, key->mv_size), value->mv_data, value->mv_size);
 }
 
+static size_t value_size_of(const uint8_t *change)
+{
+    return sl_load_u64(change + 1 + KEY_SIZE);
+}
+
 /* A put first deletes the record that it replaces. */
-static int apply_change(MDB_cursor *cursor, const uint8_t *change, size_t value_size, uint64_t *checksum)
+static int apply_change(sl_manifest *manifest, MDB_cursor *cursor, const uint8_t *change, uint64_t *checksum)
 {
     MDB_val key, value;
     size_t prefix_size = change[0] == DELETE_GROUP ? GROUP_PREFIX_SIZE : KEY_SIZE;
     int code;
     while ((code = find(cursor, change + 1, prefix_size, true, &key, &value)) == MDB_SUCCESS) {
         *checksum -= checksum_of(&key, &value);
+        note_read(manifest, &value);
         if ((code = mdb_cursor_del(cursor, 0)) != MDB_SUCCESS)
             return code;
     }
@@ -131,7 +177,7 @@ static int apply_change(MDB_cursor *cursor, const uint8_t *change, size_t value_
     if (change[0] != PUT)
         return MDB_SUCCESS;
     key = (MDB_val){KEY_SIZE, (void *)(change + 1)};
-    value = (MDB_val){value_size, (void *)(change + CHANGE_HEADER_SIZE)};
+    value = (MDB_val){value_size_of(change), (void *)(change + CHANGE_HEADER_SIZE)};
     *checksum += checksum_of(&key, &value);
     return mdb_cursor_put(cursor, &key, &value, 0);
 }
@@ -155,9 +201,8 @@ static int apply_changes(sl_manifest *manifest)
     code = mdb_cursor_open(transaction, manifest->records, &cursor);
     for (size_t at = 0; code == MDB_SUCCESS && at < manifest->changes.size;) {
         const uint8_t *change = manifest->changes.data + at;
-        size_t value_size = sl_load_u64(change + 1 + KEY_SIZE);
-        code = apply_change(cursor, change, value_size, &checksum);
-        at += CHANGE_HEADER_SIZE + value_size;
+        code = apply_change(manifest, cursor, change, &checksum);
+        at += CHANGE_HEADER_SIZE + value_size_of(change);
     }
     if (code == MDB_SUCCESS)
         code = put_checksum(cursor, checksum);
@@ -168,18 +213,45 @@ static int apply_changes(sl_manifest *manifest)
     return code;
 }
 
+/* A new map has no resident pages. */
+static int map_anew(sl_manifest *manifest, size_t times_as_large)
+{
+    MDB_envinfo about;
+    mdb_env_info(manifest->database, &about);
+    manifest->lowest_shown = manifest->highest_shown = NULL;
+    manifest->bytes_written = 0;
+    int code = mdb_env_set_mapsize(manifest->database, times_as_large * about.me_mapsize);
+    /* LMDB gives up the old map first, so a failure leaves it with none. */
+    if (code != MDB_SUCCESS) {
+        mdb_env_close(manifest->database);
+        manifest->database = NULL;
+    }
+    return code;
+}
+
+/* Finds where the groups to be deleted lie, so that their pages can be let go along the way. */
+static void look_over_groups(sl_manifest *manifest)
+{
+    for (size_t at = 0; at < manifest->changes.size;) {
+        const uint8_t *change = manifest->changes.data + at;
+        if (change[0] == DELETE_GROUP)
+            sl_manifest_each(manifest, change[1], sl_load_u64(change + 2), NULL, NULL, NULL);
+        at += CHANGE_HEADER_SIZE + value_size_of(change);
+    }
+}
+
 static int apply_growing(sl_manifest *manifest)
 {
-    int code = MDB_PANIC;
-    while (manifest->database && (code = apply_changes(manifest)) == MDB_MAP_FULL) {
-        MDB_envinfo about;
-        mdb_env_info(manifest->database, &about);
-        /* LMDB gives up the old map first, so a failure leaves it with none. */
-        if ((code = mdb_env_set_mapsize(manifest->database, 2 * about.me_mapsize)) != MDB_SUCCESS) {
-            mdb_env_close(manifest->database);
-            manifest->database = NULL;
-        }
+    if (!manifest->database)
+        return MDB_PANIC;
+    int code = manifest->bytes_written >= MOST_RESIDENT ? map_anew(manifest, 1) : MDB_SUCCESS;
+    while (code == MDB_SUCCESS) {
+        look_over_groups(manifest);
+        if ((code = apply_changes(manifest)) != MDB_MAP_FULL)
+            break;
+        code = map_anew(manifest, 2);
     }
+    manifest->bytes_written += manifest->changes.size;
     return code;
 }
 
@@ -195,6 +267,8 @@ sl_status sl_manifest_commit(sl_manifest *manifest, sl_status status, sl_error *
         status = check(manifest, apply_growing(manifest), err);
     if (status == SL_OK)
         manifest->committed_next_id = manifest->next_id;
+    if (manifest->changes.capacity > MOST_RESIDENT)
+        sl_buffer_free(&manifest->changes);
     sl_buffer_clear(&manifest->changes);
     return status;
 }
@@ -220,6 +294,8 @@ sl_status sl_manifest_each(sl_manifest *manifest, sl_record_kind kind, uint64_t 
         status = check(manifest, code, err);
         const uint8_t *found = key.mv_data;
         if (status == SL_OK)
+            note_record(manifest, &key, &value);
+        if (status == SL_OK && visit)
             status =
                 visit(context,
                       (sl_record_key){kind, sl_load_u64(found + 1), sl_load_u64(found + GROUP_PREFIX_SIZE)},
@@ -252,7 +328,7 @@ static void survey_record(survey *found, const MDB_val *key, const MDB_val *valu
         found->checksum += checksum_of(key, value);
 }
 
-static int survey_records(const sl_manifest *manifest, survey *found)
+static int survey_records(sl_manifest *manifest, survey *found)
 {
     MDB_txn *transaction;
     int code = mdb_txn_begin(manifest->database, NULL, MDB_RDONLY, &transaction);
@@ -261,8 +337,10 @@ static int survey_records(const sl_manifest *manifest, survey *found)
     MDB_cursor *cursor = NULL;
     MDB_val key, value;
     code = mdb_cursor_open(transaction, manifest->records, &cursor);
-    while (code == MDB_SUCCESS && (code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == MDB_SUCCESS)
+    while (code == MDB_SUCCESS && (code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == MDB_SUCCESS) {
+        note_record(manifest, &key, &value);
         survey_record(found, &key, &value);
+    }
     mdb_cursor_close(cursor);
     mdb_txn_abort(transaction);
     return code == MDB_NOTFOUND ? MDB_SUCCESS : code;

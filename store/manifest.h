@@ -49,8 +49,8 @@ uint8_t *sl_manifest_put_in_place(sl_manifest *manifest, sl_record_key key, size
 /* Commits what has been gathered if `status` is SL_OK, and otherwise forgets it and returns `status`. */
 sl_status sl_manifest_commit(sl_manifest *manifest, sl_status status, sl_error *err);
 
-/* For opening, before any commit: visits records in key order. `value` is valid during the visit, which may
- * itself call this. */
+/* Visits the committed records in key order. `value` is valid during the visit, which may itself call this
+ * but must not commit. `visit` may be NULL. */
 typedef sl_status (*sl_record_visitor)(void *context, sl_record_key key, sl_bytes value, sl_error *err);
 sl_status sl_manifest_each(sl_manifest *manifest, sl_record_kind kind, uint64_t group,
                            sl_record_visitor visit, void *context, sl_error *err);
