@@ -30,6 +30,7 @@ libcore_la_SOURCES += \
 	store/store.c store/store.h \
 	store/store_file.c store/store_file.h \
 	store/store_scanner.c store/store_scanner.h \
+	store/stored_cell.h \
 	store/trace.c store/trace.h \
 	store/types.h \
 	store/vector.c store/vector.h \

@@ -1,6 +1,7 @@
 #include "store/memstore.h"
 
 #include "blockcache/jvm_sizes.h"
+#include "store/stored_cell.h"
 
 static sl_memstore_node *new_node(sl_arena *arena, uint8_t levels, size_t cell_size)
 {
@@ -55,7 +56,11 @@ sl_memstore_node *sl_memstore_prepare(sl_memstore *memstore, const sl_cell *cell
         return NULL;
     node->sequence_id = cell->sequence_id;
     node->tags_size = cell->tags_size;
-    sl_cell_write(cell, (uint8_t *)(node->next + node->levels));
+    uint8_t *bytes = (uint8_t *)(node->next + node->levels);
+    if (cell->tags_size > 0)
+        sl_cell_write(cell, bytes);
+    else
+        sl_cell_copy_key_value(cell, bytes);
     return node;
 }
 
@@ -97,18 +102,37 @@ static void unlink_next(sl_memstore *memstore, sl_memstore_node **path)
     memstore->cell_count--;
 }
 
+/* Where a node stands from a cell of the same family. */
+typedef struct place {
+    int order;
+    bool same_column;
+} place;
+
+static SL_ALWAYS_INLINE place place_of(const sl_memstore *memstore, const sl_memstore_node *node,
+                                       const sl_cell *cell)
+{
+    if (!node || node == memstore->head)
+        return (place){.order = node ? -1 : 1};
+    sl_cell own;
+    sl_memstore_node_cell(node, &own);
+    int order = sl_same_row(&own, cell) ? sl_compare_qualifiers(&own, cell) : sl_compare_rows(&own, cell);
+    return order != 0 ? (place){.order = order}
+                      : (place){.order = compare_to_key(node, cell), .same_column = true};
+}
+
 void sl_memstore_insert(sl_memstore *memstore, sl_memstore_node *node)
 {
     sl_cell cell;
     sl_memstore_node_cell(node, &cell);
     sl_memstore_node **path = memstore->finger;
     /* Writes mostly come in order, and then belong right after the last. */
-    int order = compare_to_key(path[0]->next[0], &cell);
-    if (order < 0 || (path[0] != memstore->head && compare_to_key(path[0], &cell) >= 0)) {
+    place before = place_of(memstore, path[0], &cell), after = place_of(memstore, path[0]->next[0], &cell);
+    if (before.order >= 0 || after.order < 0) {
         find_path(memstore, &cell, path);
-        order = compare_to_key(path[0]->next[0], &cell);
+        before = place_of(memstore, path[0], &cell);
+        after = place_of(memstore, path[0]->next[0], &cell);
     }
-    if (order == 0)
+    if (after.order == 0)
         unlink_next(memstore, path);
     for (int level = 0; level < node->levels; level++) {
         node->next[level] = path[level]->next[level];
@@ -118,5 +142,6 @@ void sl_memstore_insert(sl_memstore *memstore, sl_memstore_node *node)
     memstore->cell_count++;
     memstore->heap_size += (int64_t)sl_jvm_memstore_entry(sl_cell_size(&cell));
     memstore->has_tags |= cell.tags_size > 0;
+    memstore->may_hide_cells |= before.same_column || after.same_column || cell.type != SL_PUT;
     sl_time_span_include(&memstore->time_span, &cell);
 }

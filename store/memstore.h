@@ -29,6 +29,7 @@ typedef struct sl_memstore {
     int64_t heap_size; /* as HBase counts it towards a flush */
     sl_time_span time_span;
     bool has_tags;
+    bool may_hide_cells; /* it has a marker, or two cells in one column */
 } sl_memstore;
 
 /* NULL when memory has run out. */

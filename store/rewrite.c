@@ -8,6 +8,7 @@
 enum {
     CELLS_AT_A_TIME = 256,
     STEPS_BETWEEN_RELEASES = 64,
+    BYTES_BETWEEN_RELEASES = 4 * 1024 * 1024,
 };
 
 typedef struct output {
@@ -119,15 +120,24 @@ static sl_status drain(sl_store_scanner *scanner, const output *out, sl_error *e
 {
     sl_cells cells = {0};
     sl_status status = SL_OK;
+    /* Only its limit on blocks lasts from step to step. That one also ends a step that takes no cell. */
+    sl_budget budget = {.batch_limit = CELLS_AT_A_TIME,
+                        .size_limit = INT64_MAX,
+                        .block_limit = BYTES_BETWEEN_RELEASES,
+                        .size_stops = SL_BETWEEN_CELLS};
     for (size_t steps = 1; status == SL_OK; steps++) {
         cells.count = 0;
-        status = sl_store_scanner_next(scanner, &cells, &(sl_budget){.batch_limit = CELLS_AT_A_TIME}, err);
+        budget.taken = (sl_progress){0};
+        status = sl_store_scanner_next(scanner, &cells, &budget, err);
         for (size_t i = 0; i < cells.count && !sl_failed(status); i++) {
             sl_status added = sl_hfile_writer_add(out->writer, &cells.items[i], err);
             status = added == SL_OK ? status : added;
         }
-        if (status == SL_OK && steps % STEPS_BETWEEN_RELEASES == 0)
+        if (status == SL_OK &&
+            (steps % STEPS_BETWEEN_RELEASES == 0 || budget.block_bytes >= budget.block_limit)) {
             status = sl_store_scanner_shipped(scanner, err);
+            budget.block_bytes = 0;
+        }
     }
     sl_vector_free(out->store->context->memory, &cells);
     return status == SL_END ? SL_OK : status;
@@ -151,11 +161,35 @@ static sl_status rewrite(output *out, const sl_store_files *inputs, sl_rewrite_r
     return conclude(out, status, -1, file, err);
 }
 
+/* Then no cell needs to be judged, as is usual when a table is loaded. A tag may be a time to live. */
+static bool flush_keeps_every_cell(const sl_store *store, int64_t now)
+{
+    const sl_memstore *memstore = store->memstore;
+    return !memstore->may_hide_cells && !memstore->has_tags &&
+           memstore->time_span.oldest >= now - store->family.ttl_ms;
+}
+
+static sl_status copy_memstore(output *out, int64_t sequence_id, sl_store_file **file, sl_error *err)
+{
+    sl_status status = begin(out, err);
+    const sl_memstore_node *node = out->store->memstore->head;
+    for (sl_cell cell; status == SL_OK && (node = node->next[0]);) {
+        sl_memstore_node_cell(node, &cell);
+        out->store->context->io.memstore_bytes += sl_cell_size(&cell);
+        status = sl_hfile_writer_add(out->writer, &cell, err);
+    }
+    if (status == SL_OK)
+        status = sl_hfile_writer_finish(out->writer, sequence_id, false, err);
+    return conclude(out, status, -1, file, err);
+}
+
 sl_status sl_store_write_flush(sl_store *store, const sl_new_file *file, int64_t sequence_id,
                                sl_store_file **out, sl_error *err)
 {
     output to = output_for(store, file, store->memstore->has_tags, true);
     cache_on_write(&to, store->family.cache.data_on_write);
+    if (flush_keeps_every_cell(store, file->now))
+        return copy_memstore(&to, sequence_id, out, err);
     sl_rewrite_rules rules = {.purpose = SL_FOR_REWRITE, .oldest_read_point = file->oldest_read_point};
     return rewrite(&to, NULL, rules, sequence_id, out, err);
 }

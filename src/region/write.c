@@ -7,7 +7,7 @@
 #include "src/region/region_scanner.h"
 #include "src/region/result.h"
 
-static sl_status check_size(const sl_region *region, const sl_cell *cell, sl_error *err)
+static inline sl_status check_size(const sl_region *region, const sl_cell *cell, sl_error *err)
 {
     int64_t limit = region->table->max_cell_size;
     if (limit <= 0 || (int64_t)sl_cell_reply_size(cell) <= limit)
@@ -26,10 +26,17 @@ sl_status sl_region_check_sizes(const sl_region *region, const sl_mutation *muta
     return status;
 }
 
+static bool is_of_family(const sl_cell *cell, sl_bytes family)
+{
+    return sl_equal(cell->family, cell->family_size, family.data, family.size);
+}
+
 sl_status sl_region_check_families(const sl_region *region, const sl_mutation *mutation, sl_error *err)
 {
     for (size_t i = 0; i < mutation->cells.count; i++) {
         sl_bytes family = sl_cell_family(&mutation->cells.items[i]);
+        if (i > 0 && is_of_family(&mutation->cells.items[i - 1], family))
+            continue;
         /* HBase cannot even decode such a put, and answers with a bare IOException. */
         if (family.size == 0 && mutation->kind == SL_MUTATION_PUT)
             return sl_fail(err, SL_IO, "a put's family cannot be empty");
@@ -44,18 +51,20 @@ typedef struct staging {
     sl_region *region;
     const sl_allocator *memory;
     sl_write write;
+    sl_store *store; /* of the last cell */
     SL_VECTOR(sl_prepared_cell) cells;
     sl_cells computed;     /* by increments and appends: HBase sorts each one's cells, but not all together */
     size_t first_computed; /* by the mutation in hand */
     sl_buffer value;       /* scratch: a value with its tags */
 } staging;
 
-static sl_status stage(staging *self, sl_cell *cell, sl_error *err)
+static inline sl_status stage(staging *self, sl_cell *cell, sl_error *err)
 {
     cell->sequence_id = self->region->sequence + 1;
-    sl_store *store = sl_region_store(self->region, sl_cell_family(cell));
-    sl_memstore_node *node = sl_store_prepare(store, cell);
-    if (!node || !sl_vector_push(self->memory, &self->cells, (sl_prepared_cell){store, node}))
+    if (!self->store || !is_of_family(cell, sl_family_name(&self->store->family)))
+        self->store = sl_region_store(self->region, sl_cell_family(cell));
+    sl_memstore_node *node = sl_store_prepare(self->store, cell);
+    if (!node || !sl_vector_push(self->memory, &self->cells, (sl_prepared_cell){self->store, node}))
         return sl_out_of_memory(err);
     return SL_OK;
 }

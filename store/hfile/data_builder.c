@@ -3,6 +3,7 @@
 #include "store/hfile/block_writer.h"
 #include "store/hfile/delta.h"
 #include "store/hfile/wire.h"
+#include "store/stored_cell.h"
 
 void sl_data_builder_init(sl_data_builder *builder, const sl_allocator *memory, const sl_block_format *format)
 {
@@ -17,6 +18,19 @@ void sl_data_builder_free(sl_data_builder *builder)
     sl_buffer_free(&builder->row_offsets);
 }
 
+/* Quicker than reading back what has only just been stored. */
+static void point_at_copy(sl_cell *copy, const sl_cell *cell, const uint8_t *key_value)
+{
+    copy->row = key_value + SL_KEY_VALUE_HEADER + 2;
+    copy->row_size = cell->row_size;
+    copy->family = copy->row + cell->row_size + 1;
+    copy->family_size = cell->family_size;
+    copy->qualifier = copy->family + cell->family_size;
+    copy->qualifier_size = cell->qualifier_size;
+    copy->timestamp = cell->timestamp;
+    copy->type = cell->type;
+}
+
 static sl_status add_plain(sl_data_builder *builder, const sl_cell *cell, sl_error *err)
 {
     sl_buffer *plain = &builder->plain;
@@ -25,7 +39,7 @@ static sl_status add_plain(sl_data_builder *builder, const sl_cell *cell, sl_err
         return sl_block_too_large(plain->size + room, err);
     if (!sl_buffer_reserve(plain, room))
         return sl_out_of_memory(err);
-    uint8_t *start = plain->data + plain->size, *at = sl_cell_write_key_value(cell, start);
+    uint8_t *start = plain->data + plain->size, *at = sl_cell_copy_key_value(cell, start);
     if (builder->format.has_tags) {
         sl_store_u16(at, cell->tags_size);
         at = sl_copy(at + SL_TAGS_HEADER, sl_cell_tags(cell).data, cell->tags_size);
@@ -33,7 +47,7 @@ static sl_status add_plain(sl_data_builder *builder, const sl_cell *cell, sl_err
     if (builder->format.has_sequence_ids)
         at = sl_store_vlong(at, cell->sequence_id);
     plain->size = (size_t)(at - plain->data);
-    sl_cell_read_key_value(&builder->last, start);
+    point_at_copy(&builder->last, cell, start);
     return SL_OK;
 }
 

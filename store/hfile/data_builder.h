@@ -11,7 +11,7 @@ typedef struct sl_data_builder {
     sl_buffer plain;       /* the cells without encoding, which are kept under every encoding */
     sl_buffer encoded;     /* the cells under PREFIX, DIFF or FAST_DIFF */
     sl_buffer row_offsets; /* under ROW_INDEX_V1 */
-    sl_cell last;          /* in `plain`, unless that is empty */
+    sl_cell last;          /* only its key: in `plain`, unless that is empty */
     size_t last_offset;
     sl_tag_dictionary dictionary;
 } sl_data_builder;

@@ -196,12 +196,14 @@ typedef enum succession {
     OUT_OF_ORDER,
 } succession;
 
+/* Within one family. */
 static succession succession_of(const sl_cell *last, const sl_cell *cell)
 {
-    int order = sl_compare_rows(last, cell);
-    if (order != 0)
-        return order < 0 ? NEW_ROW : OUT_OF_ORDER;
-    order = sl_compare_within_row(last, cell);
+    if (!sl_same_row(last, cell))
+        return sl_compare_rows(last, cell) < 0 ? NEW_ROW : OUT_OF_ORDER;
+    int order = sl_compare_qualifiers(last, cell);
+    if (order == 0)
+        order = sl_compare_within_row(last, cell);
     if (order != 0)
         return order < 0 ? NEW_KEY : OUT_OF_ORDER;
     return SAME_KEY;
@@ -210,10 +212,10 @@ static succession succession_of(const sl_cell *last, const sl_cell *cell)
 /* `last` is NULL for the first cell. */
 static const char *cell_problem(const sl_cell *last, const sl_cell *cell, succession step)
 {
+    if (last && !sl_equal(last->family, last->family_size, cell->family, cell->family_size))
+        return "is of another family than the cell before it";
     if (step == OUT_OF_ORDER)
         return "sorts before the cell before it";
-    if (last && sl_compare(last->family, last->family_size, cell->family, cell->family_size) != 0)
-        return "is of another family than the cell before it";
     if (!sl_key_is_storable(cell->row_size, cell->family_size, cell->type))
         return "has a row, a family or a type that no stored cell can have";
     return NULL;

@@ -21,6 +21,10 @@ check_PROGRAMS += tests/engine/test_failures
 tests_engine_test_failures_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_failures_LDADD = libenginetest.la $(TEST_LIBS)
 
+check_PROGRAMS += tests/engine/test_footprint
+tests_engine_test_footprint_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_footprint_LDADD = libenginetest.la $(TEST_LIBS)
+
 check_PROGRAMS += tests/engine/test_memstore
 tests_engine_test_memstore_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_memstore_LDADD = libenginetest.la $(TEST_LIBS)
