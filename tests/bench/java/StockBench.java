@@ -35,8 +35,8 @@ public final class StockBench {
 
   private static final Work LOAD = new Work("load and flush", 3, 2, BenchTable::createAfresh, BenchTable::loadAndFlush);
   private static final List<Work> READS = List.of(
-      new Work("full scan", 1.5, 5, table -> table.scan(false)),
-      new Work("filter drops every row", 5, 5, table -> table.dropEveryRow(false)),
+      new Work("full scan", 1.5, 3, table -> table.scan(false)),
+      new Work("filter drops every row", 5, 3, table -> table.dropEveryRow(false)),
       new Work("reversed scan", 10, 1, table -> table.scan(true)),
       new Work("random gets", 1.5, 3, BenchTable::getAtRandom));
 
