@@ -35,7 +35,7 @@ static void check_bounds(sl_warnings *self)
 static void check_batch(sl_warnings *self)
 {
     const sl_scan *scan = self->scan;
-    if (scan->batch > 0 && scan->limit > 0)
+    if (scan->batch > 1 && scan->limit > 0)
         sl_warn(
             self, "batch_with_limit",
             "With a batch of %d, the limit of %d rows can end the scan early: the Java client counts a row "
@@ -100,17 +100,42 @@ static int64_t bytes_in_range(const sl_store_file *file, const sl_family *family
     return (int64_t)((double)whole * (double)inside / (double)hfile->root_count);
 }
 
-static int64_t bytes_to_cache(const sl_region *region, const sl_scan *scan)
+/* Judged by the middle of the index: three entries in one row. */
+static bool has_wide_rows(const sl_hfile *hfile)
 {
+    if (hfile->root_count < 3)
+        return false;
+    sl_bytes before = hfile->root[hfile->root_count / 2 - 1].key,
+             after = hfile->root[hfile->root_count / 2 + 1].key;
+    sl_cell first = {0}, last = {0};
+    sl_cell_read_key(&first, before.data, before.size);
+    sl_cell_read_key(&last, after.data, after.size);
+    return sl_cell_is_in_row(&first, sl_cell_row(&last));
+}
+
+static bool surely_reads(const sl_warnings *self, const sl_store *store, const sl_scan_family *asked)
+{
+    if (self->scan->selects_families && !(asked && asked->selected))
+        return false;
+    return !self->tested_store ||
+           sl_bytes_equal(sl_family_name(&store->family), sl_family_name(&self->tested_store->family));
+}
+
+static int64_t bytes_to_cache(const sl_warnings *self, const sl_region *region)
+{
+    const sl_scan *scan = self->scan;
     int64_t bytes = 0;
     for (size_t s = 0; s < region->stores.count; s++) {
         const sl_store *store = region->stores.items[s];
         const sl_scan_family *asked = sl_scan_find_family(scan, sl_family_name(&store->family));
-        if (!store->family.cache.data_on_read || (scan->selects_families && !(asked && asked->selected)))
+        if (!store->family.cache.data_on_read || !surely_reads(self, store, asked))
             continue;
+        bool takes_part_of_rows = self->seeks_in_rows || (asked && asked->qualifiers.count > 0);
         sl_time_range range = asked && asked->has_time_range ? asked->time_range : scan->time_range;
         for (size_t f = 0; f < store->files.count; f++) {
             const sl_store_file *file = store->files.items[f];
+            if (takes_part_of_rows && has_wide_rows(file->hfile))
+                continue;
             if (sl_store_file_newest(file) >= range.min &&
                 (!file->hfile->has_time_span || file->hfile->time_span.oldest < range.max))
                 bytes += bytes_in_range(file, &store->family, &scan->read);
@@ -126,7 +151,7 @@ static void check_size(sl_warnings *self, const sl_cache_config *cache)
         return;
     int64_t bytes = 0, capacity = cache->bucket.capacity > 0 ? cache->bucket.capacity : cache->lru.capacity;
     for (size_t i = self->first_region; i < self->first_region + self->region_count; i++)
-        bytes += bytes_to_cache(self->table->regions.items[i], scan);
+        bytes += bytes_to_cache(self, self->table->regions.items[i]);
     if (bytes > capacity)
         sl_warn(
             self, "scan_larger_than_cache",

@@ -66,6 +66,8 @@ static void check_column_test(sl_warnings *self, const json_t *test)
     unescape_two(self, json_array_get(test, 1), json_array_get(test, 2), column);
     sl_shown family = sl_show(column[0]), qualifier = sl_show(column[1]);
     bool drops_if_missing = json_is_true(json_array_get(test, 5));
+    if (drops_if_missing && (self->scan->load_on_demand || !self->scan->sets_load_on_demand))
+        self->tested_store = sl_region_store(self->table->regions.items[0], column[0]);
     const char *outcome = drops_if_missing ? "drops every row" : "passes every row";
     if (!sl_region_store(self->table->regions.items[0], column[0]))
         sl_warn(self, "column_not_selected",
@@ -101,23 +103,77 @@ static bool prefixes_can_meet(sl_warnings *self, const json_t *a, const json_t *
     return false;
 }
 
-static bool hides_column(sl_warnings *self, const json_t *filter, const json_t *test)
+static bool lacks_prefix(sl_warnings *self, const json_t *filter, const json_t *qualifier)
 {
-    if (!is_one_of(filter, COLUMN_PREFIXES))
-        return is_one_of(filter, " FirstKeyOnlyFilter ");
     for (size_t i = 1; i < json_array_size(filter); i++) {
         sl_bytes two[2];
-        unescape_two(self, json_array_get(test, 2), json_array_get(filter, i), two);
+        unescape_two(self, qualifier, json_array_get(filter, i), two);
         if (sl_bytes_start_with(two[0], two[1]))
             return false;
     }
     return json_array_size(filter) > 1;
 }
 
+/* `side` is -1 for a ColumnRangeFilter's lower bound, and 1 for its upper. */
+static bool is_beyond(sl_warnings *self, const json_t *range, size_t bound, int side, const json_t *qualifier)
+{
+    if (!json_is_string(json_array_get(range, bound)))
+        return false;
+    sl_bytes two[2];
+    unescape_two(self, qualifier, json_array_get(range, bound), two);
+    int order = side * sl_bytes_compare(two[0], two[1]);
+    return order > 0 || (order == 0 && !json_is_true(json_array_get(range, bound + 1)));
+}
+
+static bool wants_only_another(sl_warnings *self, const json_t *filter, const json_t *name)
+{
+    static const char kind[] = "binary:";
+    sl_bytes two[2];
+    unescape_two(self, json_array_get(filter, 2), name, two);
+    return strcmp(text_at(filter, 1), "=") == 0 && sl_bytes_start_with(two[0], sl_text(kind)) &&
+           !sl_bytes_equal((sl_bytes){two[0].data + strlen(kind), two[0].size - strlen(kind)}, two[1]);
+}
+
+/* Whether the scan has no column that sorts before the tested one. */
+static bool selects_it_first(sl_warnings *self, const json_t *test)
+{
+    sl_bytes column[2];
+    unescape_two(self, json_array_get(test, 1), json_array_get(test, 2), column);
+    const sl_region *region = self->table->regions.items[0];
+    for (size_t i = 0; i < region->stores.count; i++) {
+        sl_bytes family = sl_family_name(&region->stores.items[i]->family);
+        const sl_scan_family *asked = sl_scan_find_family(self->scan, family);
+        int order = sl_bytes_compare(family, column[0]);
+        if (order > 0 || (self->scan->selects_families && !(asked && asked->selected)))
+            continue;
+        if (order < 0 || !asked || asked->qualifiers.count == 0)
+            return false;
+        for (size_t j = 0; j < asked->qualifiers.count; j++)
+            if (sl_bytes_compare(asked->qualifiers.items[j], column[1]) < 0)
+                return false;
+    }
+    return true;
+}
+
+/* An AND stops at the first member that skips a cell, and moves on as far as any member asks. */
+static bool hides_column(sl_warnings *self, const json_t *filter, const json_t *test, bool filter_is_first)
+{
+    const json_t *qualifier = json_array_get(test, 2);
+    if (is_one_of(filter, COLUMN_PREFIXES))
+        return lacks_prefix(self, filter, qualifier);
+    if (is_one_of(filter, " ColumnRangeFilter "))
+        return is_beyond(self, filter, 1, -1, qualifier) || is_beyond(self, filter, 3, 1, qualifier);
+    if (is_one_of(filter, " FamilyFilter "))
+        return wants_only_another(self, filter, json_array_get(test, 1));
+    if (is_one_of(filter, " QualifierFilter "))
+        return filter_is_first && wants_only_another(self, filter, qualifier);
+    return is_one_of(filter, " FirstKeyOnlyFilter ColumnPaginationFilter ") && !selects_it_first(self, test);
+}
+
 static bool drops_rows_late(const json_t *tree)
 {
     if (!is_one_of(tree, " AND OR "))
-        return !is_one_of(tree, KEY_FILTERS CELL_FILTERS);
+        return !is_one_of(tree, " WHILE ColumnCountGetFilter DependentColumnFilter" KEY_FILTERS CELL_FILTERS);
     for (size_t i = 1; i < json_array_size(tree); i++)
         if (drops_rows_late(json_array_get(tree, i)))
             return true;
@@ -130,7 +186,7 @@ static void check_pair(sl_warnings *self, const json_t *first, const json_t *lat
         !prefixes_can_meet(self, first, later))
         sl_warn(
             self, "anded_column_prefixes",
-            "The scan finds nothing: no column begins with both \"%.100s\" and \"%.100s\". Put the prefixes "
+            "No cell passes this AND: no column begins with both \"%.100s\" and \"%.100s\". Put the prefixes "
             "in one MultipleColumnPrefixFilter, or select the columns.",
             sl_show(sl_text(text_at(first, 1))).text, sl_show(sl_text(text_at(later, 1))).text);
     if (is_one_of(first, " PageFilter ") && drops_rows_late(later))
@@ -141,9 +197,9 @@ static void check_pair(sl_warnings *self, const json_t *first, const json_t *lat
             sl_show(sl_text(text_at(later, 0))).text);
     const json_t *test = is_one_of(first, COLUMN_TESTS) ? first : later,
                  *other = test == first ? later : first;
-    if (is_one_of(test, COLUMN_TESTS) && hides_column(self, other, test))
+    if (is_one_of(test, COLUMN_TESTS) && hides_column(self, other, test, other == first))
         sl_warn(self, "column_hidden",
-                "%s can leave a row before %s has seen its column, which then counts as missing. Select the "
+                "%s can keep %s from seeing its column, which then counts as missing. Select the "
                 "columns with the scan instead, the tested one among them.",
                 text_at(other, 0), text_at(test, 0));
 }
@@ -199,6 +255,8 @@ void sl_check_filter(sl_warnings *self, const json_t *tree)
         check_column_test(self, tree);
     else if (is_one_of(tree, " PageFilter "))
         check_page(self, tree);
+    self->seeks_in_rows |=
+        is_one_of(tree, " FirstKeyOnlyFilter ColumnRangeFilter ColumnPaginationFilter" COLUMN_PREFIXES);
     self->may_pass_blocks_by |=
         !is_one_of(tree, " AND OR SKIP RowFilter DependentColumnFilter" COLUMN_TESTS CELL_FILTERS);
     if (!is_one_of(tree, WRAPPERS))

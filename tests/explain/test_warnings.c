@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "src/explain/warnings.h"
 #include "src/scenario/scan_fields.h"
 #include "tests/engine/engine.h"
@@ -78,6 +80,28 @@ static void column_filters_in_an_and_can_shut_each_other_out(void **state)
     assert_warnings(server, "t", "{'filter':'" PAID " AND ColumnPrefixFilter(`st`)'}", "");
 }
 
+static void other_column_filters_hide_the_tested_column_too(void **state)
+{
+    static const char *const cases[][2] = {
+        {"{'filter':'QualifierFilter(=,`binary:amount`) AND " PAID "'}", "column_hidden"},
+        {"{'filter':'" PAID " AND QualifierFilter(=,`binary:amount`)'}", ""},
+        {"{'filter':'QualifierFilter(=,`binary:status`) AND " PAID "'}", ""},
+        {"{'filter':'QualifierFilter(!=,`binary:amount`) AND " PAID "'}", ""},
+        {"{'filter':'" PAID " AND FamilyFilter(=,`binary:g`)'}", "column_hidden"},
+        {"{'filter':'" PAID " AND FamilyFilter(=,`binary:f`)'}", ""},
+        {"{'filter':'" PAID " AND ColumnRangeFilter(`a`,true,`status`,false)'}", "column_hidden"},
+        {"{'filter':'" PAID " AND ColumnRangeFilter(`t`,true,``,false)'}", "column_hidden"},
+        {"{'filter':'" PAID " AND ColumnRangeFilter(`status`,true,``,false)'}", ""},
+        {"{'filter':'" PAID " AND ColumnRangeFilter(``,true,`status`,true)'}", ""},
+        {"{'filter':'" PAID " AND ColumnPaginationFilter(1,0)'}", "column_hidden"},
+        {"{'filter':'" PAID " AND FirstKeyOnlyFilter()','columns':['f:amount','f:status']}", "column_hidden"},
+        {"{'filter':'" PAID " AND FirstKeyOnlyFilter()','columns':['f:status','f:tax','g']}", ""},
+    };
+    sl_server *server = with_orders(state);
+    for (size_t i = 0; i < SL_COUNT_OF(cases); i++)
+        assert_warnings(server, "t", cases[i][0], cases[i][1]);
+}
+
 static void a_page_is_counted_in_each_region_and_in_the_lists_order(void **state)
 {
     sl_server *server = with_orders(state);
@@ -94,6 +118,8 @@ static void a_page_is_counted_in_each_region_and_in_the_lists_order(void **state
                     "page_filter_first");
     assert_warnings(server, "t", "{'filter':'" PAID " AND PageFilter(5)'}", "");
     assert_warnings(server, "t", "{'filter':'PageFilter(5) AND PrefixFilter(`a`)'}", "");
+    assert_warnings(server, "t", "{'filter':'PageFilter(5) AND WHILE RowFilter(<,`binary:m`)'}", "");
+    assert_warnings(server, "t", "{'filter':'PageFilter(5) AND DependentColumnFilter(`f`,`a`)'}", "");
 }
 
 static void bounds_follow_the_direction(void **state)
@@ -111,6 +137,7 @@ static void a_batch_upsets_a_limit(void **state)
     sl_server *server = with_orders(state);
     assert_warnings(server, "t", "{'batch':20}", "");
     assert_warnings(server, "t", "{'limit':200}", "");
+    assert_warnings(server, "t", "{'batch':1,'limit':200}", "");
     assert_warnings(server, "t", "{'batch':20,'limit':200}", "batch_with_limit");
 }
 
@@ -153,12 +180,36 @@ static void only_what_a_scan_would_cache_is_weighed_against_the_cache(void **sta
     assert_warnings(server, "t", "{'filter':'PrefixFilter(`r0000001`)'}", "");
 }
 
+/* Rows of 100 blocks each, beside a small family. */
+static void a_scan_that_passes_most_blocks_by_is_not_too_large(void **state)
+{
+    sl_server *server = *state;
+    run_step(server, "{'op':'start','config':{'hfile.block.cache.memory.size':'200000'}}");
+    run_step(server,
+             "{'op':'create','table':'t','families':[{'NAME':'f'},{'NAME':'wide','BLOCKSIZE':1024}]}");
+    for (int column = 0; column < 100; column++) {
+        char load[128];
+        snprintf(load, sizeof load,
+                 "{'op':'load','table':'t','prefix':'r','rows':11,'columns':['wide:%d'],'value_bytes':1000}",
+                 column);
+        run_step(server, load);
+    }
+    run_step(server, "{'op':'flush','table':'t'}");
+    assert_warnings(server, "t", "{}", "scan_larger_than_cache");
+    assert_warnings(server, "t", "{'filter':'KeyOnlyFilter()'}", "scan_larger_than_cache");
+    assert_warnings(server, "t", "{'filter':'FirstKeyOnlyFilter()'}", "");
+    assert_warnings(server, "t", "{'columns':['wide:7']}", "");
+    assert_warnings(server, "t", "{'filter':'" PAID "'}", "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         server_test(a_tested_column_must_be_selected),
         server_test(a_row_without_the_column_passes_unless_told_otherwise),
         server_test(column_filters_in_an_and_can_shut_each_other_out),
+        server_test(other_column_filters_hide_the_tested_column_too),
+        server_test(a_scan_that_passes_most_blocks_by_is_not_too_large),
         server_test(a_page_is_counted_in_each_region_and_in_the_lists_order),
         server_test(bounds_follow_the_direction),
         server_test(a_batch_upsets_a_limit),
