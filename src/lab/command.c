@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "src/cli/commands.h"
 #include "src/cli/options.h"
@@ -43,15 +44,11 @@ static int list_labs(void)
     return SL_EXIT_OK;
 }
 
-/* What the shell does before the first experiment, such as setting its clock, is no part of the lab. */
 static json_t *read_steps(FILE *recording)
 {
     json_t *steps = json_array();
-    bool named = false;
     rewind(recording);
     for (json_t *step; (step = json_loadf(recording, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL));) {
-        if (!named && (named = json_object_get(step, "name")))
-            json_array_clear(steps);
         if (json_array_append_new(steps, step) != 0) {
             json_decref(steps);
             return NULL;
@@ -98,6 +95,12 @@ static int run_script(FILE *script, const char *name, const lab_options *options
     return exit_status;
 }
 
+static bool is_same_file(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static int run_lab(const char *name, const lab_options *options)
 {
     const char *text = NULL;
@@ -111,6 +114,8 @@ static int run_lab(const char *name, const lab_options *options)
         fputs(text, stdout);
         return SL_EXIT_OK;
     }
+    if (!text && options->html && is_same_file(name, options->html))
+        return sl_cli_misuse(usage, "%s is the script itself", options->html);
     FILE *script = text ? fmemopen((char *)text, strlen(text), "r") : fopen(name, "r");
     if (!script)
         return sl_cli_fail("cannot open %s: %s", name, strerror(errno));
@@ -153,6 +158,8 @@ int sl_cli_lab(int argc, char **argv)
     if (options.rows && !is_row_count(options.rows))
         return sl_cli_misuse(usage, "--rows is a number from 1 to %d in plain digits, not \"%s\"", MOST_ROWS,
                              options.rows);
+    if (options.html && strcmp(options.html, "-") == 0)
+        return sl_cli_misuse(usage, "--html needs a file, because the lab prints to standard output");
     if (argc - optind > 1 || (argc == optind && argc > 1))
         return sl_cli_misuse(usage, "lab takes one name");
     return argc == 1 ? list_labs() : run_lab(argv[optind], &options);

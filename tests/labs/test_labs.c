@@ -219,17 +219,52 @@ static void a_lab_that_caches_nothing_is_not_rerun_for_a_curve(void **state)
     assert_null(strstr(text_of(box->out), "What if"));
 }
 
+static void a_loop_that_would_never_end_is_called_wrong(void **state)
+{
+    sandbox *box = *state;
+    assert_int_equal(
+        sandbox_run(box, "scanlab lab partial-results --source | sed 's/BATCH => 3/BATCH => 1/' >a.hbase"),
+        0);
+    run_lab(box, "a.hbase");
+    assert_lines(box, "resume at the last row 7 repeated WRONG never ends WRONG 25 repeated WRONG");
+}
+
+static void a_page_has_the_scans_before_the_first_experiment_and_spares_the_script(void **state)
+{
+    sandbox *box = *state;
+    sandbox_write(box, "a.hbase",
+                  sl_text("create 't', 'f'\nmeasure 't', ID => 'early'\nexperiment 'later'\n"));
+    assert_int_equal(sandbox_run(box, "scanlab lab a.hbase --html ./a.hbase"), 2);
+    assert_contains(text_of(box->err), "./a.hbase is the script itself");
+    assert_int_equal(
+        sandbox_run(box, "scanlab lab a.hbase --html page && grep -q '<h4>Scan &#34;early' page"), 0);
+}
+
+static void the_list_of_scans_shows_their_ids(void **state)
+{
+    sandbox *box = *state;
+    sandbox_write(box, "a.hbase", sl_text("create 't', 'f'\nmeasure 't', ID => 'nightly'\nscans\n"));
+    run_lab(box, "a.hbase");
+    assert_contains(text_of(box->out), "| id nightly |");
+}
+
 static void wrong_usage_is_named(void **state)
 {
     static const struct {
         const char *arguments, *part;
         int status;
     } cases[] = {
-        {"polution", "unknown lab polution", 2},      {"pollution --fast", "unknown option --fast", 2},
-        {"pollution partial-results", "one name", 2}, {"--html x", "one name", 2},
-        {"paging --html", "needs a value", 2},        {"key-list --rows 1,000", "plain digits", 2},
-        {"key-list --rows 0", "from 1", 2},           {"paging --rows 5", "has no --rows", 2},
-        {"./none", "cannot open ./none", 1},          {"paging --html no/such/page", "no/such/page", 1},
+        {"polution", "unknown lab polution", 2},
+        {"pollution --fast", "unknown option --fast", 2},
+        {"pollution partial-results", "one name", 2},
+        {"--html x", "one name", 2},
+        {"paging --html", "needs a value", 2},
+        {"paging --html -", "needs a file", 2},
+        {"key-list --rows 1,000", "plain digits", 2},
+        {"key-list --rows 0", "from 1", 2},
+        {"paging --rows 5", "has no --rows", 2},
+        {"./none", "cannot open ./none", 1},
+        {"paging --html no/such/page", "no/such/page", 1},
     };
     sandbox *box = *state;
     for (size_t i = 0; i < SL_COUNT_OF(cases); i++) {
@@ -256,6 +291,9 @@ int main(void)
         sandbox_test(a_labs_page_is_the_same_twice),
         sandbox_test(a_labs_page_shows_what_it_printed_as_text),
         sandbox_test(a_lab_that_caches_nothing_is_not_rerun_for_a_curve),
+        sandbox_test(a_loop_that_would_never_end_is_called_wrong),
+        sandbox_test(a_page_has_the_scans_before_the_first_experiment_and_spares_the_script),
+        sandbox_test(the_list_of_scans_shows_their_ids),
         sandbox_test(wrong_usage_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -80,6 +80,7 @@ module Shell
     def scan_summary(scan)
       notes = %w[reversed open big].select { |flag| scan[flag] } + [scan['error']].compact +
               scan['warnings'].map { |warning| warning['name'] }
+      notes.unshift "id #{scan['id']}" unless scan['id'].empty?
       counts = %w[RPC_CALLS ROWS_SCANNED BLOCK_READ_OPS_COUNT evicted].map { |name| scan['counters'][name] || 0 }
       scan.values_at('number', 'table', 'start', 'stop') + counts + [notes.join(', ')]
     end
