@@ -6,6 +6,7 @@
 #include "src/rpc/frames.pb-c.h"
 
 #define IPC "org.apache.hadoop.hbase.ipc."
+#define KEY_VALUE_CODEC "org.apache.hadoop.hbase.codec.KeyValueCodec"
 #define FATAL IPC "FatalConnectionException"
 
 enum {
@@ -91,7 +92,7 @@ static void take_header(sl_rpc_call *call, session *self, sl_bytes frame)
              call->connection->peer);
     if (!self->service)
         give_up(call, FATAL, "scanlab has no service \"%s\"", sl_show(sl_text(header->service)).text);
-    else if (self->has_codec && strcmp(header->codec, "org.apache.hadoop.hbase.codec.KeyValueCodec") != 0)
+    else if (self->has_codec && !sl_bytes_equal(sl_text(header->codec), sl_text(KEY_VALUE_CODEC)))
         give_up(call, IPC "UnsupportedCellCodecException", "scanlab has only KeyValueCodec, not %s",
                 sl_show(sl_text(header->codec)).text);
     else if (self->has_codec && header->compressor)

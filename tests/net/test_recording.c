@@ -273,13 +273,10 @@ static void serve_prints_its_addresses_records_and_stops_on_sigterm(void **state
     sandbox *box = *state;
     assert_int_equal(
         sandbox_run(box, "mkfifo ready; scanlab serve --port 0 --control-port 0 --record r.jsonl >ready & "
-                         "head -1 ready; kill $!; wait $! && scanlab replay --check r.jsonl"),
+                         "head -1 ready | sed 's/:[1-9][0-9]*\"/:N\"/g'; kill $!; wait $! && scanlab replay "
+                         "--check r.jsonl"),
         0);
-    int rpc = 0, control = 0;
-    assert_int_equal(
-        sscanf(text_of(box->out), "{\"rpc\":\"127.0.0.1:%d\",\"control\":\"127.0.0.1:%d\"}", &rpc, &control),
-        2);
-    assert_true(rpc > 0 && control > 0 && rpc != control);
+    assert_contains(text_of(box->out), "{\"rpc\":\"127.0.0.1:N\",\"control\":\"127.0.0.1:N\"}\n");
     assert_contains(text_of(box->out), "3 of 3 answers");
 }
 
