@@ -82,19 +82,18 @@ static void take_header(sl_rpc_call *call, session *self, sl_bytes frame)
     for (size_t i = 0; header->service && i < SL_COUNT_OF(services); i++)
         if (strcmp(header->service, services[i].name) == 0)
             self->service = &services[i];
-    /* Only this service has cells. A client hides why a registry turned it away, but shows this one's reason.
-     */
-    self->has_codec =
-        self->service && self->service->methods == sl_client_methods && header->codec && *header->codec;
+    /* Only this service has cells. A client would hide why the registry had turned it away. */
+    const char *codec = self->service && self->service->methods == sl_client_methods ? header->codec : NULL;
+    self->has_codec = codec && *codec;
     self->gets_use_cell_block = self->has_codec && is_at_least_1_3(header->version);
     snprintf(self->client, sizeof self->client, "%.60s%s%s",
              header->user ? sl_show(sl_text(header->user->effective_user)).text : "", header->user ? "@" : "",
              call->connection->peer);
     if (!self->service)
         give_up(call, FATAL, "scanlab has no service \"%s\"", sl_show(sl_text(header->service)).text);
-    else if (self->has_codec && !sl_bytes_equal(sl_text(header->codec), sl_text(KEY_VALUE_CODEC)))
+    else if (self->has_codec && !sl_bytes_equal(sl_text(codec), sl_text(KEY_VALUE_CODEC)))
         give_up(call, IPC "UnsupportedCellCodecException", "scanlab has only KeyValueCodec, not %s",
-                sl_show(sl_text(header->codec)).text);
+                sl_show(sl_text(codec)).text);
     else if (self->has_codec && header->compressor)
         give_up(call, IPC "UnsupportedCompressionCodecException",
                 "scanlab does not compress cell blocks: unset hbase.client.rpc.compressor (%s)",
