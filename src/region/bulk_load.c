@@ -1,6 +1,7 @@
 #include "src/region/edit.h"
 #include "src/region/files.h"
 #include "src/region/records.h"
+#include "store/hfile/index.h"
 
 typedef SL_VECTOR(sl_hfile *) hfiles;
 
@@ -32,6 +33,8 @@ static sl_status open_files(const sl_region *region, const char *const *paths, s
             return sl_fail(err, SL_IO, "%s holds the family \"%s\", which table %s does not have", paths[i],
                            sl_show(sl_cell_family(&hfile->last_key)).text, region->table->schema->table);
         status = sl_hfile_each_cell(hfile, check_cell, hfile, err);
+        if (status == SL_OK)
+            status = sl_hfile_check_index(hfile, err);
     }
     return status;
 }

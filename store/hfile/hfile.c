@@ -7,6 +7,10 @@
 #include "store/hfile/index.h"
 #include "store/hfile/trailer.h"
 
+enum {
+    MOST_INDEX_LEVELS = 64, /* HBase stops at 16. Without a bound, a block that names itself is endless. */
+};
+
 /* The file's one allocation, apart from its arena. */
 struct sl_hfile_private {
     sl_hfile hfile;
@@ -197,6 +201,8 @@ static sl_status apply_trailer(sl_hfile *hfile, const sl_trailer *trailer, sl_er
     if (fields->cell_count < fields->root_count || has_cells != (fields->root_count > 0) ||
         fields->index_levels == 0)
         return sl_damaged(err, "the counts in the trailer contradict each other");
+    if (fields->index_levels > MOST_INDEX_LEVELS)
+        return sl_damaged(err, "the index claims more than %d levels", MOST_INDEX_LEVELS);
     hfile->major_version = trailer->major_version;
     hfile->minor_version = trailer->minor_version;
     hfile->format.compression = (sl_compression)fields->compression;

@@ -31,6 +31,11 @@ sl_status sl_index_take_root(sl_input *in, size_t count, bool cell_keys, int64_t
 /* Establishes what sl_block_entry() promises. */
 sl_status sl_index_check_block(const sl_block *block, sl_error *err);
 
+struct sl_hfile;
+
+/* Verifies that the index leads to every data block of the file, in order and under keys that fit. */
+sl_status sl_hfile_check_index(const struct sl_hfile *hfile, sl_error *err);
+
 /* The order of two valid stored keys. */
 int sl_compare_stored_keys(sl_bytes a, sl_bytes b);
 

@@ -13,6 +13,7 @@ libcore_la_SOURCES += \
 	store/hfile/frame.c store/hfile/frame.h \
 	store/hfile/hfile.c store/hfile/hfile.h \
 	store/hfile/index.c store/hfile/index.h \
+	store/hfile/index_check.c \
 	store/hfile/index_writer.c store/hfile/index_writer.h \
 	store/hfile/key_range.c \
 	store/hfile/message.c store/hfile/message.h \
