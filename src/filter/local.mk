@@ -16,6 +16,8 @@ libcore_la_SOURCES += \
 	src/filter/java_reader.h \
 	src/filter/java_text.c \
 	src/filter/java_text.h \
+	src/filter/json_text.c \
+	src/filter/json_text.h \
 	src/filter/keys.c \
 	src/filter/keys.h \
 	src/filter/language.c \

@@ -27,7 +27,7 @@ void sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed)
 int64_t sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out)
 {
     int64_t heap_bytes = 0;
-    for (sl_cell *cell = cells; cell < cells + count; cell++) {
+    for (sl_cell *cell = cells; count > 0; cell++, count--) {
         /* A stored key is in one piece, and its value follows it unless a filter has replaced that. */
         const uint8_t *key = cell->row - 2;
         size_t key_size = sl_cell_key_size(cell), size = SL_KEY_VALUE_HEADER + key_size + cell->value_size;

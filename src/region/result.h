@@ -16,8 +16,8 @@ struct sl_result {
 static inline size_t sl_packed_size(const sl_cell *cells, size_t count)
 {
     size_t size = 0;
-    for (const sl_cell *cell = cells; cell < cells + count; cell++)
-        size += 4 + SL_KEY_VALUE_HEADER + sl_cell_key_size(cell) + cell->value_size;
+    for (size_t i = 0; i < count; i++)
+        size += 4 + SL_KEY_VALUE_HEADER + sl_cell_key_size(&cells[i]) + cells[i].value_size;
     return size;
 }
 

@@ -1,5 +1,7 @@
 #include "src/region/scan.h"
 
+#include "src/filter/json_text.h"
+
 sl_scan *sl_scan_new_in(const sl_allocator *memory)
 {
     sl_scan *scan = sl_request_new(memory, sizeof *scan);
@@ -170,10 +172,13 @@ void sl_scan_set_filter_tree(sl_scan *scan, const char *json)
 {
     if (!sl_request_is_sound(scan))
         return;
-    json_error_t problem;
-    json_t *tree = json_loads(json, JSON_ALLOW_NUL, &problem);
-    if (!tree)
-        sl_request_refuse(scan, SL_ILLEGAL_ARGUMENT, "the filter tree is not JSON: %s", problem.text);
+    sl_error problem;
+    json_t *tree;
+    sl_status status = sl_parse_json(sl_text(json), JSON_ALLOW_NUL, SL_ILLEGAL_ARGUMENT, &tree, &problem);
+    if (status == SL_NO_MEMORY)
+        sl_request_out_of_memory(scan);
+    else if (status != SL_OK)
+        sl_request_refuse(scan, status, "the filter tree is not JSON: %s", problem.message);
     sl_scan_set_filter_json(scan, tree);
     json_decref(tree);
 }

@@ -76,7 +76,8 @@ static void take_header(sl_rpc_call *call, session *self, sl_bytes frame)
 {
     const SlPb__ConnectionHeader *header = sl_rpc_unpack(call, &sl_pb__connection_header__descriptor, frame);
     if (!header) {
-        give_up(call, FATAL, "the connection's header cannot be read");
+        const char *cause = call->error.status == SL_NO_MEMORY ? ": out of memory" : "";
+        give_up(call, FATAL, "the connection's header cannot be read%s", cause);
         return;
     }
     for (size_t i = 0; header->service && i < SL_COUNT_OF(services); i++)

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "src/filter/json_text.h"
 #include "src/scenario/ops.h"
 #include "src/server/call.h"
 
@@ -18,13 +19,12 @@ sl_status sl_parse_step(sl_bytes text, json_t **out, sl_error *err)
     *out = NULL;
     if (text.size > SL_MAX_STEP_SIZE)
         return sl_fail(err, SL_BAD_STEP, "a step is at most 128 MiB long");
-    json_error_t problem;
-    json_t *step =
-        json_loadb((const char *)text.data, text.size, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &problem);
-    if (!step && json_error_code(&problem) == json_error_out_of_memory)
-        return sl_out_of_memory(err);
-    if (!step)
-        return sl_fail(err, SL_BAD_STEP, "not one JSON object: column %d: %s", problem.column, problem.text);
+    json_t *step;
+    sl_status status = sl_parse_json(text, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, SL_BAD_STEP, &step, err);
+    if (status == SL_BAD_STEP)
+        sl_error_prefix(err, "not one JSON object");
+    if (status != SL_OK)
+        return status;
     if (!json_is_object(step)) {
         json_decref(step);
         return sl_fail(err, SL_BAD_STEP, "a step is a JSON object, not a list");

@@ -3,6 +3,7 @@
 
 #include "src/scenario/mutation_fields.h"
 #include "src/scenario/ops.h"
+#include "src/server/call.h"
 
 enum {
     ROWS_PER_LOAD_BATCH = 100,
@@ -158,11 +159,22 @@ static generator read_generator(sl_step_run *run, int64_t rows)
     return made;
 }
 
+static bool is_too_large_a_value(sl_step_run *run, size_t size)
+{
+    sl_call call;
+    bool found = sl_call_begin_on(&call, run->server, run->table, SL_ANY_STATE, NULL) == SL_OK;
+    int64_t limit = found ? call.table->config.max_cell_size : 0;
+    sl_call_end(&call, SL_OK);
+    return limit > 0 && (int64_t)size >= limit;
+}
+
 static void load(sl_step_run *run)
 {
     int64_t first = sl_int_field(run, "from", 0);
     int64_t rows = sl_as_int(run, sl_required_field(run, run->fields, "rows"), "rows", 0);
     generator made = read_generator(run, rows);
+    if (rows > 1 && sl_step_ok(run) && is_too_large_a_value(run, made.value.size))
+        rows = 1; /* enough to be refused, without making a gigabyte first */
     sl_mutation *puts[ROWS_PER_LOAD_BATCH] = {0};
     for (int64_t i = 0; i < rows && sl_step_ok(run); i++) {
         size_t slot = (size_t)(i % ROWS_PER_LOAD_BATCH);
