@@ -74,6 +74,8 @@ include tests/python/local.mk
 include tests/explain/local.mk
 include tests/report/local.mk
 include tests/bench/local.mk
+include tests/fuzz/local.mk
+include tests/hardening/local.mk
 include tests/local.mk
 include src/packaging/local.mk
 
@@ -92,20 +94,41 @@ JOBS = $$(getconf _NPROCESSORS_ONLN)
 check-totals:
 	@$(AWK) -f $(packaging)/count-tests.awk $(TEST_LOGS)
 
-# Runs the tests under other flags in $(variant). It is a copy of the distribution, because Automake cannot
+# Prepares a build with other flags in $(variant). It is a copy of the distribution, because Automake cannot
 # build elsewhere from a tree that is itself configured.
-check-variant:
+configure-variant:
 	$(AM_V_at)rm -rf $(variant) && $(MKDIR_P) build
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -s distdir distdir=$(variant) top_distdir=$(variant)
 	$(AM_V_at)cd $(variant) && ./configure -q --disable-shared --disable-dependency-tracking --without-java \
 		--without-python CC='$(CC)' $(flags)
 	$(AM_V_at)rm -f $(variant)/*conftest*
+
+# Builds only $(programs) there.
+build-variant: configure-variant
+	$(AM_V_at)MAKEFLAGS= $(MAKE) $(AM_MAKEFLAGS) -s -C $(variant) $(BUILT_SOURCES) >/dev/null
+	$(AM_V_at)MAKEFLAGS= $(MAKE) $(AM_MAKEFLAGS) -s -C $(variant) -j$(JOBS) $(programs) >/dev/null
+
+check-variant: configure-variant
 	$(AM_V_at)MAKEFLAGS= $(MAKE) $(AM_MAKEFLAGS) -s -C $(variant) -j$(JOBS) check TESTS= >/dev/null
 	$(AM_V_at)MAKEFLAGS= $(MAKE) $(AM_MAKEFLAGS) -s -C $(variant) -j$(JOBS) check VERBOSE=1
 
 sanitize:
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) check-variant variant=build/sanitize \
 		flags="--enable-sanitizers CFLAGS='-O1 -g'"
+
+threaded_test = tests/hardening/test_threads
+tsan:
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) build-variant variant=build/tsan programs=$(threaded_test) \
+		flags="CFLAGS='-O1 -g -fsanitize=thread'"
+	$(AM_V_at)TSAN_OPTIONS=halt_on_error=1 build/tsan/$(threaded_test)
+
+# What the fuzzers learn stays in build/fuzzed, for the next run.
+FUZZ_SECONDS = 600
+FUZZ_TARGETS = hfile filter steps rpc zookeeper thrift
+fuzz:
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) build-variant variant=build/fuzz programs=tests/fuzz/fuzzer CC=clang \
+		flags="--enable-sanitizers --enable-fuzzer CFLAGS='-O1 -g'"
+	$(AM_V_at)$(srcdir)/tests/fuzz/run build/fuzz/tests/fuzz/fuzzer build/fuzzed $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 coverage:
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) check-variant variant=build/coverage flags="CFLAGS='-O0 --coverage'"
@@ -127,4 +150,4 @@ lint: $(BUILT_SOURCES) $(LINT_TARGETS)
 clean-local: $(CLEAN_TARGETS)
 	rm -rf build
 
-.PHONY: check-totals check-variant sanitize coverage lint
+.PHONY: check-totals configure-variant build-variant check-variant sanitize tsan fuzz coverage lint

@@ -57,5 +57,9 @@ AS_IF([test "$enable_sanitizers" = yes], [
     CFLAGS="$CFLAGS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
     CFLAGS="$CFLAGS -fno-omit-frame-pointer"])
 
+AC_ARG_ENABLE([fuzzer], [AS_HELP_STRING([--enable-fuzzer], [build for libFuzzer, which needs CC=clang])])
+AM_CONDITIONAL([FUZZER], [test "$enable_fuzzer" = yes])
+AM_COND_IF([FUZZER], [CFLAGS="$CFLAGS -fsanitize=fuzzer-no-link"])
+
 AC_CONFIG_FILES([Makefile scanlab.pc:src/packaging/scanlab.pc.in])
 AC_OUTPUT

@@ -1,0 +1,143 @@
+#include "tests/fuzz/targets.h"
+
+#include <stdlib.h>
+
+#include "src/scenario/step.h"
+#include "tests/hfile/files.h"
+#include "tests/rpc/wire_client.h"
+
+enum {
+    TRAILER_SIZE = 4096,
+    VERSION_SIZE = 4,
+};
+
+void open_stage_with_sample(stage *on)
+{
+    sl_error err;
+    stage_open(on);
+    sl_env env = sl_system_env();
+    sl_hfile_options options = small_block_options();
+    cell_list cells = invent_cells(1, 10);
+    assert_ok(write_cells(&env, on->sample_path, &options, &cells, &err));
+    cell_list_free(&cells);
+}
+
+/* A version 3 trailer is mostly padding, on which mutations would be wasted, so an input may leave it out. */
+static void save_padded(const char *path, sl_bytes input)
+{
+    size_t padding = 0;
+    bool is_version_3 = input.size >= VERSION_SIZE && input.data[input.size - 1] == 3;
+    for (size_t size = 12; is_version_3 && !padding && size < TRAILER_SIZE && size <= input.size; size++)
+        if (memcmp(input.data + input.size - size, "TRABLK\"$", 8) == 0)
+            padding = TRAILER_SIZE - size;
+    sl_buffer file = {.memory = &sl_system_allocator};
+    size_t tail = padding ? VERSION_SIZE : 0;
+    sl_buffer_add(&file, (sl_bytes){input.data, input.size - tail});
+    memset(sl_buffer_extend(&file, padding), 0, padding);
+    sl_buffer_add(&file, (sl_bytes){input.data + input.size - tail, tail});
+    save_file(path, sl_buffer_bytes(&file));
+    sl_buffer_free(&file);
+}
+
+static sl_status keep_cell(void *cells, const sl_cell *cell, sl_error *err)
+{
+    (void)err;
+    cell_list_add(cells, cell);
+    return SL_OK;
+}
+
+/* Loading reads only the data blocks. Seeks and gets go through the indexes and the blooms. */
+static void load_and_read(stage *on, const cell_list *cells)
+{
+    sl_server *server = stage_server(on);
+    if (sl_bulk_load(server, "loaded", (const char *[]){SAMPLE_NAME}, 1, NULL) != SL_OK)
+        return;
+    sl_scan *scan = sl_scan_new();
+    for (size_t i = 0; i < cells->cells.count; i += 1 + cells->cells.count / 4) {
+        const sl_cell *cell = &cells->cells.items[i];
+        sl_scan *get = sl_scan_new();
+        sl_scan_add_column(get, "cf", sl_cell_qualifier(cell));
+        sl_exists(server, "loaded", sl_cell_row(cell), get, &(bool){false}, NULL);
+        sl_scan_free(get);
+    }
+    stage_scan(on, "loaded", scan);
+    sl_scan_set_reversed(scan, true);
+    stage_scan(on, "loaded", scan);
+    sl_scan_free(scan);
+    sl_split(server, "loaded", (sl_bytes){0}, NULL);
+}
+
+/* The corpus has files without checksums, which would stop nearly every mutation. */
+static void fuzz_hfile(stage *on, sl_bytes input)
+{
+    sl_error err;
+    sl_hfile *hfile;
+    save_padded(on->sample_path, input);
+    stage_renew_rations(on);
+    if (sl_hfile_open(&on->env, SAMPLE_NAME, &hfile, &err) != SL_OK)
+        return;
+    cell_list cells = {0};
+    sl_status status = sl_hfile_each_cell(hfile, keep_cell, &cells, &err);
+    sl_hfile_close(hfile);
+    if (status == SL_OK)
+        load_and_read(on, &cells);
+    cell_list_free(&cells);
+}
+
+/* A tree if it starts with a bracket, and otherwise the filter language. */
+static void fuzz_filter(stage *on, sl_bytes input)
+{
+    stage_server(on);
+    sl_scan *scan = sl_scan_new();
+    if (sl_bytes_start_with(input, sl_text("["))) {
+        char *tree = strndup((const char *)input.data, input.size);
+        sl_scan_set_filter_tree(scan, tree);
+        free(tree);
+    } else {
+        sl_scan_set_filter(scan, input);
+    }
+    sl_scan_set_versions(scan, 2);
+    sl_scan_set_reversed(scan, input.size % 2 == 1);
+    sl_scan_set_load_families_on_demand(scan, input.size % 3 == 1);
+    stage_scan(on, "t", scan);
+    sl_scan_free(scan);
+}
+
+/* As the control port serves them. */
+static void fuzz_steps(stage *on, sl_bytes input)
+{
+    stage_converse(on, &sl_control_protocol, (sl_bytes){0}, input);
+    on->changed |= on->server->session != NULL; /* some line was JSON */
+}
+
+/* The first byte chooses a service and a codec to greet with, or that the input has its own greeting. */
+static void fuzz_rpc(stage *on, sl_bytes input)
+{
+    static const char *const services[] = {"ClientService", "MasterService", "AdminService",
+                                           "ClientMetaService"};
+    if (input.size == 0)
+        return;
+    uint8_t choice = input.data[0];
+    sl_buffer greeting = {.memory = &sl_system_allocator};
+    if (choice / 2 < SL_COUNT_OF(services))
+        wire_add_greeting(&greeting, services[choice / 2], choice % 2 ? WIRE_CODEC : NULL);
+    stage_converse(on, &sl_rpc_protocol, sl_buffer_bytes(&greeting),
+                   (sl_bytes){input.data + 1, input.size - 1});
+    sl_buffer_free(&greeting);
+}
+
+static void fuzz_zookeeper(stage *on, sl_bytes input)
+{
+    stage_converse(on, &sl_zookeeper_protocol, (sl_bytes){0}, input);
+}
+
+static void fuzz_thrift(stage *on, sl_bytes input)
+{
+    stage_converse(on, &sl_thrift_protocol, (sl_bytes){0}, input);
+}
+
+const fuzz_target fuzz_targets[] = {
+    {"hfile", fuzz_hfile, SHAPE_BYTES},         {"filter", fuzz_filter, SHAPE_JSON_LINES},
+    {"steps", fuzz_steps, SHAPE_JSON_LINES},    {"rpc", fuzz_rpc, SHAPE_RPC_CALLS},
+    {"zookeeper", fuzz_zookeeper, SHAPE_BYTES}, {"thrift", fuzz_thrift, SHAPE_BYTES},
+};

@@ -1,0 +1,24 @@
+check_LTLIBRARIES += libvisits.la
+libvisits_la_SOURCES = tests/hardening/visits.c tests/hardening/visits.h
+libvisits_la_CPPFLAGS = $(TEST_CPPFLAGS)
+visit_libs = libvisits.la libadmincalls.la libthriftclient.la $(WIRE_TEST_LIBS)
+
+check_PROGRAMS += tests/hardening/test_limits
+tests_hardening_test_limits_CPPFLAGS = $(TEST_CPPFLAGS) $(if $(findstring -fsanitize,$(CFLAGS)),-DSANITIZED)
+tests_hardening_test_limits_LDADD = libhfiletest.la $(visit_libs)
+
+check_PROGRAMS += tests/hardening/test_many_servers
+tests_hardening_test_many_servers_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_hardening_test_many_servers_LDADD = $(visit_libs)
+
+check_PROGRAMS += tests/hardening/test_memory
+tests_hardening_test_memory_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_hardening_test_memory_LDADD = $(visit_libs)
+
+check_PROGRAMS += tests/hardening/test_threads
+tests_hardening_test_threads_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_hardening_test_threads_LDADD = $(visit_libs)
+
+check_PROGRAMS += tests/hardening/test_wrong_index
+tests_hardening_test_wrong_index_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_hardening_test_wrong_index_LDADD = libhfiletest.la $(TEST_LIBS)

@@ -1,0 +1,230 @@
+/* The C API and the doors, used by several threads at once. `make tsan` runs this under ThreadSanitizer. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "tests/hardening/visits.h"
+
+enum {
+    ROUNDS = 25,
+    TWINS = 2, /* threads that do each job */
+    MOST_JOBS = 12,
+};
+
+typedef struct world {
+    sl_server *server;
+    int ports[DOORS];
+    visit visits[VISITS];
+    atomic_int doors_opened;
+} world;
+
+/* cmocka's assertions belong to the main thread, so a job says whether all went well. */
+typedef bool job(world *shared, int round);
+
+typedef struct worker {
+    pthread_t thread;
+    world *shared;
+    job *work;
+    int failures;
+} worker;
+
+static void *repeat_job(void *context)
+{
+    worker *self = context;
+    for (int round = 0; round < ROUNDS; round++)
+        self->failures += !self->work(self->shared, round);
+    return NULL;
+}
+
+static void run_together(world *shared, job *const *jobs, size_t count)
+{
+    worker workers[MOST_JOBS * TWINS];
+    for (size_t i = 0; i < count * TWINS; i++) {
+        workers[i] = (worker){.shared = shared, .work = jobs[i / TWINS]};
+        assert_int_equal(pthread_create(&workers[i].thread, NULL, repeat_job, &workers[i]), 0);
+    }
+    for (size_t i = 0; i < count * TWINS; i++)
+        pthread_join(workers[i].thread, NULL);
+    for (size_t i = 0; i < count * TWINS; i++)
+        if (workers[i].failures > 0)
+            fail_msg("job %zu failed %d times", i / TWINS, workers[i].failures);
+}
+
+static bool increment(world *shared, int round)
+{
+    (void)round;
+    sl_mutation *one = sl_mutation_new(sl_text("count"));
+    sl_mutation_increment(one, "f", sl_text("n"), 1);
+    sl_status status = sl_mutate(shared->server, "t", one, NULL, NULL);
+    sl_mutation_free(one);
+    return status == SL_OK;
+}
+
+static bool scan_kept_rows(world *shared, int round)
+{
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_filter(scan, sl_text("RowFilter(=, 'regexstring:^k')"));
+    sl_scan_set_reversed(scan, round % 2 == 1);
+    sl_scan_set_explain(scan, true);
+    sl_scan_set_caching(scan, 1);
+    sl_scanner *scanner;
+    int rows = 0;
+    char *json = NULL;
+    if (sl_scanner_open(shared->server, "t", scan, &scanner, NULL) == SL_OK) {
+        for (const sl_result *result; sl_scanner_next(scanner, &result, NULL) == SL_OK;)
+            rows += sl_result_row(result).data[0] == 'k';
+        sl_scanner_explain(scanner, &json, NULL, NULL);
+    }
+    bool right = rows == 4 && json && sl_scanner_counter(scanner, SL_RESULTS) == 4;
+    free(json);
+    sl_scanner_close(scanner);
+    sl_scan_free(scan);
+    return right && kept_row_is_intact(shared->server);
+}
+
+static bool maintain(world *shared, int round)
+{
+    sl_server *server = shared->server;
+    sl_check_no_warnings(server, NULL);
+    return (round % 3 ? sl_flush(server, "t", NULL) : sl_major_compact(server, "t", NULL)) == SL_OK &&
+           sl_clear_block_cache(server, "t", NULL, NULL) == SL_OK &&
+           sl_clock_advance(server, 1, NULL) == SL_OK && sl_clock_now(server) > 1000 &&
+           sl_table_counter(server, "t", SL_GETS, SL_HITS) >= 0 &&
+           sl_reset_counters(server, NULL, NULL) == SL_OK;
+}
+
+/* Twins get in each other's way here, so any step may be refused; none may be lost. */
+static bool change_the_catalog(world *shared, int round)
+{
+    static const char *const steps[] = {
+        "{\"op\":\"create\",\"table\":\"u\",\"families\":[{\"NAME\":\"f\"}]}",
+        "{\"op\":\"load\",\"table\":\"u\",\"prefix\":\"r\",\"rows\":9,\"columns\":[\"f:q\"],\"value_bytes\":"
+        "9}",
+        "{\"op\":\"open\",\"table\":\"u\",\"scanner\":\"s\",\"caching\":1,\"filter\":[\"PageFilter\",5]}",
+        "{\"op\":\"next\",\"scanner\":\"s\",\"n\":1}",
+        "{\"op\":\"split\",\"table\":\"u\",\"row\":\"r00000004\"}",
+        "{\"op\":\"scans\"}",
+        "{\"op\":\"disable\",\"table\":\"u\"}",
+        "{\"op\":\"drop\",\"table\":\"u\"}",
+    };
+    char *answer;
+    sl_step(shared->server, steps[(size_t)round % SL_COUNT_OF(steps)], &answer, NULL);
+    bool answered = answer != NULL;
+    free(answer);
+    return answered;
+}
+
+static bool pay_visit(world *shared, const visit *planned)
+{
+    sl_buffer reply = exchange(shared->ports[planned->door], sl_buffer_bytes(&planned->requests));
+    bool right = holds(&reply, planned->last_words);
+    sl_buffer_free(&reply);
+    return right;
+}
+
+static bool visit_every_door(world *shared, int round)
+{
+    (void)round;
+    bool right = true;
+    for (int i = 0; i < VISITS; i++)
+        right &= pay_visit(shared, &shared->visits[i]);
+    return right;
+}
+
+static bool visit_the_rpc_door(world *shared, int round)
+{
+    (void)round;
+    return pay_visit(shared, &shared->visits[0]);
+}
+
+static bool open_a_door(world *shared, int round)
+{
+    sl_status status = sl_listen(shared->server, (sl_door)(round % DOORS), NULL, 0, NULL, NULL);
+    shared->doors_opened += status == SL_OK;
+    return status == SL_OK || status == SL_ILLEGAL_STATE;
+}
+
+static bool use_a_server_of_its_own(world *shared, int round)
+{
+    (void)shared;
+    (void)round;
+    sl_server *server;
+    int ports[DOORS];
+    sl_schema *schema = sl_schema_new("t");
+    sl_schema_add_family(schema, "f");
+    bool right = sl_server_open(NULL, &server, NULL) == SL_OK &&
+                 open_every_door(server, ports, NULL) == SL_OK &&
+                 sl_create_table(server, schema, NULL) == SL_OK &&
+                 sl_put(server, "t", "r", "f:q", "v", NULL) == SL_OK && sl_flush(server, "t", NULL) == SL_OK;
+    sl_schema_free(schema);
+    sl_server_close(server);
+    return right;
+}
+
+static int make_world(void **state)
+{
+    sl_error err;
+    world *shared = *state = calloc(1, sizeof *shared);
+    plan_visits(shared->visits);
+    assert_ok(sl_server_open(NULL, &shared->server, &err));
+    furnish(shared->server);
+    return 0;
+}
+
+static int end_world(void **state)
+{
+    world *shared = *state;
+    sl_server_close(shared->server);
+    forget_visits(shared->visits);
+    free(shared);
+    return 0;
+}
+
+static void assert_count(sl_server *server, int expected)
+{
+    sl_error err;
+    sl_result *row;
+    sl_scan *all = sl_scan_new();
+    assert_ok(sl_get(server, "t", sl_text("count"), all, &row, &err));
+    sl_scan_free(all);
+    assert_int_equal(sl_load_u64(sl_cell_value(sl_result_cell(row, 0)).data), expected);
+    sl_result_free(row);
+}
+
+static void the_api_and_every_door_work_at_once_and_lose_no_increment(void **state)
+{
+    sl_error err;
+    world *shared = *state;
+    assert_ok(open_every_door(shared->server, shared->ports, &err));
+    job *const jobs[] = {increment, scan_kept_rows, maintain, change_the_catalog, visit_every_door};
+    run_together(shared, jobs, SL_COUNT_OF(jobs));
+    assert_count(shared->server, 2 * TWINS * ROUNDS); /* the visit to Thrift increments too */
+}
+
+static void doors_open_once_while_another_is_in_use(void **state)
+{
+    sl_error err;
+    world *shared = *state;
+    assert_ok(sl_listen(shared->server, SL_DOOR_RPC, NULL, 0, &shared->ports[SL_DOOR_RPC], &err));
+    job *const jobs[] = {visit_the_rpc_door, open_a_door, scan_kept_rows};
+    run_together(shared, jobs, SL_COUNT_OF(jobs));
+    assert_int_equal(shared->doors_opened, DOORS - 1);
+}
+
+static void servers_open_and_close_beside_each_other(void **state)
+{
+    job *const jobs[] = {use_a_server_of_its_own, use_a_server_of_its_own, increment};
+    run_together(*state, jobs, SL_COUNT_OF(jobs));
+    assert_count(((world *)*state)->server, TWINS * ROUNDS);
+}
+
+int main(void)
+{
+#define world_test(test) cmocka_unit_test_setup_teardown(test, make_world, end_world)
+    const struct CMUnitTest tests[] = {
+        world_test(the_api_and_every_door_work_at_once_and_lose_no_increment),
+        world_test(doors_open_once_while_another_is_in_use),
+        world_test(servers_open_and_close_beside_each_other),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
