@@ -130,8 +130,10 @@ fuzz:
 		flags="--enable-sanitizers --enable-fuzzer CFLAGS='-O1 -g'"
 	$(AM_V_at)$(srcdir)/tests/fuzz/run build/fuzz/tests/fuzz/fuzzer build/fuzzed $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
+# With COVERAGE_FLAGS=--enable-sanitizers, one build does for `make sanitize` too.
 coverage:
-	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) check-variant variant=build/coverage flags="CFLAGS='-O0 --coverage'"
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) check-variant variant=build/coverage \
+		flags="$(COVERAGE_FLAGS) CFLAGS='-Og -g1 --coverage'"
 	$(AM_V_at)cd build/coverage && gcovr --filter '(src|store|blockcache)/' --exclude '.*\.pb-c\.' \
 		--print-summary --fail-under-line 90
 
