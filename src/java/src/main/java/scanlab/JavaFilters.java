@@ -18,6 +18,7 @@ final class JavaFilters implements AutoCloseable {
   private final ClassLoader loader;
   private final Map<Class<?>, Integer> traits = new HashMap<>();
   private long bridge;
+  private volatile Thread serversThread;
 
   /** The server's memory, valid during a call. The server sets this field. */
   private ByteBuffer inbox;
@@ -44,6 +45,10 @@ final class JavaFilters implements AutoCloseable {
   private native long open(long server);
 
   private static native void free(long bridge);
+
+  boolean onServersThread() {
+    return Thread.currentThread() == serversThread;
+  }
 
   /** A copy, which Java code may keep. */
   byte[] argument(int size) {
@@ -76,30 +81,35 @@ final class JavaFilters implements AutoCloseable {
     return comparator.getValue();
   }
 
+  /** The place comes first, because the server cuts a long message short. */
   private byte[] describe(Throwable thrown) {
-    StringBuilder text = new StringBuilder(thrown.toString());
+    StringBuilder text = new StringBuilder(placeOf(thrown)).append(thrown);
     Throwable cause = thrown.getCause();
     for (int i = 0; cause != null && i < MOST_CAUSES; i++, cause = cause.getCause()) {
       if (text.indexOf(cause.toString()) < 0) {
         text.append("; caused by ").append(cause);
       }
     }
+    return text.toString().replace("\0", "\\x00").getBytes(StandardCharsets.UTF_8);
+  }
+
+  private static String placeOf(Throwable thrown) {
     for (StackTraceElement frame : thrown.getStackTrace()) {
       if (frame.getClassName().matches("scanlab\\.JavaFilter(s|Calls|Cells)")) {
         break;
       }
       if (!frame.getClassName().matches("(java|jdk|sun|org\\.apache\\.hadoop)\\..*")) {
-        text.append(" (at ").append(frame).append(')');
-        break;
+        return "at " + frame + ": ";
       }
     }
-    return text.toString().getBytes(StandardCharsets.UTF_8);
+    return "";
   }
 
   /** A class of another kind is never initialised, so naming it runs none of its code. */
   private <T> T parse(Class<T> kind, byte[] name, int size) throws Throwable {
-    if (Thread.currentThread().getContextClassLoader() == null) { // the server's own thread
-      Thread.currentThread().setContextClassLoader(loader);
+    if (Thread.currentThread().getContextClassLoader() == null) { // just attached
+      serversThread = Thread.currentThread();
+      serversThread.setContextClassLoader(loader);
     }
     Class<?> type = Class.forName(new String(name, StandardCharsets.UTF_8), false, loader);
     if (!kind.isAssignableFrom(type)) {

@@ -63,6 +63,11 @@ final class NativeServer implements Closeable {
     }
   }
 
+  /** Whether this is the thread that answers clients, so that a client would wait for itself. Never blocks. */
+  boolean onOwnThread() {
+    return filters.onServersThread();
+  }
+
   /** Whether this thread is running one of the server's filters, so that closing would wait for itself. */
   boolean insideFilter() {
     if (!tryEnter()) {

@@ -37,7 +37,8 @@ public final class ScanLab implements AutoCloseable {
   private final NativeServer server;
   private final RealCluster cluster;
   private Connection connection;
-  private boolean closed;
+  /** Read without the lock, whose holder may be waiting for a filter. */
+  private volatile boolean closed;
 
   private ScanLab(Configuration conf, NativeServer server, RealCluster cluster) {
     this.conf = conf;
@@ -90,12 +91,17 @@ public final class ScanLab implements AutoCloseable {
   }
 
   /** A connection that is closed with the server. If the caller closes it, the next call makes another. */
-  public synchronized Connection connection() throws IOException {
-    requireOpen();
-    if (connection == null || connection.isClosed()) {
-      connection = ConnectionFactory.createConnection(conf);
+  public Connection connection() throws IOException {
+    if (server != null && server.onOwnThread()) {
+      throw new IllegalStateException("a filter cannot use a client of the server that runs it");
     }
-    return connection;
+    synchronized (this) {
+      requireOpen();
+      if (connection == null || connection.isClosed()) {
+        connection = ConnectionFactory.createConnection(conf);
+      }
+      return connection;
+    }
   }
 
   // ---- Tables. Each of these is finished on return. ----
@@ -300,7 +306,7 @@ public final class ScanLab implements AutoCloseable {
     return server;
   }
 
-  private synchronized void requireOpen() {
+  private void requireOpen() {
     if (closed) {
       throw new IllegalStateException(NativeServer.CLOSED);
     }

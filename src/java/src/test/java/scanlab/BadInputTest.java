@@ -110,7 +110,7 @@ class BadInputTest {
     threads.shutdown();
   }
 
-  /** Keeps a row only if the server refuses both to answer it and to close. */
+  /** Keeps a row only if the server refuses to answer it, to give it a client and to close. */
   public static final class Meddler extends FilterBase {
     static volatile ScanLab lab;
 
@@ -121,6 +121,8 @@ class BadInputTest {
     @Override
     public boolean filterRowKey(Cell cell) {
       assertRefused(IllegalStateException.class, "filter", lab::counters);
+      assertRefused(IllegalStateException.class, "filter", lab::connection);
+      assertRefused(IllegalStateException.class, "filter", () -> lab.createTable(TABLE, "f"));
       assertRefused(IllegalStateException.class, "filter", lab::close);
       return false;
     }
@@ -129,6 +131,9 @@ class BadInputTest {
   @Test
   void aFilterCanNeitherCallNorCloseItsServer(ScanLab lab) throws IOException {
     Meddler.lab = lab;
-    assertEquals("a", Rows.scan(Rows.create(lab, "a"), new Scan().setFilter(new Meddler())));
+    Table table = Rows.create(lab, "a");
+    synchronized (lab) { // as a thread holds it while its connection waits for the server
+      assertEquals("a", Rows.scan(table, new Scan().setFilter(new Meddler())));
+    }
   }
 }

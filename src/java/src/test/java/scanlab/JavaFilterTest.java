@@ -10,8 +10,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.hadoop.conf.Configuration;
@@ -30,6 +32,7 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.filter.ByteArrayComparable;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.FilterBase;
+import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.ValueFilter;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.AfterEach;
@@ -40,6 +43,7 @@ import org.junit.jupiter.api.Test;
 public class JavaFilterTest {
   private static final TableName TABLE = TableName.valueOf("t");
   private static final byte[] F = toBytes("f");
+  private static final List<WeakReference<Object>> PARSED = new CopyOnWriteArrayList<>();
 
   private final List<String> loaded = new CopyOnWriteArrayList<>();
   private final ClassLoader loader = new ClassLoader(getClass().getClassLoader()) {
@@ -82,6 +86,7 @@ public class JavaFilterTest {
     public static Faulty parseFrom(byte[] bytes) {
       Faulty filter = new Faulty(Bytes.toString(bytes));
       filter.onServer = true;
+      PARSED.add(new WeakReference<>(filter));
       return filter.unless("parseFrom", filter);
     }
 
@@ -121,6 +126,9 @@ public class JavaFilterTest {
     public ReturnCode filterCell(Cell cell) throws IOException {
       if (fault.equals("checked")) {
         throw new IOException("checked");
+      }
+      if (fault.equals("wordy")) {
+        throw new IOException("row \0a" + String.join("", Collections.nCopies(1000, " and more")));
       }
       return unless("filterCell", fault.equals("getNextCellHint") ? ReturnCode.SEEK_NEXT_USING_HINT : ReturnCode.INCLUDE);
     }
@@ -162,7 +170,9 @@ public class JavaFilterTest {
     }
 
     public static FaultyComparator parseFrom(byte[] bytes) {
-      return new FaultyComparator();
+      FaultyComparator comparator = new FaultyComparator();
+      PARSED.add(new WeakReference<>(comparator));
+      return comparator;
     }
 
     @Override
@@ -226,6 +236,7 @@ public class JavaFilterTest {
           "ArithmeticException: the cause", Faulty.class.getName(), "JavaFilterTest.java:");
     }
     assertFails(new Faulty("checked"), "java.io.IOException: checked");
+    assertFails(new Faulty("wordy"), "java.io.IOException: row \\x00a and more", "JavaFilterTest.java:");
     assertFails(new Faulty("recursion"), "java.lang.StackOverflowError");
     assertFails(new ValueFilter(CompareOperator.EQUAL, new FaultyComparator()), "AssertionError: cannot compare");
     Get get = new Get(toBytes("a")).setFilter(new Faulty("reset"));
@@ -246,6 +257,27 @@ public class JavaFilterTest {
     String answer = assertThrows(IOException.class,
         () -> lab.step("{\"op\": \"scan\", \"table\": \"t\", \"filter\": [\"class:java.lang.String\", \"\"]}")).toString();
     assertTrue(answer.contains("java.lang.String: java.lang.ClassCastException"), answer);
+  }
+
+  private static long parsedAndStillHeld() {
+    System.gc();
+    return PARSED.stream().filter(reference -> reference.get() != null).count();
+  }
+
+  @Test
+  void theServerHoldsAFilterOnlyWhileItsScannerIsOpen() throws IOException {
+    lab.split(TABLE, toBytes("b"));
+    for (String step : Arrays.asList("hasFilterRow", "setReversed", "transformCell")) {
+      assertFails(new Faulty(step), step);
+    }
+    assertFails(new FilterList(new Faulty("none"), new Missing()), "ClassNotFoundException");
+    assertFails(new ValueFilter(CompareOperator.EQUAL, new FaultyComparator()), "cannot compare");
+    table.get(new Get(toBytes("a")).setFilter(new Faulty("none")));
+    table.put(new Put(toBytes("aa")).addColumn(F, F, F));
+    table.getScanner(new Scan().setCaching(1).setFilter(new Faulty("none"))).next(); // left open
+    assertEquals(1, parsedAndStillHeld());
+    lab.close();
+    assertEquals(0, parsedAndStillHeld());
   }
 
   @Test

@@ -63,6 +63,12 @@ class ScanReportTest {
   }
 
   @Test
+  void theClientsLimitReachesTheWarnings(ScanLab lab) throws IOException {
+    Rows.scan(Rows.create(lab, "a"), new Scan().setBatch(2).setLimit(1));
+    assertEquals("batch_with_limit", lab.warnings().get(0).name());
+  }
+
+  @Test
   void shakingStopsWhenAsked(ScanLab lab) throws IOException {
     Table table = Rows.create(lab, "a", "b", "c");
     lab.shake(1);
