@@ -51,6 +51,10 @@ public final class ScanLabExtension
 
   /** The test's own, or the one that its class shares. */
   static LabForTest lab(ExtensionContext context) throws IOException {
+    if (AnnotationSupport.isAnnotated(context.getTestMethod(), ScanLabRule.Shaken.class)) {
+      throw new ParameterResolutionException(
+          "ScanLabRule.Shaken is for JUnit 4; under JUnit 5, write @scanlab.Shaken in place of @Test");
+    }
     List<String> settings = settings(context);
     Kept kept = context.getStore(NAMESPACE).get(Kept.class, Kept.class);
     if (kept == null) {

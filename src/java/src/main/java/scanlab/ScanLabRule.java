@@ -72,6 +72,9 @@ public final class ScanLabRule implements TestRule {
     if (description.getChildren().stream().anyMatch(child -> child.getAnnotation(Shaken.class) != null)) {
       throw new IllegalStateException(LabForTest.NEEDS_OWN_SERVER);
     }
+    if (description.getAnnotation(scanlab.Shaken.class) != null) {
+      throw new IllegalStateException("scanlab.Shaken is for JUnit 5; under JUnit 4, write @ScanLabRule.Shaken");
+    }
     Shaken shaken = description.getAnnotation(Shaken.class);
     if (shaken == null) {
       run(base, description, null);

@@ -184,6 +184,18 @@ class ExtensionTest {
     assertTrue(failure.startsWith("shaken with seed 5: java.io.IOException"), failure);
   }
 
+  @WithScanLab
+  static class ShakenForJUnit4 {
+    @Test
+    @ScanLabRule.Shaken
+    void wouldPassUnshaken(ScanLab lab) {}
+  }
+
+  @Test
+  void theOtherJUnitsAnnotationIsRefused() {
+    assertTrue(Outcomes.ofJUnit5(ShakenForJUnit4.class).failure().contains("write @scanlab.Shaken"));
+  }
+
   static class NoRuns {
     @Shaken(runs = 0)
     void neverRuns() {}

@@ -79,6 +79,20 @@ class RuleTest {
     assertEquals(LabForTest.NEEDS_OWN_SERVER, Outcomes.ofJUnit4(SharedAndShaken.class).failure());
   }
 
+  public static class ShakenForJUnit5 {
+    @Rule
+    public final ScanLabRule hbase = new ScanLabRule();
+
+    @org.junit.Test
+    @Shaken
+    public void wouldPassUnshaken() {}
+  }
+
+  @Test
+  void theOtherJUnitsAnnotationIsRefused() {
+    assertTrue(Outcomes.ofJUnit4(ShakenForJUnit5.class).failure().contains("write @ScanLabRule.Shaken"));
+  }
+
   public static class Shaking {
     static final AtomicInteger CORRECT_RUNS = new AtomicInteger();
     @Rule
