@@ -5,7 +5,7 @@ EXTRA_DIST += src/java/bundle-native src/java/pom.xml src/java/src
 
 if WITH_JAVA
 java_home = $(shell java -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java\.home = //p')
-maven = mvn --batch-mode --quiet
+maven = MAVEN_OPTS="-XX:TieredStopAtLevel=1 $$MAVEN_OPTS" mvn --batch-mode --quiet
 java_maven = $(maven) --file '$(abs_srcdir)/src/java/pom.xml' -Dscanlab.builddir='$(abs_builddir)/src/java'
 java_sources = $(wildcard $(srcdir)/src/java/src/main/java/scanlab/*.java)
 

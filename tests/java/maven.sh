@@ -9,8 +9,11 @@ if [[ ! -f $jar ]]; then
     exit 77
 fi
 
+# These JVMs end before an optimising compiler would repay its cost.
+brief_jvm='-XX:TieredStopAtLevel=1'
+
 maven() {
-    mvn --batch-mode --quiet "$@"
+    MAVEN_OPTS="$brief_jvm ${MAVEN_OPTS:-}" mvn --batch-mode --quiet "$@"
 }
 
 fail() {

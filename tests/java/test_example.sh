@@ -7,7 +7,7 @@ reports=target/surefire-reports
 install_example "$PWD/build/java/example"
 
 mkdir ../tmp
-TMPDIR=$(cd ../tmp && pwd) maven test -DargLine='-Xcheck:jni -Djava.io.tmpdir=../tmp'
+TMPDIR=$(cd ../tmp && pwd) maven test -DargLine="$brief_jvm -Xcheck:jni -Djava.io.tmpdir=../tmp"
 require_quiet_jvm "$reports"
 list_passed "$reports"
 grep -q 'Tests run: 1000, Failures: 0, Errors: 0, Skipped: 0' "$reports/example.BasketTotalsTest.txt" ||
@@ -19,7 +19,8 @@ left=$(find ../tmp -mindepth 1 ! -name 'scanlab-servers-*')
 planted_bug() {
     local report=$reports/example.PlantedBugDemo.txt
     rm -f "$report"
-    ! maven surefire:test -Dtest=PlantedBugDemo "$@" >planted.log 2>&1 || fail "shaking missed the planted bug"
+    ! maven surefire:test -DforkCount=0 -Dtest=PlantedBugDemo "$@" >planted.log 2>&1 ||
+        fail "shaking missed the planted bug"
     grep -q 'Failures: 1, Errors: 0, Skipped: 0' "$report" || fail "not just one test failed: $(cat planted.log)"
     sed -n '/^Caused by/q; /shaken with seed/,$p' "$report" | grep -v $'^\t'
 }
