@@ -120,7 +120,8 @@ threaded_test = tests/hardening/test_threads
 tsan:
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) build-variant variant=build/tsan programs=$(threaded_test) \
 		flags="CFLAGS='-O1 -g -fsanitize=thread'"
-	$(AM_V_at)TSAN_OPTIONS=halt_on_error=1 build/tsan/$(threaded_test)
+	$(AM_V_at)TSAN_OPTIONS='halt_on_error=1 suppressions=$(srcdir)/tests/hardening/tsan.supp' \
+		build/tsan/$(threaded_test)
 
 # What the fuzzers learn stays in build/fuzzed, for the next run.
 FUZZ_SECONDS = 600

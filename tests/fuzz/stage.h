@@ -28,7 +28,7 @@ sl_server *stage_server(stage *self);
 
 void stage_renew_rations(stage *self);
 
-/* Scans to the end or to a failure, with an explanation, and looks at every byte of every cell. */
+/* Scans to the end or to a failure, with an explanation, and checks that each cell is in its result's row. */
 void stage_scan(stage *self, const char *table, sl_scan *scan);
 
 /* Sends `greeting` and then `input` over one connection to a new door, the input in two parts. */

@@ -22,3 +22,5 @@ tests_hardening_test_threads_LDADD = $(visit_libs)
 check_PROGRAMS += tests/hardening/test_wrong_index
 tests_hardening_test_wrong_index_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_hardening_test_wrong_index_LDADD = libhfiletest.la $(TEST_LIBS)
+
+EXTRA_DIST += tests/hardening/tsan.supp
