@@ -102,8 +102,7 @@ static bool change_the_catalog(world *shared, int round)
 {
     static const char *const steps[] = {
         "{\"op\":\"create\",\"table\":\"u\",\"families\":[{\"NAME\":\"f\"}]}",
-        "{\"op\":\"load\",\"table\":\"u\",\"prefix\":\"r\",\"rows\":9,\"columns\":[\"f:q\"],\"value_bytes\":"
-        "9}",
+        "{\"op\":\"put\",\"table\":\"u\",\"row\":\"r\",\"cells\":[[\"f:q\",1,\"v\"]]}",
         "{\"op\":\"open\",\"table\":\"u\",\"scanner\":\"s\",\"caching\":1,\"filter\":[\"PageFilter\",5]}",
         "{\"op\":\"next\",\"scanner\":\"s\",\"n\":1}",
         "{\"op\":\"split\",\"table\":\"u\",\"row\":\"r00000004\"}",
