@@ -8,7 +8,7 @@ static void *system_resize(void *context, void *memory, size_t size)
 {
     (void)context;
     if (size > 0)
-        return realloc(memory, size);
+        return memory ? realloc(memory, size) : malloc(size);
     free(memory);
     return NULL;
 }
@@ -42,10 +42,4 @@ void *sl_duplicate(const sl_allocator *memory, const void *data, size_t size)
 char *sl_duplicate_text(const sl_allocator *memory, const char *text)
 {
     return sl_duplicate(memory, text, strlen(text) + 1);
-}
-
-void sl_free(const sl_allocator *memory, const void *allocation)
-{
-    if (allocation)
-        memory->resize(memory->context, (void *)allocation, 0);
 }

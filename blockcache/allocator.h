@@ -20,6 +20,10 @@ void *sl_duplicate(const sl_allocator *memory, const void *data, size_t size);
 char *sl_duplicate_text(const sl_allocator *memory, const char *text);
 
 /* Accepts NULL. */
-void sl_free(const sl_allocator *memory, const void *allocation);
+static inline void sl_free(const sl_allocator *memory, const void *allocation)
+{
+    if (allocation)
+        memory->resize(memory->context, (void *)allocation, 0);
+}
 
 #endif

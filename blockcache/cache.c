@@ -64,6 +64,21 @@ sl_block_hold sl_cache_get(sl_cache *cache, sl_block_key key, sl_block_kind expe
     return (sl_block_hold){entry->block, entry->bucket != NULL};
 }
 
+const sl_cached_block *sl_cache_peek(const sl_cache *cache, sl_block_key key)
+{
+    const sl_cache_entry *entry = sl_cache_directory_find(&cache->directory, key);
+    return entry && !entry->bucket ? entry->block : NULL;
+}
+
+void sl_cache_hit(sl_cache *cache, const sl_cached_block *block, size_t times)
+{
+    sl_cache_entry *entry = sl_cache_directory_find(&cache->directory, block->key);
+    cache->hits[block->kind] += times;
+    for (size_t i = 0; i < times; i++)
+        sl_cache_directory_tell(&cache->directory, SL_CACHE_HIT, block->key, entry->block);
+    sl_lru_use(&cache->lru, entry);
+}
+
 static void announce(const sl_cache *cache, sl_cached_block *block)
 {
     if (block->announced)

@@ -133,6 +133,12 @@ void sl_cache_listen(sl_cache *cache, sl_cache_listener listener, void *context)
  * time, with `repeat`, before it reads a block that it means to cache. */
 sl_block_hold sl_cache_get(sl_cache *cache, sl_block_key key, sl_block_kind expected, bool repeat);
 
+/* The block if the LRU cache has it, or NULL. Counts as nothing. */
+const sl_cached_block *sl_cache_peek(const sl_cache *cache, sl_block_key key);
+
+/* Does what getting and releasing that block so many times in a row would, at least once. */
+void sl_cache_hit(sl_cache *cache, const sl_cached_block *block, size_t times);
+
 /* Ends a hold, whether it came from sl_cache_get() or is the maker's own reference. Accepts an empty hold. */
 void sl_cache_release(sl_cache *cache, sl_block_hold hold);
 

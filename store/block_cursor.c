@@ -11,7 +11,8 @@ void sl_block_cursor_init(sl_block_cursor *cursor, sl_store_file *file, bool cac
                                 .own_handle = SL_NEW_FILE_HANDLE,
                                 .cache_blocks = cache_blocks,
                                 .bound_storage = {.memory = file->context->memory},
-                                .next_bound = {.memory = file->context->memory}};
+                                .next_bound = {.memory = file->context->memory},
+                                .located = -1};
     file->cursors++;
 }
 
@@ -25,6 +26,18 @@ void sl_block_cursor_shipped(sl_block_cursor *cursor)
     for (size_t i = 0; i < cursor->passed.count; i++)
         release(cursor, cursor->passed.items[i]);
     cursor->passed.count = 0;
+}
+
+void sl_block_cursor_lighten(sl_block_cursor *cursor)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < cursor->passed.count; i++) {
+        if (cursor->passed.items[i].pinned)
+            cursor->passed.items[kept++] = cursor->passed.items[i];
+        else
+            release(cursor, cursor->passed.items[i]);
+    }
+    cursor->passed.count = kept;
 }
 
 void sl_block_cursor_destroy(sl_block_cursor *cursor)
@@ -118,26 +131,31 @@ sl_status sl_block_cursor_first(sl_block_cursor *cursor, sl_error *err)
 
 /* One level of the index: the root if `block` is NULL. */
 typedef struct index_level {
-    const sl_hfile *hfile;
+    const sl_store_file *file;
     const sl_block *block;
     size_t count;
 } index_level;
 
 static sl_index_entry entry_at(const index_level *level, size_t at)
 {
-    return level->block ? sl_block_entry(level->block, at) : level->hfile->root[at];
+    return level->block ? sl_block_entry(level->block, at) : level->file->hfile->root[at];
 }
 
-static int compare_stored_key(sl_bytes stored, const sl_cell *key)
+static inline int compare_stored_key(sl_bytes stored, const sl_cell *key)
 {
+    int order = sl_compare(stored.data + 2, sl_load_u16(stored.data), key->row, key->row_size);
+    if (order != 0)
+        return order;
     sl_cell cell;
     sl_cell_read_key(&cell, stored.data, stored.size);
-    return sl_compare_keys(&cell, key);
+    return sl_compare_within_row(&cell, key);
 }
 
 static size_t count_entries_up_to(const index_level *level, const sl_cell *key)
 {
-    size_t low = 0, high = level->count;
+    const sl_signposts *signposts = level->block ? &level->block->signposts : &level->file->root_signposts;
+    sl_key_span span = sl_signposts_narrow(signposts, level->count, sl_cell_row(key));
+    size_t low = span.low, high = span.high;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         int order = compare_stored_key(entry_at(level, middle).key, key);
@@ -179,9 +197,13 @@ static sl_status locate(sl_block_cursor *cursor, const sl_cell *key, location *f
 {
     const sl_hfile *hfile = cursor->file->hfile;
     *found = (location){0};
-    sl_status status = descend(cursor, &(index_level){hfile, NULL, hfile->root_count}, key, found, err);
+    cursor->located = -1;
+    sl_status status =
+        descend(cursor, &(index_level){cursor->file, NULL, hfile->root_count}, key, found, err);
     for (uint32_t depth = 1; status == SL_OK && depth < hfile->index_levels; depth++) {
         int64_t offset = found->data.offset;
+        if (depth <= SL_LONGEST_INDEX_PATH)
+            cursor->index_path[depth - 1] = offset;
         sl_fetched_block fetched;
         status = fetch(cursor, offset, found->data.disk_size, SL_KIND_INDEX, &fetched, err);
         if (status != SL_OK)
@@ -191,20 +213,40 @@ static sl_status locate(sl_block_cursor *cursor, const sl_cell *key, location *f
         if (block->type != (is_last ? SL_BLOCK_LEAF_INDEX : SL_BLOCK_INTERMEDIATE_INDEX))
             status = SL_END;
         else
-            status =
-                descend(cursor, &(index_level){hfile, block, sl_block_entry_count(block)}, key, found, err);
+            status = descend(cursor, &(index_level){cursor->file, block, sl_block_entry_count(block)}, key,
+                             found, err);
         release(cursor, fetched.hold);
         if (status == SL_END)
             return sl_damaged_at(err, cursor->file->hfile->file.path, offset,
                                  "an index block disagrees with the level above it");
     }
+    if (status == SL_OK)
+        cursor->located = found->data.offset;
     return status;
 }
 
-static sl_bytes key_at(const sl_block *block, uint32_t index)
+bool sl_block_cursor_path_is_cached(const sl_block_cursor *cursor)
 {
-    const uint8_t *at = block->data.data + block->cell_offsets[index];
-    return (sl_bytes){at + SL_KEY_VALUE_HEADER, sl_load_u32(at)};
+    uint32_t levels = cursor->file->hfile->index_levels;
+    bool cached = stands_in(cursor, cursor->located) && levels <= SL_LONGEST_INDEX_PATH + 1;
+    for (uint32_t depth = 1; cached && depth < levels; depth++)
+        cached = sl_store_file_has_cached_index(cursor->file, cursor->index_path[depth - 1]);
+    return cached;
+}
+
+void sl_block_cursor_count_walks(const sl_block_cursor *cursor, size_t walks)
+{
+    for (uint32_t depth = 1; depth < cursor->file->hfile->index_levels; depth++)
+        sl_store_file_hit_index(cursor->file, cursor->index_path[depth - 1], walks);
+}
+
+static void prefetch_cells(const sl_block *block, uint32_t low, uint32_t high)
+{
+    if (low >= high)
+        return;
+    size_t start = block->cell_offsets[low];
+    size_t end = high < block->cell_count ? block->cell_offsets[high] : block->data.size;
+    sl_prefetch(block->data.data + start, end - start + SL_CACHE_LINE);
 }
 
 /* The first cell at or after the key, given that those before `low` are not. A seek from the middle of a
@@ -212,9 +254,16 @@ static sl_bytes key_at(const sl_block *block, uint32_t index)
 static uint32_t search_block(const sl_block *block, uint32_t low, const sl_cell *key)
 {
     uint32_t high = block->cell_count;
-    for (uint32_t stride = 1; low > 0 && stride <= high - low; stride *= 2) {
+    bool from_start = low == 0;
+    if (from_start) {
+        sl_key_span span = sl_signposts_narrow(&block->signposts, high, sl_cell_row(key));
+        low = (uint32_t)span.low;
+        high = (uint32_t)span.high;
+        prefetch_cells(block, low, high);
+    }
+    for (uint32_t stride = 1; !from_start && stride <= high - low; stride *= 2) {
         uint32_t probe = low + stride - 1;
-        if (compare_stored_key(key_at(block, probe), key) >= 0) {
+        if (compare_stored_key(sl_block_key_at(block, probe), key) >= 0) {
             high = probe;
             break;
         }
@@ -222,7 +271,7 @@ static uint32_t search_block(const sl_block *block, uint32_t low, const sl_cell 
     }
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (compare_stored_key(key_at(block, middle), key) < 0)
+        if (compare_stored_key(sl_block_key_at(block, middle), key) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -289,8 +338,8 @@ static sl_status fetch_block_before(sl_block_cursor *cursor, const sl_cell *key,
     if (status != SL_OK)
         return status;
     const sl_block *block = fetched->hold.block ? block_of(*fetched) : cursor->block;
-    status = sl_buffer_set(&cursor->next_bound, key_at(block, 0), err);
-    if (status == SL_OK && compare_stored_key(key_at(block, 0), key) < 0)
+    status = sl_buffer_set(&cursor->next_bound, sl_block_key_at(block, 0), err);
+    if (status == SL_OK && compare_stored_key(sl_block_key_at(block, 0), key) < 0)
         return SL_OK;
     int64_t previous = block->previous_offset;
     release(cursor, fetched->hold);

@@ -8,6 +8,10 @@
 #include "store/store_file.h"
 #include "store/vector.h"
 
+enum {
+    SL_LONGEST_INDEX_PATH = 4,
+};
+
 typedef struct sl_block_cursor {
     sl_cursor base; /* this half keeps `next_block_key` and `uncharged_block_bytes` */
     sl_store_file *file;
@@ -26,12 +30,24 @@ typedef struct sl_block_cursor {
     sl_cell bound;      /* behind `next_block_key` */
     sl_buffer bound_storage;
     sl_buffer next_bound; /* where a search keeps its bound until it has succeeded */
+
+    /* The last walk down the index: the data block that it found, or -1, and the first blocks on its way. */
+    int64_t located;
+    int64_t index_path[SL_LONGEST_INDEX_PATH];
 } sl_block_cursor;
 
 /* The cursor must not move in memory afterwards. */
 void sl_block_cursor_init(sl_block_cursor *cursor, sl_store_file *file, bool cache_blocks, bool streaming);
 void sl_block_cursor_destroy(sl_block_cursor *cursor);
 void sl_block_cursor_shipped(sl_block_cursor *cursor);
+
+/* Releases those of the passed blocks that are not pinned, which changes no counter. */
+void sl_block_cursor_lighten(sl_block_cursor *cursor);
+
+/* Whether a walk down the index to the cursor's block is known to find all its blocks cached. If so, the
+ * second counts that many walks without making them. */
+bool sl_block_cursor_path_is_cached(const sl_block_cursor *cursor);
+void sl_block_cursor_count_walks(const sl_block_cursor *cursor, size_t walks);
 
 /* The moves return SL_OK on `cell`, SL_END or a failure. */
 sl_status sl_block_cursor_first(sl_block_cursor *cursor, sl_error *err);
@@ -43,13 +59,25 @@ sl_status sl_block_cursor_seek_before(sl_block_cursor *cursor, const sl_cell *ke
 
 sl_status sl_block_cursor_next_block(sl_block_cursor *cursor, sl_error *err);
 
-/* What HBase's object for a cell of such a block weighs. */
+static SL_ALWAYS_INLINE bool sl_block_cells_are_views(const sl_block_format *format)
+{
+    return format->encoding == SL_ENCODING_NONE || format->encoding == SL_ENCODING_ROW_INDEX_V1;
+}
+
+/* What HBase's object for a cell of such a block weighs. `size` is the KeyValue's. */
+static SL_ALWAYS_INLINE uint32_t sl_block_untagged_cell_weight(const sl_block_format *format, size_t size,
+                                                               bool off_heap)
+{
+    return (uint32_t)(sl_block_cells_are_views(format)
+                          ? sl_jvm_block_cell(size)
+                          : sl_jvm_decoded_cell(size - SL_KEY_VALUE_HEADER - SL_KEY_OVERHEAD, off_heap));
+}
+
 static SL_ALWAYS_INLINE uint32_t sl_block_cell_weight(const sl_block_format *format, const sl_cell *cell)
 {
-    if (format->encoding == SL_ENCODING_NONE || format->encoding == SL_ENCODING_ROW_INDEX_V1)
-        return (uint32_t)sl_jvm_block_cell(sl_cell_size(cell));
-    size_t parts = sl_cell_key_size(cell) - SL_KEY_OVERHEAD + cell->value_size + cell->tags_size;
-    return (uint32_t)sl_jvm_decoded_cell(parts, cell->in_byte_buffer);
+    /* A decoded cell holds its tags without their length. */
+    size_t left_out = cell->tags_size > 0 && !sl_block_cells_are_views(format) ? SL_TAGS_HEADER : 0;
+    return sl_block_untagged_cell_weight(format, sl_cell_size(cell) - left_out, cell->in_byte_buffer);
 }
 
 static SL_ALWAYS_INLINE void sl_block_cursor_stand_on(sl_block_cursor *cursor, uint32_t index)

@@ -29,6 +29,9 @@ typedef struct sl_budget {
 
     sl_progress taken;
     int64_t block_bytes;
+    /* For a caller that copies each result at once: when `block_bytes` reaches this, passed blocks may be let
+     * go before they are shipped. 0 for never. */
+    int64_t lighten_at;
     int64_t elapsed_ms;
     bool out_of_time; /* or a scanner wants the call to end, so that it can switch to streaming */
     bool discarding;  /* the rest of a filtered row is being read: no limit applies, and no cell counts */

@@ -17,14 +17,19 @@ static inline uint16_t sl_load_u16(const uint8_t *at)
     return (uint16_t)(at[0] << 8 | at[1]);
 }
 
+/* Written byte by byte, the wider loads and stores often stay so in GCC's code. */
 static inline uint32_t sl_load_u32(const uint8_t *at)
 {
-    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+    uint32_t value;
+    memcpy(&value, at, sizeof value);
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_bswap32(value) : value;
 }
 
 static inline uint64_t sl_load_u64(const uint8_t *at)
 {
-    return (uint64_t)sl_load_u32(at) << 32 | sl_load_u32(at + 4);
+    uint64_t value;
+    memcpy(&value, at, sizeof value);
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_bswap64(value) : value;
 }
 
 static inline void sl_store_u16(uint8_t *at, uint16_t value)
@@ -35,9 +40,7 @@ static inline void sl_store_u16(uint8_t *at, uint16_t value)
 
 static inline void sl_store_u32(uint8_t *at, uint32_t value)
 {
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    value = __builtin_bswap32(value); /* byte by byte, GCC merges neighbouring stores into slower code */
-#endif
+    value = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_bswap32(value) : value;
     memcpy(at, &value, sizeof value);
 }
 
@@ -55,32 +58,43 @@ static inline uint8_t *sl_copy(uint8_t *to, const void *from, size_t size)
     return to + size;
 }
 
-/* Unsigned, a prefix first. Written out because keys are short, where a call to memcmp() costs more. */
+/* Unsigned, a prefix first. Written out because keys are short, where a call to memcmp() costs more. The last
+ * word may overlap the one before it. */
 static inline int sl_compare(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_size)
 {
-    size_t common = a_size < b_size ? a_size : b_size, at = 0;
-    for (; at + 8 <= common; at += 8) {
+    size_t common = a_size < b_size ? a_size : b_size;
+    if (common < 8) {
+        for (size_t at = 0; at < common; at++)
+            if (a[at] != b[at])
+                return a[at] < b[at] ? -1 : 1;
+    } else {
+        size_t at = 0;
+        while (at + 8 < common && memcmp(a + at, b + at, 8) == 0)
+            at += 8;
+        at = at + 8 < common ? at : common - 8;
         uint64_t left = sl_load_u64(a + at), right = sl_load_u64(b + at);
         if (left != right)
             return left < right ? -1 : 1;
     }
-    for (; at < common; at++)
-        if (a[at] != b[at])
-            return a[at] < b[at] ? -1 : 1;
     return (a_size > b_size) - (a_size < b_size);
 }
 
-/* Cheaper than sl_compare(): the last word may overlap the one before it. */
+/* Cheaper than sl_compare(). It starts at the end, which is where neighbouring keys differ. */
 static SL_ALWAYS_INLINE bool sl_equal(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_size)
 {
     if (a_size != b_size)
         return false;
-    if (a_size < 8)
-        return sl_compare(a, a_size, b, a_size) == 0;
-    for (size_t at = 0; at + 8 < a_size; at += 8)
-        if (memcmp(a + at, b + at, 8) != 0)
+    if (a_size < 8) {
+        while (a_size > 0 && a[a_size - 1] == b[a_size - 1])
+            a_size--;
+        return a_size == 0;
+    }
+    if (memcmp(a + a_size - 8, b + a_size - 8, 8) != 0 || memcmp(a, b, 8) != 0)
+        return false;
+    for (size_t at = 16; at < a_size; at += 8)
+        if (memcmp(a + at - 8, b + at - 8, 8) != 0)
             return false;
-    return memcmp(a + a_size - 8, b + a_size - 8, 8) == 0;
+    return true;
 }
 
 static inline int sl_bytes_compare(sl_bytes a, sl_bytes b)

@@ -3,10 +3,6 @@
 #include "store/block_cursor.h"
 #include "store/file_choice.h"
 
-enum {
-    PREFETCH_BYTES = 1024
-};
-
 typedef struct file_cursor {
     sl_block_cursor blocks;
     int64_t read_point;
@@ -70,59 +66,42 @@ static sl_status next(sl_cursor *cursor, sl_error *err)
     return settle(self, sl_block_cursor_next(&self->blocks, err), NULL, err);
 }
 
-void sl_file_cursor_read_run(sl_cursor *cursor, sl_run *run, sl_cell *out)
+static bool may_have_plain_cells(const sl_block_cursor *blocks)
+{
+    return blocks->base.cell == &blocks->cell && !blocks->file->bulk_loaded && !blocks->format.has_tags;
+}
+
+void sl_file_cursor_read_cells(sl_cursor *cursor, sl_plain_cells *cells)
+{
+    file_cursor *self = (file_cursor *)cursor;
+    if (!may_have_plain_cells(&self->blocks))
+        return;
+    cells->read_point = self->read_point;
+    sl_read_plain_cells(&self->blocks, cells);
+    self->blocks.index += (uint32_t)cells->count;
+}
+
+sl_status sl_file_cursor_read_rows(sl_cursor *cursor, sl_plain_rows *rows, sl_error *err)
 {
     file_cursor *self = (file_cursor *)cursor;
     sl_block_cursor *blocks = &self->blocks;
-    if (cursor->cell != &blocks->cell || blocks->file->bulk_loaded || blocks->format.has_tags)
-        return;
-    /* Copies, because the compiler must assume that writing a cell changes whatever a pointer leads to. */
-    const sl_cell first = blocks->cell;
-    const sl_block_format format = blocks->format;
-    const sl_run limits = *run;
-    const int64_t read_point = self->read_point;
-    const uint8_t *data = blocks->block->data.data;
-    const uint32_t *offsets = blocks->block->cell_offsets + blocks->index + 1;
-    size_t in_block = blocks->block->cell_count - blocks->index - 1, count = 0;
-    size_t most = in_block < limits.most_cells ? in_block : limits.most_cells;
-    /* The keys of a row start alike: the row and the family, each after its size. */
-    size_t shared = (size_t)(first.qualifier - first.row) + 2;
-    sl_bytes column = sl_cell_qualifier(&first);
-    int64_t bytes = 0, heap_bytes = 0;
-    for (; count < most; count++) {
-        const uint8_t *at = data + offsets[count], *key = at + SL_KEY_VALUE_HEADER;
-        __builtin_prefetch(at + PREFETCH_BYTES);
-        size_t key_size = sl_load_u32(at), value_size = sl_load_u32(at + 4);
-        if (key_size < shared || !sl_equal(key, shared, first.row - 2, shared) || key[key_size - 1] != SL_PUT)
-            break;
-        sl_cell *cell = &out[count];
-        cell->row = key + 2;
-        cell->family = key + shared - first.family_size;
-        cell->qualifier = key + shared;
-        cell->value = key + key_size;
-        cell->timestamp = (int64_t)sl_load_u64(key + key_size - 9);
-        cell->sequence_id = format.has_sequence_ids ? sl_load_vlong(key + key_size + value_size) : 0;
-        cell->qualifier_size = (uint32_t)(key_size - shared - 9);
-        cell->value_size = (uint32_t)value_size;
-        cell->row_size = first.row_size;
-        cell->tags_size = 0;
-        cell->family_size = first.family_size;
-        cell->type = SL_PUT;
-        cell->in_byte_buffer = first.in_byte_buffer;
-        cell->heap_size = sl_block_cell_weight(&format, cell);
-        int64_t size = (int64_t)sl_cell_reply_size(cell);
-        if (cell->sequence_id > read_point || cell->timestamp < limits.oldest_timestamp ||
-            bytes + heap_bytes + size + cell->heap_size >= limits.most_bytes ||
-            sl_equal(cell->qualifier, cell->qualifier_size, column.data, column.size))
-            break;
-        column = sl_cell_qualifier(cell);
-        bytes += size;
-        heap_bytes += cell->heap_size;
+    if (!may_have_plain_cells(blocks) ||
+        (rows->reversed && !(self->knows_row_before && sl_block_cursor_path_is_cached(blocks))))
+        return SL_OK;
+    rows->cells.read_point = self->read_point;
+    sl_read_plain_rows(blocks, rows);
+    if (rows->run->rows == 0)
+        return SL_OK;
+    rows->run->block = (sl_block *)blocks->fetched.hold.block;
+    sl_status status = SL_OK;
+    if (rows->reversed) {
+        /* What enter_row() would have left behind. It walks down the index twice. */
+        sl_block_cursor_count_walks(blocks, 2 * rows->run->rows);
+        sl_block_cursor_stand_on(blocks, rows->next - 1);
+        status = sl_buffer_set(&self->row_before, sl_cell_row(&blocks->cell), err);
     }
-    blocks->index += (uint32_t)count;
-    run->count = count;
-    run->bytes = bytes;
-    run->heap_bytes = heap_bytes;
+    sl_block_cursor_stand_on(blocks, rows->next);
+    return status;
 }
 
 static sl_status finish_seek(sl_cursor *cursor, sl_error *err)
@@ -227,6 +206,11 @@ static void shipped(sl_cursor *cursor)
     sl_block_cursor_shipped(&((file_cursor *)cursor)->blocks);
 }
 
+void sl_file_cursor_lighten(sl_cursor *cursor)
+{
+    sl_block_cursor_lighten(&((file_cursor *)cursor)->blocks);
+}
+
 static void close_cursor(sl_cursor *cursor)
 {
     file_cursor *self = (file_cursor *)cursor;
@@ -256,11 +240,11 @@ sl_status sl_file_cursor_open(sl_store_file *file, sl_file_cursor_options option
     file_cursor *self = sl_alloc(memory, sizeof *self);
     if (!self)
         return sl_out_of_memory(err);
-    *self = (file_cursor){.read_point = options.read_point,
-                          .skips_empty_qualifier = options.skips_empty_qualifier,
-                          .target_storage = {.memory = memory},
-                          .row = {.memory = memory},
-                          .row_before = {.memory = memory}};
+    /* Field by field: zeroing it all, only to fill most of it again, is a cost that a get feels. */
+    self->read_point = options.read_point;
+    self->skips_empty_qualifier = options.skips_empty_qualifier;
+    self->knows_row_before = false;
+    self->target_storage = self->row = self->row_before = (sl_buffer){.memory = memory};
     sl_block_cursor_init(&self->blocks, file, options.cache_blocks, options.streaming);
     *out = &self->blocks.base;
     (*out)->ops = &ops;

@@ -3,7 +3,7 @@
 #define STORE_FILE_CURSOR_H
 
 #include "store/cursor.h"
-#include "store/store_file.h"
+#include "store/plain_cells.h"
 
 typedef struct sl_file_cursor_options {
     int64_t read_point;
@@ -20,19 +20,14 @@ sl_status sl_file_cursor_open(sl_store_file *file, sl_file_cursor_options option
 
 sl_store_file *sl_file_cursor_file(const sl_cursor *cursor);
 
-/* The cells after the cursor's, in its row and block, that need no decision: each is a visible put in a
- * file without tags, and the newest version of its column. */
-typedef struct sl_run {
-    int64_t oldest_timestamp;
-    size_t most_cells;
-    int64_t most_bytes; /* bounds `bytes` and `heap_bytes` alike */
+/* See sl_block_cursor_lighten(). */
+void sl_file_cursor_lighten(sl_cursor *cursor);
 
-    size_t count;
-    int64_t bytes, heap_bytes;
-} sl_run;
+/* Reads the plain cells that follow the cursor's in its row and block. If there are any, the cursor's next
+ * move must be `next`, which goes past them. */
+void sl_file_cursor_read_cells(sl_cursor *cursor, sl_plain_cells *cells);
 
-/* Writes them to `out`, and counts them in `run`. If there are any, the cursor's next move must be `next`,
- * which goes past them. */
-void sl_file_cursor_read_run(sl_cursor *cursor, sl_run *run, sl_cell *out);
+/* On the first cell of a row: reads plain rows within its block, and moves to the row after them. */
+sl_status sl_file_cursor_read_rows(sl_cursor *cursor, sl_plain_rows *rows, sl_error *err);
 
 #endif

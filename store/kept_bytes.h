@@ -3,7 +3,7 @@
 #ifndef STORE_KEPT_BYTES_H
 #define STORE_KEPT_BYTES_H
 
-#include "store/buffer.h"
+#include "store/cell.h"
 
 typedef struct sl_kept_bytes {
     sl_bytes bytes;
@@ -18,6 +18,13 @@ static inline bool sl_kept_bytes_detach(sl_kept_bytes *kept)
     bool copied = sl_buffer_set(&kept->storage, kept->bytes, NULL) == SL_OK;
     kept->bytes = sl_buffer_bytes(&kept->storage);
     return copied;
+}
+
+/* A stand-in key's bytes last only until its cursor moves, so its row is copied at once. */
+static inline sl_status sl_kept_bytes_set_row(sl_kept_bytes *kept, const sl_cell *cell, sl_error *err)
+{
+    kept->bytes = sl_cell_row(cell);
+    return cell->timestamp != SL_OLDEST || sl_kept_bytes_detach(kept) ? SL_OK : sl_out_of_memory(err);
 }
 
 #endif

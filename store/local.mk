@@ -24,8 +24,10 @@ libcore_la_SOURCES += \
 	store/memstore.c store/memstore.h \
 	store/memstore_cursor.c \
 	store/merge.c store/merge.h \
+	store/plain_cells.c store/plain_cells.h \
 	store/read.h \
 	store/rewrite.c store/rewrite.h \
+	store/row_run.h \
 	store/sources.c store/sources.h \
 	store/store.c store/store.h \
 	store/store_file.c store/store_file.h \

@@ -10,7 +10,7 @@ void sl_matcher_init(sl_matcher *matcher, const sl_allocator *memory, const sl_f
     *matcher = (sl_matcher){.family = family,
                             .read = read,
                             .rules = rules,
-                            .row = {.memory = memory},
+                            .row = nothing,
                             .columns = {.named = read->qualifiers,
                                         .named_count = read->qualifier_count,
                                         .min_versions = family->min_versions,
@@ -25,7 +25,7 @@ void sl_matcher_init(sl_matcher *matcher, const sl_allocator *memory, const sl_f
 
 void sl_matcher_destroy(sl_matcher *matcher)
 {
-    sl_buffer_free(&matcher->row);
+    sl_buffer_free(&matcher->row.storage);
     sl_buffer_free(&matcher->columns.qualifier.storage);
     sl_buffer_free(&matcher->filtered_row.storage);
     sl_buffer_free(&matcher->filtered_qualifier.storage);
@@ -34,7 +34,7 @@ void sl_matcher_destroy(sl_matcher *matcher)
 
 sl_status sl_matcher_detach(sl_matcher *matcher, sl_error *err)
 {
-    bool copied = sl_kept_bytes_detach(&matcher->columns.qualifier) &&
+    bool copied = sl_kept_bytes_detach(&matcher->row) && sl_kept_bytes_detach(&matcher->columns.qualifier) &&
                   sl_kept_bytes_detach(&matcher->deletes.qualifier) &&
                   sl_kept_bytes_detach(&matcher->filtered_row) &&
                   sl_kept_bytes_detach(&matcher->filtered_qualifier);
@@ -46,7 +46,7 @@ sl_status sl_matcher_begin_row(sl_matcher *matcher, const sl_cell *cell, sl_erro
     matcher->in_row = true;
     sl_columns_reset(&matcher->columns);
     sl_deletes_reset(&matcher->deletes);
-    return sl_buffer_set(&matcher->row, sl_cell_row(cell), err);
+    return sl_kept_bytes_set_row(&matcher->row, cell, err);
 }
 
 static sl_verdict leave_column(sl_matcher *matcher, const sl_cell *cell, sl_skip_reason reason)

@@ -26,7 +26,7 @@ typedef struct sl_matcher {
     sl_rewrite_rules rules;
 
     bool in_row;
-    sl_buffer row;
+    sl_kept_bytes row;
     sl_columns columns;
     sl_deletes deletes;
 
@@ -44,7 +44,7 @@ sl_status sl_matcher_begin_row(sl_matcher *matcher, const sl_cell *cell, sl_erro
 
 static inline bool sl_matcher_is_in_row_of(const sl_matcher *matcher, const sl_cell *cell)
 {
-    return matcher->in_row && sl_cell_is_in_row(cell, sl_buffer_bytes(&matcher->row));
+    return matcher->in_row && sl_cell_is_in_row(cell, matcher->row.bytes);
 }
 
 sl_verdict sl_matcher_judge(sl_matcher *matcher, const sl_cell *cell);

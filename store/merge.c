@@ -67,9 +67,10 @@ static sl_status choose_front(sl_merge *merge, sl_error *err)
 sl_status sl_merge_start(sl_merge *merge, const sl_allocator *memory, const sl_cursors *cursors,
                          sl_error *err)
 {
-    merge->front = NULL;
-    merge->waiting.count = 0;
-    if (!sl_vector_reserve(memory, &merge->waiting, cursors->count))
+    sl_merge_free(merge, memory);
+    if (cursors->count <= SL_COUNT_OF(merge->few))
+        merge->waiting.items = merge->few;
+    else if (!sl_vector_reserve(memory, &merge->waiting, cursors->count))
         return sl_out_of_memory(err);
     for (size_t i = 0; i < cursors->count; i++)
         enqueue_or_drop(merge, cursors->items[i], !cursors->items[i]->spent);
@@ -78,7 +79,9 @@ sl_status sl_merge_start(sl_merge *merge, const sl_allocator *memory, const sl_c
 
 void sl_merge_free(sl_merge *merge, const sl_allocator *memory)
 {
-    sl_vector_free(memory, &merge->waiting);
+    if (merge->waiting.capacity > 0)
+        sl_free(memory, merge->waiting.items);
+    merge->waiting = (sl_cursors){0};
     merge->front = NULL;
 }
 

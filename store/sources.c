@@ -183,6 +183,13 @@ sl_status sl_sources_start_streaming(sl_sources *sources, sl_error *err)
     return sl_merge_start(&sources->merge, memory_of(sources), old, err);
 }
 
+void sl_sources_lighten(sl_sources *sources)
+{
+    for (size_t i = 0; i < sources->cursors.count; i++)
+        if (sources->cursors.items[i]->is_file)
+            sl_file_cursor_lighten(sources->cursors.items[i]);
+}
+
 void sl_sources_shipped(sl_sources *sources)
 {
     sl_cursors_close_spent(&sources->cursors);

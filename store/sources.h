@@ -35,6 +35,9 @@ sl_status sl_sources_follow_flush(sl_sources *sources, sl_error *err);
 /* Only on a cell. SL_END if no file has anything left, so that nothing changed. */
 sl_status sl_sources_start_streaming(sl_sources *sources, sl_error *err);
 
+/* Releases the passed blocks that no cache counts as held. */
+void sl_sources_lighten(sl_sources *sources);
+
 /* Closes the cursors that are spent, and lets the others release the blocks that they have passed. */
 void sl_sources_shipped(sl_sources *sources);
 

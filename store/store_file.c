@@ -5,6 +5,11 @@
 
 #include "blockcache/jvm_sizes.h"
 
+static sl_bytes root_key_at(const void *root, size_t index)
+{
+    return ((const sl_index_entry *)root)[index].key;
+}
+
 sl_status sl_store_file_open(sl_store_context *context, const sl_family *family, const char *path,
                              uint64_t id, int64_t bulk_sequence_id, sl_store_file **out, sl_error *err)
 {
@@ -14,13 +19,17 @@ sl_status sl_store_file_open(sl_store_context *context, const sl_family *family,
     if (status != SL_OK)
         return status;
     sl_store_file *file = sl_alloc(context->memory, sizeof *file);
-    if (!file) {
+    sl_signposts signposts;
+    if (!file ||
+        !sl_signposts_build(&signposts, context->memory, root_key_at, hfile->root, hfile->root_count, 1)) {
+        sl_free(context->memory, file);
         sl_hfile_close(hfile);
         return sl_out_of_memory(err);
     }
     *file = (sl_store_file){.context = context,
                             .family = family,
                             .hfile = hfile,
+                            .root_signposts = signposts,
                             .id = id,
                             .sequence_id = bulk_sequence_id >= 0 ? bulk_sequence_id : hfile->max_sequence_id,
                             .bulk_loaded = bulk_sequence_id >= 0,
@@ -34,6 +43,7 @@ void sl_store_file_close(sl_store_file *file)
     if (!file)
         return;
     sl_hfile_close(file->hfile);
+    sl_free(file->context->memory, file->root_signposts.marks);
     sl_free(file->context->memory, file);
 }
 
@@ -134,6 +144,12 @@ static sl_status read_from_file(sl_store_file *file, sl_file_handle *handle, sl_
     return SL_OK;
 }
 
+static uint64_t bytes_of_hit(const sl_cached_block *cached)
+{
+    const sl_block *block = (const sl_block *)cached;
+    return block->disk_size + (block->next_disk_size > 0 ? SL_BLOCK_HEADER_SIZE : 0);
+}
+
 sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_block_request request,
                               sl_fetched_block *out, sl_error *err)
 {
@@ -141,9 +157,7 @@ sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_bl
         return sl_damaged_at(err, file->hfile->file.path, request.offset, "no block can lie here");
     sl_block_hold hold = look_up(file, request);
     if (hold.block) {
-        const sl_block *block = (const sl_block *)hold.block;
-        file->context->io.cache_bytes +=
-            block->disk_size + (block->next_disk_size > 0 ? SL_BLOCK_HEADER_SIZE : 0);
+        file->context->io.cache_bytes += bytes_of_hit(hold.block);
         *out = (sl_fetched_block){.hold = hold, .off_heap = hold.pinned};
     } else {
         sl_status status = read_from_file(file, handle, request, out, err);
@@ -155,6 +169,19 @@ sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_bl
     sl_cache_release(file->context->cache, out->hold);
     return sl_damaged_at(err, file->hfile->file.path, request.offset,
                          "the block is not of the kind that the index promises");
+}
+
+bool sl_store_file_has_cached_index(const sl_store_file *file, int64_t offset)
+{
+    const sl_cached_block *block = sl_cache_peek(file->context->cache, (sl_block_key){file->id, offset});
+    return block && block->kind == SL_KIND_INDEX;
+}
+
+void sl_store_file_hit_index(const sl_store_file *file, int64_t offset, size_t times)
+{
+    const sl_cached_block *block = sl_cache_peek(file->context->cache, (sl_block_key){file->id, offset});
+    file->context->io.cache_bytes += times * bytes_of_hit(block);
+    sl_cache_hit(file->context->cache, block, times);
 }
 
 void sl_store_file_prefetch(sl_store_file *file)

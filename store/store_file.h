@@ -18,6 +18,7 @@ typedef struct sl_store_file {
     sl_store_context *context;
     const sl_family *family;
     sl_hfile *hfile;
+    sl_signposts root_signposts;
     uint64_t id;
     int64_t sequence_id;
     bool bulk_loaded; /* then every cell takes the file's sequence id */
@@ -56,6 +57,12 @@ typedef struct sl_fetched_block {
 /* From the cache or else from the file. Release the hold with sl_cache_release(). */
 sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_block_request request,
                               sl_fetched_block *out, sl_error *err);
+
+/* Whether fetching this index block would be a hit. Asking counts as nothing. */
+bool sl_store_file_has_cached_index(const sl_store_file *file, int64_t offset);
+
+/* Does what so many fetches of that cached index block would. */
+void sl_store_file_hit_index(const sl_store_file *file, int64_t offset, size_t times);
 
 /* Reads the file into the cache if its family asks for that. As in HBase, a failure only ends the prefetch.
  */

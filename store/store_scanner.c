@@ -268,38 +268,58 @@ static int64_t least(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-/* A shortcut after a cell has been taken: takes the run behind it at once, stopping well short of every
- * limit, and leaves each count as taking those cells one by one would. */
-static inline void take_run(sl_store_scanner *self, haul *taken, sl_budget *budget)
+static inline bool may_take_run(const sl_store_scanner *self, const sl_budget *budget)
 {
-    const sl_merge *merge = &self->sources.merge;
-    if (!merge->front->is_file || self->matcher.deletes.any || budget->ms_per_cell > 0 ||
-        budget->out_of_time || budget->discarding || sl_budget_size_spent(budget, SL_BETWEEN_CELLS) ||
-        (merge->waiting.count > 0 && sl_same_row(merge->waiting.items[0]->cell, merge->front->cell)))
-        return;
-    sl_cells *out = taken->out;
-    sl_run run = {.oldest_timestamp = self->matcher.columns.oldest_unexpired,
-                  .most_cells = out->capacity - out->count,
-                  .most_bytes =
-                      least(self->stream_after - self->bytes_seen, self->max_row_size - taken->bytes)};
-    if (budget->batch_limit > 0)
-        run.most_cells = (size_t)least((int64_t)run.most_cells, budget->batch_limit - budget->taken.batch);
+    return self->sources.merge.front->is_file && budget->ms_per_cell <= 0 && !budget->out_of_time &&
+           !budget->discarding && !sl_budget_size_spent(budget, SL_BETWEEN_CELLS);
+}
+
+/* As many as stay well short of every limit on size. */
+static inline sl_plain_cells plain_cells_for(const sl_store_scanner *self, const haul *taken,
+                                             const sl_budget *budget)
+{
+    const sl_cells *out = taken->out;
+    sl_plain_cells run = {.out = out->items + out->count,
+                          .most_cells = out->capacity - out->count,
+                          .most_bytes =
+                              least(self->stream_after - self->bytes_seen, self->max_row_size - taken->bytes),
+                          .oldest_timestamp = self->matcher.columns.oldest_unexpired};
     if (budget->size_limit > 0)
         run.most_bytes = least(run.most_bytes, least(budget->size_limit - budget->taken.bytes,
                                                      budget->size_limit - budget->taken.heap_bytes));
-    sl_file_cursor_read_run(merge->front, &run, out->items + out->count);
+    return run;
+}
+
+static inline void count_plain_cells(sl_store_scanner *self, const sl_plain_cells *run, sl_cells *out,
+                                     sl_budget *budget)
+{
+    out->count += run->count;
+    self->bytes_seen += run->bytes;
+    self->cells_seen += (int64_t)run->count;
+    budget->taken.bytes += run->bytes;
+    budget->taken.heap_bytes += run->heap_bytes;
+}
+
+/* A shortcut after a cell has been taken: takes the plain cells behind it at once, and leaves each count as
+ * taking them one by one would. */
+static inline void take_run(sl_store_scanner *self, haul *taken, sl_budget *budget)
+{
+    const sl_merge *merge = &self->sources.merge;
+    if (!may_take_run(self, budget) || self->matcher.deletes.any ||
+        (merge->waiting.count > 0 && sl_same_row(merge->waiting.items[0]->cell, merge->front->cell)))
+        return;
+    sl_plain_cells run = plain_cells_for(self, taken, budget);
+    if (budget->batch_limit > 0)
+        run.most_cells = (size_t)least((int64_t)run.most_cells, budget->batch_limit - budget->taken.batch);
+    sl_file_cursor_read_cells(merge->front, &run);
     if (run.count == 0)
         return;
-    out->count += run.count;
-    sl_columns_count_any(&self->matcher.columns, &out->items[out->count - 1], true);
-    self->bytes_seen += run.bytes;
-    self->cells_seen += (int64_t)run.count;
+    count_plain_cells(self, &run, taken->out, budget);
+    sl_columns_count_any(&self->matcher.columns, &run.out[run.count - 1], true);
     self->taken_in_row += (int64_t)run.count;
     taken->count += run.count;
     taken->bytes += run.bytes;
     budget->taken.batch += (int64_t)run.count;
-    budget->taken.bytes += run.bytes;
-    budget->taken.heap_bytes += run.heap_bytes;
 }
 
 /* HBase moves on from the key that the filter has given a cell. From an earlier row it would never get on. */
@@ -373,6 +393,47 @@ sl_status sl_store_scanner_next(sl_store_scanner *self, sl_cells *out, sl_budget
     if (!self->matcher.in_row || !sl_budget_can_split_rows(budget))
         status = begin_row(self, front_cell(self), err);
     return publish(self, status == SL_OK ? take_row(self, out, budget, err) : status);
+}
+
+/* The nearer of the stop row and the row at which another cursor waits. False if there is neither. */
+static bool find_bound(const sl_store_scanner *self, sl_bytes *bound)
+{
+    const sl_cursors *waiting = &self->sources.merge.waiting;
+    *bound = self->read.read->stop;
+    if (waiting->count == 0 || sl_read_compare_to_stop(self->read.read, waiting->items[0]->cell) >= 0)
+        return bound->size > 0;
+    *bound = sl_cell_row(waiting->items[0]->cell);
+    return true;
+}
+
+sl_status sl_store_scanner_next_rows(sl_store_scanner *self, sl_row_run *run, sl_cells *out,
+                                     sl_budget *budget, sl_error *err)
+{
+    /* `front_counted` says that the cell has been looked at in this call, as the end of the row before. */
+    if (!self->takes_runs || !front_cell(self) || self->matcher.in_row || !self->front_counted ||
+        self->sources.flush_pending || budget->batch_limit > 0 || !may_take_run(self, budget))
+        return SL_OK;
+    sl_cursor *front = self->sources.merge.front;
+    sl_bytes bound;
+    sl_plain_rows rows = {.cells = plain_cells_for(self, &(haul){.out = out}, budget),
+                          .run = run,
+                          .reversed = self->read.read->reversed,
+                          .bound = find_bound(self, &bound) ? &bound : NULL};
+    sl_status status =
+        front->uncharged_block_bytes == 0 ? sl_file_cursor_read_rows(front, &rows, err) : SL_OK;
+    count_plain_cells(self, &rows.cells, out, budget);
+    self->bytes_seen += rows.first_cell_bytes;
+    if (budget->last_row && run->rows > 0)
+        sl_buffer_set(budget->last_row, sl_cell_row(front->cell), NULL);
+    return status;
+}
+
+sl_status sl_store_scanner_lighten(sl_store_scanner *self, sl_error *err)
+{
+    sl_status status = sl_matcher_detach(&self->matcher, err);
+    if (status == SL_OK)
+        sl_sources_lighten(&self->sources);
+    return status;
 }
 
 sl_status sl_store_scanner_shipped(sl_store_scanner *self, sl_error *err)

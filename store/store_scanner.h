@@ -4,6 +4,7 @@
 
 #include "store/budget.h"
 #include "store/matcher.h"
+#include "store/row_run.h"
 #include "store/store.h"
 
 /* It begins with a cursor, through which a region merges its families. Of the cursor's moves it has `reseek`
@@ -24,8 +25,15 @@ sl_status sl_store_scanner_open_rewrite(sl_store *store, const sl_store_files *f
                                         int64_t now, sl_store_scanner **out, sl_error *err);
 
 /* Appends cells of the current row, as far as the budget allows; there may be none. SL_END says that no more
- * will follow these. Their bytes stay valid until the scanner is shipped. */
+ * will follow these. Their bytes stay valid until the scanner is lightened or shipped. */
 sl_status sl_store_scanner_next(sl_store_scanner *scanner, sl_cells *out, sl_budget *budget, sl_error *err);
+
+/* Between two rows: appends a run of whole rows, which may be empty, and after which another row follows. */
+sl_status sl_store_scanner_next_rows(sl_store_scanner *scanner, sl_row_run *run, sl_cells *out,
+                                     sl_budget *budget, sl_error *err);
+
+/* The cells so far are no longer needed. Frees what memory it can without changing any counter. */
+sl_status sl_store_scanner_lighten(sl_store_scanner *scanner, sl_error *err);
 
 /* The cells so far have left. This is when a long scan switches to streaming. */
 sl_status sl_store_scanner_shipped(sl_store_scanner *scanner, sl_error *err);

@@ -47,7 +47,8 @@ static sl_status try_once(sl_region_calls *calls, bool again, sl_scan_reply *rep
                                .rows = calls->scan->limit,
                                .timeout_ms = calls->config.rpc_timeout_ms,
                                .handles_partials = true,
-                               .handles_heartbeats = true};
+                               .handles_heartbeats = true,
+                               .borrows_blocks = true};
     status = send(calls, &request, reply, err);
     if (status != SL_OK)
         return status;

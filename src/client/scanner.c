@@ -298,7 +298,7 @@ sl_status sl_scanner_explain(const sl_scanner *self, char **json, char **text, s
     return status;
 }
 
-/* With the server's lock held, because plans are shared with its leases. */
+/* With the server's lock held, because plans are shared with its leases, and blocks with its cache. */
 static void free_scanner(sl_scanner *self)
 {
     for (size_t i = 0; i < self->replies.count; i++)

@@ -6,6 +6,11 @@
 #include "store/store_scanner.h"
 #include "store/trace.h"
 
+enum {
+    LIGHTEN_EVERY_BYTES = 1024 * 1024,
+    USUAL_ROW_CELLS = 12,
+};
+
 /* Some of the region's families, read as one. */
 typedef struct families {
     sl_cursors scanners; /* owned */
@@ -22,7 +27,7 @@ struct sl_region_scanner {
      */
     families essential, on_demand;
     bool in_on_demand; /* a limit stopped the last result in those others */
-    sl_buffer row;
+    sl_kept_bytes row;
     sl_trace *trace;
 };
 
@@ -33,7 +38,7 @@ static const sl_allocator *memory_of(const sl_region_scanner *self)
 
 static bool is_in_row(const sl_region_scanner *self, const sl_cell *cell)
 {
-    return cell && sl_cell_is_in_row(cell, sl_buffer_bytes(&self->row));
+    return cell && sl_cell_is_in_row(cell, self->row.bytes);
 }
 
 static bool is_past_the_end(const sl_region_scanner *self, const sl_cell *cell)
@@ -70,7 +75,7 @@ static sl_status drop_rest_of_row(sl_region_scanner *self, sl_cells *out, sl_bud
     sl_status status = SL_OK;
     budget->rows_filtered++;
     if (self->read->reversed) {
-        status = sl_merge_previous_row(merge, sl_buffer_bytes(&self->row), err);
+        status = sl_merge_previous_row(merge, self->row.bytes, err);
     } else {
         /* Forwards HBase reads the cells, filter and all, and throws them away. */
         budget->discarding = true;
@@ -120,7 +125,7 @@ static sl_status collect_on_demand(sl_region_scanner *self, draft *result, outco
 static sl_status join_on_demand(sl_region_scanner *self, draft *result, outcome *end, sl_error *err)
 {
     sl_merge *merge = &self->on_demand.merge;
-    sl_cell first = sl_first_on_row(sl_buffer_bytes(&self->row));
+    sl_cell first = sl_first_on_row(self->row.bytes);
     sl_status status =
         is_in_row(self, sl_merge_cell(merge)) ? SL_OK : sl_merge_seek(merge, &first, SL_SEEK_NOW, err);
     return status == SL_OK && is_in_row(self, sl_merge_cell(merge))
@@ -136,7 +141,7 @@ static sl_status resume_on_demand(sl_region_scanner *self, draft *result, const 
     sl_status status = collect_on_demand(self, result, end, err);
     bool loses_next_row =
         status == SL_OK && *end == ROW_READY && result->out->count == result->first && next_row;
-    return loses_next_row ? sl_buffer_set(&self->row, sl_cell_row(next_row), err) : status;
+    return loses_next_row ? sl_kept_bytes_set_row(&self->row, next_row, err) : status;
 }
 
 /* Takes back the cells that the filter has thrown out after they were read. */
@@ -205,7 +210,7 @@ static sl_status attempt_row(sl_region_scanner *self, draft *result, outcome *en
         *end = SCAN_OVER;
         return SL_OK;
     }
-    sl_status status = sl_buffer_set(&self->row, sl_cell_row(first), err);
+    sl_status status = sl_kept_bytes_set_row(&self->row, first, err);
     if (status != SL_OK)
         return status;
     if (filter && (sl_filter_is_done(filter) || sl_filter_skips_row(filter, first))) {
@@ -225,6 +230,27 @@ static sl_status attempt_row(sl_region_scanner *self, draft *result, outcome *en
     return *end == ROW_READY && self->on_demand.merge.front ? join_on_demand(self, result, end, err) : SL_OK;
 }
 
+static sl_status lighten_families(const families *group, sl_error *err)
+{
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < group->scanners.count && status == SL_OK; i++)
+        status = sl_store_scanner_lighten((sl_store_scanner *)group->scanners.items[i], err);
+    return status;
+}
+
+/* HBase holds every block until the reply is shipped: 100 MB of them, under a filter that drops most rows. */
+static sl_status lighten(sl_region_scanner *self, sl_budget *budget, sl_error *err)
+{
+    budget->lighten_at = budget->block_bytes + LIGHTEN_EVERY_BYTES;
+    if (!sl_kept_bytes_detach(&self->row))
+        return sl_out_of_memory(err);
+    sl_status status = lighten_families(&self->essential, err);
+    if (status == SL_OK)
+        status = lighten_families(&self->on_demand, err);
+    sl_arena_clear(&self->filter_context.scratch);
+    return status;
+}
+
 static sl_status next_result(sl_region_scanner *self, draft *result, sl_error *err)
 {
     sl_budget *budget = result->budget;
@@ -233,7 +259,10 @@ static sl_status next_result(sl_region_scanner *self, draft *result, sl_error *e
         if (sl_budget_time_spent(budget, SL_BETWEEN_CELLS))
             return SL_OK;
         outcome end = SCAN_OVER;
-        sl_status status = attempt_row(self, result, &end, err);
+        bool is_heavy = budget->block_bytes >= budget->lighten_at && budget->lighten_at > 0;
+        sl_status status = is_heavy ? lighten(self, budget, err) : SL_OK;
+        if (status == SL_OK)
+            status = attempt_row(self, result, &end, err);
         if (status != SL_OK || end == CUT_SHORT)
             return status;
         /* The filter may have taken every cell out of the row without dropping it. */
@@ -274,6 +303,18 @@ sl_status sl_region_scanner_next(sl_region_scanner *self, sl_cells *out, sl_budg
     return failure != SL_OK ? failure : done ? SL_END : status;
 }
 
+sl_status sl_region_scanner_next_rows(sl_region_scanner *self, sl_row_run *run, sl_cells *out,
+                                      sl_budget *budget, sl_error *err)
+{
+    const sl_merge *merge = &self->essential.merge;
+    run->rows = 0;
+    if (self->filter || !merge->front || merge->waiting.count > 0)
+        return SL_OK;
+    sl_status status = sl_store_scanner_next_rows((sl_store_scanner *)merge->front, run, out, budget, err);
+    budget->rows_scanned += run->rows;
+    return status;
+}
+
 static sl_status ship(sl_region_scanner *self, families *group, sl_error *err)
 {
     sl_cursors_close_spent(&group->scanners);
@@ -291,6 +332,8 @@ static sl_status ship(sl_region_scanner *self, families *group, sl_error *err)
 
 sl_status sl_region_scanner_shipped(sl_region_scanner *self, sl_error *err)
 {
+    if (!sl_kept_bytes_detach(&self->row))
+        return sl_out_of_memory(err);
     sl_arena_clear(&self->filter_context.scratch);
     sl_status status = ship(self, &self->essential, err);
     return status == SL_OK ? ship(self, &self->on_demand, err) : status;
@@ -309,7 +352,7 @@ bool sl_region_scanner_loads_on_demand(const sl_region_scanner *self)
 sl_bytes sl_region_scanner_row_ahead(const sl_region_scanner *self)
 {
     if (self->in_on_demand)
-        return sl_buffer_bytes(&self->row);
+        return self->row.bytes;
     const sl_cell *next = sl_merge_cell(&self->essential.merge);
     return is_past_the_end(self, next) ? (sl_bytes){0} : sl_cell_row(next);
 }
@@ -390,7 +433,7 @@ sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_regi
         .read_point = read_point,
         .filter_context = {.memory = memory, .reversed = reversed, .scratch = {.memory = memory}},
         .essential = {.merge = {.reversed = reversed}},
-        .row = {.memory = memory},
+        .row = {.storage = {.memory = memory}},
         .trace = read.trace};
     if (read.trace)
         sl_trace_enter_region(read.trace, region->start);
@@ -413,7 +456,7 @@ void sl_region_scanner_close(sl_region_scanner *self)
     sl_merge_free(&self->on_demand.merge, memory);
     sl_filter_free(self->filter);
     sl_arena_free(&self->filter_context.scratch);
-    sl_buffer_free(&self->row);
+    sl_buffer_free(&self->row.storage);
     size_t at = 0;
     while (self->region->read_points.items[at] != self->read_point)
         at++;
@@ -427,6 +470,8 @@ sl_status sl_region_get(sl_region *region, sl_bytes key, const sl_scan *scan, co
     *row = (sl_row){.read = sl_scan_row_read(scan, key)};
     sl_region_read read = {.scan = scan, .read = &row->read, .filter = filter, .now = now};
     sl_status status = sl_region_scanner_open(region, read, &row->scanner, err);
+    if (status == SL_OK && !sl_vector_reserve(memory_of(row->scanner), &row->cells, USUAL_ROW_CELLS))
+        status = sl_out_of_memory(err);
     if (status == SL_OK)
         status = sl_region_scanner_next(row->scanner, &row->cells, &row->spent, err);
     return status == SL_END ? SL_OK : status;

@@ -6,6 +6,7 @@
 #include "src/region/region.h"
 #include "src/region/scan.h"
 #include "store/budget.h"
+#include "store/row_run.h"
 
 typedef struct sl_region_scanner sl_region_scanner;
 
@@ -26,9 +27,14 @@ sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_regi
 void sl_region_scanner_close(sl_region_scanner *scanner);
 
 /* Appends one result's cells: a row, as much of one as the budget allows, or none. SL_END says that no more
- * will follow these. Their bytes stay valid until the scanner is shipped. After a failure it can only be
- * closed. */
+ * will follow these. Their bytes stay valid until the scanner is shipped, or with the budget's `lighten_at`
+ * until its next move. After a failure it can only be closed. */
 sl_status sl_region_scanner_next(sl_region_scanner *scanner, sl_cells *out, sl_budget *budget, sl_error *err);
+
+/* After a whole row: appends a run of further ones, which may be empty. It neither spends the budget nor ends
+ * the scan. */
+sl_status sl_region_scanner_next_rows(sl_region_scanner *scanner, sl_row_run *run, sl_cells *out,
+                                      sl_budget *budget, sl_error *err);
 
 sl_status sl_region_scanner_shipped(sl_region_scanner *scanner, sl_error *err);
 

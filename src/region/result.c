@@ -1,7 +1,5 @@
 #include "src/region/result.h"
 
-#include "blockcache/jvm_sizes.h"
-
 typedef struct owned_result {
     sl_result result;
     sl_allocator memory; /* a copy, because a result may outlive its server */
@@ -18,10 +16,11 @@ static inline const uint8_t *point_at(sl_cell *cell, const uint8_t *packed)
     return cell->value + cell->value_size;
 }
 
-void sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed)
+const uint8_t *sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed)
 {
     for (size_t i = 0; i < count; i++)
         packed = point_at(&cells[i], packed);
+    return packed;
 }
 
 int64_t sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out)

@@ -2,6 +2,7 @@
 #ifndef SRC_REGION_RESULT_H
 #define SRC_REGION_RESULT_H
 
+#include "blockcache/jvm_sizes.h"
 #include "src/scanlab.h"
 #include "store/cell.h"
 
@@ -10,6 +11,7 @@ struct sl_result {
     size_t count;
     int64_t heap_bytes; /* of packed cells, if already summed; else 0 */
     bool partial, cursor;
+    bool borrowed; /* its cells are still in their block */
 };
 
 /* The room that sl_pack_cells() needs. */
@@ -25,8 +27,19 @@ static inline size_t sl_packed_size(const sl_cell *cells, size_t count)
  * copies. Returns what they then weigh in a client. */
 int64_t sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out);
 
-/* For packed cells whose bytes have moved. */
-void sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed);
+/* Only the weighing, for stored or packed cells that have no tags. */
+static inline int64_t sl_weigh_for_client(sl_cell *cells, size_t count)
+{
+    int64_t heap_bytes = 0;
+    for (sl_cell *cell = cells; cell < cells + count; cell++) {
+        size_t size = SL_KEY_VALUE_HEADER + 2 + (size_t)(cell->value - cell->row) + cell->value_size;
+        heap_bytes += cell->heap_size = (uint32_t)sl_jvm_cell_with_own_array(size);
+    }
+    return heap_bytes;
+}
+
+/* For packed cells whose bytes have moved. Returns their end. */
+const uint8_t *sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed);
 
 /* A result that owns copies of stored cells, for sl_result_free(). NULL when memory has run out. */
 sl_result *sl_result_copy_of(const sl_allocator *memory, const sl_cell *cells, size_t count);

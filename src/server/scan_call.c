@@ -10,8 +10,16 @@ void sl_scan_reply_init(sl_scan_reply *reply, const sl_allocator *memory)
     *reply = (sl_scan_reply){.cell_block = {.memory = memory}, .cursor_row = {.memory = memory}};
 }
 
+static void return_blocks(sl_scan_reply *reply)
+{
+    while (reply->borrowed.count > 0)
+        sl_block_release(reply->borrowed.items[--reply->borrowed.count]);
+}
+
 void sl_scan_reply_destroy(sl_scan_reply *reply)
 {
+    return_blocks(reply);
+    sl_vector_free(reply->cell_block.memory, &reply->borrowed);
     sl_vector_free(reply->cell_block.memory, &reply->results);
     sl_vector_free(reply->cell_block.memory, &reply->cells);
     sl_buffer_free(&reply->cell_block);
@@ -203,6 +211,7 @@ sl_status sl_server_scan(sl_server *server, const sl_scan_request *request, sl_s
     sl_status status = sl_call_begin(&self.call, server, err);
     if (status != SL_OK)
         return status;
+    return_blocks(reply);
     server->traffic = SL_SCANS;
     server->scanner_id = request->scanner_id;
     self.request = request;

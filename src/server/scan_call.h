@@ -5,6 +5,7 @@
 
 #include "src/region/result.h"
 #include "src/server/call.h"
+#include "store/hfile/block.h"
 
 typedef struct sl_scan_request {
     uint64_t scanner_id; /* 0 to open one, with the next five */
@@ -22,6 +23,9 @@ typedef struct sl_scan_request {
     int64_t timeout_ms;     /* 0 for none */
     bool handles_partials, handles_heartbeats;
     bool renew, close;
+    /* The caller reads the cells and not the cell block, so they may stay in their blocks. It then destroys
+     * the reply with the server's lock held. */
+    bool borrows_blocks;
 } sl_scan_request;
 
 /* It can be used for one call after another, and keeps its memory. */
@@ -31,10 +35,11 @@ typedef struct sl_scan_reply {
     bool answered; /* not for a renewal, or a scanner that was closed already: then only the id is set */
     bool more_results, more_in_region, heartbeat;
     SL_VECTOR(sl_result) results;
-    sl_cells cells;       /* of all the results */
-    sl_buffer cell_block; /* the cells' bytes */
-    sl_buffer cursor_row; /* with a heartbeat, if the scan asked for it */
-    sl_counts counts;     /* the server's part of the ScanMetrics, and what the call did to the cache */
+    sl_cells cells;                 /* of all the results */
+    sl_buffer cell_block;           /* the cells' bytes */
+    SL_VECTOR(sl_block *) borrowed; /* the rest of their bytes, if the request allowed that */
+    sl_buffer cursor_row;           /* with a heartbeat, if the scan asked for it */
+    sl_counts counts; /* the server's part of the ScanMetrics, and what the call did to the cache */
 } sl_scan_reply;
 
 /* `memory` must be the server's, which grows the reply. */

@@ -5,6 +5,10 @@
 #include "src/explain/explanation.h"
 #include "src/server/scan_cuts.h"
 
+enum {
+    FIRST_LIGHTENING_BYTES = 256 * 1024,
+};
+
 /* Half of the shorter time-out, so that a heartbeat arrives before either. */
 static int64_t time_limit_ms(const sl_server_config *config, int64_t timeout_ms)
 {
@@ -24,6 +28,7 @@ static sl_budget budget_for(const sl_server_config *config, const sl_scan_reques
     return (sl_budget){.batch_limit = scan->batch > 0 ? scan->batch : 0,
                        .size_limit = own_size ? scan->max_result_size : config->max_result_size,
                        .block_limit = config->max_result_size,
+                       .lighten_at = FIRST_LIGHTENING_BYTES,
                        .time_limit_ms = heartbeats ? time_limit_ms(config, request->timeout_ms) : 0,
                        .size_stops = request->handles_partials ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS,
                        .time_stops = heartbeats ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS};
@@ -36,6 +41,7 @@ typedef struct reading {
     sl_scan_reply *reply;
     sl_budget budget;
     int64_t complete_rows;
+    int64_t borrowed_cell_bytes, borrowed_block_bytes;
 } reading;
 
 /* Counts a row towards the limit, and returns whether the scan goes on. */
@@ -61,19 +67,104 @@ static SL_ALWAYS_INLINE bool ends_a_partial_row(const reading *self, const sl_ce
            !sl_cell_is_in_row(first, sl_buffer_bytes(&self->lease->partial_row));
 }
 
-/* Copies the cells from `first` on into the cell block. Doing so result by result finds them still in the
- * processor's cache; the price is that the earlier cells must follow when the block moves. */
+static void follow_cell_block(sl_scan_reply *reply, size_t cell_count)
+{
+    const uint8_t *packed = reply->cell_block.data;
+    const sl_result *result = reply->results.items;
+    for (size_t at = 0; at < cell_count; at += result++->count)
+        if (!result->borrowed)
+            packed = sl_point_at_packed(reply->cells.items + at, result->count, packed);
+}
+
+/* Room in the cell block for the cells from `first` on, or NULL. Packing cells as they come finds them still
+ * in the processor's cache; the price is that the earlier ones must follow when the block moves. */
+static SL_ALWAYS_INLINE uint8_t *room_to_pack(sl_scan_reply *reply, size_t first, size_t size)
+{
+    size_t capacity = reply->cell_block.capacity;
+    uint8_t *room = sl_buffer_extend(&reply->cell_block, size);
+    if (room && reply->cell_block.capacity != capacity)
+        follow_cell_block(reply, first);
+    return room;
+}
+
 static SL_ALWAYS_INLINE sl_status pack(sl_scan_reply *reply, size_t first, sl_error *err)
 {
-    sl_cell *cells = reply->cells.items;
-    size_t count = reply->cells.count - first, capacity = reply->cell_block.capacity;
-    uint8_t *room = sl_buffer_extend(&reply->cell_block, sl_packed_size(cells + first, count));
+    sl_cell *cells = reply->cells.items + first;
+    size_t count = reply->cells.count - first;
+    uint8_t *room = room_to_pack(reply, first, sl_packed_size(cells, count));
     if (!room)
         return sl_out_of_memory(err);
-    if (reply->cell_block.capacity != capacity)
-        sl_point_at_packed(cells, first, reply->cell_block.data);
-    last_result(reply)->heap_bytes = sl_pack_cells(cells + first, count, room);
+    last_result(reply)->heap_bytes = sl_pack_cells(cells, count, room);
     return SL_OK;
+}
+
+/* How many more whole rows would neither fill the reply nor end the scan. */
+static size_t rows_to_spare(const reading *self)
+{
+    int64_t rows = self->request->results - (int64_t)self->reply->results.count - 1;
+    if (self->request->rows > 0 && self->request->rows - self->complete_rows - 1 < rows)
+        rows = self->request->rows - self->complete_rows - 1;
+    return rows < SL_LONGEST_ROW_RUN ? (size_t)rows : SL_LONGEST_ROW_RUN;
+}
+
+/* A block is worth holding only while the reply's cells fill a good part of those that it holds. */
+static bool borrow(reading *self, sl_block *block)
+{
+    sl_scan_reply *reply = self->reply;
+    if (reply->borrowed.count > 0 && reply->borrowed.items[reply->borrowed.count - 1] == block)
+        return true;
+    if (!self->request->borrows_blocks || self->borrowed_block_bytes > 2 * self->budget.taken.bytes)
+        return false;
+    reply->borrowed.items[reply->borrowed.count++] = block;
+    sl_block_retain(block);
+    self->borrowed_block_bytes += (int64_t)block->data.size;
+    return true;
+}
+
+/* Makes results of the run, whose cells begin at `first` and would pack into `size` bytes. */
+static sl_status add_run(reading *self, const sl_row_run *run, size_t first, int64_t size, sl_error *err)
+{
+    sl_scan_reply *reply = self->reply;
+    const sl_allocator *memory = reply->cell_block.memory;
+    if (!sl_vector_reserve(memory, &reply->results, run->rows) ||
+        !sl_vector_reserve(memory, &reply->borrowed, 1))
+        return sl_out_of_memory(err);
+    bool borrowed = borrow(self, run->block);
+    uint8_t *room = borrowed ? NULL : room_to_pack(reply, first, (size_t)size);
+    if (!borrowed && !room)
+        return sl_out_of_memory(err);
+    sl_cell *cells = reply->cells.items + first;
+    if (borrowed)
+        self->borrowed_cell_bytes += size;
+    else
+        sl_pack_cells(cells, reply->cells.count - first, room);
+    for (size_t i = 0; i < run->rows; cells += run->cells_in_row[i++])
+        reply->results.items[reply->results.count++] =
+            (sl_result){.count = run->cells_in_row[i],
+                        .heap_bytes = sl_weigh_for_client(cells, run->cells_in_row[i]),
+                        .borrowed = borrowed};
+    return SL_OK;
+}
+
+/* After a whole row that has not ended the reply: the rows that can follow without a decision. */
+static sl_status read_runs(sl_call *call, reading *self, sl_error *err)
+{
+    sl_scan_reply *reply = self->reply;
+    sl_row_run run;
+    sl_status status;
+    do {
+        size_t first = reply->cells.count;
+        int64_t bytes_before = self->budget.taken.bytes;
+        run.most_rows = rows_to_spare(self);
+        status = sl_region_scanner_next_rows(self->lease->scanner, &run, &reply->cells, &self->budget, err);
+        if (status != SL_OK || run.rows == 0)
+            return status;
+        call->counts.of[SL_READ_REQUESTS] += (int64_t)run.rows;
+        self->lease->region->read_requests += (int64_t)run.rows;
+        self->complete_rows += (int64_t)run.rows;
+        status = add_run(self, &run, first, self->budget.taken.bytes - bytes_before, err);
+    } while (status == SL_OK && run.rows == SL_LONGEST_ROW_RUN);
+    return status;
 }
 
 /* Makes a result of the cells from `first` on. There is room for it. SL_END if the scan has reached its
@@ -122,6 +213,10 @@ static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, reading *self, sl_
             reply->heartbeat = status == SL_OK && (late || (full && reply->results.count == 0));
             return SL_OK;
         }
+        bool after_whole_row = reply->cells.count > first && !budget->mid_row;
+        if (after_whole_row && !cutter && !self->lease->filter &&
+            (status = read_runs(call, self, err)) != SL_OK)
+            return status;
     }
 }
 
@@ -163,7 +258,11 @@ static void point_results_at_cells(sl_scan_reply *reply)
 sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease *lease, int64_t ms_per_cell,
                         sl_cut *cut, sl_scan_reply *reply, sl_error *err)
 {
-    reading self = {request, lease, cut, reply, budget_for(&call->server->config, request, lease->scan), 0};
+    reading self = {.request = request,
+                    .lease = lease,
+                    .cut = cut,
+                    .reply = reply,
+                    .budget = budget_for(&call->server->config, request, lease->scan)};
     self.budget.ms_per_cell = ms_per_cell;
     self.budget.last_row = lease->scan->need_cursor ? &reply->cursor_row : NULL;
     sl_status status = SL_OK;
@@ -190,7 +289,7 @@ sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease 
         sl_explanation_note_reply(lease->record->explanation, request, lease, reply,
                                   (sl_reply_ending){&self.budget, at_limit, cut->made});
     call->counts.of[SL_RESULTS] += (int64_t)reply->results.count;
-    call->counts.of[SL_BYTES_IN_RESULTS] += (int64_t)reply->cell_block.size;
+    call->counts.of[SL_BYTES_IN_RESULTS] += (int64_t)reply->cell_block.size + self.borrowed_cell_bytes;
     call->counts.of[SL_HEARTBEATS] += reply->heartbeat;
     return last ? sl_buffer_set(&lease->partial_row, last->partial ? sl_result_row(last) : (sl_bytes){0}, err)
                 : SL_OK;

@@ -4,8 +4,8 @@
 
 #include "src/server/scan_call.h"
 
-/* Fills an empty reply, whose cells then lie in its own cell block. `ms_per_cell` is a slow scan's, and `cut`
- * shaking's. */
+/* Fills an empty reply, whose cells then lie in its own cell block or in blocks that it has borrowed.
+ * `ms_per_cell` is a slow scan's, and `cut` shaking's. */
 sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease *lease, int64_t ms_per_cell,
                         sl_cut *cut, sl_scan_reply *reply, sl_error *err);
 

@@ -8,6 +8,11 @@
 #include "store/hfile/index.h"
 #include "store/hfile/wire.h"
 
+enum {
+    CELLS_PER_SIGNPOST = 16,
+    ENTRIES_PER_SIGNPOST = 4,
+};
+
 typedef struct owning_block {
     sl_block block;
     const void *storage; /* the allocation that `data` lies in; NULL while it lies in the caller's bytes */
@@ -18,6 +23,7 @@ static void destroy(sl_cached_block *cached)
     owning_block *owner = (owning_block *)cached;
     const sl_allocator *memory = owner->block.memory;
     sl_free(memory, owner->block.cell_offsets);
+    sl_free(memory, owner->block.signposts.marks);
     sl_free(memory, owner->storage);
     sl_free(memory, owner);
 }
@@ -161,6 +167,26 @@ static sl_status check_payload(sl_block *block, const sl_block_format *format, s
     }
 }
 
+static sl_bytes cell_key_at(const void *block, size_t index)
+{
+    return sl_block_key_at(block, index);
+}
+
+static sl_bytes entry_key_at(const void *block, size_t index)
+{
+    return sl_block_entry(block, index).key;
+}
+
+/* False when memory has run out. */
+static bool put_up_signposts(sl_block *block)
+{
+    if (block->type == SL_BLOCK_LEAF_INDEX || block->type == SL_BLOCK_INTERMEDIATE_INDEX)
+        return sl_signposts_build(&block->signposts, block->memory, entry_key_at, block,
+                                  sl_block_entry_count(block), ENTRIES_PER_SIGNPOST);
+    return sl_signposts_build(&block->signposts, block->memory, cell_key_at, block, block->cell_count,
+                              CELLS_PER_SIGNPOST);
+}
+
 static sl_status fill(owning_block *owner, const sl_block_format *format, sl_bytes stored, sl_error *err)
 {
     sl_block *block = &owner->block;
@@ -187,7 +213,8 @@ static sl_status fill(owning_block *owner, const sl_block_format *format, sl_byt
         if (!owner->storage)
             return sl_out_of_memory(err);
     }
-    return check_payload(block, format, err);
+    status = check_payload(block, format, err);
+    return status != SL_OK || put_up_signposts(block) ? status : sl_out_of_memory(err);
 }
 
 static sl_status make_block(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,

@@ -6,6 +6,7 @@
 #include "blockcache/cache.h"
 #include "store/cell.h"
 #include "store/hfile/format.h"
+#include "store/hfile/signposts.h"
 
 typedef enum sl_block_type {
     SL_BLOCK_DATA, /* plain or encoded */
@@ -33,6 +34,7 @@ typedef struct sl_block {
     sl_bytes data;
     const uint32_t *cell_offsets;
     uint32_t cell_count;
+    sl_signposts signposts; /* to its cells or its index entries */
 } sl_block;
 
 /* From a block's bytes as they lie on disk, at `offset` of the file that `path` names in messages. */
@@ -43,7 +45,13 @@ sl_status sl_block_parse(const sl_allocator *memory, const sl_block_format *form
 sl_status sl_block_adopt(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
                          const char *path, int64_t offset, sl_block **out, sl_error *err);
 
-/* Drops the maker's reference, for a block that no cache has seen. Accepts NULL. */
+/* Keeps the bytes of a block that is held, without the cache's noticing. */
+static inline void sl_block_retain(sl_block *block)
+{
+    block->cached.references++;
+}
+
+/* Undoes that, or drops the maker's reference to a block that no cache has seen. Accepts NULL. */
 void sl_block_release(sl_block *block);
 
 /* A Hadoop vlong whose bytes are known to be there. */
@@ -59,6 +67,21 @@ static inline int64_t sl_load_vlong(const uint8_t *at)
     return (int64_t)(negative ? ~value : value);
 }
 
+/* The vlong that ends a cell. The usual ones are read as the tail of a word that begins within the cell. */
+static SL_ALWAYS_INLINE int64_t sl_load_sequence_id(const uint8_t *at)
+{
+    unsigned size = 0x90U - at[0]; /* of a positive number beyond 127 */
+    if (size - 1 >= 8)
+        return sl_load_vlong(at);
+    return (int64_t)(sl_load_u64(at + size - 7) & UINT64_MAX >> (64 - 8 * size));
+}
+
+static inline sl_bytes sl_block_key_at(const sl_block *block, size_t index)
+{
+    const uint8_t *at = block->data.data + block->cell_offsets[index];
+    return (sl_bytes){at + SL_KEY_VALUE_HEADER, sl_load_u32(at)};
+}
+
 /* Sets all but `heap_size` and `in_byte_buffer`. */
 static SL_ALWAYS_INLINE void sl_block_cell(const sl_block *block, const sl_block_format *format,
                                            uint32_t index, sl_cell *cell)
@@ -69,7 +92,7 @@ static SL_ALWAYS_INLINE void sl_block_cell(const sl_block *block, const sl_block
         cell->tags_size = sl_load_u16(tail);
         tail += SL_TAGS_HEADER + cell->tags_size;
     }
-    cell->sequence_id = format->has_sequence_ids ? sl_load_vlong(tail) : 0;
+    cell->sequence_id = format->has_sequence_ids ? sl_load_sequence_id(tail) : 0;
 }
 
 /* Where an index points. `key` is the block's first key, or one that sorts between it and the block before.

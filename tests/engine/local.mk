@@ -38,6 +38,10 @@ check_PROGRAMS += tests/engine/test_properties
 tests_engine_test_properties_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_properties_LDADD = libenginetest.la $(TEST_LIBS)
 
+check_PROGRAMS += tests/engine/test_row_runs
+tests_engine_test_row_runs_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_row_runs_LDADD = libenginetest.la $(TEST_LIBS)
+
 check_PROGRAMS += tests/engine/test_scan_call
 tests_engine_test_scan_call_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_scan_call_LDADD = libenginetest.la $(TEST_LIBS)

@@ -1,0 +1,318 @@
+/* The read path's shortcuts change no result and no counter. A family limit turns the runs off, and one that
+ * is never reached does nothing else, so twin servers must agree. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "src/server/server.h"
+#include "store/hfile/signposts.h"
+#include "tests/engine/engine.h"
+
+#define PICK(random, ...) \
+    ((const char *[]){__VA_ARGS__})[random_below(random, SL_COUNT_OF(((const char *[]){__VA_ARGS__})))]
+
+enum {
+    TABLES = 40,
+    SCANS = 16,
+    ROWS = 400,
+};
+
+static int below(uint64_t *random, int bound)
+{
+    return (int)random_below(random, (uint64_t)bound);
+}
+
+typedef struct row_name {
+    char text[16];
+} row_name;
+
+static row_name name_of(int row)
+{
+    row_name name;
+    snprintf(name.text, sizeof name.text, "r%04d%s", row, row % 7 == 0 ? "-longer" : "");
+    return name;
+}
+
+/* One in `oddity` rows has a marker, or an old timestamp. */
+static void write_row(sl_server *server, uint64_t *random, int row, int oddity)
+{
+    static const char *const qualifiers[] = {"", "p", "pq", "qq", "s"};
+    sl_error err;
+    sl_mutation *mutation = sl_mutation_new(sl_text(name_of(row).text));
+    int64_t time = below(random, oddity) == 0 ? 1 : 5000 + below(random, 3);
+    if (below(random, oddity) == 0)
+        sl_mutation_delete(mutation, below(random, 2) ? SL_DELETE_FAMILY : SL_DELETE_COLUMN, "f",
+                           sl_text("p"), time);
+    else
+        for (int column = below(random, 5); column < 5; column += 1 + below(random, 2))
+            sl_mutation_put(mutation, "f", sl_text(qualifiers[column]), time,
+                            sl_text(PICK(random, "", "v", "a longer value")));
+    assert_ok(sl_mutate(server, "t", mutation, NULL, &err));
+    sl_mutation_free(mutation);
+}
+
+static void write_here_and_there(sl_server *server, uint64_t *random)
+{
+    for (int left = below(random, 20); left > 0; left--)
+        write_row(server, random, below(random, ROWS), 4);
+}
+
+static sl_server *open_table(uint64_t *random)
+{
+    const char *settings[7] = {"hbase.table.sanity.checks=false", "hfile.index.block.min.entries=2"};
+    settings[2] = PICK(random, "hfile.index.block.max.size=100", "hfile.index.block.max.size=131072");
+    settings[3] =
+        PICK(random, "hfile.block.cache.memory.size=12000", "hfile.block.cache.memory.size=9000000");
+    if (below(random, 4) == 0) {
+        settings[4] = "hbase.bucketcache.ioengine=offheap";
+        settings[5] = "hbase.bucketcache.size=64";
+    }
+    sl_error err;
+    sl_server *server;
+    assert_ok(sl_server_open(settings, &server, &err));
+    assert_ok(sl_clock_freeze(server, 6000, &err));
+    const char *block_size = PICK(random, "700", "2000", "65536");
+    const char *encoding = PICK(random, "NONE", "NONE", "FAST_DIFF", "ROW_INDEX_V1");
+    run_step(server,
+             "{'op':'create','table':'t','families':[{'NAME':'f','VERSIONS':2,'TTL':3,'BLOCKSIZE':%s,"
+             "'DATA_BLOCK_ENCODING':'%s'}],'splits':[%s]}",
+             block_size, encoding, PICK(random, "", "'r0300'"));
+    int flush_after = below(random, ROWS), oddity = 10 + below(random, 200);
+    for (int row = 0; row < ROWS; row++) {
+        write_row(server, random, row, oddity);
+        if (row == flush_after)
+            assert_ok(sl_flush(server, "t", &err));
+    }
+    if (below(random, 2))
+        write_here_and_there(server, random);
+    assert_ok(sl_flush(server, "t", &err));
+    return server;
+}
+
+static sl_scan *random_scan(uint64_t *random)
+{
+    sl_scan *scan = sl_scan_new();
+    bool reversed = below(random, 2);
+    int low = below(random, ROWS / 2), high = low + below(random, ROWS);
+    sl_scan_set_reversed(scan, reversed);
+    if (below(random, 2))
+        sl_scan_set_start(scan, sl_text(name_of(reversed ? high : low).text), below(random, 2));
+    if (below(random, 2))
+        sl_scan_set_stop(scan, sl_text(name_of(reversed ? low : high).text), below(random, 2));
+    if (below(random, 2))
+        sl_scan_set_caching(scan, 1 + below(random, 90));
+    if (below(random, 3) == 0)
+        sl_scan_set_max_result_size(scan, 1 + below(random, 9000));
+    if (below(random, 4) == 0)
+        sl_scan_set_limit(scan, 1 + below(random, 200));
+    if (below(random, 8) == 0)
+        sl_scan_set_batch(scan, 1 + below(random, 4));
+    sl_scan_set_versions(scan, 1 + below(random, 2));
+    sl_scan_set_raw(scan, below(random, 8) == 0);
+    sl_scan_set_allow_partial(scan, below(random, 4) == 0);
+    sl_scan_set_need_cursor(scan, below(random, 4) == 0);
+    sl_scan_set_cache_blocks(scan, below(random, 4) > 0);
+    return scan;
+}
+
+/* Writes that come in between leave cells that are too new for the scan, also in files. */
+static void describe_run(sl_server *server, const sl_scan *scan, uint64_t *random, sl_buffer *text)
+{
+    sl_error err;
+    sl_scanner *scanner;
+    assert_ok(sl_scanner_open(server, "t", scan, &scanner, &err));
+    int disturbed_at = below(random, 4) == 0 ? below(random, 30) : -1, results = 0;
+    const sl_result *result;
+    sl_status status;
+    while ((status = sl_scanner_next(scanner, &result, &err)) == SL_OK) {
+        describe_result(text, result);
+        sl_buffer_printf(text, "%s %d call %" PRId64 "\n", sl_show(sl_result_row(result)).text,
+                         sl_result_is_partial(result), sl_scanner_counter(scanner, SL_RPC_CALLS));
+        if (results++ != disturbed_at)
+            continue;
+        write_here_and_there(server, random);
+        for (int row = 0, all = below(random, 3) == 0; all && row < ROWS; row += 1 + below(random, 2))
+            write_row(server, random, row, 100);
+        if (below(random, 3) > 0)
+            assert_ok(sl_flush(server, "t", &err));
+        if (below(random, 2))
+            assert_ok(sl_compact(server, "t", &err));
+    }
+    assert_status(status, SL_END);
+    for (int counter = 0; counter < SL_COUNTER_COUNT; counter++)
+        sl_buffer_printf(text, "counter %d: %" PRId64 " %" PRId64 "\n", counter,
+                         sl_scanner_counter(scanner, counter),
+                         sl_server_counter(server, SL_ALL_TRAFFIC, counter));
+    sl_scanner_close(scanner);
+}
+
+static sl_buffer describe_scans(uint64_t seed, bool takes_runs)
+{
+    sl_buffer text = new_text();
+    sl_server *server = open_table(&seed);
+    for (int i = 0; i < SCANS; i++) {
+        sl_scan *scan = random_scan(&seed);
+        if (!takes_runs)
+            sl_scan_set_family_limit(scan, 1000000);
+        describe_run(server, scan, &seed, &text);
+        sl_scan_free(scan);
+    }
+    sl_server_close(server);
+    return text;
+}
+
+static void runs_give_what_reading_cell_by_cell_gives(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= TABLES; seed++) {
+        sl_buffer fast = describe_scans(seed, true), slow = describe_scans(seed, false);
+        const char *a = text_of(&fast), *b = text_of(&slow);
+        size_t at = 0;
+        while (a[at] && a[at] == b[at])
+            at++;
+        size_t from = at > 200 ? at - 200 : 0;
+        if (a[at] != b[at])
+            fail_msg("seed %" PRIu64 ":\n%.300s\ninstead of\n%.300s", seed, a + from, b + from);
+        sl_buffer_free(&fast);
+        sl_buffer_free(&slow);
+    }
+}
+
+/* A stored key's beginning, which is all that signposts read. */
+typedef struct short_key {
+    uint8_t bytes[2 + 14];
+} short_key;
+
+static sl_bytes row_in(const short_key *key)
+{
+    return (sl_bytes){key->bytes + 2, key->bytes[1]};
+}
+
+static int key_order(const void *a, const void *b)
+{
+    return sl_bytes_compare(row_in(a), row_in(b));
+}
+
+static sl_bytes key_at(const void *keys, size_t index)
+{
+    return (sl_bytes){((const short_key *)keys)[index].bytes, sizeof(short_key)};
+}
+
+static short_key random_key(uint64_t *random, int shared)
+{
+    short_key key = {{0, (uint8_t)(shared + below(random, 12))}};
+    bool highest = below(random, 4) == 0;
+    for (int at = 0; at < key.bytes[1]; at++)
+        key.bytes[2 + at] = at < shared ? 'a' : highest || below(random, 2) ? 0xFF : 0;
+    return key;
+}
+
+static void signposts_rule_out_only_other_rows(void **state)
+{
+    (void)state;
+    uint64_t random = 1;
+    size_t ruled_out = 0;
+    for (int round = 0; round < 500; round++) {
+        short_key keys[60];
+        size_t count = 1 + random_below(&random, SL_COUNT_OF(keys));
+        for (size_t i = 0; i < count; i++)
+            keys[i] = random_key(&random, round % 3);
+        qsort(keys, count, sizeof *keys, key_order);
+        sl_signposts signposts;
+        assert_true(sl_signposts_build(&signposts, &sl_system_allocator, key_at, keys, count, 1 + round % 4));
+        for (int search = 0; search < 30; search++) {
+            short_key sought = random_key(&random, below(&random, 3));
+            sl_key_span span = sl_signposts_narrow(&signposts, count, row_in(&sought));
+            assert_true(span.low <= span.high && span.high <= count);
+            assert_true(span.low == 0 || key_order(&keys[span.low - 1], &sought) < 0);
+            assert_true(span.high == count || key_order(&keys[span.high], &sought) > 0);
+            ruled_out += count - (span.high - span.low);
+        }
+        sl_free(&sl_system_allocator, signposts.marks);
+    }
+    assert_true(ruled_out > 100000);
+}
+
+typedef struct census {
+    long live, most;
+} census;
+
+static void *counting_resize(void *context, void *memory, size_t size)
+{
+    census *self = context;
+    self->live += (memory == NULL) - (size == 0);
+    self->most = self->live > self->most ? self->live : self->most;
+    return sl_system_allocator.resize(NULL, memory, size);
+}
+
+static sl_server *open_counted_server(census *allocations)
+{
+    sl_env env = sl_system_env();
+    env.memory = (sl_allocator){counting_resize, allocations};
+    sl_error err;
+    sl_server *server;
+    assert_ok(sl_server_open_with(&env, NULL, NULL, &server, &err));
+    run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
+    return server;
+}
+
+static void a_scan_that_drops_every_row_holds_few_of_its_blocks(void **state)
+{
+    (void)state;
+    census allocations = {0};
+    sl_server *server = open_counted_server(&allocations);
+    sl_error err;
+    run_step(server,
+             "{'op':'load','table':'t','prefix':'r','rows':400,'columns':['f:p'],'value_bytes':70000}");
+    assert_ok(sl_flush(server, "t", &err));
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_filter(scan, sl_text("SingleColumnValueFilter('f', 'p', =, 'binary:none')"));
+    sl_scan_set_cache_blocks(scan, false);
+    sl_scan_set_read_type(scan, SL_READ_STREAM);
+    long before = allocations.most = allocations.live;
+    sl_buffer text = new_text();
+    assert_ok(describe_scan(server, "t", scan, &text, &err));
+    assert_int_equal(sl_server_counter(server, SL_ALL_TRAFFIC, SL_ROWS_FILTERED), 400);
+    assert_in_range(allocations.most - before, 1, 200); /* each of the 400 blocks takes several */
+    sl_buffer_free(&text);
+    sl_scan_free(scan);
+    sl_server_close(server);
+}
+
+static void results_outlast_their_blocks_in_the_cache_and_their_server(void **state)
+{
+    (void)state;
+    census allocations = {0};
+    sl_server *server = open_counted_server(&allocations);
+    sl_error err;
+    run_step(server, "{'op':'load','table':'t','prefix':'r','rows':900,'columns':['f:p'],'value_bytes':20}");
+    assert_ok(sl_flush(server, "t", &err));
+    sl_scan *scan = sl_scan_new();
+    sl_buffer before = new_text(), after = new_text();
+    assert_ok(describe_scan(server, "t", scan, &before, &err));
+    sl_scanner *scanner;
+    const sl_result *result;
+    assert_ok(sl_scanner_open(server, "t", scan, &scanner, &err));
+    assert_ok(sl_scanner_next(scanner, &result, &err));
+    sl_server_close(server);
+    do
+        describe_result(&after, result);
+    while (sl_scanner_next(scanner, &result, &err) == SL_OK);
+    assert_string_equal(text_of(&after), text_of(&before));
+    sl_scanner_close(scanner);
+    assert_int_equal(allocations.live, 0);
+    sl_buffer_free(&before);
+    sl_buffer_free(&after);
+    sl_scan_free(scan);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(runs_give_what_reading_cell_by_cell_gives),
+        cmocka_unit_test(signposts_rule_out_only_other_rows),
+        cmocka_unit_test(a_scan_that_drops_every_row_holds_few_of_its_blocks),
+        cmocka_unit_test(results_outlast_their_blocks_in_the_cache_and_their_server),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
