@@ -4,12 +4,18 @@
 #include "blockcache/bucket_cache.h"
 #include "blockcache/lru.h"
 
+enum {
+    REAL_SIZE_ALLOWANCE = 16 * 1024 * 1024,
+};
+
 struct sl_cache {
     sl_cache_directory directory;
     sl_lru lru;
     bool has_buckets;
     sl_bucket_cache bucket_cache;
     uint64_t hits[SL_KIND_OTHER + 1], misses[SL_KIND_OTHER + 1]; /* by the kind that the reader expected */
+    size_t most_real_size;
+    size_t next_chain; /* to empty blocks from */
 };
 
 sl_cache *sl_cache_new(const sl_allocator *memory, const sl_cache_config *config)
@@ -19,6 +25,8 @@ sl_cache *sl_cache_new(const sl_allocator *memory, const sl_cache_config *config
         return NULL;
     sl_cache_directory_init(&cache->directory, memory);
     sl_lru_init(&cache->lru, &cache->directory, &config->lru, config->block_size);
+    cache->most_real_size =
+        (size_t)config->lru.capacity + (size_t)config->bucket.capacity + REAL_SIZE_ALLOWANCE;
     cache->has_buckets = config->bucket.capacity > 0;
     if (cache->has_buckets &&
         !sl_bucket_cache_init(&cache->bucket_cache, &cache->directory, &config->bucket)) {
@@ -102,6 +110,32 @@ static bool goes_to_buckets(const sl_cache *cache, const sl_cached_block *block)
     return cache->has_buckets && block->kind == SL_KIND_DATA;
 }
 
+/* In the order of the hash table, which is as good as random: in order of use, repeated scans of a table that
+ * is a little too large would find every block empty. */
+static void empty_surplus_blocks(sl_cache *cache)
+{
+    sl_cache_directory *directory = &cache->directory;
+    const sl_key_table *table = &directory->entries;
+    for (size_t swept = 0; directory->real_size > cache->most_real_size && swept < table->chain_count;
+         swept++) {
+        cache->next_chain = (cache->next_chain + 1) % table->chain_count;
+        for (const sl_key_node *node = table->chains[cache->next_chain]; node; node = node->next) {
+            sl_cached_block *block = ((const sl_cache_entry *)node)->block;
+            if (block->references == 1 && block->real_size > 0) {
+                directory->real_size -= block->real_size;
+                block->real_size = 0;
+                block->empty(block);
+            }
+        }
+    }
+}
+
+void sl_cache_note_refill(sl_cache *cache, const sl_cached_block *block)
+{
+    cache->directory.real_size += block->real_size;
+    empty_surplus_blocks(cache);
+}
+
 bool sl_cache_insert(sl_cache *cache, sl_cached_block *block, bool in_memory)
 {
     announce(cache, block);
@@ -114,6 +148,7 @@ bool sl_cache_insert(sl_cache *cache, sl_cached_block *block, bool in_memory)
                           ? sl_bucket_cache_insert(&cache->bucket_cache, block, in_memory)
                           : sl_lru_insert(&cache->lru, block, in_memory);
     cache->directory.inserting = NULL;
+    empty_surplus_blocks(cache);
     return had_memory;
 }
 

@@ -35,6 +35,8 @@ typedef struct sl_cached_block {
     size_t serialized_size; /* header and uncompressed payload: what the bucket cache stores */
     size_t disk_size;       /* with header and checksums: what sl_cache_prefetch_fits() weighs */
     bool knows_next_size;   /* read with the next block's header, unlike a block cached as it is written */
+    size_t real_size;       /* what its contents take in our memory; 0 once it has been emptied */
+    void (*empty)(struct sl_cached_block *block); /* frees the contents */
     size_t references;
     void (*destroy)(struct sl_cached_block *block);
     struct sl_cache_entry *entry; /* the cache's own */
@@ -145,6 +147,11 @@ void sl_cache_release(sl_cache *cache, sl_block_hold hold);
 /* Offers a block that is in no cache. If the cache keeps it, it takes a reference of its own. False only when
  * memory has run out. */
 bool sl_cache_insert(sl_cache *cache, sl_cached_block *block, bool in_memory);
+
+/* A decoded block can take many times what HBase weighs it at. So that the cache's capacity also bounds our
+ * memory, it empties blocks that no reader holds, which go on counting as cached. Whoever gets such a block
+ * fills it again and says so here. */
+void sl_cache_note_refill(sl_cache *cache, const sl_cached_block *block);
 
 /* For prefetching, which skips what it finds in the cache and stops when the cache is full. They count
  * nothing. */

@@ -68,6 +68,7 @@ sl_cache_entry *sl_cache_directory_add(sl_cache_directory *directory, sl_cached_
     sl_list_append(&file->entries, &entry->in_file);
     block->entry = entry;
     block->references++;
+    directory->real_size += block->real_size;
     return entry;
 }
 
@@ -88,6 +89,7 @@ void sl_cache_directory_unlist(sl_cache_directory *directory, sl_cache_entry *en
 
 void sl_cache_directory_destroy(sl_cache_directory *directory, sl_cache_entry *entry)
 {
+    directory->real_size -= entry->block->real_size;
     entry->block->entry = NULL;
     sl_cached_block_unreference(entry->block);
     sl_free(directory->memory, entry);

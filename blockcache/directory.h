@@ -33,6 +33,7 @@ typedef struct sl_cache_directory {
     sl_key_table entries, files;
     sl_list all_files;
     uint64_t evicted;
+    size_t real_size;                 /* of all entries' blocks */
     const sl_cached_block *inserting; /* during an insert */
     sl_cache_listener listener;
     void *listener_context;

@@ -150,6 +150,25 @@ static uint64_t bytes_of_hit(const sl_cached_block *cached)
     return block->disk_size + (block->next_disk_size > 0 ? SL_BLOCK_HEADER_SIZE : 0);
 }
 
+/* HBase has this block in its cache, so the read counts as nothing. */
+static sl_status refill(const sl_store_file *file, sl_block *block, sl_error *err)
+{
+    sl_block *same;
+    int64_t offset = block->cached.key.offset;
+    sl_status status = sl_hfile_read_block(file->hfile, offset, block->disk_size, &same, err);
+    if (status != SL_OK)
+        return status;
+    if (same->type == block->type) {
+        sl_block_refill(block, same);
+        sl_cache_note_refill(file->context->cache, &block->cached);
+    } else {
+        status =
+            sl_damaged_at(err, file->hfile->file.path, offset, "the block has changed since it was read");
+    }
+    sl_block_release(same);
+    return status;
+}
+
 sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_block_request request,
                               sl_fetched_block *out, sl_error *err)
 {
@@ -157,6 +176,12 @@ sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_bl
         return sl_damaged_at(err, file->hfile->file.path, request.offset, "no block can lie here");
     sl_block_hold hold = look_up(file, request);
     if (hold.block) {
+        sl_block *block = (sl_block *)hold.block;
+        sl_status status = block->data.data ? SL_OK : refill(file, block, err);
+        if (status != SL_OK) {
+            sl_cache_release(file->context->cache, hold);
+            return status;
+        }
         file->context->io.cache_bytes += bytes_of_hit(hold.block);
         *out = (sl_fetched_block){.hold = hold, .off_heap = hold.pinned};
     } else {

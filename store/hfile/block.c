@@ -18,14 +18,37 @@ typedef struct owning_block {
     const void *storage; /* the allocation that `data` lies in; NULL while it lies in the caller's bytes */
 } owning_block;
 
-static void destroy(sl_cached_block *cached)
+static void forget_contents(owning_block *owner)
+{
+    owner->storage = owner->block.cell_offsets = NULL;
+    owner->block.data = (sl_bytes){0};
+    owner->block.signposts = (sl_signposts){0};
+}
+
+static void empty(sl_cached_block *cached)
 {
     owning_block *owner = (owning_block *)cached;
-    const sl_allocator *memory = owner->block.memory;
-    sl_free(memory, owner->block.cell_offsets);
-    sl_free(memory, owner->block.signposts.marks);
-    sl_free(memory, owner->storage);
-    sl_free(memory, owner);
+    sl_free(owner->block.memory, owner->block.cell_offsets);
+    sl_free(owner->block.memory, owner->block.signposts.marks);
+    sl_free(owner->block.memory, owner->storage);
+    forget_contents(owner);
+}
+
+static void destroy(sl_cached_block *cached)
+{
+    empty(cached);
+    sl_free(((sl_block *)cached)->memory, cached);
+}
+
+void sl_block_refill(sl_block *block, sl_block *same)
+{
+    ((owning_block *)block)->storage = ((owning_block *)same)->storage;
+    block->data = same->data;
+    block->cell_offsets = same->cell_offsets;
+    block->cell_count = same->cell_count;
+    block->signposts = same->signposts;
+    block->cached.real_size = same->cached.real_size;
+    forget_contents((owning_block *)same);
 }
 
 void sl_block_release(sl_block *block)
@@ -214,7 +237,11 @@ static sl_status fill(owning_block *owner, const sl_block_format *format, sl_byt
             return sl_out_of_memory(err);
     }
     status = check_payload(block, format, err);
-    return status != SL_OK || put_up_signposts(block) ? status : sl_out_of_memory(err);
+    if (status == SL_OK && !put_up_signposts(block))
+        return sl_out_of_memory(err);
+    block->cached.real_size = block->data.size + block->cell_count * sizeof *block->cell_offsets +
+                              block->signposts.count * sizeof *block->signposts.marks;
+    return status;
 }
 
 static sl_status make_block(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
@@ -226,10 +253,11 @@ static sl_status make_block(const sl_allocator *memory, const sl_block_format *f
         sl_free(memory, storage);
         return sl_out_of_memory(err);
     }
-    *owner = (owning_block){.block = {.cached = {.key.offset = offset, .references = 1, .destroy = destroy},
-                                      .memory = memory,
-                                      .disk_size = (uint32_t)stored.size},
-                            .storage = storage};
+    *owner = (owning_block){
+        .block = {.cached = {.key.offset = offset, .empty = empty, .references = 1, .destroy = destroy},
+                  .memory = memory,
+                  .disk_size = (uint32_t)stored.size},
+        .storage = storage};
     sl_status status = fill(owner, format, stored, err);
     if (status == SL_OK)
         *out = &owner->block;

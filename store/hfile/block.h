@@ -20,7 +20,8 @@ typedef enum sl_block_type {
     SL_BLOCK_DELETE_BLOOM_META,
 } sl_block_type;
 
-/* Made with `kind`, `serialized_size`, `references`, `destroy` and the key's offset set in `cached`. */
+/* Made with `kind`, `serialized_size`, `real_size`, `empty`, `references`, `destroy` and the key's offset set
+ * in `cached`. */
 typedef struct sl_block {
     sl_cached_block cached;
     const sl_allocator *memory;
@@ -44,6 +45,9 @@ sl_status sl_block_parse(const sl_allocator *memory, const sl_block_format *form
 /* The same, but takes over `stored`, an allocation from `memory`, even if it fails. That saves a copy. */
 sl_status sl_block_adopt(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
                          const char *path, int64_t offset, sl_block **out, sl_error *err);
+
+/* Gives a block that the cache has emptied the contents of `same`, which is the same block read again. */
+void sl_block_refill(sl_block *block, sl_block *same);
 
 /* Keeps the bytes of a block that is held, without the cache's noticing. */
 static inline void sl_block_retain(sl_block *block)

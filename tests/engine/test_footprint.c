@@ -1,4 +1,4 @@
-/* What writing, flushing and compacting hold in memory, whatever the size of the rows or the log. */
+/* What writing, compacting and caching hold in memory, whatever the size of the rows or the log. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -80,6 +80,51 @@ static void a_compaction_does_not_hold_what_it_drops(void **state)
     run_step(server, "{'op':'delete','table':'t','row':'r00000000'}");
     run_step(server, "{'op':'flush','table':'t'}");
     assert_compaction_holds_little(&meter, server, 0);
+    sl_server_close(server);
+}
+
+static void scan_encoded_table(sl_server *server, int64_t rows)
+{
+    sl_error err;
+    sl_scan *scan = sl_scan_new();
+    sl_scanner *scanner;
+    const sl_result *result;
+    assert_ok(sl_scanner_open(server, "t", scan, &scanner, &err));
+    for (int64_t row = 0; row < rows; row++) {
+        char number[24];
+        snprintf(number, sizeof number, "%08d", (int)row);
+        assert_ok(sl_scanner_next(scanner, &result, &err));
+        assert_int_equal(sl_result_count(result), 1);
+        assert_memory_equal(sl_result_row(result).data + sl_result_row(result).size - 8, number, 8);
+    }
+    assert_status(sl_scanner_next(scanner, &result, &err), SL_END);
+    sl_scanner_close(scanner);
+    sl_scan_free(scan);
+}
+
+/* Its keys share 1,800 bytes, so the table is 55 MB decoded and about 1 MB as HBase caches it. */
+static void the_cache_s_size_bounds_decoded_blocks_which_still_count_as_cached(void **state)
+{
+    (void)state;
+    const int rows = 30000;
+    metered meter;
+    sl_server *server = open_metered(&meter);
+    run_step(server, "{'op':'start','config':{'hfile.block.cache.memory.size':'8388608'}}");
+    run_step(server,
+             "{'op':'create','table':'t','families':[{'NAME':'f','DATA_BLOCK_ENCODING':'FAST_DIFF'}]}");
+    run_step(server,
+             "{'op':'load','table':'t','prefix':'%01800d','rows':%d,'columns':['f:q'],'value_bytes':8}", 0,
+             rows);
+    run_step(server, "{'op':'flush','table':'t'}");
+    meter.peak = meter.bytes;
+    scan_encoded_table(server, rows);
+    int64_t reads = sl_server_counter(server, SL_SCANS, SL_BLOCK_READ_OPS_COUNT);
+    int64_t misses = sl_server_counter(server, SL_SCANS, SL_MISSES);
+    scan_encoded_table(server, rows);
+    assert_int_equal(sl_server_counter(server, SL_SCANS, SL_BLOCK_READ_OPS_COUNT), reads);
+    assert_int_equal(sl_server_counter(server, SL_SCANS, SL_MISSES), misses);
+    assert_int_equal(sl_server_counter(server, SL_SCANS, SL_EVICTED), 0);
+    assert_in_range(meter.peak, 0, 36 * MIB);
     sl_server_close(server);
 }
 
@@ -169,6 +214,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_compaction_does_not_hold_a_wide_row),
         cmocka_unit_test(a_compaction_does_not_hold_what_it_drops),
+        cmocka_unit_test(the_cache_s_size_bounds_decoded_blocks_which_still_count_as_cached),
         server_test(a_flush_counts_each_cell_once_whether_or_not_it_judges_them),
         cmocka_unit_test(the_log_does_not_stay_resident_when_it_is_written_read_or_deleted),
     };
