@@ -3,12 +3,13 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "tests/hardening/visits.h"
 
 enum {
     SERVERS = 1000,
-    WARM_UP = 4 * VISITS, /* libuv keeps a pipe for the whole process, and malloc keeps what was freed last */
+    WARM_UP = 4 * VISITS, /* libuv keeps a pipe for the whole process */
     SMALLEST_ALLOCATION = 32,
 };
 
@@ -68,8 +69,14 @@ static void a_thousand_servers_leave_no_memory_descriptors_or_files(void **state
     scratch_dir_remove(&dir);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    /* glibc counts the chunks in a thread's cache as in use, and how many there are depends on timing. */
+    static const char no_cache[] = "glibc.malloc.tcache_count=0";
+    const char *tunables = getenv("GLIBC_TUNABLES");
+    if (argc > 0 && !(tunables && strstr(tunables, no_cache)) &&
+        setenv("GLIBC_TUNABLES", no_cache, true) == 0)
+        execv(argv[0], argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thousand_servers_leave_no_memory_descriptors_or_files),
     };
