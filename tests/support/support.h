@@ -35,7 +35,7 @@
 typedef struct faulty_env {
     sl_env env;
     long fail_allocation, fail_io;
-    long allocations, io_calls, live_allocations;
+    _Atomic long allocations, io_calls, live_allocations; /* a server's network thread counts too */
     bool fired;
 } faulty_env;
 
