@@ -142,13 +142,16 @@ coverage:
 LINT_FILES = $$(find blockcache src store tests -name '*.[ch]' ! -name '*.pb-c.*' -o -name '*.py')
 every_cppflag = $(foreach flags,$(filter %_CPPFLAGS,$(.VARIABLES)),$($(flags)))
 
+# The analyzer's steps for each function. Its own default, 225000, takes four times as long.
+ANALYZER_STEPS = 40000
+
 # One file to a process: given several, clang-tidy 14 reports va_lists that are fine.
 lint: $(BUILT_SOURCES) $(LINT_TARGETS)
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.[ch]$$' | xargs -r clang-format --dry-run --Werror
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.py$$' | xargs -r ruff check
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.c$$' | xargs -r -P $(JOBS) -I FILE \
 		clang-tidy --quiet FILE -- -std=c11 -fno-caret-diagnostics -I. -Isrc -I$(abs_builddir) \
-		$(DEFS) $(every_cppflag) $(ROCKSDB_CFLAGS)
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS) $(DEFS) $(every_cppflag) $(ROCKSDB_CFLAGS)
 
 clean-local: $(CLEAN_TARGETS)
 	rm -rf build

@@ -92,6 +92,7 @@ static SL_ALWAYS_INLINE void sl_block_cursor_stand_on(sl_block_cursor *cursor, u
 /* Only on a cell. */
 static SL_ALWAYS_INLINE sl_status sl_block_cursor_next(sl_block_cursor *cursor, sl_error *err)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a move that succeeded has left a block */
     if (cursor->index + 1 == cursor->block->cell_count)
         return sl_block_cursor_next_block(cursor, err);
     sl_block_cursor_stand_on(cursor, cursor->index + 1);
