@@ -152,6 +152,7 @@ static sl_status build_own_part(tree_reader *reader, const json_t *tree, const s
         return sl_out_of_memory(reader->err);
     *node = (sl_filter_node){.filter = {.ops = &kind->ops, .needs_whole_rows = kind->needs_whole_rows},
                              .kind = kind,
+                             .tree = tree,
                              .members = members,
                              .member_count = member_count,
                              .last_code = SL_FILTER_NO_CODE,

@@ -246,12 +246,9 @@ static void free_parser(parser *p)
     sl_vector_free(p->memory, &p->terms);
 }
 
-json_t *sl_filter_text_tree(const sl_filter_registry *registry, sl_bytes text)
+static void release_tree(void *tree)
 {
-    parser p = {.registry = registry, .memory = sl_filter_registry_memory(registry), .text = text};
-    json_t *tree = parse(&p) == SL_OK ? json_incref(p.operands.items[0].tree) : NULL;
-    free_parser(&p);
-    return tree;
+    json_decref(tree);
 }
 
 sl_status sl_filter_build_text(sl_filter_builder *builder, sl_bytes text, int nesting, sl_filter_node **out,
@@ -260,8 +257,11 @@ sl_status sl_filter_build_text(sl_filter_builder *builder, sl_bytes text, int ne
     parser p = {.registry = builder->registry, .memory = builder->arena.memory, .text = text, .err = err};
     sl_status status = parse(&p);
     if (status == SL_OK) {
-        status = sl_filter_build(builder, p.operands.items[0].tree, nesting, out, err);
-        if (status != SL_OK)
+        json_t *tree = p.operands.items[0].tree;
+        status = sl_filter_build(builder, tree, nesting, out, err);
+        if (status == SL_OK)
+            status = sl_filter_builder_adopt(builder, release_tree, json_incref(tree), err);
+        else
             status = blame_term(&p, builder->culprit, status);
     }
     if (status != SL_OK)

@@ -8,9 +8,6 @@
 sl_status sl_filter_build_text(sl_filter_builder *builder, sl_bytes text, int nesting, sl_filter_node **out,
                                sl_error *err);
 
-/* The tree alone, which is the caller's. NULL on any failure. */
-json_t *sl_filter_text_tree(const sl_filter_registry *registry, sl_bytes text);
-
 /* The size of the `Name(arguments)` that `text` starts with; 0 if it never ends. */
 size_t sl_filter_term_size(sl_bytes text);
 

@@ -15,6 +15,7 @@ typedef struct sl_filter_builder sl_filter_builder;
 typedef struct sl_filter_node { /* first member of each kind */
     sl_filter filter;
     const sl_filter_kind *kind;
+    const json_t *tree; /* what it was built from, which the plan keeps */
     struct sl_filter_node **members;
     size_t member_count;
     sl_filter_code last_code; /* kept by the list that holds this node */

@@ -8,8 +8,7 @@ struct sl_filter_plan {
     sl_filter_builder builder;
     sl_filter_node *root;
     size_t references;
-    json_t *tree; /* what it was made from, or NULL if from `text` */
-    sl_bytes text;
+    json_t *tree; /* what it was made from, or NULL if from text */
 };
 
 #define too_big(err) \
@@ -43,9 +42,6 @@ sl_status sl_filter_plan_parse(sl_filter_registry *registry, sl_bytes text, sl_f
     sl_filter_plan *plan = plan_new(registry);
     if (!plan)
         return sl_out_of_memory(err);
-    plan->text = text;
-    if (!sl_arena_keep(&plan->builder.arena, &plan->text))
-        return plan_finish(plan, sl_out_of_memory(err), out);
     return plan_finish(plan, sl_filter_build_text(&plan->builder, text, 0, &plan->root, err), out);
 }
 
@@ -98,19 +94,12 @@ void sl_filter_plan_release(sl_filter_plan *plan)
     sl_free(memory, plan);
 }
 
-static json_t *without_language(const sl_filter_registry *registry, const sl_filter_node *node, json_t *tree)
+static json_t *without_language(const sl_filter_node *node)
 {
-    if (json_is_string(tree)) {
-        sl_buffer text = {.memory = sl_filter_registry_memory(registry)};
-        sl_unescape(&text, sl_filter_json_text(tree));
-        json_t *parsed = text.failed ? NULL : sl_filter_text_tree(registry, sl_buffer_bytes(&text));
-        sl_buffer_free(&text);
-        return parsed;
-    }
+    json_t *tree = (json_t *)node->tree;
     json_t *copy = node->member_count > 0 ? json_copy(tree) : json_incref(tree);
     for (size_t i = 0; copy && i < node->member_count; i++) {
-        json_t *member = without_language(registry, node->members[i], json_array_get(tree, i + 1));
-        if (json_array_set_new(copy, i + 1, member) != 0) {
+        if (json_array_set_new(copy, i + 1, without_language(node->members[i])) != 0) {
             json_decref(copy);
             copy = NULL;
         }
@@ -120,9 +109,7 @@ static json_t *without_language(const sl_filter_registry *registry, const sl_fil
 
 json_t *sl_filter_plan_tree(const sl_filter_plan *plan)
 {
-    const sl_filter_registry *registry = plan->builder.registry;
-    return plan->tree ? without_language(registry, plan->root, plan->tree)
-                      : sl_filter_text_tree(registry, plan->text);
+    return without_language(plan->root);
 }
 
 bool sl_filter_plan_needs_whole_rows(const sl_filter_plan *plan)
