@@ -2,6 +2,7 @@
 
 #include "src/explain/explanation.h"
 #include "src/explain/text.h"
+#include "src/filter/json_text.h"
 
 /* Builds JSON, and remembers whether any of it failed. */
 typedef struct builder {
@@ -21,10 +22,7 @@ static void set_number(builder *self, json_t *object, const char *key, int64_t v
 
 static void set_bytes(builder *self, json_t *object, const char *key, sl_bytes bytes)
 {
-    sl_buffer_clear(&self->scratch);
-    sl_escape(&self->scratch, bytes);
-    const char *text = bytes.size > 0 ? (const char *)self->scratch.data : "";
-    set(self, object, key, self->scratch.failed ? NULL : json_stringn_nocheck(text, self->scratch.size));
+    set(self, object, key, sl_escaped_json_in(&self->scratch, bytes));
 }
 
 static void set_row(builder *self, json_t *object, const char *key, const sl_buffer *row)

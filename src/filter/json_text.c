@@ -33,3 +33,20 @@ sl_status sl_parse_json(sl_bytes text, size_t flags, sl_status malformed, json_t
         return sl_out_of_memory(err);
     return sl_fail(err, malformed, "column %d: %s", problem.column, problem.text);
 }
+
+json_t *sl_escaped_json_in(sl_buffer *scratch, sl_bytes bytes)
+{
+    sl_buffer_clear(scratch);
+    sl_escape(scratch, bytes);
+    if (scratch->failed)
+        return NULL;
+    return json_stringn_nocheck(bytes.size > 0 ? (const char *)scratch->data : "", scratch->size);
+}
+
+json_t *sl_escaped_json(const sl_allocator *memory, sl_bytes bytes)
+{
+    sl_buffer scratch = {.memory = memory};
+    json_t *string = sl_escaped_json_in(&scratch, bytes);
+    sl_buffer_free(&scratch);
+    return string;
+}

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "src/filter/json_text.h"
+
 void sl_step_refuse(sl_step_run *run, const char *format, ...)
 {
     if (!sl_step_ok(run))
@@ -225,11 +227,7 @@ void sl_answer_append(sl_step_run *run, json_t *list, json_t *value)
 
 json_t *sl_bytes_json(sl_step_run *run, sl_bytes bytes)
 {
-    sl_buffer_clear(&run->scratch);
-    sl_escape(&run->scratch, bytes);
-    if (run->scratch.failed)
-        return NULL;
-    return json_stringn_nocheck(bytes.size > 0 ? (const char *)run->scratch.data : "", run->scratch.size);
+    return sl_escaped_json_in(&run->scratch, bytes);
 }
 
 json_t *sl_counts_json(sl_step_run *run, const sl_counts *counts, sl_counter first, sl_counter last)

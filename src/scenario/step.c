@@ -86,12 +86,8 @@ static sl_counts read_cache(sl_server *server)
 json_t *sl_failure_answer(const sl_error *failure)
 {
     json_t *message = json_string(failure->message);
-    if (!message) { /* it is not UTF-8 */
-        sl_buffer escaped = {.memory = &sl_system_allocator};
-        sl_escape(&escaped, sl_text(failure->message));
-        message = escaped.failed ? NULL : json_stringn((const char *)escaped.data, escaped.size);
-        sl_buffer_free(&escaped);
-    }
+    if (!message) /* it is not UTF-8 */
+        message = sl_escaped_json(&sl_system_allocator, sl_text(failure->message));
     return json_pack("{ssso}", "error", sl_status_name(failure->status), "message", message);
 }
 

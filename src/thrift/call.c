@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "src/filter/json_text.h"
 #include "src/schema/names.h"
 #include "src/server/server.h"
 
@@ -51,11 +52,7 @@ sl_bytes sl_thrift_attribute(const sl_thrift_call *call, const char *key)
 
 json_t *sl_thrift_json(const sl_thrift_call *call, sl_bytes bytes)
 {
-    sl_buffer text = {.memory = call->arena.memory};
-    sl_escape(&text, bytes);
-    json_t *string = text.failed ? NULL : json_stringn(text.data ? (const char *)text.data : "", text.size);
-    sl_buffer_free(&text);
-    return string;
+    return sl_escaped_json(call->arena.memory, bytes);
 }
 
 /* Clients decode a message as UTF-8, and one of ours may quote other bytes or be cut within a character. */

@@ -1,20 +1,11 @@
 /* From the wire to the fields of steps. */
 #include "src/rpc/admin/descriptors.h"
 
-/* Frees the buffer. */
-static json_t *buffer_json(sl_buffer *text)
-{
-    json_t *string =
-        text->failed ? NULL : json_stringn(text->size ? (const char *)text->data : "", text->size);
-    sl_buffer_free(text);
-    return string;
-}
+#include "src/filter/json_text.h"
 
 json_t *sl_admin_row_json(sl_rpc_call *call, sl_bytes bytes)
 {
-    sl_buffer text = {.memory = call->arena->memory};
-    sl_escape(&text, bytes);
-    return buffer_json(&text);
+    return sl_escaped_json(call->arena->memory, bytes);
 }
 
 json_t *sl_admin_text_json(sl_rpc_call *call, sl_bytes bytes)
