@@ -68,21 +68,13 @@ bool sl_may_resume_unnoticed(const sl_lease *lease)
     return !named_columns_are_fragile(lease->region, lease->scan);
 }
 
-static int64_t size_of(const sl_region *region)
-{
-    int64_t size = region->memstore_size;
-    for (size_t s = 0; s < region->stores.count; s++)
-        for (size_t f = 0; f < region->stores.items[s]->files.count; f++)
-            size += region->stores.items[s]->files.items[f]->hfile->size;
-    return size;
-}
-
 /* A directory that lasts is left as the user laid it out. Other scanners on the region would be lost at
  * whatever point they have reached. */
 bool sl_may_split_unnoticed(const sl_server *server, const sl_lease *lease)
 {
     const sl_region *region = lease->region;
     return server->host.directory.temporary && region->table->may_split && region->read_points.count == 1 &&
-           sl_lease_row_ahead(lease).size > 0 && size_of(region) <= LARGEST_SPLIT &&
+           sl_lease_row_ahead(lease).size > 0 &&
+           region->memstore_size + sl_region_file_bytes(region) <= LARGEST_SPLIT &&
            !named_columns_are_fragile(region, NULL);
 }

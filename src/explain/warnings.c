@@ -115,7 +115,7 @@ static bool has_wide_rows(const sl_hfile *hfile)
 
 static bool surely_reads(const sl_warnings *self, const sl_store *store, const sl_scan_family *asked)
 {
-    if (self->scan->selects_families && !(asked && asked->selected))
+    if (!sl_scan_reads_family(self->scan, asked))
         return false;
     return !self->tested_store ||
            sl_bytes_equal(sl_family_name(&store->family), sl_family_name(&self->tested_store->family));

@@ -144,7 +144,7 @@ static bool selects_it_first(sl_warnings *self, const json_t *test)
         sl_bytes family = sl_family_name(&region->stores.items[i]->family);
         const sl_scan_family *asked = sl_scan_find_family(self->scan, family);
         int order = sl_bytes_compare(family, column[0]);
-        if (order > 0 || (self->scan->selects_families && !(asked && asked->selected)))
+        if (order > 0 || !sl_scan_reads_family(self->scan, asked))
             continue;
         if (order < 0 || !asked || asked->qualifiers.count == 0)
             return false;

@@ -94,6 +94,15 @@ sl_status sl_region_no_such_family(const sl_region *region, sl_bytes family, sl_
                    table);
 }
 
+int64_t sl_region_file_bytes(const sl_region *region)
+{
+    int64_t size = 0;
+    for (size_t s = 0; s < region->stores.count; s++)
+        for (size_t f = 0; f < region->stores.items[s]->files.count; f++)
+            size += region->stores.items[s]->files.items[f]->hfile->size;
+    return size;
+}
+
 int64_t sl_region_oldest_read_point(const sl_region *region)
 {
     int64_t oldest = region->sequence;

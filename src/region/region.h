@@ -53,6 +53,7 @@ sl_store *sl_region_store(const sl_region *region, sl_bytes family);
 sl_status sl_region_no_such_family(const sl_region *region, sl_bytes family, sl_error *err);
 
 int64_t sl_region_oldest_read_point(const sl_region *region);
+int64_t sl_region_file_bytes(const sl_region *region);
 
 /* What a store file's path is, or with no store the region's directory. */
 sl_status sl_region_path(const sl_region *region, const sl_store *store, uint64_t file, sl_path *out,

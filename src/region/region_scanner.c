@@ -368,7 +368,7 @@ static sl_status open_family(sl_region_scanner *self, const sl_region_read *want
     const sl_scan *scan = wanted->scan;
     sl_bytes name = sl_family_name(&store->family);
     const sl_scan_family *family = sl_scan_find_family(scan, name);
-    if (scan->selects_families && !(family && family->selected))
+    if (!sl_scan_reads_family(scan, family))
         return SL_OK;
     sl_family_read read = {.read = wanted->read,
                            .qualifiers = family ? family->qualifiers.items : NULL,

@@ -51,6 +51,12 @@ void sl_scan_set_filter_json(sl_scan *scan, json_t *filter);
 /* NULL if the scan says nothing of this family. */
 const sl_scan_family *sl_scan_find_family(const sl_scan *scan, sl_bytes family);
 
+/* `family` is what sl_scan_find_family() gave. */
+static inline bool sl_scan_reads_family(const sl_scan *scan, const sl_scan_family *family)
+{
+    return !scan->selects_families || (family && family->selected);
+}
+
 /* Reports the scan's first mistake, or compiles its filter. *out is NULL without one. */
 sl_status sl_scan_plan_filter(const sl_scan *scan, sl_filter_registry *registry, sl_filter_plan **out,
                               sl_error *err);

@@ -141,16 +141,12 @@ static void change_properties(sl_step_run *run, sl_call *call)
 
 static json_t *region_json(sl_step_run *run, const sl_region *region)
 {
-    json_int_t file_bytes = 0;
-    for (size_t s = 0; s < region->stores.count; s++)
-        for (size_t f = 0; f < region->stores.items[s]->files.count; f++)
-            file_bytes += region->stores.items[s]->files.items[f]->hfile->size;
     json_t *object = json_object();
     sl_answer_set(run, object, "start", sl_bytes_json(run, region->start));
     sl_answer_set(run, object, "end", sl_bytes_json(run, region->end));
     sl_answer_set(run, object, "id", json_integer((json_int_t)region->id));
     sl_answer_set(run, object, "encoded_name", json_string(region->encoded_name));
-    sl_answer_set(run, object, "file_bytes", json_integer(file_bytes));
+    sl_answer_set(run, object, "file_bytes", json_integer(sl_region_file_bytes(region)));
     return object;
 }
 

@@ -106,7 +106,7 @@ typedef struct reading {
 static bool selects(const sl_scan *scan, const sl_cell *cell)
 {
     const sl_scan_family *family = sl_scan_find_family(scan, sl_cell_family(cell));
-    if (scan->selects_families && !(family && family->selected))
+    if (!sl_scan_reads_family(scan, family))
         return false;
     sl_time_range range = family && family->has_time_range ? family->time_range : scan->time_range;
     sl_bytes qualifier = sl_cell_qualifier(cell);
