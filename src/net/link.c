@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "blockcache/list.h"
+
 enum {
     READ_SIZE = 64 * 1024,
     SEND_AT = 256 * 1024,           /* of replies to requests that came together */
@@ -199,7 +201,7 @@ static void turn_away(sl_listener *listener)
 
 static void on_turned_away(uv_handle_t *handle)
 {
-    sl_listener *listener = (sl_listener *)((char *)handle - offsetof(sl_listener, spare));
+    sl_listener *listener = SL_MEMBER_OF(handle, sl_listener, spare);
     listener->turning_away = false;
     if (listener->waiting && !uv_is_closing((uv_handle_t *)&listener->socket))
         turn_away(listener);

@@ -1,6 +1,7 @@
 #include "src/rpc/call.h"
 
 #include "src/rpc/frames.pb-c.h"
+#include "store/hfile/wire.h"
 
 enum {
     SPARE_MEMORY = 256 * 1024 * 1024, /* enough for a batch of half a million gets */
@@ -8,10 +9,9 @@ enum {
 
 static void add_delimited(sl_buffer *out, const ProtobufCMessage *message)
 {
-    size_t size = message ? protobuf_c_message_get_packed_size(message) : 0, rest = size;
-    for (; rest >= 0x80; rest >>= 7)
-        sl_buffer_add_u8(out, (uint8_t)(rest | 0x80));
-    sl_buffer_add_u8(out, (uint8_t)rest);
+    size_t size = message ? protobuf_c_message_get_packed_size(message) : 0;
+    uint8_t prefix[SL_LONGEST_VARINT];
+    sl_buffer_add(out, (sl_bytes){prefix, (size_t)(sl_store_varint(prefix, (uint32_t)size) - prefix)});
     uint8_t *room = size > 0 ? sl_buffer_extend(out, size) : NULL;
     if (room)
         protobuf_c_message_pack(message, room);

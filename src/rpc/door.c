@@ -4,6 +4,7 @@
 
 #include "src/rpc/call.h"
 #include "src/rpc/frames.pb-c.h"
+#include "store/hfile/wire.h"
 
 #define IPC "org.apache.hadoop.hbase.ipc."
 #define KEY_VALUE_CODEC "org.apache.hadoop.hbase.codec.KeyValueCodec"
@@ -104,19 +105,10 @@ static void take_header(sl_rpc_call *call, session *self, sl_bytes frame)
 /* Takes a varint and so many bytes off the front. False if they are not all there. */
 static bool take_delimited(sl_bytes *from, sl_bytes *part)
 {
-    uint64_t size = 0;
-    for (size_t at = 0; at < 5 && at < from->size;) {
-        uint8_t byte = from->data[at];
-        size |= (uint64_t)(byte & 0x7F) << (7 * at++);
-        if (byte & 0x80)
-            continue;
-        if (size > from->size - at)
-            return false;
-        *part = (sl_bytes){from->data + at, size};
-        *from = (sl_bytes){part->data + size, from->size - at - size};
-        return true;
-    }
-    return false;
+    sl_input in = sl_input_of(*from);
+    *part = sl_take(&in, sl_take_varint(&in));
+    *from = (sl_bytes){in.at, in.left};
+    return !in.failed;
 }
 
 static const SlPb__RequestHeader *take_request_header(sl_rpc_call *call, sl_bytes *frame)

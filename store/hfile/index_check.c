@@ -16,20 +16,15 @@ static sl_status pass_key(index_walk *walk, sl_bytes key, int64_t offset, sl_err
     return sl_buffer_set(&walk->last_key, key, err);
 }
 
-static sl_bytes key_of_cell(const sl_block *block, uint32_t index)
-{
-    const uint8_t *cell = block->data.data + block->cell_offsets[index];
-    return (sl_bytes){cell + SL_KEY_VALUE_HEADER, sl_load_u32(cell)};
-}
-
 static sl_status pass_data_block(index_walk *walk, const sl_block *block, sl_error *err)
 {
     int64_t offset = block->cached.key.offset;
     if (block->previous_offset != walk->last_offset)
         return sl_damaged_at(err, walk->hfile->file.path, offset, "the index skips or repeats a block");
     walk->last_offset = offset;
-    sl_status status = pass_key(walk, key_of_cell(block, 0), offset, err);
-    return status == SL_OK ? pass_key(walk, key_of_cell(block, block->cell_count - 1), offset, err) : status;
+    sl_status status = pass_key(walk, sl_block_key_at(block, 0), offset, err);
+    return status == SL_OK ? pass_key(walk, sl_block_key_at(block, block->cell_count - 1), offset, err)
+                           : status;
 }
 
 /* An entry of level 1 names a data block. */
