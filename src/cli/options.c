@@ -96,3 +96,10 @@ void sl_server_options_free(sl_server_options *options)
     sl_vector_free(options->arena.memory, &options->from_arguments);
     sl_arena_free(&options->arena);
 }
+
+bool sl_cli_is_same_file(FILE *open_file, const char *path)
+{
+    struct stat a, b;
+    return open_file && fstat(fileno(open_file), &a) == 0 && stat(path, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}

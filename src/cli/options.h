@@ -2,6 +2,8 @@
 #ifndef SRC_CLI_OPTIONS_H
 #define SRC_CLI_OPTIONS_H
 
+#include <stdio.h>
+
 #include "src/server/server.h"
 
 enum {
@@ -22,6 +24,9 @@ int sl_cli_finish(int exit_status);
 /* `--record script.rb`, with the recording's name forgotten, must not destroy the script. Returns an exit
  * status. */
 int sl_cli_check_recording(const char *path);
+
+/* Whether writing to `path` would overwrite `open_file`, which may be NULL. */
+bool sl_cli_is_same_file(FILE *open_file, const char *path);
 
 /* For getopt_long(): -Dkey=value, --conf FILE and --dir DIR. */
 enum {

@@ -1,6 +1,5 @@
 #include <errno.h>
 #include <getopt.h>
-#include <sys/stat.h>
 
 #include "src/cli/commands.h"
 #include "src/cli/options.h"
@@ -13,16 +12,9 @@ static const char usage[] =
     "  -n            stop at the first error, with status 1\n"
     "  --record FILE save the session as a scenario, for scanlab replay --check\n" SL_SERVER_OPTIONS_HELP;
 
-static bool is_same_file(FILE *open_file, const char *path)
-{
-    struct stat a, b;
-    return open_file && fstat(fileno(open_file), &a) == 0 && stat(path, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static int run_recorded(sl_shell_setup *setup, const char *path)
 {
-    if (is_same_file(setup->script, path) || is_same_file(stdin, path))
+    if (sl_cli_is_same_file(setup->script, path) || sl_cli_is_same_file(stdin, path))
         return sl_cli_fail("recording to %s would overwrite the script", path);
     if (sl_cli_check_recording(path) != SL_EXIT_OK)
         return SL_EXIT_FAILURE;

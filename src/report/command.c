@@ -1,5 +1,4 @@
 #include <getopt.h>
-#include <sys/stat.h>
 
 #include "src/cli/commands.h"
 #include "src/cli/options.h"
@@ -107,11 +106,8 @@ static int take_option(command *self, int option, char **argv)
 static int check_outputs(const command *self)
 {
     const char *paths[] = {self->report.page, self->report.curve_csv, self->report.accesses_csv};
-    struct stat input, output;
-    bool is_file = fstat(fileno(self->file.input), &input) == 0 && S_ISREG(input.st_mode);
     for (size_t i = 0; i < SL_COUNT_OF(paths); i++) {
-        if (paths[i] && is_file && stat(paths[i], &output) == 0 && output.st_dev == input.st_dev &&
-            output.st_ino == input.st_ino)
+        if (paths[i] && sl_cli_is_same_file(self->file.input, paths[i]))
             return sl_cli_misuse(usage, "%s is the scenario itself", paths[i]);
         for (size_t j = 0; paths[i] && j < i; j++)
             if (paths[j] && strcmp(paths[i], paths[j]) == 0)
