@@ -8,7 +8,7 @@
 #include "src/net/site.h"
 #include "src/scenario/ops.h"
 
-/* Before any door is open. It restarts the server, as the replay will. */
+/* While the doors are held. It restarts the server, as the replay will. */
 sl_status sl_recording_start(sl_site *site, const char *path, sl_error *err);
 
 /* After the doors are shut. It adds the server's counters, and reports the first step that was lost. */
