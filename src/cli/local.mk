@@ -1,4 +1,5 @@
 bin_PROGRAMS += scanlab
+dist_man_MANS = docs/scanlab.1
 scanlab_LDADD = libcore.la
 scanlab_SOURCES = \
 	src/cli/commands.h \

@@ -9,7 +9,7 @@ static const char usage[] =
     "Usage: scanlab shell [OPTION]... [FILE]\n"
     "The HBase shell. It runs FILE, and then standard input unless FILE calls exit.\n"
     "\n"
-    "  -n            stop at the first error, with status 1\n"
+    "  -n            stop at the first error, with status 1; also --noninteractive\n"
     "  --record FILE save the session as a scenario, for scanlab replay --check\n" SL_SERVER_OPTIONS_HELP;
 
 static int run_recorded(sl_shell_setup *setup, const char *path)
