@@ -156,4 +156,8 @@ lint: $(BUILT_SOURCES) $(LINT_TARGETS)
 clean-local: $(CLEAN_TARGETS)
 	rm -rf build
 
+# Automake leaves the emptied .deps, and what autoreconf made when ./quickstart ran it.
+distclean-local: clean-am
+	rm -rf autom4te.cache configure~ $$(find . -name '$(DEPDIR)' -type d -prune)
+
 .PHONY: check-totals configure-variant build-variant check-variant sanitize tsan fuzz coverage lint
