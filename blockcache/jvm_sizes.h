@@ -39,16 +39,16 @@ static inline size_t sl_jvm_memstore_entry(size_t serialized)
     return 40 + sl_jvm_memstore_cell(serialized);
 }
 
-/* A view into a plain or ROW_INDEX_V1 block. */
-static inline size_t sl_jvm_block_cell(size_t serialized)
+/* Views into a plain or ROW_INDEX_V1 block. `serialized` is their sum. */
+static inline size_t sl_jvm_block_cells(size_t count, size_t serialized)
 {
-    return SL_JVM_CELL + 6 + serialized;
+    return count * (SL_JVM_CELL + 6) + serialized;
 }
 
-/* From a PREFIX, DIFF or FAST_DIFF block. `parts` sums row, family, qualifier, value and tags. */
-static inline size_t sl_jvm_decoded_cell(size_t parts, bool off_heap)
+/* From a PREFIX, DIFF or FAST_DIFF block. `parts` sums their rows, families, qualifiers, values and tags. */
+static inline size_t sl_jvm_decoded_cells(size_t count, size_t parts, bool off_heap)
 {
-    return off_heap ? 290 : 120 + parts;
+    return off_heap ? count * 290 : count * 120 + parts;
 }
 
 /* KeyOnlyFilter wraps the cell, and the wrapper still weighs the value that it hides. */

@@ -244,8 +244,7 @@ static void prefetch_cells(const sl_block *block, uint32_t low, uint32_t high)
 {
     if (low >= high)
         return;
-    size_t start = block->cell_offsets[low];
-    size_t end = high < block->cell_count ? block->cell_offsets[high] : block->data.size;
+    size_t start = block->cell_offsets[low], end = block->cell_offsets[high];
     sl_prefetch(block->data.data + start, end - start + SL_CACHE_LINE);
 }
 

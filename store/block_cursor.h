@@ -10,6 +10,7 @@
 
 enum {
     SL_LONGEST_INDEX_PATH = 4,
+    SL_SCAN_LOOK_AHEAD = 1024, /* bytes: what a scan asks the processor to fetch before it gets there */
 };
 
 typedef struct sl_block_cursor {
@@ -64,20 +65,21 @@ static SL_ALWAYS_INLINE bool sl_block_cells_are_views(const sl_block_format *for
     return format->encoding == SL_ENCODING_NONE || format->encoding == SL_ENCODING_ROW_INDEX_V1;
 }
 
-/* What HBase's object for a cell of such a block weighs. `size` is the KeyValue's. */
-static SL_ALWAYS_INLINE uint32_t sl_block_untagged_cell_weight(const sl_block_format *format, size_t size,
-                                                               bool off_heap)
+/* What HBase's objects for `count` cells of such a block weigh. `size` sums their KeyValues. */
+static SL_ALWAYS_INLINE size_t sl_block_untagged_weight(const sl_block_format *format, size_t count,
+                                                        size_t size, bool off_heap)
 {
-    return (uint32_t)(sl_block_cells_are_views(format)
-                          ? sl_jvm_block_cell(size)
-                          : sl_jvm_decoded_cell(size - SL_KEY_VALUE_HEADER - SL_KEY_OVERHEAD, off_heap));
+    return sl_block_cells_are_views(format)
+               ? sl_jvm_block_cells(count, size)
+               : sl_jvm_decoded_cells(count, size - count * (SL_KEY_VALUE_HEADER + SL_KEY_OVERHEAD),
+                                      off_heap);
 }
 
 static SL_ALWAYS_INLINE uint32_t sl_block_cell_weight(const sl_block_format *format, const sl_cell *cell)
 {
     /* A decoded cell holds its tags without their length. */
     size_t left_out = cell->tags_size > 0 && !sl_block_cells_are_views(format) ? SL_TAGS_HEADER : 0;
-    return sl_block_untagged_cell_weight(format, sl_cell_size(cell) - left_out, cell->in_byte_buffer);
+    return (uint32_t)sl_block_untagged_weight(format, 1, sl_cell_size(cell) - left_out, cell->in_byte_buffer);
 }
 
 static SL_ALWAYS_INLINE void sl_block_cursor_stand_on(sl_block_cursor *cursor, uint32_t index)

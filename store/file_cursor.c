@@ -88,11 +88,10 @@ sl_status sl_file_cursor_read_rows(sl_cursor *cursor, sl_plain_rows *rows, sl_er
     if (!may_have_plain_cells(blocks) ||
         (rows->reversed && !(self->knows_row_before && sl_block_cursor_path_is_cached(blocks))))
         return SL_OK;
-    rows->cells.read_point = self->read_point;
-    sl_read_plain_rows(blocks, rows);
+    rows->read_point = self->read_point;
+    sl_find_plain_rows(blocks, rows);
     if (rows->run->rows == 0)
         return SL_OK;
-    rows->run->block = (sl_block *)blocks->fetched.hold.block;
     sl_status status = SL_OK;
     if (rows->reversed) {
         /* What enter_row() would have left behind. It walks down the index twice. */

@@ -4,6 +4,7 @@
 
 #include "store/cursor.h"
 #include "store/plain_cells.h"
+#include "store/plain_rows.h"
 
 typedef struct sl_file_cursor_options {
     int64_t read_point;
@@ -27,7 +28,7 @@ void sl_file_cursor_lighten(sl_cursor *cursor);
  * move must be `next`, which goes past them. */
 void sl_file_cursor_read_cells(sl_cursor *cursor, sl_plain_cells *cells);
 
-/* On the first cell of a row: reads plain rows within its block, and moves to the row after them. */
+/* On the first cell of a row: finds plain rows within its block, and moves to the row after them. */
 sl_status sl_file_cursor_read_rows(sl_cursor *cursor, sl_plain_rows *rows, sl_error *err);
 
 #endif

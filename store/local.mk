@@ -25,6 +25,7 @@ libcore_la_SOURCES += \
 	store/memstore_cursor.c \
 	store/merge.c store/merge.h \
 	store/plain_cells.c store/plain_cells.h \
+	store/plain_rows.c store/plain_rows.h \
 	store/read.h \
 	store/rewrite.c store/rewrite.h \
 	store/row_run.h \

@@ -4,7 +4,6 @@
 #define STORE_PLAIN_CELLS_H
 
 #include "store/block_cursor.h"
-#include "store/row_run.h"
 
 typedef struct sl_plain_cells {
     sl_cell *out;
@@ -19,18 +18,26 @@ typedef struct sl_plain_cells {
 /* Those that follow the cursor's cell in its row. */
 void sl_read_plain_cells(const sl_block_cursor *cursor, sl_plain_cells *cells);
 
-/* Whole rows of them, from the cursor's cell on, which begins a row. */
-typedef struct sl_plain_rows {
-    sl_plain_cells cells;
-    sl_row_run *run;
-    bool reversed;
-    const sl_bytes *bound; /* if set, neither these rows nor the one after them reach it */
-
-    /* The row after the last begins with a visible cell at this index. Reversed, the index is above 0. */
-    uint32_t next;
-    int64_t first_cell_bytes; /* of each row's successor */
-} sl_plain_rows;
-
-void sl_read_plain_rows(const sl_block_cursor *cursor, sl_plain_rows *rows);
+/* The put whose stored key is at `key`, without what only a scanner needs. */
+static SL_ALWAYS_INLINE void sl_read_plain_cell(const uint8_t *key, size_t row_size, size_t family_size,
+                                                sl_cell *cell)
+{
+    uint32_t key_size = sl_load_u32(key - 8), value_size = sl_load_u32(key - 4);
+    int64_t timestamp = (int64_t)sl_load_u64(key + key_size - 9);
+    cell->row = key + 2;
+    cell->family = key + 3 + row_size;
+    cell->qualifier = key + 3 + row_size + family_size;
+    cell->value = key + key_size;
+    cell->timestamp = timestamp;
+    cell->sequence_id = 0;
+    cell->qualifier_size = (uint32_t)(key_size - SL_KEY_OVERHEAD - row_size - family_size);
+    cell->value_size = value_size;
+    cell->heap_size = 0;
+    cell->row_size = (uint16_t)row_size;
+    cell->tags_size = 0;
+    cell->family_size = (uint8_t)family_size;
+    cell->type = SL_PUT;
+    cell->in_byte_buffer = false;
+}
 
 #endif

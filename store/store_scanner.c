@@ -274,30 +274,24 @@ static inline bool may_take_run(const sl_store_scanner *self, const sl_budget *b
            !budget->discarding && !sl_budget_size_spent(budget, SL_BETWEEN_CELLS);
 }
 
-/* As many as stay well short of every limit on size. */
-static inline sl_plain_cells plain_cells_for(const sl_store_scanner *self, const haul *taken,
-                                             const sl_budget *budget)
+/* How many bytes stay well short of every limit on size. */
+static inline int64_t bytes_to_spare(const sl_store_scanner *self, int64_t taken_in_row,
+                                     const sl_budget *budget)
 {
-    const sl_cells *out = taken->out;
-    sl_plain_cells run = {.out = out->items + out->count,
-                          .most_cells = out->capacity - out->count,
-                          .most_bytes =
-                              least(self->stream_after - self->bytes_seen, self->max_row_size - taken->bytes),
-                          .oldest_timestamp = self->matcher.columns.oldest_unexpired};
-    if (budget->size_limit > 0)
-        run.most_bytes = least(run.most_bytes, least(budget->size_limit - budget->taken.bytes,
-                                                     budget->size_limit - budget->taken.heap_bytes));
-    return run;
+    int64_t bytes = least(self->stream_after - self->bytes_seen, self->max_row_size - taken_in_row);
+    if (budget->size_limit <= 0)
+        return bytes;
+    return least(bytes, least(budget->size_limit - budget->taken.bytes,
+                              budget->size_limit - budget->taken.heap_bytes));
 }
 
-static inline void count_plain_cells(sl_store_scanner *self, const sl_plain_cells *run, sl_cells *out,
+static inline void count_plain_cells(sl_store_scanner *self, int64_t cells, int64_t bytes, int64_t heap_bytes,
                                      sl_budget *budget)
 {
-    out->count += run->count;
-    self->bytes_seen += run->bytes;
-    self->cells_seen += (int64_t)run->count;
-    budget->taken.bytes += run->bytes;
-    budget->taken.heap_bytes += run->heap_bytes;
+    self->bytes_seen += bytes;
+    self->cells_seen += cells;
+    budget->taken.bytes += bytes;
+    budget->taken.heap_bytes += heap_bytes;
 }
 
 /* A shortcut after a cell has been taken: takes the plain cells behind it at once, and leaves each count as
@@ -308,13 +302,18 @@ static inline void take_run(sl_store_scanner *self, haul *taken, sl_budget *budg
     if (!may_take_run(self, budget) || self->matcher.deletes.any ||
         (merge->waiting.count > 0 && sl_same_row(merge->waiting.items[0]->cell, merge->front->cell)))
         return;
-    sl_plain_cells run = plain_cells_for(self, taken, budget);
+    sl_cells *out = taken->out;
+    sl_plain_cells run = {.out = out->items + out->count,
+                          .most_cells = out->capacity - out->count,
+                          .most_bytes = bytes_to_spare(self, taken->bytes, budget),
+                          .oldest_timestamp = self->matcher.columns.oldest_unexpired};
     if (budget->batch_limit > 0)
         run.most_cells = (size_t)least((int64_t)run.most_cells, budget->batch_limit - budget->taken.batch);
     sl_file_cursor_read_cells(merge->front, &run);
     if (run.count == 0)
         return;
-    count_plain_cells(self, &run, taken->out, budget);
+    out->count += run.count;
+    count_plain_cells(self, (int64_t)run.count, run.bytes, run.heap_bytes, budget);
     sl_columns_count_any(&self->matcher.columns, &run.out[run.count - 1], true);
     self->taken_in_row += (int64_t)run.count;
     taken->count += run.count;
@@ -406,8 +405,8 @@ static bool find_bound(const sl_store_scanner *self, sl_bytes *bound)
     return true;
 }
 
-sl_status sl_store_scanner_next_rows(sl_store_scanner *self, sl_row_run *run, sl_cells *out,
-                                     sl_budget *budget, sl_error *err)
+sl_status sl_store_scanner_next_rows(sl_store_scanner *self, sl_row_run *run, sl_budget *budget,
+                                     sl_error *err)
 {
     /* `front_counted` says that the cell has been looked at in this call, as the end of the row before. */
     if (!self->takes_runs || !front_cell(self) || self->matcher.in_row || !self->front_counted ||
@@ -415,13 +414,14 @@ sl_status sl_store_scanner_next_rows(sl_store_scanner *self, sl_row_run *run, sl
         return SL_OK;
     sl_cursor *front = self->sources.merge.front;
     sl_bytes bound;
-    sl_plain_rows rows = {.cells = plain_cells_for(self, &(haul){.out = out}, budget),
-                          .run = run,
+    sl_plain_rows rows = {.run = run,
+                          .most_bytes = bytes_to_spare(self, 0, budget),
+                          .oldest_timestamp = self->matcher.columns.oldest_unexpired,
                           .reversed = self->read.read->reversed,
                           .bound = find_bound(self, &bound) ? &bound : NULL};
     sl_status status =
         front->uncharged_block_bytes == 0 ? sl_file_cursor_read_rows(front, &rows, err) : SL_OK;
-    count_plain_cells(self, &rows.cells, out, budget);
+    count_plain_cells(self, rows.cells, rows.bytes, rows.heap_bytes, budget);
     self->bytes_seen += rows.first_cell_bytes;
     if (budget->last_row && run->rows > 0)
         sl_buffer_set(budget->last_row, sl_cell_row(front->cell), NULL);

@@ -28,9 +28,9 @@ sl_status sl_store_scanner_open_rewrite(sl_store *store, const sl_store_files *f
  * will follow these. Their bytes stay valid until the scanner is lightened or shipped. */
 sl_status sl_store_scanner_next(sl_store_scanner *scanner, sl_cells *out, sl_budget *budget, sl_error *err);
 
-/* Between two rows: appends a run of whole rows, which may be empty, and after which another row follows. */
-sl_status sl_store_scanner_next_rows(sl_store_scanner *scanner, sl_row_run *run, sl_cells *out,
-                                     sl_budget *budget, sl_error *err);
+/* Between two rows: passes a run of whole rows, which may be empty, and after which another row follows. */
+sl_status sl_store_scanner_next_rows(sl_store_scanner *scanner, sl_row_run *run, sl_budget *budget,
+                                     sl_error *err);
 
 /* The cells so far are no longer needed. Frees what memory it can without changing any counter. */
 sl_status sl_store_scanner_lighten(sl_store_scanner *scanner, sl_error *err);

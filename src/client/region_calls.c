@@ -48,7 +48,7 @@ static sl_status try_once(sl_region_calls *calls, bool again, sl_scan_reply *rep
                                .timeout_ms = calls->config.rpc_timeout_ms,
                                .handles_partials = true,
                                .handles_heartbeats = true,
-                               .borrows_blocks = true};
+                               .borrows_blocks = !calls->scan->allow_partial};
     status = send(calls, &request, reply, err);
     if (status != SL_OK)
         return status;

@@ -8,12 +8,15 @@
 #include "src/client/region_calls.h"
 #include "src/explain/describe.h"
 #include "src/schema/names.h"
+#include "store/row_run.h"
 
 struct sl_scanner {
     const sl_allocator *memory;
     sl_region_calls calls;
     sl_assembler assembler;
     size_t handed_out; /* of the assembler's ready results */
+    sl_result in_hand; /* the last one that was read from its block, with its cells */
+    sl_cells cells_in_hand;
 
     /* The first `in_use` replies hold the bytes of ready or pending cells; the others are spare. */
     SL_VECTOR(sl_scan_reply) replies;
@@ -119,6 +122,21 @@ static sl_scan_reply *spare_reply(sl_scanner *self)
     return &self->replies.items[self->in_use];
 }
 
+/* A row is read from its block only as it is handed out, so its cells never leave the processor's cache.
+ * NULL when memory has run out. */
+static inline const sl_result *with_cells(sl_scanner *self, const sl_result *result)
+{
+    if (!result->block)
+        return result;
+    if (!sl_vector_reserve(self->memory, &self->cells_in_hand, result->count))
+        return NULL;
+    self->in_hand.cells = self->cells_in_hand.items;
+    self->in_hand.count = result->count;
+    sl_read_block_row(result->block, result->first_in_block, result->count, self->calls.scan->read.reversed,
+                      self->cells_in_hand.items);
+    return &self->in_hand;
+}
+
 static sl_status take_reply(sl_scanner *self, const sl_scan_reply *reply, allowance *left, sl_error *err)
 {
     sl_assembler *assembler = &self->assembler;
@@ -141,7 +159,9 @@ static sl_status take_reply(sl_scanner *self, const sl_scan_reply *reply, allowa
     }
     if (status != SL_OK || assembler->ready.count == first)
         return status;
-    const sl_result *last = &assembler->ready.items[assembler->ready.count - 1];
+    const sl_result *last = with_cells(self, &assembler->ready.items[assembler->ready.count - 1]);
+    if (!last)
+        return sl_out_of_memory(err);
     self->has_resume_row = true;
     self->resume_inclusive = last->partial;
     return sl_buffer_set(&self->resume_row, sl_result_row(last), err);
@@ -231,7 +251,10 @@ sl_status sl_scanner_next(sl_scanner *self, const sl_result **out, sl_error *err
         return sl_fail(err, self->failure.status, "%s", self->failure.message);
     if (self->handed_out == self->assembler.ready.count)
         return SL_END;
-    *out = &self->assembler.ready.items[self->handed_out++];
+    *out = with_cells(self, &self->assembler.ready.items[self->handed_out]);
+    if (!*out)
+        return sl_out_of_memory(err);
+    self->handed_out++;
     return SL_OK;
 }
 
@@ -305,6 +328,7 @@ static void free_scanner(sl_scanner *self)
         sl_scan_reply_destroy(&self->replies.items[i]);
     sl_vector_free(self->memory, &self->replies);
     sl_assembler_destroy(&self->assembler);
+    sl_vector_free(self->memory, &self->cells_in_hand);
     sl_buffer_free(&self->resume_row);
     sl_buffer_free(&self->calls.location.start);
     sl_buffer_free(&self->calls.location.end);

@@ -303,14 +303,14 @@ sl_status sl_region_scanner_next(sl_region_scanner *self, sl_cells *out, sl_budg
     return failure != SL_OK ? failure : done ? SL_END : status;
 }
 
-sl_status sl_region_scanner_next_rows(sl_region_scanner *self, sl_row_run *run, sl_cells *out,
-                                      sl_budget *budget, sl_error *err)
+sl_status sl_region_scanner_next_rows(sl_region_scanner *self, sl_row_run *run, sl_budget *budget,
+                                      sl_error *err)
 {
     const sl_merge *merge = &self->essential.merge;
     run->rows = 0;
     if (self->filter || !merge->front || merge->waiting.count > 0)
         return SL_OK;
-    sl_status status = sl_store_scanner_next_rows((sl_store_scanner *)merge->front, run, out, budget, err);
+    sl_status status = sl_store_scanner_next_rows((sl_store_scanner *)merge->front, run, budget, err);
     budget->rows_scanned += run->rows;
     return status;
 }

@@ -31,10 +31,10 @@ void sl_region_scanner_close(sl_region_scanner *scanner);
  * until its next move. After a failure it can only be closed. */
 sl_status sl_region_scanner_next(sl_region_scanner *scanner, sl_cells *out, sl_budget *budget, sl_error *err);
 
-/* After a whole row: appends a run of further ones, which may be empty. It neither spends the budget nor ends
+/* After a whole row: passes a run of further ones, which may be empty. It neither spends the budget nor ends
  * the scan. */
-sl_status sl_region_scanner_next_rows(sl_region_scanner *scanner, sl_row_run *run, sl_cells *out,
-                                      sl_budget *budget, sl_error *err);
+sl_status sl_region_scanner_next_rows(sl_region_scanner *scanner, sl_row_run *run, sl_budget *budget,
+                                      sl_error *err);
 
 sl_status sl_region_scanner_shipped(sl_region_scanner *scanner, sl_error *err);
 

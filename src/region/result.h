@@ -4,14 +4,16 @@
 
 #include "blockcache/jvm_sizes.h"
 #include "src/scanlab.h"
-#include "store/cell.h"
+#include "store/hfile/block.h"
 
 struct sl_result {
     const sl_cell *cells; /* a cursor has one that is not counted, for its row */
     size_t count;
     int64_t heap_bytes; /* of packed cells, if already summed; else 0 */
     bool partial, cursor;
-    bool borrowed; /* its cells are still in their block */
+    /* Only in a reply that borrows blocks: instead of `cells`, where sl_read_block_row() finds them. */
+    uint32_t first_in_block;
+    const sl_block *block;
 };
 
 /* The room that sl_pack_cells() needs. */
@@ -26,17 +28,6 @@ static inline size_t sl_packed_size(const sl_cell *cells, size_t count)
 /* Copies stored cells into `out` as an RPC's cell block holds them, without tags, and points them at the
  * copies. Returns what they then weigh in a client. */
 int64_t sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out);
-
-/* Only the weighing, for stored or packed cells that have no tags. */
-static inline int64_t sl_weigh_for_client(sl_cell *cells, size_t count)
-{
-    int64_t heap_bytes = 0;
-    for (sl_cell *cell = cells; cell < cells + count; cell++) {
-        size_t size = SL_KEY_VALUE_HEADER + 2 + (size_t)(cell->value - cell->row) + cell->value_size;
-        heap_bytes += cell->heap_size = (uint32_t)sl_jvm_cell_with_own_array(size);
-    }
-    return heap_bytes;
-}
 
 /* For packed cells whose bytes have moved. Returns their end. */
 const uint8_t *sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed);

@@ -23,8 +23,8 @@ typedef struct sl_scan_request {
     int64_t timeout_ms;     /* 0 for none */
     bool handles_partials, handles_heartbeats;
     bool renew, close;
-    /* The caller reads the cells and not the cell block, so they may stay in their blocks. It then destroys
-     * the reply with the server's lock held. */
+    /* The caller can read a whole row from its block, so any result that follows another whole row may stay
+     * there. It then destroys the reply with the server's lock held. */
     bool borrows_blocks;
 } sl_scan_request;
 
@@ -35,9 +35,9 @@ typedef struct sl_scan_reply {
     bool answered; /* not for a renewal, or a scanner that was closed already: then only the id is set */
     bool more_results, more_in_region, heartbeat;
     SL_VECTOR(sl_result) results;
-    sl_cells cells;                 /* of all the results */
+    sl_cells cells;                 /* of all the results that are not in a block */
     sl_buffer cell_block;           /* the cells' bytes */
-    SL_VECTOR(sl_block *) borrowed; /* the rest of their bytes, if the request allowed that */
+    SL_VECTOR(sl_block *) borrowed; /* those blocks */
     sl_buffer cursor_row;           /* with a heartbeat, if the scan asked for it */
     sl_counts counts; /* the server's part of the ScanMetrics, and what the call did to the cache */
 } sl_scan_reply;

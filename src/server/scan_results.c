@@ -71,9 +71,12 @@ static void follow_cell_block(sl_scan_reply *reply, size_t cell_count)
 {
     const uint8_t *packed = reply->cell_block.data;
     const sl_result *result = reply->results.items;
-    for (size_t at = 0; at < cell_count; at += result++->count)
-        if (!result->borrowed)
-            packed = sl_point_at_packed(reply->cells.items + at, result->count, packed);
+    for (size_t at = 0; at < cell_count; result++) {
+        if (result->block)
+            continue;
+        packed = sl_point_at_packed(reply->cells.items + at, result->count, packed);
+        at += result->count;
+    }
 }
 
 /* Room in the cell block for the cells from `first` on, or NULL. Packing cells as they come finds them still
@@ -113,7 +116,8 @@ static bool borrow(reading *self, sl_block *block)
     sl_scan_reply *reply = self->reply;
     if (reply->borrowed.count > 0 && reply->borrowed.items[reply->borrowed.count - 1] == block)
         return true;
-    if (!self->request->borrows_blocks || self->borrowed_block_bytes > 2 * self->budget.taken.bytes)
+    if (!self->request->borrows_blocks || self->lease->record->explanation ||
+        self->borrowed_block_bytes > 2 * self->budget.taken.bytes)
         return false;
     reply->borrowed.items[reply->borrowed.count++] = block;
     sl_block_retain(block);
@@ -121,48 +125,62 @@ static bool borrow(reading *self, sl_block *block)
     return true;
 }
 
-/* Makes results of the run, whose cells begin at `first` and would pack into `size` bytes. */
-static sl_status add_run(reading *self, const sl_row_run *run, size_t first, int64_t size, sl_error *err)
+/* For the run's results, which are the reply's last and pack into `size` bytes. */
+static sl_status pack_run(reading *self, const sl_row_run *run, int64_t size, sl_error *err)
+{
+    sl_scan_reply *reply = self->reply;
+    sl_cells *cells = &reply->cells;
+    size_t first = cells->count;
+    for (const sl_block_row *row = run->row; row < run->row + run->rows; row++) {
+        if (!sl_vector_reserve(reply->cell_block.memory, cells, row->count))
+            return sl_out_of_memory(err);
+        sl_read_block_row(run->block, row->first, row->count, self->lease->scan->read.reversed,
+                          cells->items + cells->count);
+        cells->count += row->count;
+    }
+    uint8_t *room = room_to_pack(reply, first, (size_t)size);
+    if (!room)
+        return sl_out_of_memory(err);
+    sl_pack_cells(cells->items + first, cells->count - first, room);
+    return SL_OK;
+}
+
+static sl_status add_run(reading *self, const sl_row_run *run, int64_t size, sl_error *err)
 {
     sl_scan_reply *reply = self->reply;
     const sl_allocator *memory = reply->cell_block.memory;
     if (!sl_vector_reserve(memory, &reply->results, run->rows) ||
         !sl_vector_reserve(memory, &reply->borrowed, 1))
         return sl_out_of_memory(err);
-    bool borrowed = borrow(self, run->block);
-    uint8_t *room = borrowed ? NULL : room_to_pack(reply, first, (size_t)size);
-    if (!borrowed && !room)
-        return sl_out_of_memory(err);
-    sl_cell *cells = reply->cells.items + first;
-    if (borrowed)
-        self->borrowed_cell_bytes += size;
-    else
-        sl_pack_cells(cells, reply->cells.count - first, room);
-    for (size_t i = 0; i < run->rows; cells += run->cells_in_row[i++])
-        reply->results.items[reply->results.count++] =
-            (sl_result){.count = run->cells_in_row[i],
-                        .heap_bytes = sl_weigh_for_client(cells, run->cells_in_row[i]),
-                        .borrowed = borrowed};
+    const sl_block *borrowed = borrow(self, run->block) ? run->block : NULL;
+    sl_result *result = reply->results.items + reply->results.count;
+    reply->results.count += run->rows;
+    for (const sl_block_row *row = run->row, *end = row + run->rows; row < end; row++)
+        *result++ = (sl_result){.count = row->count,
+                                .heap_bytes = row->weight_in_client,
+                                .first_in_block = row->first,
+                                .block = borrowed};
+    if (!borrowed)
+        return pack_run(self, run, size, err);
+    self->borrowed_cell_bytes += size;
     return SL_OK;
 }
 
 /* After a whole row that has not ended the reply: the rows that can follow without a decision. */
 static sl_status read_runs(sl_call *call, reading *self, sl_error *err)
 {
-    sl_scan_reply *reply = self->reply;
     sl_row_run run;
     sl_status status;
     do {
-        size_t first = reply->cells.count;
         int64_t bytes_before = self->budget.taken.bytes;
         run.most_rows = rows_to_spare(self);
-        status = sl_region_scanner_next_rows(self->lease->scanner, &run, &reply->cells, &self->budget, err);
+        status = sl_region_scanner_next_rows(self->lease->scanner, &run, &self->budget, err);
         if (status != SL_OK || run.rows == 0)
             return status;
         call->counts.of[SL_READ_REQUESTS] += (int64_t)run.rows;
         self->lease->region->read_requests += (int64_t)run.rows;
         self->complete_rows += (int64_t)run.rows;
-        status = add_run(self, &run, first, self->budget.taken.bytes - bytes_before, err);
+        status = add_run(self, &run, self->budget.taken.bytes - bytes_before, err);
     } while (status == SL_OK && run.rows == SL_LONGEST_ROW_RUN);
     return status;
 }
@@ -251,8 +269,13 @@ static sl_status read_shaken(sl_call *call, reading *self, sl_error *err)
 static void point_results_at_cells(sl_scan_reply *reply)
 {
     const sl_cell *next = reply->cells.items;
-    for (size_t i = 0; i < reply->results.count; next += reply->results.items[i++].count)
-        reply->results.items[i].cells = next;
+    for (size_t i = 0; i < reply->results.count; i++) {
+        sl_result *result = &reply->results.items[i];
+        if (result->block)
+            continue;
+        result->cells = next;
+        next += result->count;
+    }
 }
 
 sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease *lease, int64_t ms_per_cell,

@@ -11,6 +11,7 @@
 enum {
     CELLS_PER_SIGNPOST = 16,
     ENTRIES_PER_SIGNPOST = 4,
+    BYTES_PER_CELL = sizeof(uint32_t) + 1, /* its offset, and room for its note in a survey */
 };
 
 typedef struct owning_block {
@@ -23,6 +24,7 @@ static void forget_contents(owning_block *owner)
     owner->storage = owner->block.cell_offsets = NULL;
     owner->block.data = (sl_bytes){0};
     owner->block.signposts = (sl_signposts){0};
+    owner->block.survey = (sl_survey){0};
 }
 
 static void empty(sl_cached_block *cached)
@@ -47,6 +49,7 @@ void sl_block_refill(sl_block *block, sl_block *same)
     block->cell_offsets = same->cell_offsets;
     block->cell_count = same->cell_count;
     block->signposts = same->signposts;
+    block->survey = same->survey;
     block->cached.real_size = same->cached.real_size;
     forget_contents((owning_block *)same);
 }
@@ -156,7 +159,7 @@ static bool skip_cell(sl_input *in, bool has_tags, bool has_sequence_id)
 static sl_status find_cells(sl_block *block, const sl_block_format *format, sl_error *err)
 {
     size_t most = block->data.size / (SL_KEY_VALUE_HEADER + SL_KEY_OVERHEAD);
-    uint32_t *offsets = sl_alloc(block->memory, most * sizeof *offsets), count = 0;
+    uint32_t *offsets = sl_alloc(block->memory, (most + 1) * BYTES_PER_CELL), count = 0;
     if (!offsets)
         return sl_out_of_memory(err);
     block->cell_offsets = offsets;
@@ -167,9 +170,11 @@ static sl_status find_cells(sl_block *block, const sl_block_format *format, sl_e
             return sl_damaged(err, "cell %" PRIu32 " of the block is malformed", count + 1);
         offsets[count++] = offset;
     } while (in.left > 0);
-    offsets = sl_resize(block->memory, offsets, count * sizeof *offsets);
+    offsets = sl_resize(block->memory, offsets, (count + 1) * (size_t)BYTES_PER_CELL);
     if (!offsets)
         return sl_out_of_memory(err);
+    offsets[count] = (uint32_t)block->data.size;
+    block->survey.notes = (uint8_t *)(offsets + count + 1);
     block->cell_offsets = offsets;
     block->cell_count = count;
     return SL_OK;
@@ -239,7 +244,7 @@ static sl_status fill(owning_block *owner, const sl_block_format *format, sl_byt
     status = check_payload(block, format, err);
     if (status == SL_OK && !put_up_signposts(block))
         return sl_out_of_memory(err);
-    block->cached.real_size = block->data.size + block->cell_count * sizeof *block->cell_offsets +
+    block->cached.real_size = block->data.size + block->cell_count * (size_t)BYTES_PER_CELL +
                               block->signposts.count * sizeof *block->signposts.marks;
     return status;
 }

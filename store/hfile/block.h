@@ -20,6 +20,13 @@ typedef enum sl_block_type {
     SL_BLOCK_DELETE_BLOOM_META,
 } sl_block_type;
 
+/* See survey.h. */
+typedef struct sl_survey {
+    uint8_t *notes; /* one for each cell */
+    int64_t oldest_timestamp, newest_sequence_id;
+    bool done;
+} sl_survey;
+
 /* Made with `kind`, `serialized_size`, `real_size`, `empty`, `references`, `destroy` and the key's offset set
  * in `cached`. */
 typedef struct sl_block {
@@ -31,11 +38,13 @@ typedef struct sl_block {
     uint32_t next_disk_size; /* of the block that follows it; 0 if unknown */
     uint32_t payload_size;   /* uncompressed but still encoded, as the header states it */
     /* The payload. For cells, whatever the encoding: KeyValues, each followed by its tags and sequence id if
-     * the file has those. There is at least one, and `cell_offsets` says where each starts. */
+     * the file has those. There is at least one, and `cell_offsets` says where each starts and the last ends.
+     */
     sl_bytes data;
     const uint32_t *cell_offsets;
     uint32_t cell_count;
     sl_signposts signposts; /* to its cells or its index entries */
+    sl_survey survey;
 } sl_block;
 
 /* From a block's bytes as they lie on disk, at `offset` of the file that `path` names in messages. */
