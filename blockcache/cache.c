@@ -8,6 +8,10 @@ enum {
     REAL_SIZE_ALLOWANCE = 16 * 1024 * 1024,
 };
 
+enum {
+    BLOCK_HEAD_BYTES = 256,
+};
+
 struct sl_cache {
     sl_cache_directory directory;
     sl_lru lru;
@@ -62,6 +66,9 @@ sl_block_hold sl_cache_get(sl_cache *cache, sl_block_key key, sl_block_kind expe
             sl_cache_directory_tell(&cache->directory, SL_CACHE_MISSED, key, NULL);
         return (sl_block_hold){0};
     }
+    /* A get waits mostly for memory: ask for the block, and what its maker keeps behind it, in one go. */
+    for (size_t at = 0; at < BLOCK_HEAD_BYTES; at += 64)
+        __builtin_prefetch((const char *)entry->block + at);
     cache->hits[expected]++;
     sl_cache_directory_tell(&cache->directory, SL_CACHE_HIT, key, entry->block);
     if (entry->bucket)

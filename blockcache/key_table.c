@@ -19,7 +19,7 @@ void sl_key_table_free(sl_key_table *table, const sl_allocator *memory)
 
 bool sl_key_table_reserve(sl_key_table *table, const sl_allocator *memory)
 {
-    if (table->count < table->chain_count)
+    if (table->count < table->chain_count / 2)
         return true;
     sl_key_table grown = {.chain_count = table->chain_count ? table->chain_count * 2 : FIRST_CHAIN_COUNT};
     grown.chains = sl_alloc_zeroed(memory, grown.chain_count, sizeof(sl_key_node *));

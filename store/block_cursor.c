@@ -75,7 +75,7 @@ static sl_status fetch(sl_block_cursor *cursor, int64_t offset, uint32_t disk_si
     return sl_store_file_fetch(cursor->file, cursor->handle, request, out, err);
 }
 
-/* Takes over the hold, which is empty at the end of the file. */
+/* Takes over the hold, which is empty at the end of the file. The caller chooses the cell to stand on. */
 static sl_status enter(sl_block_cursor *cursor, sl_fetched_block fetched, sl_error *err)
 {
     if (cursor->block &&
@@ -91,8 +91,15 @@ static sl_status enter(sl_block_cursor *cursor, sl_fetched_block fetched, sl_err
     /* Only a walk down the index tells where the next block begins. */
     cursor->base.next_block_key = NULL;
     cursor->in_last_block = false;
-    sl_block_cursor_stand_on(cursor, 0);
     return SL_OK;
+}
+
+static sl_status enter_at_start(sl_block_cursor *cursor, sl_fetched_block fetched, sl_error *err)
+{
+    sl_status status = enter(cursor, fetched, err);
+    if (status == SL_OK)
+        sl_block_cursor_stand_on(cursor, 0);
+    return status;
 }
 
 sl_status sl_block_cursor_next_block(sl_block_cursor *cursor, sl_error *err)
@@ -107,7 +114,7 @@ sl_status sl_block_cursor_next_block(sl_block_cursor *cursor, sl_error *err)
         if (status != SL_OK)
             return status;
         if (block_of(fetched)->type == SL_BLOCK_DATA)
-            return enter(cursor, fetched, err);
+            return enter_at_start(cursor, fetched, err);
         size = block_of(fetched)->disk_size;
         next_size = block_of(fetched)->next_disk_size;
         release(cursor, fetched.hold);
@@ -126,7 +133,7 @@ sl_status sl_block_cursor_first(sl_block_cursor *cursor, sl_error *err)
     }
     sl_fetched_block fetched;
     sl_status status = fetch(cursor, hfile->first_data_offset, 0, SL_KIND_DATA, &fetched, err);
-    return status == SL_OK ? enter(cursor, fetched, err) : status;
+    return status == SL_OK ? enter_at_start(cursor, fetched, err) : status;
 }
 
 /* One level of the index: the root if `block` is NULL. */
@@ -185,6 +192,7 @@ static sl_status descend(sl_block_cursor *cursor, const index_level *level, cons
     if (count == level->count)
         return SL_OK;
     found->bound = entry_at(level, count).key;
+    __builtin_prefetch(found->bound.data);
     if (!level->block)
         return SL_OK;
     sl_status status = sl_buffer_set(&cursor->next_bound, found->bound, err);

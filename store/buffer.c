@@ -71,9 +71,3 @@ void sl_buffer_printf(sl_buffer *buffer, const char *format, ...)
     vsnprintf(room, size + 1, format, arguments);
     va_end(arguments);
 }
-
-void sl_buffer_free(sl_buffer *buffer)
-{
-    sl_free(buffer->memory, buffer->data);
-    *buffer = (sl_buffer){.memory = buffer->memory};
-}

@@ -78,6 +78,10 @@ static inline sl_status sl_buffer_set(sl_buffer *buffer, sl_bytes bytes, sl_erro
 }
 
 /* Leaves it empty and usable. */
-void sl_buffer_free(sl_buffer *buffer);
+static inline void sl_buffer_free(sl_buffer *buffer)
+{
+    sl_free(buffer->memory, buffer->data);
+    *buffer = (sl_buffer){.memory = buffer->memory};
+}
 
 #endif

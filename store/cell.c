@@ -84,8 +84,10 @@ sl_cell sl_last_on_column(const sl_cell *cell)
 
 sl_cell sl_last_on_row(sl_bytes row)
 {
-    sl_cell first = sl_first_on_row(row);
-    return sl_last_on_column(&first);
+    sl_cell key = sl_first_on_row(row);
+    key.timestamp = SL_OLDEST;
+    key.type = SL_TYPE_MINIMUM;
+    return key;
 }
 
 bool sl_key_is_valid(sl_bytes key)

@@ -139,6 +139,12 @@ sl_cell sl_last_on_column(const sl_cell *cell);
 /* Whether the lengths inside a stored key add up. */
 bool sl_key_is_valid(sl_bytes key);
 
+/* Of a valid stored key. */
+static inline sl_bytes sl_key_row(const uint8_t *key)
+{
+    return (sl_bytes){key + 2, sl_load_u16(key)};
+}
+
 /* Points a cell's key at a valid stored key, and leaves its other fields alone. */
 static inline void sl_cell_read_key(sl_cell *cell, const uint8_t *key, size_t size)
 {

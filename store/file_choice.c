@@ -99,8 +99,7 @@ static bool overlaps_rows(const sl_hfile *hfile, const sl_read *read)
         return false;
     sl_bytes low = read->reversed ? read->stop : read->start,
              high = read->reversed ? read->start : read->stop;
-    sl_cell first = sl_hfile_first_key(hfile);
-    return (high.size == 0 || sl_compare_row_to(&first, high) <= 0) &&
+    return (high.size == 0 || sl_bytes_compare(sl_hfile_first_row(hfile), high) <= 0) &&
            sl_compare_row_to(&hfile->last_key, low) >= 0;
 }
 

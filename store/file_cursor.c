@@ -81,6 +81,21 @@ void sl_file_cursor_read_cells(sl_cursor *cursor, sl_plain_cells *cells)
     self->blocks.index += (uint32_t)cells->count;
 }
 
+size_t sl_file_cursor_pass_cells(sl_cursor *cursor)
+{
+    file_cursor *self = (file_cursor *)cursor;
+    sl_block_cursor *blocks = &self->blocks;
+    if (!may_have_plain_cells(blocks) || blocks->file->hfile->max_cell_sequence_id > self->read_point)
+        return 0;
+    const sl_block *block = blocks->block;
+    uint32_t first = blocks->index + 1, end = first;
+    while (end < block->cell_count &&
+           sl_cell_is_in_row(&blocks->cell, sl_key_row(sl_block_key_at(block, end).data)))
+        end++;
+    blocks->index = end - 1;
+    return end - first;
+}
+
 sl_status sl_file_cursor_read_rows(sl_cursor *cursor, sl_plain_rows *rows, sl_error *err)
 {
     file_cursor *self = (file_cursor *)cursor;

@@ -13,8 +13,7 @@ static uint32_t start_of_row_before(const uint8_t *notes, uint32_t index)
 
 static bool reaches_bound(const sl_plain_rows *rows, const sl_block *block, uint32_t index)
 {
-    const uint8_t *key = sl_block_key_at(block, index).data;
-    int order = sl_bytes_compare((sl_bytes){key + 2, sl_load_u16(key)}, *rows->bound);
+    int order = sl_bytes_compare(sl_key_row(sl_block_key_at(block, index).data), *rows->bound);
     return rows->reversed ? order <= 0 : order >= 0;
 }
 

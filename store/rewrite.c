@@ -247,8 +247,8 @@ sl_status sl_store_write_range(sl_store *store, const sl_new_file *file, const s
                         start, end};
     if (!sl_hfile_overlaps(source, start, end))
         return SL_OK;
-    sl_cell first = sl_hfile_first_key(source);
-    if (sl_compare_row_to(&first, start) >= 0 && is_before_end(&range, &source->last_key)) {
+    if (sl_bytes_compare(sl_hfile_first_row(source), start) >= 0 &&
+        is_before_end(&range, &source->last_key)) {
         sl_status copied =
             sl_file_copy(&source->file, source->size, file->path, store->context->sync_files, err);
         return conclude(&range.to, copied, bulk_sequence_id, out, err);

@@ -100,6 +100,13 @@ static sl_status seek_past_row(sl_store_scanner *self, const sl_cell *cell, sl_e
     return seek_onwards(self, &key, err);
 }
 
+/* Whether the rest of the front cell's row lies in one file alone. */
+static inline bool row_is_in_one_file(const sl_merge *merge)
+{
+    return merge->front->is_file &&
+           (merge->waiting.count == 0 || !sl_same_row(merge->waiting.items[0]->cell, merge->front->cell));
+}
+
 /* Stepping is cheaper than seeking while the target lies in the block at hand. Steps past the cell's row or
  * column if that is known to hold all the way, and returns SL_END if a seek must do the rest. */
 static sl_status step_past(sl_store_scanner *self, const sl_cell *cell, const sl_cell *target, bool whole_row,
@@ -111,6 +118,8 @@ static sl_status step_past(sl_store_scanner *self, const sl_cell *cell, const sl
         const sl_cell *next_block = merge->front->next_block_key;
         if (!next_block || sl_compare_keys(next_block, target) < 0)
             return SL_END;
+        if (whole_row && row_is_in_one_file(merge) && sl_same_row(cell, merge->front->cell))
+            self->cells_seen += (int64_t)sl_file_cursor_pass_cells(merge->front);
         sl_status status = sl_merge_next(merge, err);
         if (status != SL_OK)
             return status;
@@ -299,8 +308,7 @@ static inline void count_plain_cells(sl_store_scanner *self, int64_t cells, int6
 static inline void take_run(sl_store_scanner *self, haul *taken, sl_budget *budget)
 {
     const sl_merge *merge = &self->sources.merge;
-    if (!may_take_run(self, budget) || self->matcher.deletes.any ||
-        (merge->waiting.count > 0 && sl_same_row(merge->waiting.items[0]->cell, merge->front->cell)))
+    if (!may_take_run(self, budget) || self->matcher.deletes.any || !row_is_in_one_file(merge))
         return;
     sl_cells *out = taken->out;
     sl_plain_cells run = {.out = out->items + out->count,

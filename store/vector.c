@@ -5,7 +5,8 @@
 void *sl_vector_grow(const sl_allocator *memory, void *items, size_t *capacity, size_t needed,
                      size_t item_size)
 {
-    if (needed > SIZE_MAX / 4 / item_size)
+    size_t size;
+    if (__builtin_mul_overflow(needed, item_size, &size) || size > SIZE_MAX / 4)
         return items;
     size_t wanted = *capacity > 0 ? 2 * *capacity : 4;
     if (wanted < needed)

@@ -92,9 +92,8 @@ sl_status sl_region_find_middle(const sl_region *region, sl_buffer *row, sl_erro
     sl_status status = hfile ? sl_hfile_middle_row(hfile, row, err) : SL_END;
     if (status != SL_OK)
         return status;
-    sl_cell first = sl_hfile_first_key(hfile);
     sl_bytes middle = sl_buffer_bytes(row);
-    if (!sl_cell_is_in_row(&first, middle) && !sl_cell_is_in_row(&hfile->last_key, middle))
+    if (!sl_bytes_equal(sl_hfile_first_row(hfile), middle) && !sl_cell_is_in_row(&hfile->last_key, middle))
         return SL_OK;
     status = sl_buffer_set(row, sl_cell_row(&hfile->last_key), err);
     return status == SL_OK ? SL_END : status;

@@ -48,7 +48,7 @@ sl_status sl_hfile_read_block(const sl_hfile *hfile, int64_t offset, uint32_t di
                               sl_error *err);
 
 /* Only for a file with cells. */
-sl_cell sl_hfile_first_key(const sl_hfile *hfile);
+sl_bytes sl_hfile_first_row(const sl_hfile *hfile);
 
 /* The row of the middle data block's index key. Only for a file with cells. */
 sl_status sl_hfile_middle_row(const sl_hfile *hfile, sl_buffer *row, sl_error *err);

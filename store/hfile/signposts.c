@@ -1,9 +1,6 @@
 #include "store/hfile/signposts.h"
 
-static sl_bytes row_of(sl_bytes key)
-{
-    return (sl_bytes){key.data + 2, sl_load_u16(key.data)};
-}
+#include "store/cell.h"
 
 /* Padded with zeroes, so that a later row never has a smaller mark. */
 static uint64_t mark_of(sl_bytes row, size_t skipped)
@@ -26,11 +23,11 @@ bool sl_signposts_build(sl_signposts *signposts, const sl_allocator *memory, sl_
     uint64_t *marks = sl_alloc(memory, mark_count * sizeof *marks);
     if (!marks)
         return false;
-    sl_bytes first = row_of(key_at(keys, 0)), last = row_of(key_at(keys, count - 1));
+    sl_bytes first = sl_key_row(key_at(keys, 0).data), last = sl_key_row(key_at(keys, count - 1).data);
     while (shared < first.size && shared < last.size && first.data[shared] == last.data[shared])
         shared++;
     for (size_t i = 0; i < mark_count; i++)
-        marks[i] = mark_of(row_of(key_at(keys, i * stride)), shared);
+        marks[i] = mark_of(sl_key_row(key_at(keys, i * stride).data), shared);
     *signposts = (sl_signposts){{first.data, shared}, marks, (uint32_t)mark_count, stride};
     return true;
 }
