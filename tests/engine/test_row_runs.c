@@ -112,6 +112,7 @@ static sl_scan *random_scan(uint64_t *random)
     sl_scan_set_allow_partial(scan, below(random, 4) == 0);
     sl_scan_set_need_cursor(scan, below(random, 4) == 0);
     sl_scan_set_cache_blocks(scan, below(random, 4) > 0);
+    sl_scan_set_explain(scan, below(random, 8) == 0);
     return scan;
 }
 
@@ -235,11 +236,14 @@ static void signposts_rule_out_only_other_rows(void **state)
 
 typedef struct census {
     long live, most;
+    long fails_in; /* counts down to the allocation that fails; 0 for none */
 } census;
 
 static void *counting_resize(void *context, void *memory, size_t size)
 {
     census *self = context;
+    if (size > 0 && self->fails_in > 0 && --self->fails_in == 0)
+        return NULL;
     self->live += (memory == NULL) - (size == 0);
     self->most = self->live > self->most ? self->live : self->most;
     return sl_system_allocator.resize(NULL, memory, size);
@@ -306,6 +310,44 @@ static void results_outlast_their_blocks_in_the_cache_and_their_server(void **st
     sl_scan_free(scan);
 }
 
+/* Rows grow wider, so the room for their cells is allocated again and again. */
+static void a_run_without_memory_fails_and_loses_no_row(void **state)
+{
+    (void)state;
+    census allocations = {0};
+    sl_server *server = open_counted_server(&allocations);
+    sl_error err;
+    for (int column = 0; column < 40; column++)
+        run_step(
+            server,
+            "{'op':'load','table':'t','prefix':'r','from':%d,'rows':%d,'columns':['f:%d'],'value_bytes':9}",
+            column, 40 - column, column);
+    assert_ok(sl_flush(server, "t", &err));
+    for (int packed = 0; packed < 2; packed++) {
+        sl_scan *scan = sl_scan_new();
+        sl_scan_set_allow_partial(scan, packed);
+        long failures = 0;
+        for (bool struck = true; struck; failures++) {
+            sl_scanner *scanner;
+            assert_ok(sl_scanner_open(server, "t", scan, &scanner, &err));
+            allocations.fails_in = failures + 1;
+            const sl_result *result;
+            sl_status status;
+            size_t rows = 0;
+            while ((status = sl_scanner_next(scanner, &result, &err)) == SL_OK)
+                assert_int_equal(sl_result_count(result), ++rows);
+            struck = allocations.fails_in == 0;
+            allocations.fails_in = 0;
+            assert_true(status == SL_END ? rows == 40 : struck && status == SL_NO_MEMORY);
+            sl_scanner_close(scanner);
+        }
+        assert_true(failures > 10);
+        sl_scan_free(scan);
+    }
+    sl_server_close(server);
+    assert_int_equal(allocations.live, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -313,6 +355,7 @@ int main(void)
         cmocka_unit_test(signposts_rule_out_only_other_rows),
         cmocka_unit_test(a_scan_that_drops_every_row_holds_few_of_its_blocks),
         cmocka_unit_test(results_outlast_their_blocks_in_the_cache_and_their_server),
+        cmocka_unit_test(a_run_without_memory_fails_and_loses_no_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -225,6 +225,23 @@ static void skipped_cells_are_counted_by_reason(void **state)
     assert_explains(server, "'columns':['f:q']", "cells.skipped", "{'columns':1," ALWAYS "}");
 }
 
+static void the_rest_of_a_dropped_row_is_counted_cell_by_cell(void **state)
+{
+    sl_server *server = *state;
+    run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f','BLOCKSIZE':9000}]}");
+    for (int file = 0; file < 2; file++) {
+        run_step(server, "{'op':'put','table':'t','row':'0','cells':[['f:a',1,'x']]}");
+        run_step(server, "{'op':'load','table':'t','prefix':'r','rows':%d,'columns':[%s],'value_bytes':1}",
+                 file == 0 ? 10 : 3, file == 0 ? "'f:a','f:b','f:c','f:e','f:g','f:h'" : "'f:d','f:f'");
+        run_step(server,
+                 "{'op':'load','table':'t','prefix':'z','rows':2,'columns':['f:a'],'value_bytes':9000}");
+        run_step(server, "{'op':'flush','table':'t'}");
+    }
+    /* Ten rows lose five cells each, and three of them two more from the other file. */
+    assert_explains(server, "'start':'r','stop':'s','filter':'FirstKeyOnlyFilter()'", "cells",
+                    "{'read':66,'returned':10,'seeks':0,'skipped':{'filter':56}}");
+}
+
 static void a_long_list_of_calls_is_bounded_and_still_adds_up(void **state)
 {
     run_step(*state, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
@@ -316,6 +333,7 @@ int main(void)
         server_test(a_pause_to_switch_to_streaming_is_not_called_time),
         server_test(files_are_skipped_by_time_range_expiry_key_range_and_bloom),
         server_test(skipped_cells_are_counted_by_reason),
+        server_test(the_rest_of_a_dropped_row_is_counted_cell_by_cell),
         server_test(a_long_list_of_calls_is_bounded_and_still_adds_up),
         cmocka_unit_test(a_scanner_explains_itself_from_c_also_after_its_server),
         cmocka_unit_test(running_out_of_memory_is_reported_and_leaks_nothing),
