@@ -1,4 +1,6 @@
 /* The warnings on a scan's filter, read from its tree. */
+#include <stdlib.h>
+
 #include "src/explain/warnings_found.h"
 #include "src/filter/builder.h"
 
@@ -54,10 +56,8 @@ static bool selects(const sl_scan *scan, sl_bytes family, sl_bytes qualifier)
     const sl_scan_family *asked = sl_scan_find_family(scan, family);
     if (!scan->selects_families || !asked || !asked->selected)
         return !scan->selects_families;
-    for (size_t i = 0; i < asked->qualifiers.count; i++)
-        if (sl_bytes_equal(asked->qualifiers.items[i], qualifier))
-            return true;
-    return asked->qualifiers.count == 0;
+    return asked->qualifiers.count == 0 || bsearch(&qualifier, asked->qualifiers.items,
+                                                   asked->qualifiers.count, sizeof qualifier, sl_bytes_order);
 }
 
 static void check_column_test(sl_warnings *self, const json_t *test)
@@ -148,9 +148,8 @@ static bool selects_it_first(sl_warnings *self, const json_t *test)
             continue;
         if (order < 0 || !asked || asked->qualifiers.count == 0)
             return false;
-        for (size_t j = 0; j < asked->qualifiers.count; j++)
-            if (sl_bytes_compare(asked->qualifiers.items[j], column[1]) < 0)
-                return false;
+        if (sl_bytes_compare(asked->qualifiers.items[0], column[1]) < 0)
+            return false;
     }
     return true;
 }

@@ -48,6 +48,9 @@ static void a_tested_column_must_be_selected(void **state)
     assert_warnings(server, "t", "{'filter':'" PAID "','columns':['f']}", "");
     assert_warnings(server, "t", "{'filter':'" PAID "','columns':['f:amount','f:status']}", "");
     assert_warnings(server, "t", "{'filter':'" PAID "','columns':['f:amount']}", "column_not_selected");
+    assert_warnings(server, "t", "{'filter':'" PAID "','columns':['f:z','f:status','f:y','f:x','f:a']}", "");
+    assert_warnings(server, "t", "{'filter':'" PAID "','columns':['f:z','f:statu','f:statuss','f:a']}",
+                    "column_not_selected");
     assert_warnings(server, "t", "{'filter':['OR','" PAID "'],'columns':['g']}", "column_not_selected");
     assert_warnings(server, "t", "{'filter':['SingleColumnValueExcludeFilter','x','q','=','binary:a',true]}",
                     "column_not_selected");
