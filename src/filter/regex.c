@@ -7,6 +7,7 @@ enum {
     MATCH_LIMIT = 10 * 1000 * 1000,
     HEAP_LIMIT_KB = 64 * 1024,
     PARENTHESES_LIMIT = 4 * SL_FILTER_MAX_NESTING, /* a nested class takes three */
+    MOST_COMPILED = 256 * 1024 * 1024, /* in one filter: a dozen bytes of text can compile to 64 KB */
 };
 
 typedef struct sl_regex_engine {
@@ -15,6 +16,7 @@ typedef struct sl_regex_engine {
     pcre2_match_context *limits;
     pcre2_match_data *match;
     sl_buffer text;
+    size_t compiled_size;
 } engine;
 
 struct sl_regex {
@@ -129,7 +131,13 @@ static sl_status build(sl_filter_builder *builder, sl_regex wanted, const sl_reg
     if (status != SL_OK)
         return name_pattern(regex->pattern, status, err);
     *out = regex;
-    return sl_filter_builder_adopt(builder, code_free, regex->code, err);
+    size_t size = 0;
+    pcre2_pattern_info(regex->code, PCRE2_INFO_SIZE, &size);
+    regex->engine->compiled_size += size;
+    status = sl_filter_builder_adopt(builder, code_free, regex->code, err);
+    if (status == SL_OK && regex->engine->compiled_size > MOST_COMPILED)
+        return sl_fail(err, SL_UNSUPPORTED, "a filter's regular expressions compile to more than 256 MB");
+    return status;
 }
 
 sl_status sl_regex_compile(sl_filter_builder *builder, sl_bytes pattern, sl_regex_syntax syntax,

@@ -7,6 +7,11 @@
 #include "src/region/region_scanner.h"
 #include "src/region/result.h"
 
+enum {
+    /* A mutation names its row once, but the memstore keeps it with every cell. */
+    MOST_ROW_KEY_BYTES = 1024 * 1024 * 1024,
+};
+
 static inline sl_status check_size(const sl_region *region, const sl_cell *cell, sl_error *err)
 {
     int64_t limit = region->table->max_cell_size;
@@ -56,6 +61,7 @@ typedef struct staging {
     sl_cells computed;     /* by increments and appends: HBase sorts each one's cells, but not all together */
     size_t first_computed; /* by the mutation in hand */
     sl_buffer value;       /* scratch: a value with its tags */
+    SL_VECTOR(const sl_cell *) readers; /* of the mutation in hand: the cells that read their column first */
 } staging;
 
 static inline sl_status stage(staging *self, sl_cell *cell, sl_error *err)
@@ -103,14 +109,56 @@ static bool deletes_newest_version(const sl_cell *marker)
     return marker->type == SL_DELETE && marker->timestamp == SL_LATEST;
 }
 
+static int compare_columns(const sl_cell *a, const sl_cell *b)
+{
+    int order = sl_bytes_compare(sl_cell_family(a), sl_cell_family(b));
+    return order != 0 ? order : sl_compare_qualifiers(a, b);
+}
+
+/* By column, and within one as the mutation has them. */
+static int reader_order(const void *a, const void *b)
+{
+    const sl_cell *left = *(const sl_cell *const *)a, *right = *(const sl_cell *const *)b;
+    int order = compare_columns(left, right);
+    return order != 0 ? order : (left > right) - (left < right);
+}
+
+static sl_status sort_readers(staging *self, const sl_mutation *mutation, sl_error *err)
+{
+    self->readers.count = 0;
+    for (size_t i = 0; i < mutation->cells.count; i++) {
+        const sl_cell *cell = &mutation->cells.items[i];
+        if ((sl_mutation_is_delta(mutation) || deletes_newest_version(cell)) &&
+            !sl_vector_push(self->memory, &self->readers, cell))
+            return sl_out_of_memory(err);
+    }
+    if (self->readers.count > 1)
+        qsort(self->readers.items, self->readers.count, SL_ITEM_SIZE(&self->readers), reader_order);
+    return SL_OK;
+}
+
+/* How many readers come before this one, or before its whole column. */
+static size_t readers_before(const staging *self, const sl_cell *reader, bool before_column)
+{
+    size_t low = 0, high = self->readers.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const sl_cell *other = self->readers.items[middle];
+        if ((before_column ? compare_columns(other, reader) : reader_order(&other, &reader)) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* The Nth such marker on a column takes the Nth newest version's timestamp. HBase finds that with a get,
  * which goes through the cache like any other. */
 static sl_status find_version(staging *self, const sl_mutation *delete, size_t index, sl_cell *marker,
                               sl_error *err)
 {
-    int32_t nth = 0;
-    for (size_t i = 0; i <= index; i++)
-        nth += sl_compare_keys(&delete->cells.items[i], &delete->cells.items[index]) == 0;
+    const sl_cell *reader = &delete->cells.items[index];
+    int32_t nth = (int32_t)(readers_before(self, reader, false) - readers_before(self, reader, true)) + 1;
     sl_bytes qualifier = sl_cell_qualifier(marker);
     sl_scan *get = sl_scan_new_in(self->memory);
     sl_scan_select(get, sl_cell_family(marker), &qualifier);
@@ -170,13 +218,17 @@ static sl_status combine(staging *self, sl_mutation_kind kind, sl_bytes current,
     return SL_OK;
 }
 
+static int qualifier_order(const void *a, const void *b)
+{
+    return sl_compare_qualifiers(a, b);
+}
+
 static sl_status stage_delta(staging *self, const sl_mutation *mutation, sl_cell cell, const sl_cells *row,
                              sl_error *err)
 {
-    sl_cell current = {.timestamp = SL_OLDEST};
-    for (size_t i = 0; i < row->count; i++)
-        if (sl_compare_qualifiers(&row->items[i], &cell) == 0)
-            current = row->items[i];
+    const sl_cell *found =
+        row->count > 0 ? bsearch(&cell, row->items, row->count, sizeof cell, qualifier_order) : NULL;
+    sl_cell current = found ? *found : (sl_cell){.timestamp = SL_OLDEST};
     /* The new cell must be the newest, even if the clock has not moved. */
     bool clock_is_behind = current.timestamp >= self->write.now && current.timestamp < SL_LATEST;
     /* HBase heeds an increment's or an append's own timestamp only for a column that has no cell yet. */
@@ -205,19 +257,19 @@ static sl_status stage_deltas(staging *self, const sl_mutation *mutation, const 
                               sl_error *err)
 {
     sl_bytes family = sl_family_name(&store->family);
-    const sl_cells *deltas = &mutation->cells;
+    const sl_cell *const *deltas = self->readers.items;
     sl_scan *get = sl_scan_new_in(self->memory);
     sl_scan_set_time_range(get, mutation->time_range.min, mutation->time_range.max);
-    for (size_t i = 0; i < deltas->count; i++)
-        if (sl_bytes_equal(sl_cell_family(&deltas->items[i]), family))
-            sl_scan_add_column(get, store->family.name, sl_cell_qualifier(&deltas->items[i]));
+    for (size_t i = 0; i < self->readers.count; i++)
+        if (sl_bytes_equal(sl_cell_family(deltas[i]), family))
+            sl_scan_add_column(get, store->family.name, sl_cell_qualifier(deltas[i]));
     sl_row row = {0};
     sl_status status = sl_request_status(get, err);
     if (status == SL_OK && get->selects_families)
         status = sl_region_get(self->region, mutation->row, get, NULL, self->write.now, &row, err);
-    for (size_t i = 0; i < deltas->count && status == SL_OK; i++)
-        if (sl_bytes_equal(sl_cell_family(&deltas->items[i]), family))
-            status = stage_delta(self, mutation, deltas->items[i], &row.cells, err);
+    for (size_t i = 0; i < self->readers.count && status == SL_OK; i++)
+        if (sl_bytes_equal(sl_cell_family(deltas[i]), family))
+            status = stage_delta(self, mutation, *deltas[i], &row.cells, err);
     sl_row_release(self->region, &row);
     sl_scan_free(get);
     return status;
@@ -232,6 +284,7 @@ static sl_status stage_mutation(staging *self, const sl_mutation *mutation, sl_e
         return status;
     }
     self->first_computed = self->computed.count;
+    status = sort_readers(self, mutation, err);
     const sl_stores *stores = &self->region->stores;
     for (size_t i = 0; i < stores->count && status == SL_OK; i++)
         status = sl_mutation_is_delta(mutation) ? stage_deltas(self, mutation, stores->items[i], err)
@@ -254,12 +307,25 @@ static sl_status publish(staging *self, sl_error *err)
     return SL_OK;
 }
 
+static sl_status check_row_keys(const sl_region *region, sl_write write, sl_error *err)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < write.count; i++) {
+        const sl_mutation *mutation = write.mutations[i];
+        size_t cells = mutation->cells.count > 0 ? mutation->cells.count : region->stores.count;
+        bytes += (uint64_t)cells * mutation->row.size;
+    }
+    return bytes <= MOST_ROW_KEY_BYTES
+               ? SL_OK
+               : sl_fail(err, SL_DO_NOT_RETRY, "the row keys of one write's cells come to more than 1 GiB");
+}
+
 sl_status sl_region_write(sl_region *region, sl_write write, sl_result **result, sl_error *err)
 {
     const sl_allocator *memory = region->host->stores.memory;
     staging self = {.region = region, .memory = memory, .write = write, .value = {.memory = memory}};
     sl_result *computed = NULL;
-    sl_status status = SL_OK;
+    sl_status status = check_row_keys(region, write, err);
     for (size_t i = 0; i < write.count && status == SL_OK; i++)
         status = stage_mutation(&self, write.mutations[i], err);
     if (status == SL_OK && result &&
@@ -273,6 +339,7 @@ sl_status sl_region_write(sl_region *region, sl_write write, sl_result **result,
         sl_result_free(computed);
     sl_vector_free(memory, &self.cells);
     sl_vector_free(memory, &self.computed);
+    sl_vector_free(memory, &self.readers);
     sl_buffer_free(&self.value);
     return status;
 }

@@ -107,10 +107,15 @@ static void read_properties(sl_step_run *run, json_t *changes, sl_settings *prop
     const char *key;
     const json_t *value;
     json_object_foreach (changes, key, value) {
+        if (!sl_step_ok(run))
+            return;
         if (!*key)
             sl_step_refuse(run, "a property needs a name");
         else if (json_is_null(value))
             sl_settings_unset(properties, key);
+        else if (!sl_settings_have_room(properties, key))
+            sl_error_set(&run->error, SL_UNSUPPORTED, "a namespace has at most %d properties",
+                         SL_MAX_SETTINGS);
         else if (!sl_settings_set(properties, &run->arena, sl_text(key),
                                   sl_text(sl_as_setting(run, value, key))))
             sl_step_out_of_memory(run);

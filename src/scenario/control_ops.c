@@ -7,8 +7,11 @@ static void start(sl_step_run *run)
     sl_settings settings = {0};
     const char *key;
     const json_t *value;
-    json_object_foreach (sl_as_object(run, sl_field(run->fields, "config"), "config"), key, value) {
-        if (!json_is_null(value) &&
+    json_t *config = sl_as_object(run, sl_field(run->fields, "config"), "config");
+    if (json_object_size(config) > SL_MAX_SETTINGS)
+        sl_step_refuse(run, "there can be at most %d settings", SL_MAX_SETTINGS);
+    json_object_foreach (config, key, value) {
+        if (sl_step_ok(run) && !json_is_null(value) &&
             !sl_settings_set(&settings, &run->arena, sl_text(key), sl_text(sl_as_setting(run, value, key))))
             sl_step_out_of_memory(run);
     }

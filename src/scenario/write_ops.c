@@ -7,7 +7,8 @@
 
 enum {
     ROWS_PER_LOAD_BATCH = 100,
-    LARGEST_LOAD_BATCH = 1024 * 1024 * 1024,
+    LARGEST_LOAD_BATCH = 1024 * 1024 * 1024, /* of values, and again of columns */
+    CELL_OVERHEAD = 100, /* about what a cell takes in its mutation and in the memstore, besides its bytes */
 };
 
 #define PUT_FIELDS "row cells sent ttl"
@@ -142,7 +143,8 @@ static generator read_generator(sl_step_run *run, int64_t rows)
                       .column_count = json_array_size(columns),
                       .timestamp = sl_long_field(run, "ts", SL_LATEST)};
     int32_t size = sl_as_int(run, sl_required_field(run, run->fields, "value_bytes"), "value_bytes", 0);
-    int64_t cells = (rows < ROWS_PER_LOAD_BATCH ? rows : ROWS_PER_LOAD_BATCH) * (int64_t)made.column_count;
+    int64_t batch_rows = rows < ROWS_PER_LOAD_BATCH ? rows : ROWS_PER_LOAD_BATCH;
+    int64_t cells = batch_rows * (int64_t)made.column_count;
     if (size < 0 || rows < 0 || size > SL_MAX_CELL_SIZE || cells * size > LARGEST_LOAD_BATCH)
         sl_step_refuse(
             run,
@@ -153,9 +155,14 @@ static generator read_generator(sl_step_run *run, int64_t rows)
     made.value = (sl_bytes){made.value_room = sl_arena_alloc(&run->arena, (size_t)size), (size_t)size};
     if (!made.columns || !made.value_room)
         sl_step_out_of_memory(run);
-    for (size_t i = 0; made.columns && i < made.column_count; i++)
-        sl_as_column(run, json_array_get(columns, i), "a column", &made.columns[i].family,
-                     &made.columns[i].qualifier);
+    int64_t column_bytes = 0;
+    for (size_t i = 0; made.columns && i < made.column_count; i++) {
+        column *named = &made.columns[i];
+        sl_as_column(run, json_array_get(columns, i), "a column", &named->family, &named->qualifier);
+        column_bytes += (int64_t)(named->family.size + named->qualifier.size) + CELL_OVERHEAD;
+    }
+    if (batch_rows * column_bytes > LARGEST_LOAD_BATCH)
+        sl_step_refuse(run, "the columns of 100 rows take at most 1 GiB");
     return made;
 }
 
@@ -173,7 +180,8 @@ static void load(sl_step_run *run)
     int64_t first = sl_int_field(run, "from", 0);
     int64_t rows = sl_as_int(run, sl_required_field(run, run->fields, "rows"), "rows", 0);
     generator made = read_generator(run, rows);
-    if (rows > 1 && sl_step_ok(run) && is_too_large_a_value(run, made.value.size))
+    if (rows > 1 && sl_step_ok(run) &&
+        (strlen(made.prefix) > SL_MAX_ROW_SIZE || is_too_large_a_value(run, made.value.size)))
         rows = 1; /* enough to be refused, without making a gigabyte first */
     sl_mutation *puts[ROWS_PER_LOAD_BATCH] = {0};
     for (int64_t i = 0; i < rows && sl_step_ok(run); i++) {

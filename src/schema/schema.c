@@ -1,6 +1,12 @@
 #include "src/schema/schema.h"
 
+#include <stdlib.h>
+
 #include "src/schema/names.h"
+
+enum {
+    MOST_FAMILIES = 10000,
+};
 
 sl_schema *sl_schema_new_in(const sl_allocator *memory, const char *table)
 {
@@ -31,12 +37,17 @@ void sl_schema_free(sl_schema *schema)
     sl_request_free(schema);
 }
 
+static int name_order(const void *name, const void *family)
+{
+    return sl_bytes_compare(*(const sl_bytes *)name, sl_text(((const sl_schema_family *)family)->name));
+}
+
 sl_schema_family *sl_schema_find_family(const sl_schema *schema, sl_bytes family)
 {
-    for (size_t i = 0; i < schema->families.count; i++)
-        if (sl_bytes_equal(sl_text(schema->families.items[i].name), family))
-            return &schema->families.items[i];
-    return NULL;
+    if (schema->families.count == 0)
+        return NULL;
+    return bsearch(&family, schema->families.items, schema->families.count, sizeof(sl_schema_family),
+                   name_order);
 }
 
 void sl_schema_add_family_bytes(sl_schema *schema, sl_bytes family)
@@ -46,6 +57,10 @@ void sl_schema_add_family_bytes(sl_schema *schema, sl_bytes family)
     if (sl_schema_find_family(schema, family)) {
         sl_request_refuse(schema, SL_ILLEGAL_ARGUMENT, "Family '%s' already exists so cannot be added",
                           sl_show(family).text);
+        return;
+    }
+    if (schema->families.count >= MOST_FAMILIES && !schema->unlimited) {
+        sl_request_refuse(schema, SL_UNSUPPORTED, "a table has at most %d families", MOST_FAMILIES);
         return;
     }
     if (!sl_request_keep(schema, &family) ||
@@ -95,6 +110,9 @@ void sl_schema_set(sl_schema *schema, const char *family, const char *key, const
         sl_request_refuse(schema, SL_ILLEGAL_ARGUMENT, "an attribute needs a name");
     else if (!value)
         sl_settings_unset(attributes, key);
+    else if (!schema->unlimited && !sl_settings_have_room(attributes, key))
+        sl_request_refuse(schema, SL_UNSUPPORTED, "a table or a family has at most %d attributes",
+                          SL_MAX_SETTINGS);
     else if (!sl_settings_set(attributes, &schema->request.arena, sl_text(key), sl_text(value)))
         sl_request_out_of_memory(schema);
 }
@@ -122,8 +140,12 @@ void sl_schema_add_split(sl_schema *schema, sl_bytes row)
 sl_schema *sl_schema_copy(const sl_allocator *memory, const sl_schema *schema)
 {
     sl_schema *copy = sl_schema_new_in(memory, schema->table);
+    if (!copy)
+        return NULL;
+    copy->unlimited = true;
     for (size_t i = 0; i < schema->families.count; i++)
         sl_schema_add_family(copy, schema->families.items[i].name);
+    copy->unlimited = false;
     if (!sl_request_is_sound(copy))
         return copy;
     bool copied = sl_settings_set_all(&copy->attributes, &copy->request.arena, &schema->attributes);

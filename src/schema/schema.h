@@ -17,6 +17,7 @@ struct sl_schema {
     sl_settings attributes;
     SL_VECTOR(sl_schema_family) families; /* ascending */
     SL_VECTOR(sl_bytes) splits;
+    bool unlimited; /* in families and attributes: what an earlier release stored must still open */
 };
 
 sl_schema *sl_schema_new_in(const sl_allocator *memory, const char *table);

@@ -31,22 +31,30 @@ static size_t find(const sl_settings *settings, sl_bytes key)
     return at;
 }
 
-bool sl_settings_set(sl_settings *settings, sl_arena *arena, sl_bytes key, sl_bytes value)
+/* `at` is where the key is, or the end. */
+static bool set_at(sl_settings *settings, size_t at, sl_arena *arena, sl_bytes key, sl_bytes value)
 {
     if (!sl_arena_keep(arena, &key) || !sl_arena_keep(arena, &value) ||
         !sl_vector_reserve(arena->memory, settings, 1))
         return false;
-    size_t at = find(settings, key);
     settings->count += at == settings->count;
     settings->items[at] = (sl_setting){(const char *)key.data, (const char *)value.data};
     return true;
 }
 
+bool sl_settings_set(sl_settings *settings, sl_arena *arena, sl_bytes key, sl_bytes value)
+{
+    return set_at(settings, find(settings, key), arena, key, value);
+}
+
 bool sl_settings_set_all(sl_settings *settings, sl_arena *arena, const sl_settings *from)
 {
-    for (size_t i = 0; i < from->count; i++)
-        if (!sl_settings_set(settings, arena, sl_text(from->items[i].key), sl_text(from->items[i].value)))
+    bool all_new = settings->count == 0;
+    for (size_t i = 0; i < from->count; i++) {
+        sl_bytes key = sl_text(from->items[i].key);
+        if (!set_at(settings, all_new ? i : find(settings, key), arena, key, sl_text(from->items[i].value)))
             return false;
+    }
     return true;
 }
 
@@ -55,6 +63,11 @@ void sl_settings_unset(sl_settings *settings, const char *key)
     size_t at = find(settings, sl_text(key));
     if (at < settings->count)
         sl_vector_remove(settings, at);
+}
+
+bool sl_settings_have_room(const sl_settings *settings, const char *key)
+{
+    return settings->count < SL_MAX_SETTINGS || sl_settings_get(settings, key);
 }
 
 const char *sl_settings_get(const sl_settings *settings, const char *key)

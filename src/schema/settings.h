@@ -7,6 +7,11 @@
 #include "store/hfile/format.h"
 #include "store/vector.h"
 
+/* Each key is looked for among all the others, so input is held to this many. What is on disk is not. */
+enum {
+    SL_MAX_SETTINGS = 10000,
+};
+
 typedef struct sl_setting {
     const char *key, *value;
 } sl_setting;
@@ -18,6 +23,9 @@ typedef SL_VECTOR(sl_setting) sl_settings;
 bool sl_settings_set(sl_settings *settings, sl_arena *arena, sl_bytes key, sl_bytes value);
 bool sl_settings_set_all(sl_settings *settings, sl_arena *arena, const sl_settings *from);
 void sl_settings_unset(sl_settings *settings, const char *key);
+
+/* Whether the key is set already, or one more would be within SL_MAX_SETTINGS. */
+bool sl_settings_have_room(const sl_settings *settings, const char *key);
 
 /* NULL if it is not set. */
 const char *sl_settings_get(const sl_settings *settings, const char *key);

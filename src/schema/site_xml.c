@@ -25,7 +25,7 @@ typedef struct reader {
     sl_settings *settings;
     sl_settings final; /* keys that a later property cannot change */
     sl_arena *arena;
-    int depth;
+    int depth, properties;
     sl_buffer fields[FIELD_COUNT];
     bool seen[FIELD_COUNT];
     sl_buffer *collecting;
@@ -117,6 +117,8 @@ static void on_end(void *context, const char *element)
     self->out_of_memory |= !set_property(self, name);
     if (name.size == 0)
         stop(self, "a <property> has no <name>");
+    else if (++self->properties > SL_MAX_SETTINGS)
+        stop(self, "there can be at most 10000 settings");
 }
 
 static sl_status parse(reader *self, const sl_file *file, int size, sl_error *err)

@@ -58,6 +58,9 @@ static void take_attributes(sl_bytes *record, sl_schema *schema, const char *fam
 static sl_schema *read_schema(const sl_allocator *memory, sl_bytes record)
 {
     sl_schema *schema = sl_schema_new_in(memory, take_text(&record));
+    if (!schema)
+        return NULL;
+    schema->unlimited = true;
     take_attributes(&record, schema, NULL);
     while (record.size > 0) {
         const char *family = take_text(&record);

@@ -7,7 +7,19 @@
 #include "src/server/call.h"
 #include "src/server/maintenance.h"
 
+enum {
+    MOST_STORES = 1000 * 1000, /* a store is one family of one region */
+};
+
 typedef SL_VECTOR(sl_bytes) split_rows;
+
+static sl_status check_store_count(size_t regions, const sl_schema *schema, sl_error *err)
+{
+    if (regions * schema->families.count <= MOST_STORES)
+        return SL_OK;
+    return sl_fail(err, SL_UNSUPPORTED, "a table's regions times its families can be at most %d",
+                   MOST_STORES);
+}
 
 static void delete_regions(sl_server *server, sl_regions *regions)
 {
@@ -86,6 +98,8 @@ sl_status sl_create_table(sl_server *server, const sl_schema *schema, sl_error *
     split_rows splits = {0};
     status = sl_request_status(schema, err);
     if (status == SL_OK)
+        status = check_store_count(schema->splits.count + 1, schema, err);
+    if (status == SL_OK)
         status = sort_splits(server->memory, schema, &splits, err);
     if (status == SL_OK)
         status = create_table(server, schema, &splits, err);
@@ -160,6 +174,8 @@ sl_status sl_alter_table(sl_server *server, const sl_schema *schema, sl_error *e
         return status;
     sl_call call;
     status = sl_call_begin_on(&call, server, schema->table, SL_ANY_STATE, err);
+    if (status == SL_OK && schema->families.count > call.table->config.schema->families.count)
+        status = check_store_count(call.table->regions.count, schema, err);
     if (status != SL_OK)
         return sl_call_end(&call, status);
     sl_table_config config;

@@ -7,6 +7,10 @@ check_PROGRAMS += tests/hardening/test_limits
 tests_hardening_test_limits_CPPFLAGS = $(TEST_CPPFLAGS) $(if $(findstring -fsanitize,$(CFLAGS)),-DSANITIZED)
 tests_hardening_test_limits_LDADD = libhfiletest.la $(visit_libs)
 
+check_PROGRAMS += tests/hardening/test_long_lists
+tests_hardening_test_long_lists_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_hardening_test_long_lists_LDADD = libenginetest.la $(TEST_LIBS)
+
 check_PROGRAMS += tests/hardening/test_many_servers
 tests_hardening_test_many_servers_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_hardening_test_many_servers_LDADD = $(visit_libs)

@@ -73,6 +73,7 @@ static void assert_refusal(sl_status status, const sl_error *err, const char *pa
 
 #define PUT "{'op':'put','table':'t',"
 #define LOAD "{'op':'load','table':'t','prefix':'r','rows':100,'columns':['f:q'],'value_bytes':"
+#define LOAD_COLUMNS "{'op':'load','table':'t','prefix':'r','rows':100,'value_bytes':0,'columns':["
 #define SCAN "{'op':'scan','table':'t','filter':"
 #define CREATE "{'op':'create','table':'u','families':[{'NAME':'f"
 
@@ -87,6 +88,8 @@ static void steps_past_a_limit_are_refused(void **state)
         {LOAD "2147483647}", .refusal = "32 MiB"},
         {LOAD "10737419}", .refusal = "1 GiB"},
         {LOAD "10700000}", .refusal = "size"},
+        {LOAD_COLUMNS "'f:", "q", 11 * MIB, "']}", .refusal = "columns of 100 rows"},
+        {LOAD_COLUMNS, "'f:q',", 110000, "'f:q']}", .refusal = "columns of 100 rows"},
         {CREATE, "x", 127, "'}]}", .refusal = "127"},
         {CREATE "','BLOCKSIZE':25165825}],'attributes':{'hbase.table.sanity.checks':false}}",
          .refusal = "24 MB"},
@@ -103,6 +106,8 @@ static void steps_past_a_limit_are_refused(void **state)
         {SCAN "['RowFilter','=','regexstring:", "[", 100000, "a", "]", "']}", "nest"},
         {SCAN "['RowFilter','=','regexstring:", "a", 100000, "']}", .refusal = "too large"},
         {SCAN "['RowFilter','=','regexstring:", "a", 15 * MIB, "']}", .refusal = "too large"},
+        {SCAN "['OR',", "['RowFilter','=','regexstring:(?:ab){6000}'],", 20000, "['KeyOnlyFilter']]}",
+         .refusal = "256 MB"},
         {SCAN "['RowFilter','=','regexstring:a{65536}']}", .refusal = "too big"},
         {SCAN "['RowFilter','=','regexstring:", "(?:.?){9}", 9, "[xy]']}", .refusal = "limit"},
         {SCAN "['ValueFilter','=','bigdecimal:", "x", 4097, "']}", .refusal = "4096"},
@@ -114,6 +119,20 @@ static void steps_past_a_limit_are_refused(void **state)
         assert_refusal(sl_step(self->c.server, (const char *)step.data, NULL, &err), &err, steps[i].refusal);
         sl_buffer_free(&step);
     }
+    assert_true(kept_row_is_intact(self->c.server));
+}
+
+static void a_long_row_key_times_many_cells_is_refused(void **state)
+{
+    fixture *self = *state;
+    sl_error err;
+    sl_buffer row = spell_out(&(oversized){.opening = "x", .count = 32767});
+    sl_mutation *put = sl_mutation_new(sl_buffer_bytes(&row));
+    for (int i = 0; i < 32770; i++)
+        sl_mutation_put(put, "f", sl_text("q"), i, sl_text(""));
+    assert_refusal(sl_mutate(self->c.server, "t", put, NULL, &err), &err, "row keys");
+    sl_mutation_free(put);
+    sl_buffer_free(&row);
     assert_true(kept_row_is_intact(self->c.server));
 }
 
@@ -373,6 +392,7 @@ int main(void)
         return 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steps_past_a_limit_are_refused),
+        cmocka_unit_test(a_long_row_key_times_many_cells_is_refused),
         cmocka_unit_test(json_of_countless_tiny_values_is_refused),
         cmocka_unit_test(frames_that_claim_too_much_are_refused_before_they_arrive),
         cmocka_unit_test(a_line_without_an_end_is_refused),
