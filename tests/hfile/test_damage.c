@@ -260,6 +260,13 @@ static void a_file_info_value_that_makes_no_sense_is_named(void **state)
                          "MAJOR_COMPACTION_KEY");
 }
 
+/* Each lookup would compute that many. */
+static void a_bloom_filter_with_too_many_hashes_is_corrupt(void **state)
+{
+    assert_patch_refused(*state, "BLMFMET2", SL_BLOCK_HEADER_SIZE + 14, "\x01\x01", SL_CORRUPT_HFILE,
+                         "bloom filter's description");
+}
+
 static void a_time_range_may_be_a_protobuf_message(void **state)
 {
     const workspace *work = *state;
@@ -366,6 +373,7 @@ int main(void)
         cmocka_unit_test(a_flip_in_the_trailer_is_noticed_or_harmless),
         cmocka_unit_test(what_scanlab_lacks_is_refused_by_name),
         cmocka_unit_test(a_file_info_value_that_makes_no_sense_is_named),
+        cmocka_unit_test(a_bloom_filter_with_too_many_hashes_is_corrupt),
         cmocka_unit_test(a_time_range_may_be_a_protobuf_message),
         cmocka_unit_test(claimed_sizes_are_refused_before_anything_is_allocated),
         cmocka_unit_test(blocks_that_would_trap_a_reader_are_refused),

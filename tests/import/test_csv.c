@@ -130,6 +130,15 @@ static void an_open_quote_ends_at_the_size_limit(void **state)
         "standard input: line 1: a quote opens here and is not closed within the limit of 16 MiB");
 }
 
+static void columns_and_the_size_of_a_row_have_limits(void **state)
+{
+    sandbox *box = *state;
+    assert_int_equal(sandbox_run(box, "seq -s, -f c%%g 65537 | " IMPORT "--family f t -"), 1);
+    assert_contains(text_of(box->err), "more columns than the limit of 65536");
+    sandbox_run(box, "{ seq -s, -f c%%g 3001; printf %%030000d,; seq -s, 3000; } | " IMPORT "--family f t -");
+    assert_contains(text_of(box->err), "the limit for its cells and their keys is 64 MiB");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +150,7 @@ int main(void)
         sandbox_test(a_header_may_name_a_timestamp_and_a_ttl),
         sandbox_test(each_file_of_a_directory_has_its_own_header),
         sandbox_test(an_open_quote_ends_at_the_size_limit),
+        sandbox_test(columns_and_the_size_of_a_row_have_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,6 +118,7 @@ static void no_script_crashes_the_shell(void **state)
         {"bulk_load 't', 1.5", "must be text"},
         {"create \"\\xFF\", 'f'", "must be UTF-8"},
         {"list '('; create 't', 'f'; list '('", "ERROR: "},
+        {"create 'u', 'f', NUMREGIONS => 10_001, SPLITALGO => 'HexStringSplit'", "more than 10000 regions"},
         {"BasicObject.new", "NoMethodError"},
         {"raise Class.new(StandardError) { def message; raise; end }", "so did printing why"},
         {"yield", "SyntaxError"},
