@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "src/filter/row_set.h"
 #include "tests/hardening/visits.h"
 
 enum {
@@ -117,6 +118,77 @@ static bool change_the_catalog(world *shared, int round)
     return answered;
 }
 
+/* As in change_the_catalog(), any of these calls may be refused. */
+static bool administer(world *shared, int round)
+{
+    sl_server *server = shared->server;
+    sl_schema *schema = sl_schema_new("n:v"), *described;
+    sl_schema_add_family(schema, "f");
+    sl_schema_add_family(schema, "details");
+    sl_create_namespace(server, "n", NULL);
+    sl_create_table(server, schema, NULL);
+    sl_schema_free(schema);
+    sl_put(server, "n:v", "r", "f:q", "v", NULL);
+    if (sl_describe_table(server, "n:v", &described, NULL) == SL_OK)
+        sl_alter_table(server, described, NULL);
+    sl_schema_free(described);
+    sl_bulk_load(server, "n:v", (const char *[]){FIXTURES "/hfiles/v2-plain.hfile"}, 1, NULL);
+    sl_split(server, "n:v", sl_text("m"), NULL);
+    sl_compact(server, "n:v", NULL);
+    sl_disable_table(server, "n:v", NULL);
+    if (round % 3 == 0)
+        sl_enable_table(server, "n:v", NULL);
+    else if (round % 3 == 1)
+        sl_truncate_table(server, "n:v", true, NULL);
+    else
+        sl_drop_table(server, "n:v", NULL);
+    sl_drop_namespace(server, "n", NULL);
+    sl_register_filter(server, "OwnFilter", &sl_row_set_filter, NULL, NULL);
+    return kept_row_is_intact(server);
+}
+
+static bool disturb(world *shared, int round)
+{
+    sl_server *server = shared->server;
+    return sl_arm_fault(server, "t", SL_FAULT_SLOW_SCAN, 1, false, 1, NULL) == SL_OK &&
+           sl_expire_scanners(server, NULL) == SL_OK && sl_clear_faults(server, "t", NULL) == SL_OK &&
+           (round % 2 ? sl_clock_run(server, NULL) : sl_clock_freeze(server, sl_clock_now(server), NULL)) ==
+               SL_OK &&
+           sl_server_counter(server, SL_GETS, SL_HITS) >= 0;
+}
+
+static bool increment_in_three_ways(world *shared, int round)
+{
+    (void)round;
+    sl_server *server = shared->server;
+    sl_mutation *one = sl_mutation_new(sl_text("count"));
+    sl_mutation_increment(one, "f", sl_text("n"), 1);
+    sl_condition *always = sl_condition_on_column("f", sl_text("absent"), SL_EQUAL, sl_text(""));
+    bool right = sl_mutate_row(server, "t", &one, 1, NULL, NULL) == SL_OK &&
+                 sl_mutate_batch(server, "t", &one, 1, NULL, NULL) == SL_OK &&
+                 sl_check_and_mutate(server, "t", always, &one, 1, NULL, NULL, NULL) == SL_OK;
+    sl_condition_free(always);
+    sl_mutation_free(one);
+    return right;
+}
+
+static bool leave_a_scan_early(world *shared, int round)
+{
+    (void)round;
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_caching(scan, 1);
+    sl_scanner *scanner = NULL;
+    const sl_result *first;
+    bool found = false;
+    bool right = sl_scanner_open(shared->server, "t", scan, &scanner, NULL) == SL_OK &&
+                 sl_scanner_next(scanner, &first, NULL) == SL_OK &&
+                 sl_exists(shared->server, "t", sl_result_row(first), scan, &found, NULL) == SL_OK;
+    sl_scanner_finish(scanner);
+    sl_scanner_close(scanner);
+    sl_scan_free(scan);
+    return right && found;
+}
+
 static bool pay_visit(world *shared, const visit *planned)
 {
     sl_buffer reply = exchange(shared->ports[planned->door], sl_buffer_bytes(&planned->requests));
@@ -204,6 +276,13 @@ static void the_api_and_every_door_work_at_once_and_lose_no_increment(void **sta
     assert_count(shared->server, 2 * TWINS * ROUNDS); /* the visit to Thrift increments too */
 }
 
+static void the_rest_of_the_api_works_at_once(void **state)
+{
+    job *const jobs[] = {administer, disturb, increment_in_three_ways, leave_a_scan_early};
+    run_together(*state, jobs, SL_COUNT_OF(jobs));
+    assert_count(((world *)*state)->server, 3 * TWINS * ROUNDS);
+}
+
 static void doors_open_once_while_another_is_in_use(void **state)
 {
     sl_error err;
@@ -226,6 +305,7 @@ int main(void)
 #define world_test(test) cmocka_unit_test_setup_teardown(test, make_world, end_world)
     const struct CMUnitTest tests[] = {
         world_test(the_api_and_every_door_work_at_once_and_lose_no_increment),
+        world_test(the_rest_of_the_api_works_at_once),
         world_test(doors_open_once_while_another_is_in_use),
         world_test(servers_open_and_close_beside_each_other),
     };
