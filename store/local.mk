@@ -29,6 +29,7 @@ libcore_la_SOURCES += \
 	store/read.h \
 	store/rewrite.c store/rewrite.h \
 	store/row_run.h \
+	store/row_span.h \
 	store/sources.c store/sources.h \
 	store/store.c store/store.h \
 	store/store_file.c store/store_file.h \

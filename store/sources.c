@@ -115,7 +115,12 @@ sl_status sl_sources_open(sl_sources *sources, const sl_store_files *files, bool
                           int64_t max_row_size, sl_error *err)
 {
     sl_status status = SL_OK;
+    const sl_read *read = sources->read->read;
+    sl_row_span wanted =
+        read->reversed ? sl_row_span_of(read->stop, read->start) : sl_row_span_of(read->start, read->stop);
     for (size_t i = 0; i < files->count && status == SL_OK; i++) {
+        if (!sources->read->trace && sl_row_spans_lie_apart(&files->items[i]->rows, &wanted))
+            continue;
         bool matters;
         status = sl_store_file_matters(files->items[i], sources->read, oldest_wanted(sources), &matters, err);
         if (status == SL_OK && matters)

@@ -5,6 +5,7 @@
 #include "store/context.h"
 #include "store/family.h"
 #include "store/hfile/hfile.h"
+#include "store/row_span.h"
 
 /* One open handle on a file, as far as HBase's counters can tell. Each read also fetches the next block's
  * header, which the handle remembers. */
@@ -15,6 +16,7 @@ typedef struct sl_file_handle {
 #define SL_NEW_FILE_HANDLE ((sl_file_handle){-1})
 
 typedef struct sl_store_file {
+    sl_row_span rows;
     sl_store_context *context;
     const sl_family *family;
     sl_hfile *hfile;

@@ -1,0 +1,35 @@
+/* A range of rows, known only by how its ends begin. It rules out most of a store's files for a read without
+ * following a pointer to their keys, which is what a get's time would grow with. */
+#ifndef STORE_ROW_SPAN_H
+#define STORE_ROW_SPAN_H
+
+#include "store/bytes.h"
+
+enum {
+    SL_ROW_HEAD_SIZE = 24,
+};
+
+/* Cut short or padded with zeroes, so a later row never has an earlier head. */
+typedef struct sl_row_span {
+    uint8_t low[SL_ROW_HEAD_SIZE], high[SL_ROW_HEAD_SIZE];
+} sl_row_span;
+
+/* Both ends are included. An empty `high` is no end. */
+static inline sl_row_span sl_row_span_of(sl_bytes low, sl_bytes high)
+{
+    sl_row_span span = {0};
+    sl_copy(span.low, low.data, low.size < SL_ROW_HEAD_SIZE ? low.size : SL_ROW_HEAD_SIZE);
+    sl_copy(span.high, high.data, high.size < SL_ROW_HEAD_SIZE ? high.size : SL_ROW_HEAD_SIZE);
+    if (high.size == 0)
+        memset(span.high, 0xFF, SL_ROW_HEAD_SIZE);
+    return span;
+}
+
+/* False says nothing. */
+static inline bool sl_row_spans_lie_apart(const sl_row_span *a, const sl_row_span *b)
+{
+    return sl_compare(a->high, SL_ROW_HEAD_SIZE, b->low, SL_ROW_HEAD_SIZE) < 0 ||
+           sl_compare(b->high, SL_ROW_HEAD_SIZE, a->low, SL_ROW_HEAD_SIZE) < 0;
+}
+
+#endif
