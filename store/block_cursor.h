@@ -50,7 +50,8 @@ void sl_block_cursor_lighten(sl_block_cursor *cursor);
 bool sl_block_cursor_path_is_cached(const sl_block_cursor *cursor);
 void sl_block_cursor_count_walks(const sl_block_cursor *cursor, size_t walks);
 
-/* The moves return SL_OK on `cell`, SL_END or a failure. */
+/* The moves return SL_OK on `cell`, SL_END or a failure. After a failure `index` and `cell` may be of another
+ * block, so the cursor can only be destroyed. */
 sl_status sl_block_cursor_first(sl_block_cursor *cursor, sl_error *err);
 sl_status sl_block_cursor_seek(sl_block_cursor *cursor, const sl_cell *key, sl_error *err);
 sl_status sl_block_cursor_reseek(sl_block_cursor *cursor, const sl_cell *key, sl_error *err);

@@ -28,8 +28,8 @@ void sl_file_cursor_lighten(sl_cursor *cursor);
  * move must be `next`, which goes past them. */
 void sl_file_cursor_read_cells(sl_cursor *cursor, sl_plain_cells *cells);
 
-/* Passes over the visible cells that follow the cursor's in its row and block, and says how many. If there
- * are any, the cursor's next move must be `next`. */
+/* Passes over the cells that follow the cursor's in its row and block, if they are known to be visible, and
+ * says how many. If there are any, the cursor's next move must be `next`. */
 size_t sl_file_cursor_pass_cells(sl_cursor *cursor);
 
 /* On the first cell of a row: finds plain rows within its block, and moves to the row after them. */

@@ -18,7 +18,8 @@ typedef struct sl_plain_rows {
     uint32_t next;
 } sl_plain_rows;
 
-/* From the cursor's cell on, which begins a row. */
+/* From the cursor's cell on, which begins a row. Finds none if any cell of the block is too new or has
+ * expired. */
 void sl_find_plain_rows(const sl_block_cursor *cursor, sl_plain_rows *rows);
 
 #endif

@@ -9,7 +9,7 @@
 struct sl_result {
     const sl_cell *cells; /* a cursor has one that is not counted, for its row */
     size_t count;
-    int64_t heap_bytes; /* of packed cells, if already summed; else 0 */
+    int64_t heap_bytes; /* of its cells in a client; 0 if they are yet to be summed, from `cells` */
     bool partial, cursor;
     /* Only in a reply that borrows blocks: instead of `cells`, where sl_read_block_row() finds them. */
     uint32_t first_in_block;

@@ -36,8 +36,8 @@ typedef struct sl_scan_reply {
     bool more_results, more_in_region, heartbeat;
     SL_VECTOR(sl_result) results;
     sl_cells cells;                 /* of all the results that are not in a block */
-    sl_buffer cell_block;           /* the cells' bytes */
-    SL_VECTOR(sl_block *) borrowed; /* those blocks */
+    sl_buffer cell_block;           /* those cells' bytes */
+    SL_VECTOR(sl_block *) borrowed; /* the blocks that the other results are in */
     sl_buffer cursor_row;           /* with a heartbeat, if the scan asked for it */
     sl_counts counts; /* the server's part of the ScanMetrics, and what the call did to the cache */
 } sl_scan_reply;

@@ -1,5 +1,5 @@
 /* What a scan needs to know of a data block to weigh and pass over whole rows without reading their cells. It
- * is worked out once, when a scan first asks, so a block that only gets read never pays for it. */
+ * is worked out once, when a scan first asks, so a get never spends the time. */
 #ifndef STORE_HFILE_SURVEY_H
 #define STORE_HFILE_SURVEY_H
 
