@@ -102,6 +102,19 @@ static sl_status enter_at_start(sl_block_cursor *cursor, sl_fetched_block fetche
     return status;
 }
 
+/* A key that went backwards would send the next seek to an earlier block, and the scan round for ever. */
+static sl_status enter_next(sl_block_cursor *cursor, sl_fetched_block fetched, sl_error *err)
+{
+    sl_bytes key = sl_block_key_at(cursor->block, cursor->block->cell_count - 1);
+    sl_cell last;
+    sl_cell_read_key(&last, key.data, key.size);
+    sl_status status = enter_at_start(cursor, fetched, err);
+    if (status != SL_OK || sl_compare_keys(&last, &cursor->cell) <= 0)
+        return status;
+    return sl_damaged_at(err, cursor->file->hfile->file.path, offset_of(cursor->block),
+                         "cell 1 of the block is out of order");
+}
+
 sl_status sl_block_cursor_next_block(sl_block_cursor *cursor, sl_error *err)
 {
     /* Index and bloom blocks lie among the data blocks, and are read and cached on the way. */
@@ -114,7 +127,7 @@ sl_status sl_block_cursor_next_block(sl_block_cursor *cursor, sl_error *err)
         if (status != SL_OK)
             return status;
         if (block_of(fetched)->type == SL_BLOCK_DATA)
-            return enter_at_start(cursor, fetched, err);
+            return enter_next(cursor, fetched, err);
         size = block_of(fetched)->disk_size;
         next_size = block_of(fetched)->next_disk_size;
         release(cursor, fetched.hold);

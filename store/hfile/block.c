@@ -180,6 +180,18 @@ static sl_status find_cells(sl_block *block, const sl_block_format *format, sl_e
     return SL_OK;
 }
 
+sl_status sl_block_check_order(const sl_block *block, const sl_cell *before, sl_error *err)
+{
+    sl_cell previous = before ? *before : (sl_cell){0}, cell = {0};
+    for (uint32_t i = 0; i < block->cell_count; i++, previous = cell) {
+        sl_bytes key = sl_block_key_at(block, i);
+        sl_cell_read_key(&cell, key.data, key.size);
+        if ((i > 0 || before) && sl_compare_keys(&previous, &cell) > 0)
+            return sl_damaged(err, "cell %" PRIu32 " of the block is out of order", i + 1);
+    }
+    return SL_OK;
+}
+
 static sl_status check_payload(sl_block *block, const sl_block_format *format, sl_error *err)
 {
     switch (block->type) {
@@ -242,6 +254,10 @@ static sl_status fill(owning_block *owner, const sl_block_format *format, sl_byt
             return sl_out_of_memory(err);
     }
     status = check_payload(block, format, err);
+    /* Scans rely on the order. The writer or a bulk load has checked it, and a checksum vouches for it since.
+     */
+    if (status == SL_OK && frame.checksum == SL_CHECKSUM_NULL)
+        status = sl_block_check_order(block, NULL, err);
     if (status == SL_OK && !put_up_signposts(block))
         return sl_out_of_memory(err);
     block->cached.real_size = block->data.size + block->cell_count * (size_t)BYTES_PER_CELL +

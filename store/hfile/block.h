@@ -55,6 +55,9 @@ sl_status sl_block_parse(const sl_allocator *memory, const sl_block_format *form
 sl_status sl_block_adopt(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
                          const char *path, int64_t offset, sl_block **out, sl_error *err);
 
+/* Fails unless its cells, if it has any, are in order and follow `before`, which may be NULL. */
+sl_status sl_block_check_order(const sl_block *block, const sl_cell *before, sl_error *err);
+
 /* Gives a block that the cache has emptied the contents of `same`, which is the same block read again. */
 void sl_block_refill(sl_block *block, sl_block *same);
 

@@ -64,12 +64,11 @@ typedef struct cell_walk {
 static sl_status check_order(cell_walk *walk, const sl_block *block, sl_error *err)
 {
     const sl_hfile *hfile = walk->hfile;
-    sl_cell previous = walk->last, cell = {0};
-    for (uint32_t i = 0; i < block->cell_count; i++, previous = cell) {
-        sl_block_cell(block, &hfile->format, i, &cell);
-        if ((i > 0 || block->previous_offset >= 0) && sl_compare_keys(&previous, &cell) > 0)
-            return sl_damaged(err, "cell %" PRIu32 " of the block is out of order", i + 1);
-    }
+    sl_status status = sl_block_check_order(block, block->previous_offset >= 0 ? &walk->last : NULL, err);
+    if (status != SL_OK)
+        return status;
+    sl_cell cell = {0};
+    sl_block_cell(block, &hfile->format, block->cell_count - 1, &cell);
     if (block->cached.key.offset == hfile->last_data_offset && sl_compare_keys(&cell, &hfile->last_key) != 0)
         return sl_damaged(err, "the last cell does not have the key that the file info gives");
     return sl_cell_copy_key(&cell, &walk->last_storage, &walk->last, err);

@@ -270,6 +270,41 @@ static void a_damaged_block_is_named_and_never_read_as_cells(void **state)
     sl_buffer_free(&got);
 }
 
+/* Each row in turn, also at the edges of blocks, is made to sort before or after all the others. */
+static void without_checksums_a_row_out_of_order_is_damage(void **state)
+{
+    (void)state;
+    const char *settings[] = {"hbase.table.sanity.checks=false", "hbase.hstore.checksum.algorithm=NULL",
+                              NULL};
+    sl_error err;
+    sl_server *server;
+    assert_ok(sl_server_open(settings, &server, &err));
+    sl_buffer text = new_text();
+    sl_path path = flush_uncached_rows(server, &text);
+    int fd = open(path.text, O_RDWR);
+    char file[2000];
+    ssize_t size = read(fd, file, sizeof file);
+    int rows = 0;
+    for (ssize_t at = 0; at + 11 < size; at++) {
+        /* The first and last rows are left alone, because one of the changes would keep them in order. */
+        if (memcmp(file + at, "r0000000", 8) != 0 || !strchr("1234", file[at + 8]) ||
+            memcmp(file + at + 9, "\1f", 2) != 0)
+            continue;
+        rows++;
+        for (const char *letter = "az"; *letter; letter++) {
+            assert_int_equal(pwrite(fd, letter, 1, at), 1);
+            assert_int_not_equal(describe_cells(server, "t", &text, &err), SL_OK);
+            assert_contains(err.message, "of the block is out of order");
+        }
+        assert_int_equal(pwrite(fd, "r", 1, at), 1);
+        assert_ok(describe_cells(server, "t", &text, &err));
+    }
+    assert_int_equal(rows, 4);
+    close(fd);
+    sl_buffer_free(&text);
+    sl_server_close(server);
+}
+
 static void a_compaction_that_meets_damage_keeps_its_input(void **state)
 {
     sl_server *server = *state;
@@ -309,6 +344,7 @@ int main(void)
         cmocka_unit_test(a_failed_io_call_is_an_error_that_changes_nothing),
         cmocka_unit_test(a_server_that_fails_to_open_holds_nothing),
         server_test(a_damaged_block_is_named_and_never_read_as_cells),
+        cmocka_unit_test(without_checksums_a_row_out_of_order_is_damage),
         server_test(a_compaction_that_meets_damage_keeps_its_input),
         server_test(a_file_cut_short_is_an_error_and_not_the_end_of_the_rows),
     };
