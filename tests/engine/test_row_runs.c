@@ -86,6 +86,9 @@ static sl_server *open_table(uint64_t *random)
     if (below(random, 2))
         write_here_and_there(server, random);
     assert_ok(sl_flush(server, "t", &err));
+    /* A flush drops what has expired, so only this leaves expired cells in files. */
+    if (below(random, 5) == 0)
+        assert_ok(sl_clock_freeze(server, 8001, &err));
     return server;
 }
 
@@ -338,6 +341,87 @@ static void results_outlast_their_blocks_in_the_cache_and_their_server(void **st
     sl_scan_free(scan);
 }
 
+/* The rows that a `load` numbers from `first` to before `end`, each with one cell. */
+static void assert_next_rows(sl_scanner *scanner, int first, int end)
+{
+    sl_error err;
+    for (int i = first; i < end; i++) {
+        const sl_result *result;
+        assert_ok(sl_scanner_next(scanner, &result, &err));
+        assert_int_equal(sl_result_count(result), 1);
+        char number[16];
+        snprintf(number, sizeof number, "%08d", i);
+        sl_bytes row = sl_result_row(result);
+        assert_memory_equal(row.data + row.size - 8, number, 8);
+    }
+}
+
+static sl_scanner *open_and_free(sl_server *server, sl_scan *scan)
+{
+    sl_error err;
+    sl_scanner *scanner;
+    assert_ok(sl_scanner_open(server, "t", scan, &scanner, &err));
+    sl_scan_free(scan);
+    return scanner;
+}
+
+static void a_run_takes_no_cell_that_is_too_new(void **state)
+{
+    sl_server *server = *state;
+    run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
+    run_step(server, "{'op':'load','table':'t','prefix':'r','rows':50,'columns':['f:p'],'value_bytes':1}");
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_caching(scan, 10);
+    sl_scanner *scanner = open_and_free(server, scan);
+    assert_next_rows(scanner, 0, 1);
+    run_step(server, "{'op':'load','table':'t','prefix':'r','rows':50,'columns':['f:q'],'value_bytes':1}");
+    run_step(server, "{'op':'flush','table':'t'}");
+    assert_next_rows(scanner, 1, 50);
+    sl_scanner_close(scanner);
+}
+
+static void a_reply_may_end_with_a_run(void **state)
+{
+    sl_server *server = *state;
+    run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
+    run_step(server, "{'op':'load','table':'t','prefix':'r','rows':9,'columns':['f:p'],'value_bytes':1}");
+    run_step(server, "{'op':'delete','table':'t','row':'s'}");
+    run_step(server, "{'op':'flush','table':'t'}");
+    for (int partial = 0; partial < 2; partial++) {
+        sl_scan *scan = sl_scan_new();
+        sl_scan_set_allow_partial(scan, partial);
+        sl_scanner *scanner = open_and_free(server, scan);
+        assert_next_rows(scanner, 0, 9);
+        sl_scanner_close(scanner);
+    }
+}
+
+/* Encoded, all the blocks fit the cache. Decoded they take 24 MB, so it empties some and fills them again. */
+static void runs_are_read_from_a_cache_that_empties_blocks(void **state)
+{
+    (void)state;
+    sl_error err;
+    sl_server *server;
+    assert_ok(sl_server_open((const char *[]){"hfile.block.cache.memory.size=3000000", NULL}, &server, &err));
+    run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f','DATA_BLOCK_ENCODING':'PREFIX'}]}");
+    run_step(server,
+             "{'op':'load','table':'t','prefix':'%0500d','rows':45000,'columns':['f:p'],'value_bytes':1}", 0);
+    assert_ok(sl_flush(server, "t", &err));
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_read_type(scan, SL_READ_PREAD);
+    sl_scanner *waiting = open_and_free(server, scan);
+    assert_next_rows(waiting, 0, 1);
+    for (int i = 0; i < 2; i++) {
+        sl_scanner *scanner = open_and_free(server, sl_scan_new());
+        assert_next_rows(scanner, 0, 45000);
+        sl_scanner_close(scanner);
+    }
+    assert_next_rows(waiting, 1, 45000);
+    assert_int_equal(sl_server_counter(server, SL_ALL_TRAFFIC, SL_EVICTED), 0);
+    sl_scanner_close(waiting);
+    sl_server_close(server);
+}
+
 /* Rows grow wider, so the room for their cells is allocated again and again. */
 static void a_run_without_memory_fails_and_loses_no_row(void **state)
 {
@@ -384,6 +468,9 @@ int main(void)
         cmocka_unit_test(row_spans_lie_apart_only_if_their_rows_do),
         cmocka_unit_test(a_scan_that_drops_every_row_holds_few_of_its_blocks),
         cmocka_unit_test(results_outlast_their_blocks_in_the_cache_and_their_server),
+        server_test(a_run_takes_no_cell_that_is_too_new),
+        server_test(a_reply_may_end_with_a_run),
+        cmocka_unit_test(runs_are_read_from_a_cache_that_empties_blocks),
         cmocka_unit_test(a_run_without_memory_fails_and_loses_no_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -242,6 +242,54 @@ static void the_rest_of_a_dropped_row_is_counted_cell_by_cell(void **state)
                     "{'read':66,'returned':10,'seeks':0,'skipped':{'filter':56}}");
 }
 
+static void load_rows_before_a_further_block(sl_server *server, const char *columns)
+{
+    run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f','BLOCKSIZE':9000}]}");
+    run_step(server, "{'op':'put','table':'t','row':'0','cells':[['f:a',1,'x']]}");
+    run_step(server, "{'op':'load','table':'t','prefix':'b','rows':10,'columns':[%s],'value_bytes':1}",
+             columns);
+    run_step(server, "{'op':'load','table':'t','prefix':'z','rows':2,'columns':['f:a'],'value_bytes':9000}");
+}
+
+static void a_dropped_row_is_left_by_a_seek_at_a_cell_in_the_memstore(void **state)
+{
+    sl_server *server = *state;
+    load_rows_before_a_further_block(server, "'f:a','f:b','f:c','f:e','f:g','f:h'");
+    run_step(server, "{'op':'flush','table':'t'}");
+    run_step(server, "{'op':'load','table':'t','prefix':'b','rows':3,'columns':['f:d'],'value_bytes':1}");
+    /* Seven rows of six cells, and three rows of the three cells before the seek. */
+    assert_explains(server, "'filter':'FirstKeyOnlyFilter()'", "cells",
+                    "{'read':51,'returned':10,'seeks':3,'skipped':{'filter':41}}");
+}
+
+static void cells_of_a_dropped_row_that_are_too_new_are_not_counted(void **state)
+{
+    sl_server *server = *state;
+    load_rows_before_a_further_block(server, "'f:a','f:b','f:c'");
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_start(scan, sl_text("a"), true);
+    sl_scan_set_stop(scan, sl_text("d"), false);
+    sl_scan_set_caching(scan, 1);
+    sl_scan_set_filter(scan, sl_text("FirstKeyOnlyFilter()"));
+    sl_scan_set_explain(scan, true);
+    sl_error err;
+    sl_scanner *scanner;
+    const sl_result *result;
+    assert_ok(sl_scanner_open(server, "t", scan, &scanner, &err));
+    assert_ok(sl_scanner_next(scanner, &result, &err));
+    run_step(server, "{'op':'load','table':'t','prefix':'b','rows':10,'columns':['f:d'],'value_bytes':1}");
+    run_step(server, "{'op':'flush','table':'t'}");
+    while (sl_scanner_next(scanner, &result, &err) == SL_OK)
+        continue;
+    char *json;
+    assert_ok(sl_scanner_explain(scanner, &json, NULL, &err));
+    /* Two cells of the first row, which a seek leaves in the memstore, and nine rows of three. */
+    assert_contains(json, "\"read\":29,");
+    free(json);
+    sl_scanner_close(scanner);
+    sl_scan_free(scan);
+}
+
 static void a_long_list_of_calls_is_bounded_and_still_adds_up(void **state)
 {
     run_step(*state, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
@@ -334,6 +382,8 @@ int main(void)
         server_test(files_are_skipped_by_time_range_expiry_key_range_and_bloom),
         server_test(skipped_cells_are_counted_by_reason),
         server_test(the_rest_of_a_dropped_row_is_counted_cell_by_cell),
+        server_test(a_dropped_row_is_left_by_a_seek_at_a_cell_in_the_memstore),
+        server_test(cells_of_a_dropped_row_that_are_too_new_are_not_counted),
         server_test(a_long_list_of_calls_is_bounded_and_still_adds_up),
         cmocka_unit_test(a_scanner_explains_itself_from_c_also_after_its_server),
         cmocka_unit_test(running_out_of_memory_is_reported_and_leaks_nothing),
