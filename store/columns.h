@@ -59,8 +59,11 @@ sl_verdict sl_columns_count_named(sl_columns *columns, const sl_cell *cell);
 static SL_ALWAYS_INLINE sl_verdict sl_columns_count_any(sl_columns *columns, const sl_cell *cell,
                                                         bool counted)
 {
-    if (!columns->has_qualifier || !sl_equal(columns->qualifier.bytes.data, columns->qualifier.bytes.size,
-                                             cell->qualifier, cell->qualifier_size)) {
+    int order =
+        columns->has_qualifier ? sl_bytes_compare(sl_cell_qualifier(cell), columns->qualifier.bytes) : 1;
+    if (order < 0)
+        return sl_leave(SL_SKIP_COLUMN, SL_MOVE_BEFORE_COLUMN);
+    if (order > 0) {
         columns->has_qualifier = true;
         columns->qualifier.bytes = (sl_bytes){cell->qualifier, cell->qualifier_size};
         columns->versions = 0;

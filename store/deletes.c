@@ -56,7 +56,11 @@ sl_hidden sl_deletes_check(sl_deletes *deletes, const sl_cell *cell)
         bsearch(&cell->timestamp, deletes->family_versions.items, deletes->family_versions.count,
                 sizeof(int64_t), descending))
         return SL_VERSION_HIDDEN;
-    if (marks_column_of(deletes, cell)) {
+    int order =
+        deletes->column_marker != 0 ? sl_bytes_compare(sl_cell_qualifier(cell), deletes->qualifier.bytes) : 1;
+    if (order < 0)
+        return SL_BEFORE_MARKER;
+    if (order == 0) {
         if (deletes->column_marker == SL_DELETE_COLUMN)
             return SL_COLUMN_HIDDEN;
         if (deletes->column_timestamp == cell->timestamp)

@@ -20,6 +20,7 @@ typedef enum sl_hidden {
     SL_VISIBLE,
     SL_VERSION_HIDDEN,
     SL_COLUMN_HIDDEN, /* this version and all older ones */
+    SL_BEFORE_MARKER, /* the cell has come out of order */
 } sl_hidden;
 
 void sl_deletes_init(sl_deletes *deletes, const sl_allocator *memory);

@@ -172,6 +172,8 @@ sl_verdict sl_matcher_judge(sl_matcher *matcher, const sl_cell *cell)
     if (sl_cell_is_delete(cell) && !read->read->raw)
         return for_read ? judge_marker_for_read(matcher, cell) : judge_marker_for_rewrite(matcher, cell);
     sl_hidden hidden = matcher->deletes.any ? sl_deletes_check(&matcher->deletes, cell) : SL_VISIBLE;
+    if (hidden == SL_BEFORE_MARKER)
+        return sl_leave(SL_SKIP_DELETED, SL_MOVE_BEFORE_MARKER);
     if (hidden != SL_VISIBLE)
         return hidden == SL_COLUMN_HIDDEN ? leave_column(matcher, cell, SL_SKIP_DELETED)
                                           : sl_leave(SL_SKIP_DELETED, SL_MOVE_NEXT_CELL);

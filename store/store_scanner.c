@@ -190,6 +190,10 @@ static sl_status make_move(sl_store_scanner *self, const sl_cell *front, sl_move
         return go_to_hint(self, &cell, err);
     case SL_MOVE_SCAN_ENDED:
         return finish(self);
+    case SL_MOVE_BEFORE_COLUMN:
+    case SL_MOVE_BEFORE_MARKER:
+        return sl_fail(err, move == SL_MOVE_BEFORE_COLUMN ? SL_IO : SL_ILLEGAL_STATE,
+                       "The columns of row %s came out of order", sl_show(sl_cell_row(&cell)).text);
     default:
         return sl_out_of_memory(err);
     }

@@ -11,6 +11,10 @@ typedef enum sl_move {
     SL_MOVE_TO_HINT,
     SL_MOVE_ROW_ENDED, /* the cell belongs to another row: stay on it */
     SL_MOVE_SCAN_ENDED,
+    /* Failures: the cell sorts before a column or a marker that its row has shown. A flush during a reversed
+     * scan can bring that about. */
+    SL_MOVE_BEFORE_COLUMN,
+    SL_MOVE_BEFORE_MARKER,
     SL_MOVE_OUT_OF_MEMORY,
 } sl_move;
 

@@ -154,6 +154,16 @@ static sl_status reset_scanner(sl_leases *leases, sl_lease *lease, sl_status sta
     return SL_SCANNER_RESET;
 }
 
+/* HBase resets no scanner for a runtime exception. The client repeats its call, and is told that it is out of
+ * order. */
+static sl_status abandon_scanner(sl_leases *leases, sl_lease *lease, sl_error *err)
+{
+    sl_leases_close(leases, lease);
+    if (err)
+        err->status = SL_IO;
+    return SL_IO;
+}
+
 static sl_status read_reply(scan_call *self, sl_cut *cut, sl_scan_reply *reply, sl_error *err)
 {
     sl_lease *lease = self->lease;
@@ -180,6 +190,8 @@ static sl_status answer(scan_call *self, sl_scan_reply *reply, sl_error *err)
     if (status != SL_OK)
         return status;
     status = read_reply(self, &cut, reply, err);
+    if (status == SL_ILLEGAL_STATE)
+        return abandon_scanner(leases, lease, err);
     if (status != SL_OK)
         return reset_scanner(leases, lease, status, err);
     /* HBase fills in the metrics before it lets the blocks go, so they miss the seek of a switch to

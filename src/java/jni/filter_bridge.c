@@ -33,7 +33,7 @@ sl_status sl_java_enter(sl_java_bridge *bridge, JNIEnv **out, sl_error *err)
     sl_buffer *inbox = &bridge->inbox;
     JNIEnv *env = *out = env_of_thread(bridge);
     if (!env)
-        return sl_fail(err, SL_ILLEGAL_STATE, "the JVM does not let the server's thread in");
+        return sl_fail(err, SL_DO_NOT_RETRY, "the JVM does not let the server's thread in");
     if (!sl_buffer_reserve(inbox, 0))
         return sl_out_of_memory(err);
     if (inbox->size > INT32_MAX)
