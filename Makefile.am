@@ -131,12 +131,13 @@ fuzz:
 		flags="--enable-sanitizers --enable-fuzzer CFLAGS='-O1 -g'"
 	$(AM_V_at)$(srcdir)/tests/fuzz/run build/fuzz/tests/fuzz/fuzzer build/fuzzed $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
-# With COVERAGE_FLAGS=--enable-sanitizers, one build does for `make sanitize` too.
+# With COVERAGE_FLAGS=--enable-sanitizers, one build does for `make sanitize` too. -pthread would make the counters
+# atomic and the tests far slower. A race can then make a line's count negative, which gcovr is told to pass over.
 coverage:
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) check-variant variant=build/coverage \
-		flags="$(COVERAGE_FLAGS) CFLAGS='-Og -g1 --coverage'"
+		flags="$(COVERAGE_FLAGS) CFLAGS='-Og -g1 --coverage -fprofile-update=single'"
 	$(AM_V_at)cd build/coverage && gcovr --filter '(src|store|blockcache)/' --exclude '.*\.pb-c\.' \
-		--print-summary --fail-under-line 90
+		--gcov-ignore-parse-errors --print-summary --fail-under-line 90
 
 # `make lint LINT_FILES='a.c b.h'` checks only those.
 LINT_FILES = $$(find blockcache src store tests -name '*.[ch]' ! -name '*.pb-c.*' -o -name '*.py')
