@@ -261,7 +261,8 @@ static sl_status fill(owning_block *owner, const sl_block_format *format, sl_byt
     if (status == SL_OK && !put_up_signposts(block))
         return sl_out_of_memory(err);
     block->cached.real_size = block->data.size + block->cell_count * (size_t)BYTES_PER_CELL +
-                              block->signposts.count * sizeof *block->signposts.marks;
+                              block->signposts.count * sizeof *block->signposts.marks +
+                              block->signposts.prefix.size;
     return status;
 }
 

@@ -20,15 +20,17 @@ bool sl_signposts_build(sl_signposts *signposts, const sl_allocator *memory, sl_
     if (count <= stride)
         return true;
     size_t mark_count = (count + stride - 1) / stride, shared = 0;
-    uint64_t *marks = sl_alloc(memory, mark_count * sizeof *marks);
-    if (!marks)
-        return false;
     sl_bytes first = sl_key_row(key_at(keys, 0).data), last = sl_key_row(key_at(keys, count - 1).data);
     while (shared < first.size && shared < last.size && first.data[shared] == last.data[shared])
         shared++;
+    uint64_t *marks = sl_alloc(memory, mark_count * sizeof *marks + shared);
+    if (!marks)
+        return false;
+    uint8_t *prefix = (uint8_t *)(marks + mark_count);
+    sl_copy(prefix, first.data, shared);
     for (size_t i = 0; i < mark_count; i++)
         marks[i] = mark_of(sl_key_row(key_at(keys, i * stride).data), shared);
-    *signposts = (sl_signposts){{first.data, shared}, marks, (uint32_t)mark_count, stride};
+    *signposts = (sl_signposts){{prefix, shared}, marks, (uint32_t)mark_count, stride};
     return true;
 }
 

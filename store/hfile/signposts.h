@@ -7,7 +7,7 @@
 
 /* Zeroed, it narrows nothing. */
 typedef struct sl_signposts {
-    sl_bytes prefix; /* that all the rows share; borrowed from the first key */
+    sl_bytes prefix; /* that all the rows share; it lies behind the marks, to be fetched with them */
     uint64_t *marks; /* the eight bytes after it, of every `stride`th row */
     uint32_t count, stride;
 } sl_signposts;
