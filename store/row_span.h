@@ -25,11 +25,27 @@ static inline sl_row_span sl_row_span_of(sl_bytes low, sl_bytes high)
     return span;
 }
 
+static inline bool sl_row_head_precedes(const uint8_t *a, const uint8_t *b)
+{
+    return sl_compare(a, SL_ROW_HEAD_SIZE, b, SL_ROW_HEAD_SIZE) < 0;
+}
+
 /* False says nothing. */
 static inline bool sl_row_spans_lie_apart(const sl_row_span *a, const sl_row_span *b)
 {
-    return sl_compare(a->high, SL_ROW_HEAD_SIZE, b->low, SL_ROW_HEAD_SIZE) < 0 ||
-           sl_compare(b->high, SL_ROW_HEAD_SIZE, a->low, SL_ROW_HEAD_SIZE) < 0;
+    return sl_row_head_precedes(a->high, b->low) || sl_row_head_precedes(b->high, a->low);
+}
+
+/* Widens them until neither end of `second` precedes that of `first`. False if that was so already. */
+static inline bool sl_row_spans_put_in_order(sl_row_span *first, sl_row_span *second)
+{
+    bool lowered = sl_row_head_precedes(second->low, first->low);
+    bool raised = sl_row_head_precedes(second->high, first->high);
+    if (lowered)
+        memcpy(first->low, second->low, SL_ROW_HEAD_SIZE);
+    if (raised)
+        memcpy(second->high, first->high, SL_ROW_HEAD_SIZE);
+    return lowered || raised;
 }
 
 #endif

@@ -118,8 +118,10 @@ sl_status sl_sources_open(sl_sources *sources, const sl_store_files *files, bool
     const sl_read *read = sources->read->read;
     sl_row_span wanted =
         read->reversed ? sl_row_span_of(read->stop, read->start) : sl_row_span_of(read->start, read->stop);
-    for (size_t i = 0; i < files->count && status == SL_OK; i++) {
-        if (!sources->read->trace && sl_row_spans_lie_apart(&files->items[i]->rows, &wanted))
+    bool traced = sources->read->trace != NULL; /* a trace says why each file was left out */
+    sl_file_range range = traced ? (sl_file_range){0, files->count} : sl_store_files_reaching(files, &wanted);
+    for (size_t i = range.first; i < range.end && status == SL_OK; i++) {
+        if (!traced && sl_row_spans_lie_apart(&files->items[i]->rows, &wanted))
             continue;
         bool matters;
         status = sl_store_file_matters(files->items[i], sources->read, oldest_wanted(sources), &matters, err);

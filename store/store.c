@@ -49,12 +49,41 @@ static bool is_newer(const sl_store_file *a, const sl_store_file *b)
     return a->hfile->size != b->hfile->size ? a->hfile->size < b->hfile->size : a->id > b->id;
 }
 
+static void fit_reach(const sl_store_files *files, size_t new_file)
+{
+    sl_store_file **items = files->items;
+    items[new_file]->reach = items[new_file]->rows;
+    for (size_t i = new_file; i > 0; i--)
+        if (!sl_row_spans_put_in_order(&items[i - 1]->reach, &items[i]->reach))
+            break;
+    for (size_t i = new_file + 1; i < files->count; i++)
+        if (!sl_row_spans_put_in_order(&items[i - 1]->reach, &items[i]->reach))
+            break;
+}
+
+sl_file_range sl_store_files_reaching(const sl_store_files *files, const sl_row_span *rows)
+{
+    size_t first = 0;
+    for (size_t end = files->count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (sl_row_head_precedes(files->items[middle]->reach.high, rows->low))
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    size_t end = first;
+    while (end < files->count && !sl_row_head_precedes(rows->high, files->items[end]->reach.low))
+        end++;
+    return (sl_file_range){first, end};
+}
+
 void sl_store_add_file(sl_store *store, sl_store_file *file)
 {
     size_t at = store->files.count;
     while (at > 0 && is_newer(store->files.items[at - 1], file))
         at--;
     sl_vector_insert(&store->files, at, file);
+    fit_reach(&store->files, at);
 }
 
 void sl_store_retire_file(sl_store *store, sl_store_file *file)

@@ -38,6 +38,14 @@ sl_status sl_store_reserve(sl_store *store, size_t new_files, sl_error *err);
 void sl_store_add_file(sl_store *store, sl_store_file *file);
 void sl_store_retire_file(sl_store *store, sl_store_file *file);
 
+typedef struct sl_file_range {
+    size_t first, end;
+} sl_file_range;
+
+/* Of files in their store's order, no others can hold any of the rows. Where keys rise with time these are
+ * few, and finding them takes no look at the rest. */
+sl_file_range sl_store_files_reaching(const sl_store_files *files, const sl_row_span *rows);
+
 /* Puts the file in the memstore's place, also for open scanners. */
 void sl_store_finish_flush(sl_store *store, sl_store_file *file);
 

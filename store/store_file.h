@@ -17,6 +17,7 @@ typedef struct sl_file_handle {
 
 typedef struct sl_store_file {
     sl_row_span rows;
+    sl_row_span reach; /* at least its rows; neither end falls from one file of the store to the next */
     sl_store_context *context;
     const sl_family *family;
     sl_hfile *hfile;

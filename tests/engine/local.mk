@@ -42,6 +42,10 @@ check_PROGRAMS += tests/engine/test_row_runs
 tests_engine_test_row_runs_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_row_runs_LDADD = libenginetest.la $(TEST_LIBS)
 
+check_PROGRAMS += tests/engine/test_row_spans
+tests_engine_test_row_spans_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_row_spans_LDADD = libenginetest.la $(TEST_LIBS)
+
 check_PROGRAMS += tests/engine/test_scan_call
 tests_engine_test_scan_call_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_scan_call_LDADD = libenginetest.la $(TEST_LIBS)

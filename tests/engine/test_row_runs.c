@@ -237,34 +237,6 @@ static void signposts_rule_out_only_other_rows(void **state)
     assert_true(ruled_out > 100000);
 }
 
-static sl_bytes random_row(uint64_t *random, size_t shared, uint8_t *room)
-{
-    size_t size = shared + random_below(random, 4);
-    for (size_t at = 0; at < size; at++)
-        room[at] = at < shared ? 'a' : below(random, 2) ? 0xFF : 0;
-    return (sl_bytes){room, size};
-}
-
-static void row_spans_lie_apart_only_if_their_rows_do(void **state)
-{
-    (void)state;
-    uint64_t random = 1;
-    int apart = 0;
-    for (int round = 0; round < 20000; round++) {
-        uint8_t room[4][SL_ROW_HEAD_SIZE + 4];
-        sl_bytes ends[4];
-        for (int i = 0; i < 4; i++)
-            ends[i] = random_row(&random, (size_t)round % (SL_ROW_HEAD_SIZE + 1), room[i]);
-        sl_row_span a = sl_row_span_of(ends[0], ends[1]), b = sl_row_span_of(ends[2], ends[3]);
-        if (!sl_row_spans_lie_apart(&a, &b))
-            continue;
-        apart++;
-        assert_true((ends[1].size > 0 && sl_bytes_compare(ends[1], ends[2]) < 0) ||
-                    (ends[3].size > 0 && sl_bytes_compare(ends[3], ends[0]) < 0));
-    }
-    assert_true(apart > 5000);
-}
-
 typedef struct census {
     long live, most;
     long fails_in; /* counts down to the allocation that fails; 0 for none */
@@ -465,7 +437,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_give_what_reading_cell_by_cell_gives),
         cmocka_unit_test(signposts_rule_out_only_other_rows),
-        cmocka_unit_test(row_spans_lie_apart_only_if_their_rows_do),
         cmocka_unit_test(a_scan_that_drops_every_row_holds_few_of_its_blocks),
         cmocka_unit_test(results_outlast_their_blocks_in_the_cache_and_their_server),
         server_test(a_run_takes_no_cell_that_is_too_new),
