@@ -61,6 +61,18 @@ static void fit_reach(const sl_store_files *files, size_t new_file)
             break;
 }
 
+/* Otherwise a row that has long been deleted would go on widening the reach of every newer file. */
+static void refit_reaches(const sl_store_files *files)
+{
+    sl_store_file **items = files->items;
+    for (size_t i = 0; i < files->count; i++)
+        items[i]->reach = items[i]->rows;
+    for (size_t i = 1; i < files->count; i++)
+        sl_row_spans_put_in_order(&items[i - 1]->reach, &items[i]->reach);
+    for (size_t i = files->count; i-- > 1;)
+        sl_row_spans_put_in_order(&items[i - 1]->reach, &items[i]->reach);
+}
+
 sl_file_range sl_store_files_reaching(const sl_store_files *files, const sl_row_span *rows)
 {
     size_t first = 0;
@@ -92,6 +104,7 @@ void sl_store_retire_file(sl_store *store, sl_store_file *file)
     while (store->files.items[at] != file)
         at++;
     sl_vector_remove(&store->files, at);
+    refit_reaches(&store->files);
     store->compacted.items[store->compacted.count++] = file;
 }
 

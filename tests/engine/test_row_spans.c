@@ -104,9 +104,12 @@ static void a_get_reaches_one_file_where_keys_rise_with_time(void **state)
     (void)state;
     sl_store_context context = {.memory = &sl_system_allocator};
     sl_store *store = sl_store_new(&context, &(sl_family){0});
-    sl_store_file files[FILES];
+    sl_store_file files[FILES], wide;
     for (uint64_t i = 0; i < FILES; i++)
-        add_file(store, &files[i], i, span_of(i * ROWS_PER_FILE, ROWS_PER_FILE - 1));
+        add_file(store, &files[i], 2 * i, span_of(i * ROWS_PER_FILE, ROWS_PER_FILE - 1));
+    assert_int_equal(check_range(&store->files, span_of(ROWS_PER_FILE, 0)), FILES - 1);
+    add_file(store, &wide, 2 * (FILES / 2) + 1, span_of(0, UINT8_MAX));
+    sl_store_retire_file(store, &wide);
     for (int row = 0; row < FILES * ROWS_PER_FILE; row++)
         assert_int_equal(check_range(&store->files, span_of((uint64_t)row, 0)), FILES - 1);
     free_store(store);
