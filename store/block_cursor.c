@@ -261,7 +261,7 @@ void sl_block_cursor_count_walks(const sl_block_cursor *cursor, size_t walks)
         sl_store_file_hit_index(cursor->file, cursor->index_path[depth - 1], walks);
 }
 
-static void prefetch_cells(const sl_block *block, uint32_t low, uint32_t high)
+static SL_ALWAYS_INLINE void prefetch_cells(const sl_block *block, uint32_t low, uint32_t high)
 {
     if (low >= high)
         return;

@@ -31,8 +31,9 @@ enum {
     SL_MOST_PREFETCHED_BYTES = 2048,
 };
 
-/* Asks for the bytes all at once, so that a search among them waits only once. */
-static inline void sl_prefetch(const void *start, size_t size)
+/* Asks for the bytes all at once, so that a search among them waits only once. GCC drops a call to a
+ * function that only prefetches, so this and any such caller must be inlined. */
+static SL_ALWAYS_INLINE void sl_prefetch(const void *start, size_t size)
 {
     for (size_t at = 0; at < size && size <= SL_MOST_PREFETCHED_BYTES; at += SL_CACHE_LINE)
         __builtin_prefetch((const uint8_t *)start + at);
