@@ -98,14 +98,20 @@ void sl_store_add_file(sl_store *store, sl_store_file *file)
     fit_reach(&store->files, at);
 }
 
-void sl_store_retire_file(sl_store *store, sl_store_file *file)
+static void retire_file(sl_store *store, sl_store_file *file)
 {
     size_t at = 0;
     while (store->files.items[at] != file)
         at++;
     sl_vector_remove(&store->files, at);
-    refit_reaches(&store->files);
     store->compacted.items[store->compacted.count++] = file;
+}
+
+void sl_store_retire_files(sl_store *store, const sl_store_files *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        retire_file(store, files->items[i]);
+    refit_reaches(&store->files);
 }
 
 void sl_store_finish_flush(sl_store *store, sl_store_file *file)

@@ -36,7 +36,7 @@ sl_memstore_node *sl_store_prepare(sl_store *store, const sl_cell *cell);
  * first makes room, and the others cannot fail. The store takes over a file that is added. */
 sl_status sl_store_reserve(sl_store *store, size_t new_files, sl_error *err);
 void sl_store_add_file(sl_store *store, sl_store_file *file);
-void sl_store_retire_file(sl_store *store, sl_store_file *file);
+void sl_store_retire_files(sl_store *store, const sl_store_files *files);
 
 typedef struct sl_file_range {
     size_t first, end;

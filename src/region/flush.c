@@ -94,12 +94,6 @@ sl_status sl_region_flush_to_close(sl_region *region, int64_t now, sl_error *err
     return region->memstore_size > 0 ? sl_region_flush(region, now, err) : SL_OK;
 }
 
-static void retire(sl_store *store, const sl_store_files *files)
-{
-    for (size_t i = 0; i < files->count; i++)
-        sl_store_retire_file(store, files->items[i]);
-}
-
 static sl_status compact_chosen(sl_region *region, sl_store *store, const sl_compaction_choice *choice,
                                 int64_t now, sl_error *err)
 {
@@ -120,8 +114,8 @@ static sl_status compact_chosen(sl_region *region, sl_store *store, const sl_com
     status = sl_edit_commit(&edit, status, err);
     if (status != SL_OK)
         return status;
-    retire(store, &choice->expired);
-    retire(store, &choice->inputs);
+    sl_store_retire_files(store, &choice->expired);
+    sl_store_retire_files(store, &choice->inputs);
     region->sequence = sequence;
     return SL_OK;
 }

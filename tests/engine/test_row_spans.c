@@ -68,6 +68,11 @@ static void add_file(sl_store *store, sl_store_file *file, uint64_t sequence_id,
     sl_store_add_file(store, file);
 }
 
+static void retire_file(sl_store *store, sl_store_file *file)
+{
+    sl_store_retire_files(store, &(sl_store_files){.items = &file, .count = 1});
+}
+
 /* The files are the test's own, so the store must not close them. */
 static void free_store(sl_store *store)
 {
@@ -90,7 +95,7 @@ static void every_file_with_a_wanted_row_is_reached_as_files_come_and_go(void **
             add_file(store, &files[i], place * FILES + i,
                      strays ? random_span(&random) : span_of(place * ROWS_PER_FILE, ROWS_PER_FILE - 1));
             if (random_below(&random, 4) == 0 && store->files.count > 1)
-                sl_store_retire_file(store, store->files.items[random_below(&random, store->files.count)]);
+                retire_file(store, store->files.items[random_below(&random, store->files.count)]);
             for (int read = 0; read < 10; read++)
                 left_out += check_range(&store->files, random_span(&random));
         }
@@ -109,7 +114,7 @@ static void a_get_reaches_one_file_where_keys_rise_with_time(void **state)
         add_file(store, &files[i], 2 * i, span_of(i * ROWS_PER_FILE, ROWS_PER_FILE - 1));
     assert_int_equal(check_range(&store->files, span_of(ROWS_PER_FILE, 0)), FILES - 1);
     add_file(store, &wide, 2 * (FILES / 2) + 1, span_of(0, UINT8_MAX));
-    sl_store_retire_file(store, &wide);
+    retire_file(store, &wide);
     for (int row = 0; row < FILES * ROWS_PER_FILE; row++)
         assert_int_equal(check_range(&store->files, span_of((uint64_t)row, 0)), FILES - 1);
     free_store(store);
