@@ -9,7 +9,7 @@ AM_LIBTOOLFLAGS = --tag=disable-static
 
 # Tests link the uninstalled core, which hides nothing from them.
 noinst_LTLIBRARIES = libcore.la
-libcore_la_SOURCES =
+libcore_la_SOURCES = src/scanlab.h
 nodist_libcore_la_SOURCES =
 libcore_la_LIBADD = $(CORE_LIBS) -lm
 
@@ -40,39 +40,51 @@ TEST_LIBS = libsupport.la libcore.la $(CMOCKA_LIBS)
 
 include blockcache/local.mk
 include store/local.mk
+include store/base/local.mk
+include store/files/local.mk
 include store/hfile/local.mk
-include src/local.mk
-include src/filter/local.mk
-include src/explain/local.mk
-include src/net/local.mk
-include src/rpc/local.mk
-include src/zk/local.mk
-include src/thrift/local.mk
-include src/cli/local.mk
-include src/report/local.mk
+include store/memstore/local.mk
+include store/read/local.mk
+include store/rewrite/local.mk
+include src/engine/client/local.mk
+include src/engine/filter/local.mk
+include src/engine/region/local.mk
+include src/engine/schema/local.mk
+include src/engine/server/local.mk
+include src/observe/local.mk
+include src/doors/net/local.mk
+include src/doors/rpc/local.mk
+include src/doors/rpc/admin/local.mk
+include src/doors/rpc/data/local.mk
+include src/doors/rpc/filters/local.mk
+include src/doors/steps/local.mk
+include src/doors/thrift/local.mk
+include src/doors/zk/local.mk
+include src/tools/cli/local.mk
+include src/tools/report/local.mk
 include src/java/local.mk
 include src/python/local.mk
-include src/import/local.mk
-include src/lab/local.mk
-include src/shell/local.mk
+include src/tools/import/local.mk
+include src/tools/lab/local.mk
+include src/tools/shell/local.mk
 include tests/support/local.mk
 include tests/blockcache/local.mk
-include tests/hfile/local.mk
-include tests/filter/local.mk
+include tests/store/hfile/local.mk
+include tests/engine/filter/local.mk
 include tests/engine/local.mk
-include tests/import/local.mk
+include tests/tools/import/local.mk
 include tests/durability/local.mk
-include tests/labs/local.mk
+include tests/tools/labs/local.mk
 include tests/verified/local.mk
-include tests/shell/local.mk
-include tests/net/local.mk
-include tests/rpc/local.mk
+include tests/tools/shell/local.mk
+include tests/doors/net/local.mk
+include tests/doors/rpc/local.mk
 include tests/clients/local.mk
-include tests/thrift/local.mk
+include tests/doors/thrift/local.mk
 include tests/java/local.mk
 include tests/python/local.mk
-include tests/explain/local.mk
-include tests/report/local.mk
+include tests/observe/local.mk
+include tests/tools/report/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk
 include tests/hardening/local.mk

@@ -15,8 +15,8 @@
 #ifndef SCANLAB_H
 #define SCANLAB_H
 
-#include "../store/types.h"
-#include "filter/callbacks.h"
+#include "../store/base/types.h"
+#include "engine/filter/callbacks.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,6 +1,6 @@
 #include "store/store.h"
 
-#include "store/store_scanner.h"
+#include "store/read/store_scanner.h"
 
 sl_store *sl_store_new(sl_store_context *context, const sl_family *family)
 {

@@ -2,9 +2,9 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
-#include "store/memstore.h"
-#include "store/store_file.h"
-#include "store/vector.h"
+#include "store/base/vector.h"
+#include "store/files/store_file.h"
+#include "store/memstore/memstore.h"
 
 typedef SL_VECTOR(sl_store_file *) sl_store_files;
 

@@ -21,8 +21,8 @@ build/clients/fetched: tests/clients/pom.xml
 
 LINT_TARGETS += lint-java-programs
 lint-java-programs:
-	$(AM_V_at)$(lint_java) -cp "$$($(clients)/run-java client-2.6.4)" $(srcdir)/tests/net/*.java \
-		$(srcdir)/tests/explain/java/*.java
+	$(AM_V_at)$(lint_java) -cp "$$($(clients)/run-java client-2.6.4)" $(srcdir)/tests/doors/net/*.java \
+		$(srcdir)/tests/observe/java/*.java
 endif
 
 .PHONY: lint-java-programs

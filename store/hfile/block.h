@@ -4,7 +4,7 @@
 #define STORE_HFILE_BLOCK_H
 
 #include "blockcache/cache.h"
-#include "store/cell.h"
+#include "store/base/cell.h"
 #include "store/hfile/format.h"
 #include "store/hfile/signposts.h"
 

@@ -2,7 +2,7 @@
 #ifndef STORE_HFILE_BLOOM_H
 #define STORE_HFILE_BLOOM_H
 
-#include "store/arena.h"
+#include "store/base/arena.h"
 #include "store/hfile/block.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef STORE_HFILE_CODEC_H
 #define STORE_HFILE_CODEC_H
 
-#include "store/buffer.h"
+#include "store/base/buffer.h"
 #include "store/hfile/format.h"
 
 /* Keeps a codec's state from block to block. Start one with `memory` and `compression` set. */

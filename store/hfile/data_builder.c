@@ -1,9 +1,9 @@
 #include "store/hfile/data_builder.h"
 
+#include "store/base/stored_cell.h"
 #include "store/hfile/block_writer.h"
 #include "store/hfile/delta.h"
 #include "store/hfile/wire.h"
-#include "store/stored_cell.h"
 
 void sl_data_builder_init(sl_data_builder *builder, const sl_allocator *memory, const sl_block_format *format)
 {

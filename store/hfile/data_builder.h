@@ -2,7 +2,7 @@
 #ifndef STORE_HFILE_DATA_BUILDER_H
 #define STORE_HFILE_DATA_BUILDER_H
 
-#include "store/cell.h"
+#include "store/base/cell.h"
 #include "store/hfile/format.h"
 #include "store/hfile/tag_dictionary.h"
 

@@ -11,7 +11,7 @@
 #ifndef STORE_HFILE_DELTA_H
 #define STORE_HFILE_DELTA_H
 
-#include "store/cell.h"
+#include "store/base/cell.h"
 #include "store/hfile/format.h"
 #include "store/hfile/tag_dictionary.h"
 

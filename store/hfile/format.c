@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "store/bytes.h"
+#include "store/base/bytes.h"
 
 static const char *const compressions[] = {
     [SL_COMPRESSION_GZ] = "GZ",   [SL_COMPRESSION_NONE] = "NONE", [SL_COMPRESSION_SNAPPY] = "SNAPPY",

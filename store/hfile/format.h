@@ -2,7 +2,7 @@
 #ifndef STORE_HFILE_FORMAT_H
 #define STORE_HFILE_FORMAT_H
 
-#include "store/types.h"
+#include "store/base/types.h"
 
 enum {
     SL_BLOCK_HEADER_SIZE = 33,

@@ -7,7 +7,7 @@
 #ifndef STORE_HFILE_INDEX_H
 #define STORE_HFILE_INDEX_H
 
-#include "store/arena.h"
+#include "store/base/arena.h"
 #include "store/hfile/wire.h"
 
 enum {

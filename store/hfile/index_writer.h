@@ -3,8 +3,8 @@
 #ifndef STORE_HFILE_INDEX_WRITER_H
 #define STORE_HFILE_INDEX_WRITER_H
 
+#include "store/base/vector.h"
 #include "store/hfile/block_writer.h"
-#include "store/vector.h"
 
 /* Entries with copies of their keys. */
 typedef struct sl_entry_list {

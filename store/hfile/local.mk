@@ -24,5 +24,4 @@ libcore_la_SOURCES += \
 	store/hfile/walk.c \
 	store/hfile/wire.c store/hfile/wire.h \
 	store/hfile/writer.c store/hfile/writer.h
-
 protos += store/hfile/metadata.proto

@@ -2,8 +2,8 @@
 #ifndef STORE_HFILE_MESSAGE_H
 #define STORE_HFILE_MESSAGE_H
 
-#include "store/arena.h"
-#include "store/buffer.h"
+#include "store/base/arena.h"
+#include "store/base/buffer.h"
 #include "store/hfile/metadata.pb-c.h"
 
 static inline sl_bytes sl_field_bytes(ProtobufCBinaryData field)

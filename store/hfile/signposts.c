@@ -1,6 +1,6 @@
 #include "store/hfile/signposts.h"
 
-#include "store/cell.h"
+#include "store/base/cell.h"
 
 /* Padded with zeroes, so that a later row never has a smaller mark. */
 static uint64_t mark_of(sl_bytes row, size_t skipped)

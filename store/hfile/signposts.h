@@ -3,7 +3,7 @@
 #ifndef STORE_HFILE_SIGNPOSTS_H
 #define STORE_HFILE_SIGNPOSTS_H
 
-#include "store/bytes.h"
+#include "store/base/bytes.h"
 
 /* Zeroed, it narrows nothing. */
 typedef struct sl_signposts {

@@ -1,6 +1,6 @@
 #include "store/hfile/tag_dictionary.h"
 
-#include "store/bytes.h"
+#include "store/base/bytes.h"
 
 static uint32_t least_recently_used(const sl_tag_dictionary *dictionary)
 {

@@ -3,7 +3,7 @@
 #ifndef STORE_HFILE_TAG_DICTIONARY_H
 #define STORE_HFILE_TAG_DICTIONARY_H
 
-#include "store/types.h"
+#include "store/base/types.h"
 
 enum {
     SL_DICTIONARY_CAPACITY = 127,

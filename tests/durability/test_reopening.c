@@ -1,7 +1,7 @@
 /* What fixtures/directories/make.jsonl leaves is there after a reopen, in this release and in later ones. */
 #include <stdlib.h>
 
-#include "src/schema/schema.h"
+#include "src/engine/schema/schema.h"
 #include "tests/durability/workload.h"
 
 #define DIRECTORIES FIXTURES "/directories"

@@ -2,8 +2,8 @@
 #ifndef TESTS_DURABILITY_WORKLOAD_H
 #define TESTS_DURABILITY_WORKLOAD_H
 
-#include "src/server/server.h"
-#include "tests/import/program.h"
+#include "src/engine/server/server.h"
+#include "tests/tools/import/program.h"
 
 typedef enum step_kind {
     PUT, /* two new cells of one row, in different families */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "src/server/server.h"
+#include "src/engine/server/server.h"
 
 int open_server(void **state)
 {

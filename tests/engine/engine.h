@@ -2,7 +2,7 @@
 #ifndef TESTS_ENGINE_ENGINE_H
 #define TESTS_ENGINE_ENGINE_H
 
-#include "src/scenario/step.h"
+#include "src/doors/steps/step.h"
 #include "tests/support/support.h"
 
 /* Expects a variable `sl_error err`. */

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "src/server/server.h"
+#include "src/engine/server/server.h"
 #include "tests/engine/engine.h"
 
 typedef enum failure_leaves {

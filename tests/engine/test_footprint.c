@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/server/server.h"
+#include "src/engine/server/server.h"
 #include "tests/engine/engine.h"
 
 #define MIB ((size_t)1024 * 1024)

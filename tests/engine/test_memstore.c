@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "store/memstore.h"
-#include "store/merge.h"
+#include "store/memstore/memstore.h"
+#include "store/read/merge.h"
 #include "tests/engine/engine.h"
 
 typedef struct bench {

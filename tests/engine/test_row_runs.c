@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/server/server.h"
+#include "src/engine/server/server.h"
 #include "store/hfile/signposts.h"
 #include "tests/engine/engine.h"
 

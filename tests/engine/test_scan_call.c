@@ -1,7 +1,7 @@
 /* The Scan call as a remote client makes it: call numbers, leases, renewing and closing. */
 #include <stdlib.h>
 
-#include "src/server/scan_call.h"
+#include "src/engine/server/scan_call.h"
 #include "tests/engine/engine.h"
 
 enum {

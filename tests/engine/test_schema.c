@@ -1,5 +1,5 @@
 /* Settings, hbase-site.xml, schemas, and the life of namespaces and tables. */
-#include "src/schema/settings.h"
+#include "src/engine/schema/settings.h"
 #include "tests/engine/engine.h"
 
 typedef struct site {

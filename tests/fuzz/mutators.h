@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_MUTATORS_H
 #define TESTS_FUZZ_MUTATORS_H
 
-#include "store/buffer.h"
+#include "store/base/buffer.h"
 
 /* libFuzzer's own, which knows the dictionary and what the code has compared. */
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);

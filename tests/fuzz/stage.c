@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/server/server.h"
+#include "src/engine/server/server.h"
 
 enum {
     ALLOCATIONS = 20000,

@@ -3,7 +3,7 @@
 #ifndef TESTS_FUZZ_STAGE_H
 #define TESTS_FUZZ_STAGE_H
 
-#include "src/net/protocol.h"
+#include "src/doors/net/protocol.h"
 #include "tests/support/support.h"
 
 /* The one path that an input can name: `sample_path`. */

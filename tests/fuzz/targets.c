@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "src/scenario/step.h"
-#include "tests/hfile/files.h"
-#include "tests/rpc/wire_client.h"
+#include "src/doors/steps/step.h"
+#include "tests/doors/rpc/wire_client.h"
+#include "tests/store/hfile/files.h"
 
 enum {
     TRAILER_SIZE = 4096,

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "tests/fuzz/targets.h"
-#include "tests/hfile/files.h"
+#include "tests/store/hfile/files.h"
 
 /* The stage fails the test on a leak, and on a write outside its directory. */
 static void replay(stage *on, const fuzz_target *target)

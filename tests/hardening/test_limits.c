@@ -6,7 +6,7 @@
 #include "store/hfile/frame.h"
 #include "store/hfile/trailer.h"
 #include "tests/hardening/visits.h"
-#include "tests/hfile/files.h"
+#include "tests/store/hfile/files.h"
 
 #define BYTES(literal) ((sl_bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 

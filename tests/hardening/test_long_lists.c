@@ -1,8 +1,8 @@
 /* Requests whose lists are long: refused past their limits, and otherwise right. */
 #include <stdio.h>
 
-#include "src/schema/schema.h"
-#include "src/server/server.h"
+#include "src/engine/schema/schema.h"
+#include "src/engine/server/server.h"
 #include "tests/engine/engine.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include "src/scanlab.h"
 #include "store/hfile/index.h"
-#include "tests/hfile/files.h"
+#include "tests/store/hfile/files.h"
 
 enum {
     ROWS = 12,

@@ -5,8 +5,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "src/rpc/common.pb-c.h"
-#include "tests/thrift/client.h"
+#include "src/doors/rpc/common.pb-c.h"
+#include "tests/doors/thrift/client.h"
 
 void furnish(sl_server *server)
 {

@@ -2,7 +2,7 @@
 #ifndef TESTS_HARDENING_VISITS_H
 #define TESTS_HARDENING_VISITS_H
 
-#include "tests/rpc/admin/calls.h"
+#include "tests/doors/rpc/admin/calls.h"
 
 /* Of the rows that furnish() writes, which no visit changes. */
 #define KEPT_ROW "k00000001"

@@ -1,6 +1,6 @@
 /* What the tests of every layer share. */
-#ifndef TESTS_SUPPORT_H
-#define TESTS_SUPPORT_H
+#ifndef TESTS_SUPPORT_SUPPORT_H
+#define TESTS_SUPPORT_SUPPORT_H
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-#include "store/bytes.h"
-#include "store/env.h"
+#include "store/base/bytes.h"
+#include "store/base/env.h"
 
 /* Fails with the error's message. Expects a variable `sl_error err`. */
 #define assert_ok(call)                                                          \

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "src/scenario/step.h"
+#include "src/doors/steps/step.h"
 #include "tests/support/support.h"
 
 static void check_step(sl_server *server, const json_t *step, int line)

@@ -1,6 +1,6 @@
 #include "src/java/jni/filter_bridge.h"
 
-#include "src/server/call.h"
+#include "src/engine/server/call.h"
 
 JNIEXPORT jlong JNICALL Java_scanlab_JavaFilters_open(JNIEnv *env, jobject filters, jlong server);
 JNIEXPORT void JNICALL Java_scanlab_JavaFilters_free(JNIEnv *env, jclass class, jlong bridge);

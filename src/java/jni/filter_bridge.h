@@ -6,8 +6,8 @@
 #include <jni.h>
 #include <pthread.h>
 
-#include "src/filter/loader.h"
-#include "store/buffer.h"
+#include "src/engine/filter/loader.h"
+#include "store/base/buffer.h"
 
 /* The methods of JavaFilterCalls. The first nine are in the order of the bits that TRAITS answers with. */
 typedef enum sl_java_step {

@@ -1,7 +1,7 @@
 /* A Java Filter as a node of the filter tree. Cells cross in the layout that JavaFilterCells describes. */
-#include "src/filter/builder.h"
+#include "src/engine/filter/builder.h"
 #include "src/java/jni/filter_bridge.h"
-#include "store/vector.h"
+#include "store/base/vector.h"
 
 enum {
     IS_HINTING_FILTER = 1 << 9,

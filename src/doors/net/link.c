@@ -1,0 +1,233 @@
+#include "src/doors/net/link.h"
+
+#include <stdio.h>
+
+#include "blockcache/list.h"
+
+enum {
+    READ_SIZE = 64 * 1024,
+    SEND_AT = 256 * 1024,           /* of replies to requests that came together */
+    LARGEST_IDLE = 4 * 1024 * 1024, /* a buffer keeps room for a default scan reply, and no more */
+    FRAMING = 1024,                 /* what a protocol may add to the largest request */
+};
+
+typedef struct link {
+    uv_tcp_t socket; /* its `data` is the link; a listener's is NULL */
+    uv_timer_t stall;
+    uv_write_t write;
+    uv_shutdown_t shutdown;
+    int open_handles;
+    const sl_protocol *protocol;
+    sl_connection connection;
+    sl_buffer input;
+    bool draining;
+    max_align_t session[];
+} link_state;
+
+static void on_closed(uv_handle_t *handle)
+{
+    link_state *link = handle->data;
+    if (--link->open_handles > 0)
+        return;
+    if (link->protocol->end_session)
+        link->protocol->end_session(&link->connection);
+    sl_buffer_free(&link->input);
+    sl_buffer_free(&link->connection.output);
+    sl_free(link->input.memory, link);
+}
+
+static void close_link(link_state *link)
+{
+    if (uv_is_closing((uv_handle_t *)&link->socket))
+        return;
+    uv_close((uv_handle_t *)&link->socket, on_closed);
+    uv_close((uv_handle_t *)&link->stall, on_closed);
+}
+
+bool sl_link_close_if_one(uv_handle_t *handle)
+{
+    if (handle->data)
+        close_link(handle->data);
+    return handle->data;
+}
+
+static void on_stall(uv_timer_t *timer)
+{
+    close_link(timer->data);
+}
+
+static void await_the_rest(link_state *link)
+{
+    uv_timer_start(&link->stall, on_stall, (uint64_t)link->connection.site->stall_ms, 0);
+}
+
+static void empty(sl_buffer *buffer)
+{
+    if (buffer->capacity > LARGEST_IDLE)
+        sl_buffer_free(buffer);
+    sl_buffer_clear(buffer);
+}
+
+/* Returns whether it stopped for want of input. */
+static bool serve_requests(link_state *link)
+{
+    sl_connection *connection = &link->connection;
+    sl_buffer *input = &link->input;
+    size_t served = 0, size = 1;
+    while (size > 0 && served < input->size && !connection->hang_up && connection->output.size < SEND_AT) {
+        size = link->protocol->serve(connection, (sl_bytes){input->data + served, input->size - served});
+        served += size;
+    }
+    input->size -= served;
+    if (input->size == 0)
+        empty(input);
+    else if (served > 0)
+        memmove(input->data, input->data + served, input->size);
+    connection->hang_up |= input->size > connection->site->max_request_size + FRAMING && size == 0;
+    return size == 0 || input->size == 0;
+}
+
+static void on_room(uv_handle_t *handle, size_t suggested, uv_buf_t *room)
+{
+    (void)suggested;
+    sl_buffer *input = &((link_state *)handle->data)->input;
+    *room = sl_buffer_reserve(input, READ_SIZE)
+                ? (uv_buf_t){.base = (char *)input->data + input->size, .len = input->capacity - input->size}
+                : (uv_buf_t){0};
+}
+
+static void pump(link_state *link);
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room)
+{
+    (void)room;
+    link_state *link = stream->data;
+    if (size < 0 && (size != UV_EOF || link->draining)) {
+        close_link(link);
+    } else if (size != 0 && !link->draining) {
+        link->connection.input_ended = size == UV_EOF;
+        link->input.size += size > 0 ? (size_t)size : 0;
+        pump(link);
+    }
+}
+
+static void on_written(uv_write_t *write, int status)
+{
+    link_state *link = write->handle->data;
+    empty(&link->connection.output);
+    if (status < 0 || uv_is_closing((uv_handle_t *)&link->socket))
+        close_link(link);
+    else
+        pump(link);
+}
+
+/* Returns whether all of it has gone. If not, on_written() carries on or the link is closed. */
+static bool send_output(link_state *link)
+{
+    sl_buffer *output = &link->connection.output;
+    uv_stream_t *stream = (uv_stream_t *)&link->socket;
+    uv_buf_t rest = {.base = (char *)output->data, .len = output->size};
+    int sent = output->failed ? UV_ENOMEM : rest.len > 0 ? uv_try_write(stream, &rest, 1) : 0;
+    if (sent >= 0 && (size_t)sent == rest.len) {
+        empty(output);
+        return true;
+    }
+    if (sent > 0)
+        rest = (uv_buf_t){.base = rest.base + sent, .len = rest.len - (size_t)sent};
+    uv_read_stop(stream);
+    if ((sent < 0 && sent != UV_EAGAIN) || uv_write(&link->write, stream, &rest, 1, on_written) != 0)
+        close_link(link);
+    return false;
+}
+
+static void pump(link_state *link)
+{
+    sl_connection *connection = &link->connection;
+    uv_stream_t *stream = (uv_stream_t *)&link->socket;
+    uv_timer_stop(&link->stall);
+    for (bool starved = false; !starved;) {
+        starved = serve_requests(link) || connection->hang_up;
+        if (!send_output(link))
+            return;
+    }
+    if (connection->input_ended) {
+        close_link(link);
+        return;
+    }
+    /* Closing with unread input would reset the connection, and the client would lose our last words. */
+    if (connection->hang_up) {
+        link->draining = true;
+        sl_buffer_free(&link->input);
+        uv_shutdown(&link->shutdown, stream, NULL);
+    }
+    if (connection->hang_up || link->input.size > 0)
+        await_the_rest(link);
+    uv_read_start(stream, on_room, on_read);
+}
+
+int sl_address_text(const struct sockaddr_storage *address, char host[SL_ADDRESS_SIZE])
+{
+    uv_ip_name((const struct sockaddr *)address, host, SL_ADDRESS_SIZE);
+    return ntohs(address->ss_family == AF_INET6 ? ((const struct sockaddr_in6 *)address)->sin6_port
+                                                : ((const struct sockaddr_in *)address)->sin_port);
+}
+
+static bool name_both_ends(link_state *link)
+{
+    struct sockaddr_storage ours, theirs;
+    if (uv_tcp_getsockname(&link->socket, (struct sockaddr *)&ours, &(int){sizeof ours}) != 0 ||
+        uv_tcp_getpeername(&link->socket, (struct sockaddr *)&theirs, &(int){sizeof theirs}) != 0)
+        return false;
+    char host[SL_ADDRESS_SIZE];
+    int port = sl_address_text(&theirs, host);
+    snprintf(link->connection.peer, SL_ADDRESS_SIZE, "%.50s:%d", host, port);
+    sl_address_text(&ours, link->connection.host);
+    return true;
+}
+
+static void on_turned_away(uv_handle_t *handle);
+
+/* libuv stops listening until the waiting client is accepted, so one is taken and dropped without memory. */
+static void turn_away(sl_listener *listener)
+{
+    listener->waiting = listener->turning_away;
+    if (listener->turning_away)
+        return;
+    listener->turning_away = true;
+    uv_tcp_init(listener->socket.loop, &listener->spare);
+    uv_accept((uv_stream_t *)&listener->socket, (uv_stream_t *)&listener->spare);
+    uv_close((uv_handle_t *)&listener->spare, on_turned_away);
+}
+
+static void on_turned_away(uv_handle_t *handle)
+{
+    sl_listener *listener = SL_MEMBER_OF(handle, sl_listener, spare);
+    listener->turning_away = false;
+    if (listener->waiting && !uv_is_closing((uv_handle_t *)&listener->socket))
+        turn_away(listener);
+}
+
+void sl_link_accept(uv_stream_t *listening, int status)
+{
+    if (status < 0)
+        return;
+    sl_listener *listener = (sl_listener *)listening;
+    const sl_allocator *memory = listener->site->server->memory;
+    link_state *link = sl_alloc_zeroed(memory, 1, sizeof *link + listener->protocol->session_size);
+    if (!link) {
+        turn_away(listener);
+        return;
+    }
+    link->protocol = listener->protocol;
+    link->input.memory = memory;
+    link->connection = (sl_connection){
+        .site = listener->site, .door = listener->door, .session = link->session, .output.memory = memory};
+    link->open_handles = 2;
+    link->socket.data = link->stall.data = link;
+    uv_tcp_init(listening->loop, &link->socket);
+    uv_timer_init(listening->loop, &link->stall);
+    uv_stream_t *stream = (uv_stream_t *)&link->socket;
+    if (uv_accept(listening, stream) != 0 || !name_both_ends(link) || uv_tcp_nodelay(&link->socket, 1) != 0 ||
+        uv_read_start(stream, on_room, on_read) != 0)
+        close_link(link);
+}

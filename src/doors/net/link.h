@@ -1,0 +1,28 @@
+/* One accepted socket: it feeds a protocol what arrives, and sends what that answers. While a client does not
+ * take its replies nothing more is read from it, so it holds one reply and delays no other. */
+#ifndef SRC_DOORS_NET_LINK_H
+#define SRC_DOORS_NET_LINK_H
+
+#include <uv.h>
+
+#include "src/doors/net/protocol.h"
+
+typedef struct sl_listener {
+    uv_tcp_t socket;
+    const sl_protocol *protocol; /* NULL until it listens */
+    sl_site *site;
+    void *door;
+    uv_tcp_t spare; /* for a client that there is no memory for */
+    bool turning_away, waiting;
+} sl_listener;
+
+/* For uv_listen(), on a listener's socket. */
+void sl_link_accept(uv_stream_t *listening, int status);
+
+/* Whether the handle is a link's; if so, the link is closed. */
+bool sl_link_close_if_one(uv_handle_t *handle);
+
+/* The host of a socket address as text. Returns its port. */
+int sl_address_text(const struct sockaddr_storage *address, char host[SL_ADDRESS_SIZE]);
+
+#endif

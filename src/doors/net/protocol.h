@@ -1,0 +1,38 @@
+/* What a network door implements. A protocol turns bytes into bytes and never sees a socket, so tests can
+ * drive it directly. All of it runs on the server's one network thread. */
+#ifndef SRC_DOORS_NET_PROTOCOL_H
+#define SRC_DOORS_NET_PROTOCOL_H
+
+#include "src/doors/net/site.h"
+
+enum {
+    SL_ADDRESS_SIZE = 64,
+};
+
+typedef struct sl_connection {
+    sl_site *site;
+    void *door;                 /* `door_size` bytes, zero at first, shared by the door's connections */
+    void *session;              /* `session_size` bytes, zero at first */
+    char peer[SL_ADDRESS_SIZE]; /* "127.0.0.1:50312" */
+    char host[SL_ADDRESS_SIZE]; /* the address by which the client reached us, to name the server by */
+    sl_buffer output;           /* replies are appended; if it fails, the connection is closed */
+    bool input_ended;           /* the client has sent all that it will */
+    bool hang_up;               /* set to close once the output has been sent */
+} sl_connection;
+
+typedef struct sl_protocol {
+    size_t door_size, session_size;
+
+    /* Serves the first request in `input` and returns its size, or 0 until all of it has arrived. A
+     * connection whose unserved input passes the site's `max_request_size` is closed, but a protocol that can
+     * tell sooner hangs up itself. */
+    size_t (*serve)(sl_connection *connection, sl_bytes input);
+
+    /* These free what the state points to. Either may be NULL. */
+    void (*end_session)(sl_connection *connection);
+    void (*close_door)(sl_site *site, void *door);
+} sl_protocol;
+
+extern const sl_protocol sl_rpc_protocol, sl_zookeeper_protocol, sl_thrift_protocol, sl_control_protocol;
+
+#endif

@@ -1,0 +1,14 @@
+libcore_la_SOURCES += \
+	src/doors/rpc/admin/cluster.c \
+	src/doors/rpc/admin/descriptors.h \
+	src/doors/rpc/admin/descriptors_in.c \
+	src/doors/rpc/admin/descriptors_out.c \
+	src/doors/rpc/admin/listings.c \
+	src/doors/rpc/admin/loads.c \
+	src/doors/rpc/admin/maintenance.c \
+	src/doors/rpc/admin/namespaces.c \
+	src/doors/rpc/admin/procedures.c \
+	src/doors/rpc/admin/service.c src/doors/rpc/admin/service.h \
+	src/doors/rpc/admin/switches.c \
+	src/doors/rpc/admin/tables.c
+protos += src/doors/rpc/admin/cluster.proto src/doors/rpc/admin/schema.proto

@@ -1,0 +1,98 @@
+#include "src/doors/rpc/data/get.h"
+
+#include "src/doors/rpc/data/meta.h"
+#include "src/doors/rpc/data/reads.h"
+#include "src/doors/rpc/data/service.h"
+
+static sl_status get_from_meta(sl_rpc_call *call, sl_bytes row, sl_scan *scan, sl_got *out)
+{
+    sl_scan_set_start(scan, row, true);
+    sl_scan_set_stop(scan, row, true);
+    sl_meta_rows rows;
+    sl_status status = sl_meta_read(call, scan, 1, &rows);
+    if (status == SL_OK && rows.results.count > 0) {
+        out->cells = (sl_packed_cells){sl_buffer_bytes(&rows.cell_block), rows.results.items->count};
+        status = sl_rpc_keep_cells(call, &out->cells);
+    }
+    sl_meta_rows_free(&rows);
+    return status;
+}
+
+/* sl_server_counter() would cost as much as a small get. */
+static int64_t block_bytes_of_gets(sl_server *server)
+{
+    if (sl_server_lock(server, NULL) != SL_OK)
+        return 0;
+    int64_t bytes = server->ledger.by_traffic[SL_GETS].of[SL_BLOCK_BYTES_SCANNED];
+    pthread_mutex_unlock(&server->lock);
+    return bytes;
+}
+
+static sl_status get_from_table(sl_rpc_call *call, const char *table, const SlPb__Get *get,
+                                const sl_scan *scan, sl_got *out)
+{
+    sl_server *server = call->site->server;
+    sl_bytes row = sl_field_bytes(get->row);
+    int64_t before = block_bytes_of_gets(server);
+    sl_result *result = NULL;
+    bool exists = false;
+    sl_status status = get->existence_only
+                           ? sl_site_exists(call->site, table, row, scan, &exists, &call->error)
+                           : sl_site_get(call->site, table, row, scan, &result, &call->error);
+    out->block_bytes = block_bytes_of_gets(server) - before;
+    out->cells = sl_packed_cells_of(result);
+    if (status == SL_OK)
+        status = sl_rpc_keep_cells(call, &out->cells);
+    sl_result_free(result);
+    out->cells.count += exists;
+    return status;
+}
+
+static sl_status describe(sl_rpc_call *call, const SlPb__Get *get, bool in_block, sl_got *got)
+{
+    bool exists = got->cells.count > 0;
+    if (get->existence_only)
+        got->cells = (sl_packed_cells){0};
+    got->result = sl_rpc_result(call, got->cells, in_block);
+    if (!got->result)
+        return SL_NO_MEMORY;
+    got->result->has_exists = get->existence_only;
+    got->result->exists = exists;
+    /* As in HBase, a result without cells has no metrics. */
+    return get->query_metrics && got->cells.count > 0
+               ? sl_rpc_query_metrics(call, got->block_bytes, &got->result->metrics)
+               : SL_OK;
+}
+
+sl_status sl_rpc_get(sl_rpc_call *call, const sl_rpc_region *region, const SlPb__Get *get, bool in_block,
+                     sl_got *out)
+{
+    *out = (sl_got){0};
+    sl_bytes row = sl_field_bytes(get->row);
+    sl_scan *scan = sl_scan_new_in(call->site->server->memory);
+    sl_status status = sl_check_row(row, &call->error);
+    if (status == SL_OK)
+        status = sl_rpc_read_get(call, get, scan);
+    if (status == SL_OK)
+        status = sl_rpc_check_row(call, region, row);
+    if (status == SL_OK)
+        status = region->is_meta ? get_from_meta(call, row, scan, out)
+                                 : get_from_table(call, region->table, get, scan, out);
+    sl_scan_free(scan);
+    return status == SL_OK ? describe(call, get, in_block, out) : status;
+}
+
+sl_status sl_serve_get(sl_rpc_call *call)
+{
+    const SlPb__GetRequest *request = call->request;
+    sl_rpc_region region;
+    sl_got got;
+    sl_status status = sl_rpc_find_region(call, request->region, &region);
+    if (status == SL_OK)
+        status = sl_rpc_get(call, &region, request->get, call->gets_use_cell_block, &got);
+    if (status != SL_OK)
+        return status;
+    SlPb__GetResponse response = SL_PB__GET_RESPONSE__INIT;
+    response.result = got.result;
+    return sl_rpc_reply(call, &response, call->gets_use_cell_block ? got.cells.bytes : (sl_bytes){0});
+}

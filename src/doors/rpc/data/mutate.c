@@ -1,0 +1,139 @@
+#include "src/doors/rpc/data/mutate.h"
+
+#include "src/doors/rpc/data/reads.h"
+#include "src/doors/rpc/data/service.h"
+
+static sl_status check_rows(sl_rpc_call *call, const sl_row_change *change)
+{
+    const sl_mutation *first = &change->mutations[0]->mutation;
+    if (change->condition && !sl_bytes_equal(sl_field_bytes(change->condition->row), first->row))
+        return sl_fail(&call->error, SL_DO_NOT_RETRY, "a condition and its mutations must have one row");
+    for (size_t i = 1; i < change->count; i++)
+        if (!sl_bytes_equal(change->mutations[i]->mutation.row, first->row))
+            return sl_fail(&call->error, SL_UNSUPPORTED, "scanlab has no atomic writes of several rows");
+    return sl_rpc_check_mutated_row(call, change->region, first, change->condition || change->is_group);
+}
+
+/* The engine returns one cell for each of every increment's and append's. */
+static sl_status keep_wanted_cells(sl_rpc_call *call, sl_row_change *change, const sl_result *written)
+{
+    sl_bytes rest = sl_packed_cells_of(written).bytes;
+    if (rest.size == 0)
+        return SL_OK;
+    uint8_t *kept = sl_rpc_alloc(call, 1, rest.size);
+    if (!kept)
+        return SL_NO_MEMORY;
+    sl_packed_cells *result = &change->result;
+    result->bytes.data = kept;
+    for (size_t i = 0; i < change->count; i++) {
+        const sl_mutation *mutation = &change->mutations[i]->mutation;
+        if (!sl_mutation_is_delta(mutation))
+            continue;
+        sl_packed_cells own = sl_take_packed_cells(&rest, mutation->cells.count);
+        if (!change->mutations[i]->returns_results)
+            continue;
+        kept = sl_copy(kept, own.bytes.data, own.bytes.size);
+        result->bytes.size += own.bytes.size;
+        result->count += own.count;
+    }
+    return SL_OK;
+}
+
+/* A repeated call does all that it did before, condition included, except its increments and appends. */
+static sl_status write_row(sl_rpc_call *call, sl_row_change *change, const sl_condition *condition,
+                           bool repeated)
+{
+    sl_mutation **mutations = sl_rpc_alloc(call, change->count, sizeof(void *));
+    if (!mutations)
+        return SL_NO_MEMORY;
+    size_t count = 0;
+    for (size_t i = 0; i < change->count; i++) {
+        sl_mutation *mutation = &change->mutations[i]->mutation;
+        change->has_result |= sl_mutation_is_delta(mutation);
+        if (repeated && sl_mutation_is_delta(mutation))
+            mutation->cells.count = 0;
+        if (!repeated || condition || !sl_mutation_is_delta(mutation))
+            mutations[count++] = mutation;
+    }
+    change->applied = count == 0;
+    if (count == 0)
+        return SL_OK;
+    sl_result *written = NULL;
+    sl_status status =
+        sl_site_mutate_row(call->site, change->region->table, condition, mutations, count, &change->applied,
+                           change->has_result ? &written : NULL, &call->error);
+    if (status == SL_OK)
+        status = keep_wanted_cells(call, change, written);
+    sl_result_free(written);
+    change->has_result &= change->applied;
+    return status;
+}
+
+static sl_status write_once(sl_rpc_call *call, sl_row_change *change, const sl_condition *condition)
+{
+    sl_client_service *service = sl_rpc_client_service(call);
+    if (!service)
+        return SL_NO_MEMORY;
+    sl_nonce nonce = {change->nonce_group, 0};
+    for (size_t i = 0; i < change->count; i++)
+        if (change->mutations[i]->nonce != 0)
+            nonce.value = change->mutations[i]->nonce;
+    sl_packed_cells earlier;
+    bool repeated = sl_nonces_find(&service->nonces, nonce, &earlier);
+    sl_status status = write_row(call, change, condition, repeated);
+    if (status != SL_OK || !change->applied)
+        return status;
+    if (!repeated)
+        return sl_nonces_remember(&service->nonces, nonce, change->result, &call->error);
+    change->result = earlier;
+    return sl_rpc_keep_cells(call, &change->result);
+}
+
+sl_status sl_rpc_change_row(sl_rpc_call *call, sl_row_change *change)
+{
+    sl_status status = check_rows(call, change);
+    if (status != SL_OK || !change->condition)
+        return status == SL_OK ? write_once(call, change, NULL) : status;
+    sl_condition condition = {.probe = sl_scan_new_in(call->site->server->memory)};
+    status = sl_rpc_read_condition(call, change->condition, &condition);
+    if (status == SL_OK)
+        status = write_once(call, change, &condition);
+    sl_scan_free(condition.probe);
+    if (status == SL_OK && change->condition->query_metrics)
+        status =
+            sl_rpc_query_metrics(call, change->mutations[0]->receipt.check_block_bytes, &change->metrics);
+    return status;
+}
+
+static sl_status reply(sl_rpc_call *call, const sl_row_change *change)
+{
+    SlPb__MutateResponse response = SL_PB__MUTATE_RESPONSE__INIT;
+    response.has_processed = change->condition || !change->has_result;
+    response.processed = change->applied;
+    response.metrics = change->metrics;
+    if (change->has_result && !(response.result = sl_rpc_result(call, change->result, call->has_codec)))
+        return SL_NO_MEMORY;
+    return sl_rpc_reply(call, &response, call->has_codec ? change->result.bytes : (sl_bytes){0});
+}
+
+sl_status sl_serve_mutate(sl_rpc_call *call)
+{
+    const SlPb__MutateRequest *request = call->request;
+    sl_rpc_region region;
+    sl_rpc_mutation *mutation = NULL;
+    sl_row_change change = {.region = &region,
+                            .condition = request->condition,
+                            .nonce_group = request->nonce_group,
+                            .mutations = &mutation,
+                            .count = 1};
+    sl_bytes block = call->cell_block;
+    sl_packed_cells cells;
+    sl_status status = sl_rpc_find_region(call, request->region, &region);
+    if (status == SL_OK)
+        status = sl_rpc_take_cells(call, request->mutation, &block, &cells);
+    if (status == SL_OK)
+        status = sl_rpc_read_mutation(call, &region, request->mutation, cells, &mutation);
+    if (status == SL_OK)
+        status = sl_rpc_change_row(call, &change);
+    return status == SL_OK ? reply(call, &change) : status;
+}

@@ -1,0 +1,164 @@
+/* The Scan call. */
+#include "src/doors/rpc/data/reads.h"
+#include "src/doors/rpc/data/service.h"
+#include "src/doors/steps/call_ops.h"
+
+static sl_status open_on_table(sl_rpc_call *call, sl_scan_request request, sl_scan_reply *reply)
+{
+    sl_status status = sl_plan_scan_call(call->site->server, &request, &call->error);
+    if (status == SL_OK)
+        status = sl_site_scan(call->site, &request, reply, &call->error);
+    sl_release_scan_call(call->site->server, &request);
+    return status;
+}
+
+static sl_status open_scanner(sl_rpc_call *call, sl_client_service *service, sl_scan_request request)
+{
+    const SlPb__ScanRequest *message = call->request;
+    if (!message->scan || !message->region)
+        return sl_fail(&call->error, SL_DO_NOT_RETRY, "Missing required input: scannerId or scan");
+    sl_rpc_region region;
+    sl_status status = sl_rpc_find_region(call, message->region, &region);
+    if (status != SL_OK)
+        return status;
+    sl_scan *scan = sl_scan_new_in(call->site->server->memory);
+    request.scan = scan;
+    request.table = region.table;
+    request.region_id = region.id;
+    status = sl_rpc_read_scan(call, message->scan, scan, &request.read_point);
+    if (status == SL_OK)
+        status = region.is_meta ? sl_meta_scan(call, &service->meta, &request, &service->reply)
+                                : open_on_table(call, request, &service->reply);
+    sl_scan_free(scan);
+    return status;
+}
+
+static sl_status scan(sl_rpc_call *call, sl_client_service *service)
+{
+    const SlPb__ScanRequest *message = call->request;
+    sl_scan_request request = {.scanner_id =
+                                   message->has_scanner_id ? message->scanner_id ^ service->scanner_mask : 0,
+                               .client = call->client,
+                               .call_number = message->call_number,
+                               .results = message->has_results ? message->results : !message->close,
+                               .rows = message->rows,
+                               .timeout_ms = call->timeout_ms,
+                               .handles_partials = message->handles_partials,
+                               .handles_heartbeats = message->handles_heartbeats,
+                               .renew = message->renew,
+                               .close = message->close};
+    if (!message->has_scanner_id)
+        return open_scanner(call, service, request);
+    if (request.scanner_id == 0)
+        return sl_fail(&call->error, SL_UNKNOWN_SCANNER, "Unknown scanner '0'");
+    if (sl_is_meta_scanner(request.scanner_id))
+        return sl_meta_scan(call, &service->meta, &request, &service->reply);
+    return sl_site_scan(call->site, &request, &service->reply, &call->error);
+}
+
+static bool count_cells(sl_rpc_call *call, const sl_scan_reply *reply, SlPb__ScanResponse *response)
+{
+    size_t count = reply->results.count;
+    response->cells_per_result = sl_rpc_alloc(call, count, sizeof *response->cells_per_result);
+    response->partial_per_result = sl_rpc_alloc(call, count, sizeof *response->partial_per_result);
+    if (!response->cells_per_result || !response->partial_per_result)
+        return false;
+    response->n_cells_per_result = response->n_partial_per_result = count;
+    for (size_t i = 0; i < count; i++) {
+        response->cells_per_result[i] = (uint32_t)reply->results.items[i].count;
+        response->partial_per_result[i] = reply->results.items[i].partial;
+    }
+    return true;
+}
+
+static bool put_results_inside(sl_rpc_call *call, const sl_scan_reply *reply, SlPb__ScanResponse *response)
+{
+    response->results = sl_rpc_alloc(call, reply->results.count, sizeof(void *));
+    if (!response->results)
+        return false;
+    sl_bytes block = sl_buffer_bytes(&reply->cell_block);
+    for (size_t i = 0; i < reply->results.count; i++) {
+        const sl_result *result = &reply->results.items[i];
+        SlPb__Result *message = sl_rpc_result(call, sl_take_packed_cells(&block, result->count), false);
+        if (!message)
+            return false;
+        message->has_partial = message->partial = result->partial;
+        response->results[response->n_results++] = message;
+    }
+    return true;
+}
+
+static const sl_counter server_metrics[] = {SL_ROWS_SCANNED,
+                                            SL_ROWS_FILTERED,
+                                            SL_BLOCK_BYTES_SCANNED,
+                                            SL_BLOCK_READ_OPS_COUNT,
+                                            SL_BYTES_READ_FROM_FS,
+                                            SL_BYTES_READ_FROM_BLOCK_CACHE,
+                                            SL_BYTES_READ_FROM_MEMSTORE};
+
+/* HBase's other three are times, which stay 0. */
+typedef struct metrics {
+    SlPb__ScanMetrics message;
+    SlPb__ScanMetric items[SL_COUNT_OF(server_metrics)], *listed[SL_COUNT_OF(server_metrics)];
+} metrics;
+
+static SlPb__ScanMetrics *list_metrics(const sl_counts *counts, metrics *room)
+{
+    sl_pb__scan_metrics__init(&room->message);
+    room->message.metrics = room->listed;
+    room->message.n_metrics = SL_COUNT_OF(server_metrics);
+    for (size_t i = 0; i < SL_COUNT_OF(server_metrics); i++) {
+        SlPb__ScanMetric *item = room->listed[i] = &room->items[i];
+        sl_pb__scan_metric__init(item);
+        item->name = (char *)sl_counter_name(server_metrics[i]);
+        item->value = counts->of[server_metrics[i]];
+    }
+    return &room->message;
+}
+
+static sl_status describe_scanner(sl_rpc_call *call, const sl_scan_reply *reply, SlPb__ScanResponse *response)
+{
+    sl_rpc_limits limits = {0};
+    sl_status status = sl_rpc_read_limits(call, &limits);
+    response->has_read_point = response->has_lease_ms = true;
+    response->read_point = reply->read_point;
+    response->lease_ms = (uint32_t)limits.lease_ms;
+    return status;
+}
+
+static sl_status send_reply(sl_rpc_call *call, const sl_client_service *service)
+{
+    const sl_scan_reply *reply = &service->reply;
+    const SlPb__ScanRequest *request = call->request;
+    SlPb__ScanResponse response = SL_PB__SCAN_RESPONSE__INIT;
+    response.has_scanner_id = true;
+    response.scanner_id = reply->scanner_id ^ service->scanner_mask;
+    if (!reply->answered)
+        return sl_rpc_reply(call, &response, (sl_bytes){0});
+    sl_status status = request->has_scanner_id ? SL_OK : describe_scanner(call, reply, &response);
+    if (status != SL_OK)
+        return status;
+    response.has_more_results = response.has_more_in_region = true;
+    response.more_results = reply->more_results;
+    response.more_in_region = reply->more_in_region;
+    response.has_heartbeat = response.heartbeat = reply->heartbeat;
+    SlPb__ScanCursor cursor = SL_PB__SCAN_CURSOR__INIT;
+    cursor.row = sl_bytes_field(sl_buffer_bytes(&reply->cursor_row));
+    response.cursor = reply->heartbeat && cursor.row.len > 0 ? &cursor : NULL;
+    metrics room;
+    response.metrics = request->track_metrics ? list_metrics(&reply->counts, &room) : NULL;
+    if (!(call->has_codec ? count_cells : put_results_inside)(call, reply, &response))
+        return SL_NO_MEMORY;
+    return sl_rpc_reply(call, &response,
+                        call->has_codec ? sl_buffer_bytes(&reply->cell_block) : (sl_bytes){0});
+}
+
+sl_status sl_serve_scan(sl_rpc_call *call)
+{
+    sl_client_service *service = sl_rpc_client_service(call);
+    sl_status status = service ? scan(call, service) : SL_NO_MEMORY;
+    /* HBase sends nothing once a call's time is up, and the client's own timer ends it. */
+    if (status == SL_CALL_TIMEOUT)
+        return SL_OK;
+    return status == SL_OK ? send_reply(call, service) : status;
+}

@@ -1,0 +1,81 @@
+#include "src/doors/rpc/data/service.h"
+
+sl_client_service *sl_rpc_client_service(sl_rpc_call *call)
+{
+    if (call->door->client)
+        return call->door->client;
+    const sl_allocator *memory = call->site->server->memory;
+    sl_client_service *service = sl_alloc_zeroed(memory, 1, sizeof *service);
+    if (!service) {
+        (void)sl_out_of_memory(&call->error);
+        return NULL;
+    }
+    sl_scan_reply_init(&service->reply, memory);
+    service->meta.memory = service->nonces.memory = memory;
+    const sl_env *env = &call->site->server->env;
+    service->scanner_mask = ((uint64_t)env->wall_clock_ms(env->context) << 32) % SL_FIRST_META_SCANNER;
+    return call->door->client = service;
+}
+
+void sl_client_service_free(sl_site *site, sl_client_service *service)
+{
+    if (!service)
+        return;
+    sl_scan_reply_destroy(&service->reply);
+    sl_meta_scanners_clear(&service->meta);
+    sl_nonces_clear(&service->nonces);
+    sl_free(site->server->memory, service);
+}
+
+sl_status sl_rpc_check_row(sl_rpc_call *call, const sl_rpc_region *region, sl_bytes row)
+{
+    if (sl_bytes_compare(row, region->start) >= 0 &&
+        (region->end.size == 0 || sl_bytes_compare(row, region->end) < 0))
+        return SL_OK;
+    call->exception_class = "org.apache.hadoop.hbase.regionserver.WrongRegionException";
+    return sl_fail(&call->error, SL_IO, "row %s is outside region %s", sl_show(row).text,
+                   sl_show(region->name).text);
+}
+
+sl_status sl_rpc_read_limits(sl_rpc_call *call, sl_rpc_limits *out)
+{
+    sl_server *server = call->site->server;
+    sl_status status = sl_server_lock(server, &call->error);
+    if (status != SL_OK)
+        return status;
+    *out = (sl_rpc_limits){server->config.max_result_size, server->config.lease_ms};
+    pthread_mutex_unlock(&server->lock);
+    return SL_OK;
+}
+
+sl_status sl_rpc_refuse_coprocessor(sl_rpc_call *call, const SlPb__CoprocessorCall *what)
+{
+    /* As from an HBase that has not loaded it. Clients do not retry this. */
+    call->exception_class = "org.apache.hadoop.hbase.exceptions.UnknownProtocolException";
+    return sl_fail(&call->error, SL_UNSUPPORTED, "scanlab runs no coprocessors, so it cannot call %s.%s",
+                   what->service, what->method);
+}
+
+static sl_status serve_coprocessor(sl_rpc_call *call)
+{
+    const SlPb__CoprocessorRequest *request = call->request;
+    return sl_rpc_refuse_coprocessor(call, request->call);
+}
+
+static sl_status serve_nothing(sl_rpc_call *call)
+{
+    return sl_rpc_reply(call, NULL, (sl_bytes){0});
+}
+
+const sl_rpc_method sl_client_methods[] = {
+    {"Scan", &sl_pb__scan_request__descriptor, sl_serve_scan},
+    {"Get", &sl_pb__get_request__descriptor, sl_serve_get},
+    {"Mutate", &sl_pb__mutate_request__descriptor, sl_serve_mutate},
+    {"Multi", &sl_pb__multi_request__descriptor, sl_serve_multi},
+    {"PrepareBulkLoad", &sl_pb__empty__descriptor, sl_serve_prepare_bulk_load},
+    {"BulkLoadHFile", &sl_pb__bulk_load_request__descriptor, sl_serve_bulk_load},
+    {"CleanupBulkLoad", &sl_pb__empty__descriptor, serve_nothing},
+    {"ExecService", &sl_pb__coprocessor_request__descriptor, serve_coprocessor},
+    {"ExecRegionServerService", &sl_pb__coprocessor_request__descriptor, serve_coprocessor},
+    {0},
+};

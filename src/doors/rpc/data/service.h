@@ -1,0 +1,40 @@
+/* HBase's ClientService: what its methods share. Failures are in the call's `error`. */
+#ifndef SRC_DOORS_RPC_DATA_SERVICE_H
+#define SRC_DOORS_RPC_DATA_SERVICE_H
+
+#include "src/doors/rpc/data/client.pb-c.h"
+#include "src/doors/rpc/data/meta_scanners.h"
+#include "src/doors/rpc/data/nonces.h"
+
+typedef struct sl_client_service {
+    sl_scan_reply reply; /* of the call under way, kept for its memory */
+    sl_meta_scanners meta;
+    sl_nonces nonces;
+    /* Flipped in every scanner id on the wire, much as HBase puts its start code there. Otherwise a client
+     * that outlives a restart would read from whichever scanner has its old id. */
+    uint64_t scanner_mask;
+} sl_client_service;
+
+/* The door's, made on first need. NULL when memory has run out. */
+sl_client_service *sl_rpc_client_service(sl_rpc_call *call);
+
+sl_status sl_serve_get(sl_rpc_call *call);
+sl_status sl_serve_mutate(sl_rpc_call *call);
+sl_status sl_serve_multi(sl_rpc_call *call);
+sl_status sl_serve_scan(sl_rpc_call *call);
+sl_status sl_serve_bulk_load(sl_rpc_call *call);
+sl_status sl_serve_prepare_bulk_load(sl_rpc_call *call);
+
+sl_status sl_rpc_refuse_coprocessor(sl_rpc_call *call, const SlPb__CoprocessorCall *what);
+
+/* A row outside the region is a WrongRegionException. */
+sl_status sl_rpc_check_row(sl_rpc_call *call, const sl_rpc_region *region, sl_bytes row);
+
+/* The settings as they are now: a `start` step can change them. */
+typedef struct sl_rpc_limits {
+    int64_t max_result_size, lease_ms;
+} sl_rpc_limits;
+
+sl_status sl_rpc_read_limits(sl_rpc_call *call, sl_rpc_limits *out);
+
+#endif

@@ -1,0 +1,41 @@
+/* Servers, tables and regions under the names that HBase's clients know them by. All that is returned lies in
+ * the call's arena, and a failure is in the call's `error`. */
+#ifndef SRC_DOORS_RPC_REGIONS_H
+#define SRC_DOORS_RPC_REGIONS_H
+
+#include "src/doors/rpc/call.h"
+#include "src/doors/rpc/common.pb-c.h"
+
+#define SL_META_TABLE "hbase:meta"
+
+/* A region as it was when it was looked up. */
+typedef struct sl_rpc_region {
+    const char *table;
+    uint64_t id;
+    sl_bytes start, end;
+    sl_bytes name; /* "table,start,id.hash." */
+    bool online;   /* its table is enabled */
+    bool is_meta;
+} sl_rpc_region;
+
+/* The one server, which is master and region server. It borrows the connection's host. */
+SlPb__ServerName sl_rpc_server_name(const sl_connection *connection);
+
+/* "name" or "namespace:name". NULL on failure. */
+const char *sl_rpc_table_text(sl_rpc_call *call, const SlPb__TableName *name);
+
+/* Both borrow from their argument, and give NULL when memory has run out. */
+SlPb__TableName *sl_rpc_table_name(sl_rpc_call *call, const char *table);
+SlPb__RegionInfo *sl_rpc_region_info(sl_rpc_call *call, const sl_rpc_region *region);
+
+extern const sl_rpc_region sl_meta_region;
+
+/* Also finds the region of hbase:meta. One that is not online is SL_NOT_SERVING_REGION. */
+sl_status sl_rpc_find_region(sl_rpc_call *call, const SlPb__RegionSpecifier *specifier, sl_rpc_region *out);
+
+/* Those of one table, which need not exist, or with NULL of every table but hbase:meta: by table, then by
+ * key.
+ */
+sl_status sl_rpc_list_regions(sl_rpc_call *call, const char *table, sl_rpc_region **out, size_t *count);
+
+#endif

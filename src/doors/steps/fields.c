@@ -1,0 +1,275 @@
+#include "src/doors/steps/fields.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "src/engine/filter/json_text.h"
+
+void sl_step_refuse(sl_step_run *run, const char *format, ...)
+{
+    if (!sl_step_ok(run))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    sl_error_set_from(&run->error, SL_BAD_STEP, format, arguments);
+    va_end(arguments);
+}
+
+void sl_step_out_of_memory(sl_step_run *run)
+{
+    if (sl_step_ok(run))
+        sl_error_set(&run->error, SL_NO_MEMORY, "out of memory");
+}
+
+static bool is_among(const char *key, const char *names)
+{
+    size_t size = strlen(key);
+    for (; *names; names += strcspn(names, " "), names += *names == ' ')
+        if (strcspn(names, " ") == size && strncmp(names, key, size) == 0)
+            return true;
+    return false;
+}
+
+void sl_step_allow_fields(sl_step_run *run, const json_t *object, const char *names, const char *more_names)
+{
+    const char *key;
+    const json_t *value;
+    json_object_foreach ((json_t *)object, key, value) {
+        if (!is_among(key, names) && !is_among(key, more_names))
+            sl_step_refuse(run, "unknown field \"%s\"; here there can be: %s", sl_show(sl_text(key)).text,
+                           *names ? names : more_names);
+    }
+}
+
+const json_t *sl_field(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_null(value) ? NULL : value;
+}
+
+const json_t *sl_required_field(sl_step_run *run, const json_t *object, const char *key)
+{
+    const json_t *value = sl_field(object, key);
+    if (!value)
+        sl_step_refuse(run, "\"%s\" is missing", key);
+    return value;
+}
+
+int64_t sl_as_long(sl_step_run *run, const json_t *value, const char *what, int64_t otherwise)
+{
+    if (!value || json_is_null(value))
+        return otherwise;
+    if (json_is_integer(value))
+        return json_integer_value(value);
+    /* Up to 2^53 a double such as 1e6 or 5.0 names one integer. */
+    double real = json_real_value(value);
+    if (json_is_real(value) && real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real)
+        return (int64_t)real;
+    if (json_is_string(value)) {
+        char *end;
+        errno = 0;
+        int64_t number = strtoll(json_string_value(value), &end, 10);
+        if (errno == 0 && json_string_length(value) > 0 &&
+            end == json_string_value(value) + json_string_length(value))
+            return number;
+    }
+    sl_step_refuse(run, "%s must be a whole number", what);
+    return otherwise;
+}
+
+int32_t sl_as_int(sl_step_run *run, const json_t *value, const char *what, int32_t otherwise)
+{
+    int64_t number = sl_as_long(run, value, what, otherwise);
+    if (number >= INT32_MIN && number <= INT32_MAX)
+        return (int32_t)number;
+    sl_step_refuse(run, "%s does not fit 32 bits", what);
+    return otherwise;
+}
+
+/* As written, escapes and all, with a terminator. */
+static sl_bytes as_written(sl_step_run *run, const json_t *value, const char *what)
+{
+    if (json_is_string(value))
+        return (sl_bytes){(const uint8_t *)json_string_value(value), json_string_length(value)};
+    if (json_is_boolean(value))
+        return sl_text(json_is_true(value) ? "true" : "false");
+    if (value && !json_is_integer(value))
+        sl_step_refuse(run, "%s must be text%s", what,
+                       json_is_real(value) ? ": put the number in quotes" : "");
+    if (!json_is_integer(value))
+        return sl_text("");
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    sl_bytes text = sl_text(digits);
+    if (sl_arena_keep(&run->arena, &text))
+        return text;
+    sl_step_out_of_memory(run);
+    return sl_text("");
+}
+
+const char *sl_as_text(sl_step_run *run, const json_t *value, const char *what)
+{
+    sl_bytes text = as_written(run, value, what);
+    if (strlen((const char *)text.data) != text.size)
+        sl_step_refuse(run, "%s cannot hold a zero byte", what);
+    return (const char *)text.data;
+}
+
+static sl_bytes unescaped(sl_step_run *run, sl_bytes text)
+{
+    if (text.size == 0 || !memchr(text.data, '\\', text.size))
+        return text;
+    sl_buffer_clear(&run->scratch);
+    sl_unescape(&run->scratch, text);
+    sl_bytes bytes = sl_buffer_bytes(&run->scratch);
+    if (!run->scratch.failed && sl_arena_keep(&run->arena, &bytes))
+        return bytes;
+    sl_step_out_of_memory(run);
+    return sl_text("");
+}
+
+sl_bytes sl_as_bytes(sl_step_run *run, const json_t *value, const char *what)
+{
+    return unescaped(run, as_written(run, value, what));
+}
+
+bool sl_as_column(sl_step_run *run, const json_t *value, const char *what, sl_bytes *family,
+                  sl_bytes *qualifier)
+{
+    bool has_colon = sl_split_column(as_written(run, value, what), family, qualifier);
+    *family = unescaped(run, *family);
+    *qualifier = unescaped(run, *qualifier);
+    return has_colon;
+}
+
+int sl_as_name(sl_step_run *run, const json_t *value, const char *what, const sl_names *names, int otherwise)
+{
+    if (!value)
+        return otherwise;
+    sl_bytes text = as_written(run, value, what);
+    int found = sl_names_find(names, text);
+    if (found >= 0)
+        return found;
+    sl_step_refuse(run, "%s is \"%s\", but must be one of %s", what, sl_show(text).text,
+                   sl_names_list(names).text);
+    return otherwise;
+}
+
+bool sl_as_bool(sl_step_run *run, const json_t *value, const char *what, bool otherwise)
+{
+    return sl_as_name(run, value, what, &sl_boolean_names, otherwise);
+}
+
+const json_t *sl_as_list(sl_step_run *run, const json_t *value, const char *what)
+{
+    if (value && !json_is_array(value))
+        sl_step_refuse(run, "%s must be a list", what);
+    return json_is_array(value) ? value : NULL;
+}
+
+const json_t *sl_as_tuple(sl_step_run *run, const json_t *value, const char *what, size_t least, size_t most)
+{
+    if (json_is_array(value) && json_array_size(value) >= least && json_array_size(value) <= most)
+        return value;
+    sl_step_refuse(run, "%s", what);
+    return NULL;
+}
+
+json_t *sl_as_object(sl_step_run *run, const json_t *value, const char *what)
+{
+    if (value && !json_is_object(value))
+        sl_step_refuse(run, "%s must be an object", what);
+    return json_is_object(value) ? (json_t *)value : NULL;
+}
+
+int64_t sl_long_field(sl_step_run *run, const char *key, int64_t otherwise)
+{
+    return sl_as_long(run, sl_field(run->fields, key), key, otherwise);
+}
+
+int32_t sl_int_field(sl_step_run *run, const char *key, int32_t otherwise)
+{
+    return sl_as_int(run, sl_field(run->fields, key), key, otherwise);
+}
+
+bool sl_bool_field(sl_step_run *run, const char *key, bool otherwise)
+{
+    return sl_as_bool(run, sl_field(run->fields, key), key, otherwise);
+}
+
+const json_t *sl_list_field(sl_step_run *run, const char *key)
+{
+    return sl_as_list(run, sl_field(run->fields, key), key);
+}
+
+bool sl_as_time_range(sl_step_run *run, const json_t *value, const char *what, sl_time_range *range)
+{
+    if (!value)
+        return false;
+    const json_t *bounds = sl_as_tuple(run, value, "a time range is [from, before]", 2, 2);
+    range->min = sl_as_long(run, json_array_get(bounds, 0), what, 0);
+    range->max = sl_as_long(run, json_array_get(bounds, 1), what, SL_LATEST);
+    return true;
+}
+
+void sl_answer_set(sl_step_run *run, json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) != 0)
+        sl_step_out_of_memory(run);
+}
+
+void sl_answer_append(sl_step_run *run, json_t *list, json_t *value)
+{
+    if (json_array_append_new(list, value) != 0)
+        sl_step_out_of_memory(run);
+}
+
+json_t *sl_bytes_json(sl_step_run *run, sl_bytes bytes)
+{
+    return sl_escaped_json_in(&run->scratch, bytes);
+}
+
+json_t *sl_counts_json(sl_step_run *run, const sl_counts *counts, sl_counter first, sl_counter last)
+{
+    json_t *object = json_object();
+    for (int counter = (int)first; counter <= (int)last; counter++)
+        if (counts->of[counter] != 0)
+            sl_answer_set(run, object, sl_counter_name((sl_counter)counter),
+                          json_integer(counts->of[counter]));
+    return object;
+}
+
+json_t *sl_column_json(sl_step_run *run, sl_bytes family, const sl_bytes *qualifier)
+{
+    sl_buffer *text = &run->scratch;
+    sl_buffer_clear(text);
+    for (size_t i = 0; i < family.size; i++)
+        if (family.data[i] == ':')
+            sl_buffer_add(text, sl_text("\\x3A"));
+        else
+            sl_escape(text, (sl_bytes){family.data + i, 1});
+    if (qualifier) {
+        sl_buffer_add_u8(text, ':');
+        sl_escape(text, *qualifier);
+    }
+    return text->failed ? NULL : json_stringn_nocheck(text->size ? (const char *)text->data : "", text->size);
+}
+
+void sl_set_time_range(sl_step_run *run, json_t *object, const char *key, sl_time_range range)
+{
+    if (!sl_is_all_time(range))
+        sl_answer_set(run, object, key, json_pack("[II]", (json_int_t)range.min, (json_int_t)range.max));
+}
+
+void sl_set_long(sl_step_run *run, json_t *object, const char *key, int64_t value, int64_t otherwise)
+{
+    if (value != otherwise)
+        sl_answer_set(run, object, key, json_integer(value));
+}
+
+void sl_set_bool(sl_step_run *run, json_t *object, const char *key, bool value, bool otherwise)
+{
+    if (value != otherwise)
+        sl_answer_set(run, object, key, json_boolean(value));
+}

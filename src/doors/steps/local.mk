@@ -1,0 +1,15 @@
+libcore_la_SOURCES += \
+	src/doors/steps/cache_ops.c \
+	src/doors/steps/call_ops.c src/doors/steps/call_ops.h \
+	src/doors/steps/catalog_ops.c \
+	src/doors/steps/control_ops.c \
+	src/doors/steps/expect.c \
+	src/doors/steps/explain_ops.c \
+	src/doors/steps/fields.c src/doors/steps/fields.h \
+	src/doors/steps/mutation_fields.c src/doors/steps/mutation_fields.h \
+	src/doors/steps/ops.h \
+	src/doors/steps/read_ops.c \
+	src/doors/steps/scan_fields.c src/doors/steps/scan_fields.h \
+	src/doors/steps/step.c src/doors/steps/step.h \
+	src/doors/steps/table_ops.c \
+	src/doors/steps/write_ops.c

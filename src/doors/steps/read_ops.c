@@ -1,0 +1,215 @@
+/* The ops that read cells. */
+#include "src/doors/steps/ops.h"
+#include "src/doors/steps/scan_fields.h"
+#include "src/engine/client/scanner.h"
+
+static json_t *cell_json(sl_step_run *run, const sl_cell *cell)
+{
+    sl_buffer *column = &run->scratch;
+    sl_buffer_clear(column);
+    sl_escape(column, sl_cell_family(cell));
+    sl_buffer_add_u8(column, ':');
+    sl_escape(column, sl_cell_qualifier(cell));
+    json_t *parts = json_array();
+    sl_answer_append(run, parts,
+                     column->failed ? NULL : json_stringn_nocheck((const char *)column->data, column->size));
+    sl_answer_append(run, parts, json_integer(cell->timestamp));
+    sl_answer_append(run, parts, sl_bytes_json(run, sl_cell_value(cell)));
+    if (cell->type != SL_PUT)
+        sl_answer_append(run, parts, json_string(sl_cell_type_name(cell->type)));
+    return parts;
+}
+
+static json_t *result_json(sl_step_run *run, const sl_result *result)
+{
+    json_t *object = json_object(), *cells = json_array();
+    for (size_t i = 0; i < sl_result_count(result); i++)
+        sl_answer_append(run, cells, cell_json(run, sl_result_cell(result, i)));
+    sl_answer_set(run, object, "row", sl_bytes_json(run, sl_result_row(result)));
+    sl_answer_set(run, object, "cells", cells);
+    if (sl_result_is_partial(result))
+        sl_answer_set(run, object, "more", json_true());
+    if (sl_result_is_cursor(result))
+        sl_answer_set(run, object, "cursor", json_true());
+    return object;
+}
+
+void sl_answer_add_result(sl_step_run *run, const sl_result *result)
+{
+    if (!json_object_get(run->answer, "count")) {
+        sl_answer_set(run, run->answer, "count", json_integer(0));
+        if (!sl_bool_field(run, "quiet", false))
+            sl_answer_set(run, run->answer, "results", json_array());
+    }
+    if (!result || sl_result_row(result).size == 0)
+        return;
+    json_t *count = json_object_get(run->answer, "count"), *results = json_object_get(run->answer, "results");
+    json_integer_set(count, json_integer_value(count) + 1);
+    if (results)
+        sl_answer_append(run, results, result_json(run, result));
+}
+
+static sl_scanner *open_scanner(sl_step_run *run)
+{
+    sl_scan *scan = sl_read_scan_fields(run);
+    sl_scan_set_explain(scan, sl_bool_field(run, "explain", false));
+    sl_scanner *scanner = NULL;
+    if (sl_step_ok(run))
+        sl_scanner_open(run->server, run->table, scan, &scanner, &run->error);
+    sl_scan_free(scan);
+    return scanner;
+}
+
+static void take(sl_step_run *run, sl_scanner *scanner, int64_t wanted)
+{
+    sl_answer_add_result(run, NULL);
+    const sl_result *result;
+    for (; wanted > 0 && sl_step_ok(run) && sl_scanner_next(scanner, &result, &run->error) == SL_OK; wanted--)
+        sl_answer_add_result(run, result);
+}
+
+static void close_with_metrics(sl_step_run *run, sl_scanner *scanner)
+{
+    sl_scanner_finish(scanner);
+    sl_counts metrics = {0};
+    for (int i = 0; i < SL_SCAN_METRIC_COUNT; i++)
+        metrics.of[i] = sl_scanner_counter(scanner, (sl_counter)i);
+    sl_answer_set(run, run->answer, "metrics",
+                  sl_counts_json(run, &metrics, SL_RPC_CALLS, SL_BYTES_READ_FROM_MEMSTORE));
+    if (sl_step_ok(run) && sl_scanner_wants_explaining(scanner))
+        sl_scanner_add_explanation(scanner, run->answer, &run->error);
+    sl_scanner_close(scanner);
+}
+
+static void scan(sl_step_run *run)
+{
+    sl_scanner *scanner = open_scanner(run);
+    if (!scanner)
+        return;
+    take(run, scanner, INT64_MAX);
+    close_with_metrics(run, scanner);
+}
+
+static const char *scanner_name(sl_step_run *run)
+{
+    return sl_as_text(run, sl_required_field(run, run->fields, "scanner"), "scanner");
+}
+
+static sl_named_scanner *find_scanner(const sl_session *session, const char *name)
+{
+    for (size_t i = 0; i < session->scanners.count; i++)
+        if (strcmp(session->scanners.items[i].name, name) == 0)
+            return &session->scanners.items[i];
+    return NULL;
+}
+
+/* Not a malformed step: the `open` may have been refused, after which a replay goes on. */
+static sl_named_scanner *open_one(sl_step_run *run)
+{
+    const char *name = scanner_name(run);
+    sl_named_scanner *named = find_scanner(run->session, name);
+    if (!named && sl_step_ok(run))
+        sl_error_set(&run->error, SL_ILLEGAL_STATE, "no scanner named \"%s\" is open",
+                     sl_show(sl_text(name)).text);
+    return named;
+}
+
+/* A scanner of the same name is closed. */
+static void open_named(sl_step_run *run)
+{
+    sl_session *session = run->session;
+    const char *name = scanner_name(run);
+    sl_scanner *scanner = open_scanner(run);
+    sl_named_scanner *named = find_scanner(session, name);
+    if (scanner && named) {
+        sl_scanner_close(named->scanner);
+        named->scanner = scanner;
+    } else if (scanner) {
+        char *copy = sl_duplicate_text(session->memory, name);
+        if (copy && sl_vector_push(session->memory, &session->scanners, (sl_named_scanner){copy, scanner}))
+            return;
+        sl_free(session->memory, copy);
+        sl_scanner_close(scanner);
+        sl_step_out_of_memory(run);
+    }
+}
+
+static void next(sl_step_run *run)
+{
+    int64_t wanted = sl_long_field(run, "n", INT64_MAX);
+    if (wanted < 0)
+        sl_step_refuse(run, "n cannot be negative");
+    const sl_named_scanner *named = open_one(run);
+    if (named)
+        take(run, named->scanner, wanted);
+}
+
+static void close_named(sl_step_run *run)
+{
+    sl_session *session = run->session;
+    const sl_named_scanner *named = open_one(run);
+    if (!named)
+        return;
+    size_t at = (size_t)(named - session->scanners.items);
+    close_with_metrics(run, named->scanner);
+    sl_free(session->memory, named->name);
+    sl_vector_remove(&session->scanners, at);
+}
+
+void sl_session_close_scanners(sl_session *session)
+{
+    for (size_t i = 0; i < session->scanners.count; i++) {
+        sl_scanner_close(session->scanners.items[i].scanner);
+        sl_free(session->memory, session->scanners.items[i].name);
+    }
+    sl_vector_free(session->memory, &session->scanners);
+}
+
+static void for_each_row(sl_step_run *run, void (*read)(sl_step_run *, sl_bytes, const sl_scan *))
+{
+    const json_t *rows = sl_as_list(run, sl_required_field(run, run->fields, "rows"), "rows");
+    sl_scan *selection = sl_read_get_fields(run);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        sl_bytes row = sl_as_bytes(run, json_array_get(rows, i), "a row");
+        if (sl_step_ok(run))
+            read(run, row, selection);
+    }
+    sl_scan_free(selection);
+}
+
+static void get_row(sl_step_run *run, sl_bytes row, const sl_scan *selection)
+{
+    sl_result *result;
+    if (sl_get(run->server, run->table, row, selection, &result, &run->error) == SL_OK)
+        sl_answer_add_result(run, result);
+    sl_result_free(result);
+}
+
+static void get(sl_step_run *run)
+{
+    sl_answer_add_result(run, NULL);
+    for_each_row(run, get_row);
+}
+
+static void probe_row(sl_step_run *run, sl_bytes row, const sl_scan *selection)
+{
+    bool found;
+    if (sl_exists(run->server, run->table, row, selection, &found, &run->error) == SL_OK)
+        sl_answer_append(run, json_object_get(run->answer, "exists"), json_boolean(found));
+}
+
+static void exists(sl_step_run *run)
+{
+    sl_answer_set(run, run->answer, "exists", json_array());
+    for_each_row(run, probe_row);
+}
+
+const sl_op sl_read_ops[] = {
+    {"get", "table rows " SL_GET_FIELDS, .run = get},
+    {"exists", "table rows " SL_GET_FIELDS, .run = exists},
+    {"scan", "table explain " SL_SCAN_FIELDS, .run = scan},
+    {"open", "table scanner explain " SL_SCAN_FIELDS, .run = open_named},
+    {"next", "scanner n quiet", .run = next},
+    {"close", "scanner quiet", .run = close_named},
+    {0},
+};

@@ -1,0 +1,196 @@
+#include "src/doors/steps/step.h"
+
+#include <strings.h>
+
+#include "src/doors/steps/ops.h"
+#include "src/engine/filter/json_text.h"
+#include "src/engine/server/call.h"
+
+sl_bytes sl_step_line(sl_bytes line)
+{
+    sl_bytes mark = sl_text("\xEF\xBB\xBF");
+    if (sl_bytes_start_with(line, mark))
+        line = (sl_bytes){line.data + mark.size, line.size - mark.size};
+    return sl_bytes_trim(line).size > 0 ? line : (sl_bytes){0};
+}
+
+sl_status sl_parse_step(sl_bytes text, json_t **out, sl_error *err)
+{
+    *out = NULL;
+    if (text.size > SL_MAX_STEP_SIZE)
+        return sl_fail(err, SL_BAD_STEP, "a step is at most 128 MiB long");
+    json_t *step;
+    sl_status status = sl_parse_json(text, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, SL_BAD_STEP, &step, err);
+    if (status == SL_BAD_STEP)
+        sl_error_prefix(err, "not one JSON object");
+    if (status != SL_OK)
+        return status;
+    if (!json_is_object(step)) {
+        json_decref(step);
+        return sl_fail(err, SL_BAD_STEP, "a step is a JSON object, not a list");
+    }
+    *out = step;
+    return SL_OK;
+}
+
+static void free_session(void *context)
+{
+    sl_session *session = context;
+    sl_session_close_scanners(session);
+    pthread_mutex_destroy(&session->lock);
+    sl_free(session->memory, session);
+}
+
+static sl_status find_session(sl_server *server, sl_session **out, sl_error *err)
+{
+    sl_status status = sl_server_lock(server, err);
+    if (status != SL_OK)
+        return status;
+    if (!server->session && (*out = sl_alloc(server->memory, sizeof **out))) {
+        **out = (sl_session){.memory = server->memory};
+        pthread_mutex_init(&(*out)->lock, NULL);
+        server->session = *out;
+        server->free_session = free_session;
+    }
+    *out = server->session;
+    pthread_mutex_unlock(&server->lock);
+    return *out ? SL_OK : sl_out_of_memory(err);
+}
+
+static const sl_op *find_op(sl_step_run *run)
+{
+    static const sl_op *const lists[] = {sl_table_ops,   sl_catalog_ops, sl_write_ops,   sl_read_ops,
+                                         sl_control_ops, sl_call_ops,    sl_explain_ops, sl_cache_ops};
+    const char *name = sl_as_text(run, sl_required_field(run, run->fields, "op"), "op");
+    for (size_t i = 0; i < SL_COUNT_OF(lists); i++)
+        for (const sl_op *op = lists[i]; op->name; op++)
+            if (strcasecmp(op->name, name) == 0)
+                return op;
+    sl_step_refuse(run, "unknown op \"%s\"", sl_show(sl_text(name)).text);
+    return NULL;
+}
+
+/* HBase's own figures, which resetting the counters does not touch. */
+static sl_counts read_cache(sl_server *server)
+{
+    sl_call call;
+    sl_counts counts = {0};
+    if (sl_call_begin(&call, server, NULL) == SL_OK) {
+        sl_counts_add_cache(&counts, (sl_cache_stats){0}, call.cache);
+        counts.of[SL_BLOCKS] = (int64_t)sl_cache_block_count(server->host.stores.cache);
+    }
+    sl_call_end(&call, SL_OK);
+    return counts;
+}
+
+json_t *sl_failure_answer(const sl_error *failure)
+{
+    json_t *message = json_string(failure->message);
+    if (!message) /* it is not UTF-8 */
+        message = sl_escaped_json(&sl_system_allocator, sl_text(failure->message));
+    return json_pack("{ssso}", "error", sl_status_name(failure->status), "message", message);
+}
+
+static void answer_with_failure(sl_step_run *run, const sl_error *failure)
+{
+    json_object_clear(run->answer);
+    if (json_object_update_new(run->answer, sl_failure_answer(failure)) != 0)
+        sl_step_out_of_memory(run);
+}
+
+void sl_answer_begin(sl_step_run *run)
+{
+    int64_t wall_time = sl_long_field(run, "at", 0);
+    if (wall_time < 0 || wall_time > SL_END_OF_TIME)
+        sl_step_refuse(run, "at is a time in milliseconds since 1970");
+    if (sl_field(run->fields, "at") && sl_step_ok(run) && sl_server_lock(run->server, &run->error) == SL_OK) {
+        run->server->clock.scripted = true;
+        run->server->clock.scripted_time = wall_time;
+        pthread_mutex_unlock(&run->server->lock);
+    }
+    run->cache = read_cache(run->server);
+}
+
+void sl_answer_finish(sl_step_run *run, bool cache_survived)
+{
+    sl_error outcome = run->error;
+    if (outcome.status == SL_BAD_STEP || outcome.status == SL_NO_MEMORY)
+        return;
+    run->error.status = SL_OK;
+    if (outcome.status != SL_OK)
+        answer_with_failure(run, &outcome);
+    sl_counts change = read_cache(run->server);
+    for (int i = 0; i < SL_COUNTER_COUNT; i++)
+        change.of[i] -= run->cache.of[i];
+    if (cache_survived && memcmp(&change, &(sl_counts){0}, sizeof change) != 0)
+        sl_answer_set(run, run->answer, "cache", sl_counts_json(run, &change, SL_HITS, SL_BLOCKS));
+    if (sl_step_ok(run))
+        run->error = outcome;
+}
+
+static void run_op(sl_step_run *run, const sl_op *op)
+{
+    sl_step_allow_fields(run, run->fields, op->fields, "op table name about expect at");
+    const json_t *table = strncmp(op->fields, "table", strlen("table")) == 0
+                              ? sl_required_field(run, run->fields, "table")
+                              : sl_field(run->fields, "table");
+    run->table = table ? sl_as_text(run, table, "table") : NULL;
+    sl_answer_begin(run);
+    if (!sl_step_ok(run))
+        return;
+    if (op->run)
+        op->run(run);
+    else
+        op->on_table(run->server, run->table, &run->error);
+    sl_answer_finish(run, strcmp(op->name, "start") != 0);
+}
+
+sl_status sl_run_step(sl_server *server, const json_t *step, json_t **answer, sl_error *err)
+{
+    *answer = NULL;
+    sl_session *session;
+    sl_status status = find_session(server, &session, err);
+    if (status != SL_OK)
+        return status;
+    sl_step_run run = {.server = server,
+                       .session = session,
+                       .fields = step,
+                       .answer = json_object(),
+                       .arena = {.memory = server->memory},
+                       .scratch = {.memory = server->memory}};
+    if (!run.answer)
+        return sl_out_of_memory(err);
+    pthread_mutex_lock(&session->lock);
+    const sl_op *op = find_op(&run);
+    if (op)
+        run_op(&run, op);
+    pthread_mutex_unlock(&session->lock);
+    sl_arena_free(&run.arena);
+    sl_buffer_free(&run.scratch);
+
+    status = run.error.status;
+    if (status == SL_BAD_STEP && op)
+        sl_error_prefix(&run.error, "%s", op->name);
+    if (status != SL_OK && err)
+        *err = run.error;
+    if (status == SL_BAD_STEP || status == SL_NO_MEMORY)
+        json_decref(run.answer);
+    else
+        *answer = run.answer;
+    return status;
+}
+
+sl_status sl_step(sl_server *server, const char *step, char **answer, sl_error *err)
+{
+    json_t *parsed, *answered = NULL;
+    sl_status status = sl_parse_step(sl_text(step), &parsed, err);
+    if (status == SL_OK)
+        status = sl_run_step(server, parsed, &answered, err);
+    if (answer)
+        *answer = answered ? json_dumps(answered, JSON_COMPACT) : NULL;
+    if (answer && answered && !*answer)
+        status = sl_out_of_memory(err);
+    json_decref(parsed);
+    json_decref(answered);
+    return status;
+}

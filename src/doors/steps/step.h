@@ -1,0 +1,31 @@
+/* Scenario steps: the control language that every door shares. A step is a JSON object, and so is its answer.
+ */
+#ifndef SRC_DOORS_STEPS_STEP_H
+#define SRC_DOORS_STEPS_STEP_H
+
+#include <jansson.h>
+
+#include "src/scanlab.h"
+
+enum {
+    SL_MAX_STEP_SIZE = 128 * 1024 * 1024,
+};
+
+/* A line without the byte-order mark that Windows puts first. Empty if it is blank. */
+sl_bytes sl_step_line(sl_bytes line);
+
+/* Anything but one JSON object is SL_BAD_STEP. */
+sl_status sl_parse_step(sl_bytes text, json_t **out, sl_error *err);
+
+/* *answer is the caller's. It is NULL only with SL_BAD_STEP or SL_NO_MEMORY; any other failure is in it too.
+ */
+sl_status sl_run_step(sl_server *server, const json_t *step, json_t **answer, sl_error *err);
+
+/* {"error", "message"}; NULL when memory has run out. */
+json_t *sl_failure_answer(const sl_error *failure);
+
+/* What in the answer differs from what was expected, as [[key, expected, got]...]; NULL when memory has run
+ * out. A counter that is left out is zero, and null matches anything. */
+json_t *sl_answer_differences(const json_t *expected, const json_t *answer);
+
+#endif

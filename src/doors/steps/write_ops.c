@@ -1,0 +1,209 @@
+/* The ops that write cells. */
+#include <inttypes.h>
+
+#include "src/doors/steps/mutation_fields.h"
+#include "src/doors/steps/ops.h"
+#include "src/engine/server/call.h"
+
+enum {
+    ROWS_PER_LOAD_BATCH = 100,
+    LARGEST_LOAD_BATCH = 1024 * 1024 * 1024, /* of values, and again of columns */
+    CELL_OVERHEAD = 100, /* about what a cell takes in its mutation and in the memstore, besides its bytes */
+};
+
+#define PUT_FIELDS "row cells sent ttl"
+#define DELETE_FIELDS "row marks sent ts"
+#define DELTA_FIELDS "row cells sent ttl time_range"
+
+static void answer_with(sl_step_run *run, sl_result *result)
+{
+    if (result && sl_result_count(result) > 0)
+        sl_answer_add_result(run, result);
+    sl_result_free(result);
+}
+
+static void mutate(sl_step_run *run)
+{
+    sl_mutation *mutation = sl_read_mutation(run, run->fields, sl_read_mutation_kind(run, run->fields),
+                                             sl_required_field(run, run->fields, "row"));
+    sl_result *result = NULL;
+    if (sl_step_ok(run))
+        sl_mutate(run->server, run->table, mutation, &result, &run->error);
+    answer_with(run, result);
+    sl_mutation_free(mutation);
+}
+
+typedef SL_VECTOR(sl_mutation *) mutations;
+
+/* A mutation without a row takes the step's. */
+static mutations read_mutations(sl_step_run *run)
+{
+    mutations list = {0};
+    size_t i;
+    const json_t *value;
+    json_array_foreach (sl_as_list(run, sl_required_field(run, run->fields, "mutations"), "mutations"), i,
+                        value) {
+        const json_t *fields = sl_as_object(run, value, "a mutation");
+        sl_mutation_kind kind = sl_read_mutation_kind(run, fields);
+        sl_step_allow_fields(run, fields,
+                             kind == SL_MUTATION_PUT      ? PUT_FIELDS
+                             : kind == SL_MUTATION_DELETE ? DELETE_FIELDS
+                                                          : DELTA_FIELDS,
+                             "op");
+        const json_t *row = sl_required_field(run, sl_field(fields, "row") ? fields : run->fields, "row");
+        const json_t *common_row = sl_field(run->fields, "row");
+        if (common_row &&
+            !sl_bytes_equal(sl_as_bytes(run, row, "row"), sl_as_bytes(run, common_row, "row")) &&
+            sl_step_ok(run))
+            sl_error_set(&run->error, SL_WRONG_ROW, "a mutation's row is not the step's");
+        if (!sl_vector_reserve(run->server->memory, &list, 1))
+            sl_step_out_of_memory(run);
+        if (!sl_step_ok(run))
+            break;
+        list.items[list.count++] = sl_read_mutation(run, fields, kind, row);
+    }
+    return list;
+}
+
+static void free_mutations(const sl_step_run *run, mutations *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        sl_mutation_free(list->items[i]);
+    sl_vector_free(run->server->memory, list);
+}
+
+static void batch(sl_step_run *run)
+{
+    mutations list = read_mutations(run);
+    if (sl_step_ok(run))
+        sl_mutate_batch(run->server, run->table, list.items, list.count, NULL, &run->error);
+    free_mutations(run, &list);
+}
+
+static void mutate_row(sl_step_run *run)
+{
+    mutations list = read_mutations(run);
+    sl_result *result = NULL;
+    if (sl_step_ok(run))
+        sl_mutate_row(run->server, run->table, list.items, list.count, &result, &run->error);
+    answer_with(run, result);
+    free_mutations(run, &list);
+}
+
+static void check_and_mutate(sl_step_run *run)
+{
+    sl_condition *condition =
+        sl_read_condition(run, sl_as_object(run, sl_required_field(run, run->fields, "if"), "if"));
+    mutations list = read_mutations(run);
+    sl_result *result = NULL;
+    bool applied;
+    if (sl_step_ok(run) && sl_check_and_mutate(run->server, run->table, condition, list.items, list.count,
+                                               &applied, &result, &run->error) == SL_OK)
+        sl_answer_set(run, run->answer, "applied", json_boolean(applied));
+    answer_with(run, result);
+    free_mutations(run, &list);
+    sl_condition_free(condition);
+}
+
+typedef struct column {
+    sl_bytes family, qualifier;
+} column;
+
+typedef struct generator {
+    const char *prefix;
+    column *columns;
+    size_t column_count;
+    int64_t timestamp;
+    sl_bytes value;
+    uint8_t *value_room;
+} generator;
+
+static void generate_row(sl_step_run *run, const generator *rows, int64_t number, sl_mutation *put)
+{
+    sl_buffer *key = &run->scratch;
+    sl_buffer_clear(key);
+    sl_buffer_printf(key, "%s%08" PRId64, rows->prefix, number);
+    if (key->failed) {
+        sl_step_out_of_memory(run);
+        return;
+    }
+    for (size_t at = 0; at < rows->value.size; at += key->size)
+        memcpy(rows->value_room + at, key->data,
+               rows->value.size - at < key->size ? rows->value.size - at : key->size);
+    sl_mutation_restart(put, sl_buffer_bytes(key));
+    for (size_t i = 0; i < rows->column_count; i++)
+        sl_mutation_add(put, SL_MUTATION_PUT, SL_PUT, rows->columns[i].family, rows->columns[i].qualifier,
+                        rows->timestamp, rows->value);
+}
+
+static generator read_generator(sl_step_run *run, int64_t rows)
+{
+    const json_t *columns = sl_as_list(run, sl_required_field(run, run->fields, "columns"), "columns");
+    generator made = {.prefix = sl_as_text(run, sl_required_field(run, run->fields, "prefix"), "prefix"),
+                      .column_count = json_array_size(columns),
+                      .timestamp = sl_long_field(run, "ts", SL_LATEST)};
+    int32_t size = sl_as_int(run, sl_required_field(run, run->fields, "value_bytes"), "value_bytes", 0);
+    int64_t batch_rows = rows < ROWS_PER_LOAD_BATCH ? rows : ROWS_PER_LOAD_BATCH;
+    int64_t cells = batch_rows * (int64_t)made.column_count;
+    if (size < 0 || rows < 0 || size > SL_MAX_CELL_SIZE || cells * size > LARGEST_LOAD_BATCH)
+        sl_step_refuse(
+            run,
+            "rows and value_bytes cannot be negative, a value is at most 32 MiB, and 100 rows at most 1 GiB");
+    if (!sl_step_ok(run))
+        return made;
+    made.columns = sl_arena_alloc(&run->arena, made.column_count * sizeof *made.columns);
+    made.value = (sl_bytes){made.value_room = sl_arena_alloc(&run->arena, (size_t)size), (size_t)size};
+    if (!made.columns || !made.value_room)
+        sl_step_out_of_memory(run);
+    int64_t column_bytes = 0;
+    for (size_t i = 0; made.columns && i < made.column_count; i++) {
+        column *named = &made.columns[i];
+        sl_as_column(run, json_array_get(columns, i), "a column", &named->family, &named->qualifier);
+        column_bytes += (int64_t)(named->family.size + named->qualifier.size) + CELL_OVERHEAD;
+    }
+    if (batch_rows * column_bytes > LARGEST_LOAD_BATCH)
+        sl_step_refuse(run, "the columns of 100 rows take at most 1 GiB");
+    return made;
+}
+
+static bool is_too_large_a_value(sl_step_run *run, size_t size)
+{
+    sl_call call;
+    bool found = sl_call_begin_on(&call, run->server, run->table, SL_ANY_STATE, NULL) == SL_OK;
+    int64_t limit = found ? call.table->config.max_cell_size : 0;
+    sl_call_end(&call, SL_OK);
+    return limit > 0 && (int64_t)size >= limit;
+}
+
+static void load(sl_step_run *run)
+{
+    int64_t first = sl_int_field(run, "from", 0);
+    int64_t rows = sl_as_int(run, sl_required_field(run, run->fields, "rows"), "rows", 0);
+    generator made = read_generator(run, rows);
+    if (rows > 1 && sl_step_ok(run) &&
+        (strlen(made.prefix) > SL_MAX_ROW_SIZE || is_too_large_a_value(run, made.value.size)))
+        rows = 1; /* enough to be refused, without making a gigabyte first */
+    sl_mutation *puts[ROWS_PER_LOAD_BATCH] = {0};
+    for (int64_t i = 0; i < rows && sl_step_ok(run); i++) {
+        size_t slot = (size_t)(i % ROWS_PER_LOAD_BATCH);
+        if (!puts[slot])
+            puts[slot] = sl_mutation_new_in(run->server->memory, (sl_bytes){0});
+        generate_row(run, &made, first + i, puts[slot]);
+        if (sl_step_ok(run) && (slot + 1 == ROWS_PER_LOAD_BATCH || i + 1 == rows))
+            sl_mutate_batch(run->server, run->table, puts, slot + 1, NULL, &run->error);
+    }
+    for (size_t i = 0; i < ROWS_PER_LOAD_BATCH; i++)
+        sl_mutation_free(puts[i]);
+}
+
+const sl_op sl_write_ops[] = {
+    {"put", "table " PUT_FIELDS, .run = mutate},
+    {"delete", "table " DELETE_FIELDS, .run = mutate},
+    {"increment", "table " DELTA_FIELDS, .run = mutate},
+    {"append", "table " DELTA_FIELDS, .run = mutate},
+    {"batch", "table mutations", .run = batch},
+    {"mutate_row", "table row mutations", .run = mutate_row},
+    {"check_and_mutate", "table row if mutations", .run = check_and_mutate},
+    {"load", "table prefix from rows columns value_bytes ts", .run = load},
+    {0},
+};

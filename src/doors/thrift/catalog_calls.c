@@ -1,0 +1,156 @@
+/* The calls that describe the server and its tables. */
+#include <stdlib.h>
+
+#include "src/doors/thrift/regions.h"
+#include "src/doors/thrift/results.h"
+#include "src/engine/server/call.h"
+
+static sl_status list_tables(sl_thrift_call *call, bool with_states, sl_error *err)
+{
+    sl_call locked;
+    sl_status status = sl_call_begin(&locked, call->site->server, err);
+    if (status != SL_OK)
+        return sl_call_end(&locked, status);
+    const sl_catalog *catalog = &locked.server->catalog;
+    sl_thrift_writer *out = &call->out;
+    sl_thrift_write_field(out, SL_THRIFT_RESULT, with_states ? SL_THRIFT_MAP : SL_THRIFT_LIST);
+    if (with_states)
+        sl_thrift_write_map(out, SL_THRIFT_BYTES, SL_THRIFT_BOOL, catalog->tables.count);
+    else
+        sl_thrift_write_list(out, SL_THRIFT_BYTES, catalog->tables.count);
+    for (size_t i = 0; i < catalog->tables.count; i++) {
+        const sl_table *table = catalog->tables.items[i];
+        sl_thrift_write_bytes(out, sl_text(table->config.schema->table));
+        if (with_states)
+            sl_thrift_write_number(out, SL_THRIFT_BOOL, table->enabled);
+    }
+    return sl_call_end(&locked, SL_OK);
+}
+
+sl_status sl_thrift_list_tables(sl_thrift_call *call, sl_error *err)
+{
+    return list_tables(call, false, err);
+}
+
+sl_status sl_thrift_list_table_states(sl_thrift_call *call, sl_error *err)
+{
+    return list_tables(call, true, err);
+}
+
+typedef sl_status describer(sl_thrift_call *call, const sl_table *table, sl_error *err);
+
+/* Runs `describe` under the server's lock. */
+static sl_status describe_table(sl_thrift_call *call, describer *describe, sl_error *err)
+{
+    const char *table;
+    sl_status status = sl_thrift_table_name(call, call->arguments.table, &table, err);
+    if (status != SL_OK)
+        return status;
+    sl_call locked;
+    status = sl_call_begin_on(&locked, call->site->server, table, SL_ANY_STATE, err);
+    return sl_call_end(&locked, status == SL_OK ? describe(call, locked.table, err) : status);
+}
+
+static sl_status write_state(sl_thrift_call *call, const sl_table *table, sl_error *err)
+{
+    sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_BOOL, table->enabled);
+    return sl_buffer_status(call->out.buffer, err);
+}
+
+sl_status sl_thrift_is_enabled(sl_thrift_call *call, sl_error *err)
+{
+    return describe_table(call, write_state, err);
+}
+
+/* The flags are read as they were set, since one of them can turn off the other's effect. */
+static void write_family(sl_thrift_writer *out, const sl_table_config *config, const sl_family *family)
+{
+    sl_lookup set = {.layers = {&config->schema->families.items[family - config->families].attributes}};
+    int compression = sl_lookup_name(&set, "COMPRESSION", &sl_compression_names, SL_COMPRESSION_NONE);
+    sl_thrift_begin_struct(out);
+    sl_thrift_write_field(out, 1, SL_THRIFT_BYTES);
+    sl_thrift_write_column(out, sl_family_name(family), (sl_bytes){0});
+    sl_thrift_write_number_field(out, 2, SL_THRIFT_I32, family->max_versions);
+    sl_thrift_write_bytes_field(out, 3, sl_text(sl_compression_names.names[compression]));
+    sl_thrift_write_number_field(out, 4, SL_THRIFT_BOOL, sl_lookup_bool(&set, "IN_MEMORY", false));
+    int bloom = sl_lookup_name(&set, "BLOOMFILTER", &sl_bloom_type_names, SL_BLOOM_ROW);
+    sl_thrift_write_bytes_field(out, 5, sl_text(sl_bloom_type_names.names[bloom]));
+    sl_thrift_write_number_field(out, 6, SL_THRIFT_I32, 0);
+    sl_thrift_write_number_field(out, 7, SL_THRIFT_I32, 0);
+    sl_thrift_write_number_field(out, 8, SL_THRIFT_BOOL, sl_lookup_bool(&set, "BLOCKCACHE", true));
+    sl_thrift_write_number_field(out, 9, SL_THRIFT_I32,
+                                 family->ttl_ms == SL_LATEST ? INT32_MAX : family->ttl_ms / 1000);
+    sl_thrift_end_struct(out);
+}
+
+static int family_order(const void *a, const void *b)
+{
+    const sl_family *left = *(const sl_family *const *)a, *right = *(const sl_family *const *)b;
+    return sl_thrift_column_order(sl_family_name(left), (sl_bytes){0}, sl_family_name(right), (sl_bytes){0});
+}
+
+static sl_status write_families(sl_thrift_call *call, const sl_table *table, sl_error *err)
+{
+    size_t count = table->config.schema->families.count;
+    const sl_family **families = sl_arena_alloc(&call->arena, count * sizeof(const sl_family *));
+    if (!families)
+        return sl_out_of_memory(err);
+    for (size_t i = 0; i < count; i++)
+        families[i] = &table->config.families[i];
+    qsort(families, count, sizeof(const sl_family *), family_order);
+    sl_thrift_write_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_MAP);
+    sl_thrift_write_map(&call->out, SL_THRIFT_BYTES, SL_THRIFT_STRUCT, count);
+    for (size_t i = 0; i < count; i++) {
+        sl_thrift_write_column(&call->out, sl_family_name(families[i]), (sl_bytes){0});
+        write_family(&call->out, &table->config, families[i]);
+    }
+    return SL_OK;
+}
+
+sl_status sl_thrift_list_families(sl_thrift_call *call, sl_error *err)
+{
+    return describe_table(call, write_families, err);
+}
+
+static sl_status write_regions(sl_thrift_call *call, const sl_table *table, sl_error *err)
+{
+    size_t count = table ? table->regions.count : 0;
+    sl_thrift_write_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_LIST);
+    sl_thrift_write_list(&call->out, SL_THRIFT_STRUCT, count);
+    for (size_t i = 0; i < count; i++)
+        sl_thrift_write_region(call, table->regions.items[i]);
+    return sl_buffer_status(call->out.buffer, err);
+}
+
+sl_status sl_thrift_list_regions(sl_thrift_call *call, sl_error *err)
+{
+    sl_status status = describe_table(call, write_regions, err);
+    return status == SL_TABLE_NOT_FOUND ? write_regions(call, NULL, err) : status;
+}
+
+sl_status sl_thrift_locate_region(sl_thrift_call *call, sl_error *err)
+{
+    sl_call locked;
+    sl_status status = sl_call_begin(&locked, call->site->server, err);
+    if (status != SL_OK)
+        return sl_call_end(&locked, status);
+    const sl_region *region = sl_thrift_region_at(&locked.server->catalog, call->arguments.row);
+    if (!region)
+        return sl_call_end(&locked, sl_fail(err, SL_IO, "Cannot find row in hbase:meta, row=%s",
+                                            sl_show(call->arguments.row).text));
+    sl_thrift_write_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_STRUCT);
+    sl_thrift_write_region(call, region);
+    return sl_call_end(&locked, SL_OK);
+}
+
+sl_status sl_thrift_server_type(sl_thrift_call *call, sl_error *err)
+{
+    sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_I32, 1);
+    return sl_buffer_status(call->out.buffer, err);
+}
+
+sl_status sl_thrift_cluster_id(sl_thrift_call *call, sl_error *err)
+{
+    sl_thrift_write_bytes_field(&call->out, SL_THRIFT_RESULT, sl_text(call->site->cluster_id));
+    return sl_buffer_status(call->out.buffer, err);
+}

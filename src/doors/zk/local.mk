@@ -1,0 +1,3 @@
+libcore_la_SOURCES += \
+	src/doors/zk/zookeeper.c
+protos += src/doors/zk/nodes.proto

@@ -1,0 +1,17 @@
+/* The JSON of steps and filter trees: parsing what users send, and writing bytes as they do. */
+#ifndef SRC_ENGINE_FILTER_JSON_TEXT_H
+#define SRC_ENGINE_FILTER_JSON_TEXT_H
+
+#include <jansson.h>
+
+#include "store/base/bytes.h"
+#include "store/base/error.h"
+
+/* Takes Jansson's flags. What is not JSON, or holds too many values, fails with the status `malformed`. */
+sl_status sl_parse_json(sl_bytes text, size_t flags, sl_status malformed, json_t **out, sl_error *err);
+
+/* Bytes as a string, escaped as in a step. NULL when memory has run out. The second spares an allocation. */
+json_t *sl_escaped_json(const sl_allocator *memory, sl_bytes bytes);
+json_t *sl_escaped_json_in(sl_buffer *scratch, sl_bytes bytes);
+
+#endif

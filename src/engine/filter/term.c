@@ -1,0 +1,252 @@
+/* One `Name(arguments)` of the filter language. */
+#include <strings.h>
+
+#include "src/engine/filter/language.h"
+#include "src/engine/filter/registry.h"
+
+typedef struct grammar {
+    const char *name;
+    /* A letter for each argument: s quoted string, n the same with null for an empty one, b boolean, i 32-bit
+     * and l 64-bit integer, o operator, c comparator, e comparator that must suit the operator, w quoted
+     * string or bare word. `|` and `*` are as in a kind's signature. */
+    const char *signature;
+    bool in_inner_array;
+} grammar;
+
+static const grammar grammars[] = {
+    {"KeyOnlyFilter", "|b", false},
+    {"FirstKeyOnlyFilter", "", false},
+    {"PrefixFilter", "s", false},
+    {"InclusiveStopFilter", "s", false},
+    {"PageFilter", "l", false},
+    {"ColumnPrefixFilter", "s", false},
+    {"MultipleColumnPrefixFilter", "s*", false},
+    {"ColumnCountGetFilter", "i", false},
+    {"ColumnPaginationFilter", "ii", false},
+    {"ColumnRangeFilter", "nbnb", false},
+    {"TimestampsFilter", "l*", true},
+    {"RowFilter", "oe", false},
+    {"FamilyFilter", "oe", false},
+    {"QualifierFilter", "oe", false},
+    {"ValueFilter", "oe", false},
+    {"ColumnValueFilter", "ssoe", false},
+    {"DependentColumnFilter", "ss|b|oc", false},
+    {"SingleColumnValueFilter", "ssoe|bb", false},
+    {"SingleColumnValueExcludeFilter", "ssoe|bb", false},
+};
+
+typedef struct term_reader {
+    sl_bytes term;
+    size_t at, next; /* where this argument starts, and where to look for another */
+    bool quoted;
+    sl_buffer word; /* this argument, without its quotes */
+    sl_buffer escaped;
+    bool tests_equality;
+    sl_error *err;
+} term_reader;
+
+#define bad_argument(reader, ...) \
+    sl_fail((reader)->err, SL_ILLEGAL_ARGUMENT, "Incorrect filter string: " __VA_ARGS__)
+
+static bool has_doubled_quote(sl_bytes text, size_t at)
+{
+    return text.data[at] == '\'' && at + 1 < text.size && text.data[at + 1] == '\'';
+}
+
+size_t sl_filter_term_size(sl_bytes text)
+{
+    bool quoted = false;
+    for (size_t at = 0; at < text.size; at++) {
+        if (text.data[at] == '\'')
+            quoted = !quoted;
+        else if (text.data[at] == ')' && !quoted)
+            return at + 1;
+    }
+    return 0;
+}
+
+static bool is_separator(uint8_t byte)
+{
+    return byte == ' ' || byte == ',' || byte == ')';
+}
+
+/* SL_END after the last. HBase takes the byte after a closing quote for a separator, whatever it is. */
+static sl_status read_word(term_reader *reader)
+{
+    sl_bytes term = reader->term;
+    size_t at = reader->next;
+    while (at < term.size && is_separator(term.data[at]))
+        at++;
+    if (at >= term.size)
+        return SL_END;
+    reader->at = at;
+    reader->quoted = term.data[at] == '\'';
+    sl_buffer_clear(&reader->word);
+    if (reader->quoted) {
+        for (at++; at < term.size && (term.data[at] != '\'' || has_doubled_quote(term, at)); at++) {
+            sl_buffer_add_u8(&reader->word, term.data[at]);
+            at += term.data[at] == '\'';
+        }
+        if (at == term.size)
+            return sl_fail(reader->err, SL_ILLEGAL_ARGUMENT,
+                           "Incorrect argument list: a quote is not closed");
+        at += 2;
+    } else {
+        for (; !is_separator(term.data[at]); at++)
+            sl_buffer_add_u8(&reader->word, term.data[at]);
+    }
+    reader->next = at;
+    return sl_buffer_status(&reader->word, reader->err);
+}
+
+static bool word_is(const term_reader *reader, const char *text)
+{
+    return !reader->quoted && reader->word.size == strlen(text) &&
+           strncasecmp((const char *)reader->word.data, text, reader->word.size) == 0;
+}
+
+static bool word_starts_with(const term_reader *reader, const char *text)
+{
+    return sl_bytes_start_with(sl_buffer_bytes(&reader->word), sl_text(text));
+}
+
+/* HBase notices an overflow only if it leaves the number negative, and reads a lone "-" as 0. */
+static sl_status read_integer(term_reader *reader, uint64_t largest, json_t **out)
+{
+    bool negative = word_starts_with(reader, "-"), valid = !reader->quoted;
+    uint64_t size = 0;
+    for (size_t i = negative; valid && i < reader->word.size; i++) {
+        unsigned digit = (unsigned)reader->word.data[i] - '0';
+        size = size * 10 + digit;
+        valid = digit <= 9 && size <= INT64_MAX;
+    }
+    if (!valid || size > largest)
+        return bad_argument(reader, "expected a bare integer up to %llu", (unsigned long long)largest);
+    *out = json_integer(negative ? -(int64_t)size : (int64_t)size);
+    return SL_OK;
+}
+
+static sl_status check_comparator(term_reader *reader, bool must_suit_operator)
+{
+    if (word_starts_with(reader, "binary:") || word_starts_with(reader, "binaryprefix:"))
+        return SL_OK;
+    if (!word_starts_with(reader, "substring:") && !word_starts_with(reader, "regexstring:") &&
+        !word_starts_with(reader, "regexstringnocase:"))
+        return bad_argument(reader,
+                            "a comparator starts with binary:, binaryprefix:, substring:, regexstring: or "
+                            "regexstringnocase:");
+    if (must_suit_operator && !reader->tests_equality)
+        return bad_argument(reader, "this comparator works only with = and !=");
+    return SL_OK;
+}
+
+static sl_status check_text(term_reader *reader, char letter)
+{
+    if (letter == 'w')
+        return SL_OK;
+    if (letter == 'o') {
+        reader->tests_equality = word_is(reader, "=") || word_is(reader, "!=");
+        bool tests_order =
+            word_is(reader, "<") || word_is(reader, "<=") || word_is(reader, ">") || word_is(reader, ">=");
+        return reader->tests_equality || tests_order ? SL_OK
+                                                     : bad_argument(reader, "expected one of < <= = != >= >");
+    }
+    if (!reader->quoted)
+        return bad_argument(reader, "expected a string in single quotes");
+    return letter == 'c' || letter == 'e' ? check_comparator(reader, letter == 'e') : SL_OK;
+}
+
+/* Leaves *out NULL when memory has run out. */
+static sl_status convert_word(term_reader *reader, char letter, json_t **out)
+{
+    if (letter == 'i' || letter == 'l')
+        return read_integer(reader, letter == 'i' ? INT32_MAX : INT64_MAX, out);
+    if (letter == 'b') {
+        *out = json_boolean(word_is(reader, "true"));
+        return json_is_true(*out) || word_is(reader, "false")
+                   ? SL_OK
+                   : bad_argument(reader, "expected true or false");
+    }
+    sl_status status = check_text(reader, letter);
+    if (status != SL_OK)
+        return status;
+    sl_buffer_clear(&reader->escaped);
+    sl_escape(&reader->escaped, sl_buffer_bytes(&reader->word));
+    if (reader->word.size == 0)
+        *out = letter == 'n' ? json_null() : json_string("");
+    else if (!reader->escaped.failed)
+        *out = json_stringn_nocheck((const char *)reader->escaped.data, reader->escaped.size);
+    return SL_OK;
+}
+
+static sl_status read_arguments(term_reader *reader, const char *signature, json_t *into)
+{
+    sl_status status;
+    while ((status = read_word(reader)) == SL_OK) {
+        signature += *signature == '|';
+        if (*signature == '\0')
+            return bad_argument(reader, "too many arguments");
+        json_t *argument = NULL;
+        status = convert_word(reader, *signature, &argument);
+        if (status != SL_OK)
+            return status;
+        if (json_array_append_new(into, argument) != 0)
+            return sl_out_of_memory(reader->err);
+        signature += signature[1] != '*';
+    }
+    if (status != SL_END)
+        return status;
+    reader->at = 0;
+    if (*signature != '\0' && *signature != '|' && signature[1] != '*')
+        return bad_argument(reader, "too few arguments");
+    return SL_OK;
+}
+
+static bool find_grammar(const sl_filter_registry *registry, sl_bytes name, grammar *out)
+{
+    for (size_t i = 0; i < SL_COUNT_OF(grammars); i++) {
+        *out = grammars[i];
+        if (sl_bytes_equal(name, sl_text(out->name)))
+            return true;
+    }
+    const sl_filter_kind *custom = sl_filter_registry_find_custom(registry, name);
+    if (custom)
+        *out = (grammar){custom->name, "w*", false};
+    return custom != NULL;
+}
+
+/* HBase ignores whatever lies between the name's first space and the parenthesis. */
+sl_status sl_filter_term_read(const sl_filter_registry *registry, sl_bytes term, json_t **out, size_t *fault,
+                              sl_error *err)
+{
+    *fault = 0;
+    const uint8_t *open = memchr(term.data, '(', term.size);
+    if (!open)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "Incorrect Filter Name: expected Name(arguments)");
+    size_t open_at = (size_t)(open - term.data);
+    const uint8_t *space = memchr(term.data, ' ', open_at);
+    sl_bytes name = {term.data, space ? (size_t)(space - term.data) : open_at};
+    grammar found;
+    if (!find_grammar(registry, name, &found))
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "Filter Name %s not supported", sl_show(name).text);
+
+    json_t *tree = json_pack(found.in_inner_array ? "[s[]]" : "[s]", found.name);
+    if (!tree)
+        return sl_out_of_memory(err);
+    const sl_allocator *memory = sl_filter_registry_memory(registry);
+    term_reader reader = {.term = term,
+                          .next = open_at + 1,
+                          .word = {.memory = memory},
+                          .escaped = {.memory = memory},
+                          .err = err};
+    sl_status status =
+        read_arguments(&reader, found.signature, found.in_inner_array ? json_array_get(tree, 1) : tree);
+    sl_buffer_free(&reader.word);
+    sl_buffer_free(&reader.escaped);
+    *fault = reader.at;
+    if (status == SL_OK)
+        *out = tree;
+    else
+        json_decref(tree);
+    return status;
+}

@@ -1,0 +1,161 @@
+/* The filters that pick cells by their timestamps: from a list, or from another column of the row. */
+#include <stdlib.h>
+
+#include "src/engine/filter/comparator.h"
+#include "store/base/vector.h"
+
+/* Newest first, the order in which a column's versions arrive. */
+typedef SL_VECTOR(int64_t) timestamp_set;
+
+static size_t first_not_newer(const timestamp_set *set, int64_t timestamp)
+{
+    size_t low = 0;
+    for (size_t end = set->count; low < end;) {
+        size_t middle = (low + end) / 2;
+        if (set->items[middle] > timestamp)
+            low = middle + 1;
+        else
+            end = middle;
+    }
+    return low;
+}
+
+static bool contains(const timestamp_set *set, int64_t timestamp)
+{
+    size_t at = first_not_newer(set, timestamp);
+    return at < set->count && set->items[at] == timestamp;
+}
+
+typedef struct timestamps_filter {
+    sl_filter_node node;
+    timestamp_set wanted; /* in the plan */
+    bool can_hint;
+    sl_cell hint;
+} timestamps_filter;
+
+static sl_filter_code timestamps_judge(sl_filter *filter, const sl_cell *cell)
+{
+    timestamps_filter *self = (timestamps_filter *)filter;
+    size_t at = first_not_newer(&self->wanted, cell->timestamp);
+    if (at == self->wanted.count)
+        return SL_FILTER_NEXT_COL;
+    if (self->wanted.items[at] == cell->timestamp)
+        return SL_FILTER_INCLUDE;
+    return self->can_hint ? SL_FILTER_SEEK_NEXT_USING_HINT : SL_FILTER_SKIP;
+}
+
+static const sl_cell *timestamps_hint(sl_filter *filter, const sl_cell *cell)
+{
+    timestamps_filter *self = (timestamps_filter *)filter;
+    if (!self->can_hint)
+        return NULL;
+    size_t older =
+        cell->timestamp > 0 ? first_not_newer(&self->wanted, cell->timestamp - 1) : self->wanted.count;
+    self->hint = sl_last_on_column(cell);
+    if (older < self->wanted.count) {
+        self->hint.timestamp = self->wanted.items[older];
+        self->hint.type = SL_TYPE_MAXIMUM;
+    }
+    return &self->hint;
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left < right) - (left > right);
+}
+
+static sl_status timestamps_build(sl_filter_node *node, const sl_filter_arguments *arguments,
+                                  sl_filter_builder *builder, sl_error *err)
+{
+    timestamps_filter *self = (timestamps_filter *)node;
+    const sl_filter_arguments *given = arguments->at[0].inner;
+    int64_t *wanted = sl_filter_builder_alloc(builder, given->count, sizeof *wanted);
+    if (!wanted)
+        return sl_out_of_memory(err);
+    for (size_t i = 0; i < given->count; i++)
+        wanted[i] = given->at[i].integer;
+    qsort(wanted, given->count, sizeof *wanted, newest_first);
+    self->wanted = (timestamp_set){.items = wanted, .count = given->count};
+    self->can_hint = sl_filter_flag(arguments, 1, false);
+    return given->count > 0 ? sl_filter_check_not_negative(wanted[given->count - 1], "a timestamp", err)
+                            : SL_OK;
+}
+
+const sl_filter_kind sl_timestamps_filter = {
+    .name = "TimestampsFilter",
+    .signature = "a|b",
+    .inner_signature = "l*",
+    .size = sizeof(timestamps_filter),
+    .gives_hints = true,
+    .ops = {.judge = timestamps_judge, .hint = timestamps_hint, .free = sl_filter_node_free},
+    .build = timestamps_build,
+};
+
+typedef struct dependent_filter {
+    sl_filter_node node;
+    sl_bytes family, qualifier;
+    const sl_comparison *comparison; /* NULL if every version counts */
+    bool hides_column;
+    timestamp_set seen; /* in this row */
+} dependent_filter;
+
+static void dependent_reset(sl_filter *filter)
+{
+    ((dependent_filter *)filter)->seen.count = 0;
+}
+
+static sl_filter_code dependent_judge(sl_filter *filter, const sl_cell *cell)
+{
+    dependent_filter *self = (dependent_filter *)filter;
+    if (!sl_cell_is_in_column(cell, self->family, self->qualifier))
+        return SL_FILTER_INCLUDE;
+    if (self->comparison && !sl_comparison_holds(self->comparison, cell, filter))
+        return SL_FILTER_SKIP;
+    size_t at = first_not_newer(&self->seen, cell->timestamp);
+    if (sl_vector_reserve(filter->context->memory, &self->seen, 1))
+        sl_vector_insert(&self->seen, at, cell->timestamp);
+    else
+        (void)sl_out_of_memory(sl_filter_failure(filter));
+    return self->hides_column ? SL_FILTER_SKIP : SL_FILTER_INCLUDE;
+}
+
+static void dependent_edit_row(sl_filter *filter, sl_cell **row, size_t *count)
+{
+    sl_cell *cells = *row;
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++)
+        if (contains(&((dependent_filter *)filter)->seen, cells[i].timestamp))
+            cells[kept++] = cells[i];
+    *count = kept;
+}
+
+static sl_status dependent_build(sl_filter_node *node, const sl_filter_arguments *arguments,
+                                 sl_filter_builder *builder, sl_error *err)
+{
+    dependent_filter *self = (dependent_filter *)node;
+    self->family = arguments->at[0].bytes;
+    self->qualifier = arguments->at[1].bytes;
+    self->hides_column = sl_filter_flag(arguments, 2, false);
+    if (arguments->count <= 3)
+        return SL_OK;
+    return sl_comparison_build(arguments->at + 3, SL_PART_VALUE, builder, &self->comparison, err);
+}
+
+static void dependent_stop(sl_filter_node *node)
+{
+    sl_vector_free(node->filter.context->memory, &((dependent_filter *)node)->seen);
+}
+
+const sl_filter_kind sl_dependent_column_filter = {
+    .name = "DependentColumnFilter",
+    .signature = "nn|b|ss",
+    .size = sizeof(dependent_filter),
+    .needs_whole_rows = true,
+    .ops = {.reset = dependent_reset,
+            .judge = dependent_judge,
+            .edit_row = dependent_edit_row,
+            .free = sl_filter_node_free},
+    .build = dependent_build,
+    .stop = dependent_stop,
+};

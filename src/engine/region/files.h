@@ -1,0 +1,37 @@
+/* The changes to a region's store files. Each is one transaction: after a failure the region is as it was. */
+#ifndef SRC_ENGINE_REGION_FILES_H
+#define SRC_ENGINE_REGION_FILES_H
+
+#include "src/engine/region/region.h"
+
+/* Some of a region's families. None stands for all. */
+typedef struct sl_family_names {
+    const sl_bytes *items;
+    size_t count;
+} sl_family_names;
+
+/* Both take the sequence id `region->sequence + 1` for their files, also when there is nothing to flush. */
+sl_status sl_region_flush(sl_region *region, int64_t now, sl_error *err);
+sl_status sl_region_flush_families(sl_region *region, sl_family_names families, int64_t now, sl_error *err);
+
+/* The flush that closing a region does: none if the memstores are empty. */
+sl_status sl_region_flush_to_close(sl_region *region, int64_t now, sl_error *err);
+
+/* One transaction for each store. */
+sl_status sl_region_compact(sl_region *region, sl_family_names families, bool major, int64_t now,
+                            sl_error *err);
+
+/* Makes two regions of one, cell for cell, and commits them in its place. Unflushed cells lose their log. The
+ * caller deletes the parent. */
+sl_status sl_region_split(sl_region *parent, sl_bytes row, int64_t now, sl_region *daughters[2],
+                          sl_error *err);
+
+/* Where HBase would split: at the middle block of the largest store's largest file. SL_END if that lies in
+ * the file's first or last row, and then `row` is that last row, or empty without a file. */
+sl_status sl_region_find_middle(const sl_region *region, sl_buffer *row, sl_error *err);
+
+/* Copies the files into the regions whose rows they hold, after flushing those. */
+sl_status sl_regions_bulk_load(sl_region *const *regions, size_t region_count, const char *const *paths,
+                               size_t path_count, int64_t now, sl_error *err);
+
+#endif

@@ -1,0 +1,157 @@
+#include "src/engine/region/records.h"
+
+#include <inttypes.h>
+
+static sl_record_key region_key(const sl_region *region)
+{
+    return (sl_record_key){SL_RECORD_REGION, region->table->id, region->id};
+}
+
+void sl_record_region(const sl_region *region, int64_t sequence)
+{
+    uint8_t *out = sl_manifest_put_in_place(region->host->manifest, region_key(region),
+                                            8 + 2 + region->start.size + region->end.size);
+    if (!out)
+        return;
+    sl_store_u64(out, (uint64_t)sequence);
+    sl_store_u16(out + 8, (uint16_t)region->start.size);
+    sl_copy(sl_copy(out + 8 + 2, region->start.data, region->start.size), region->end.data, region->end.size);
+}
+
+void sl_record_region_removed(const sl_region *region)
+{
+    sl_manifest *manifest = region->host->manifest;
+    sl_manifest_delete(manifest, region_key(region));
+    sl_manifest_delete_group(manifest, SL_RECORD_FILE, region->id);
+    sl_manifest_delete_group(manifest, SL_RECORD_LOG, region->id);
+}
+
+void sl_record_file(const sl_region *region, const sl_store_file *file)
+{
+    sl_bytes family = sl_family_name(file->family);
+    sl_record_key key = {SL_RECORD_FILE, region->id, file->id};
+    uint8_t *out = sl_manifest_put_in_place(region->host->manifest, key, 8 + family.size);
+    if (!out)
+        return;
+    sl_store_u64(out, (uint64_t)(file->bulk_loaded ? file->sequence_id : -1));
+    sl_copy(out + 8, family.data, family.size);
+}
+
+void sl_record_files_removed(const sl_region *region, const sl_store_files *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        sl_manifest_delete(region->host->manifest,
+                           (sl_record_key){SL_RECORD_FILE, region->id, files->items[i]->id});
+}
+
+void sl_record_write(const sl_region *region, int64_t sequence, const sl_prepared_cell *cells, size_t count)
+{
+    sl_cell cell;
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        sl_memstore_node_cell(cells[i].node, &cell);
+        size += 2 + sl_cell_size(&cell);
+    }
+    sl_record_key key = {SL_RECORD_LOG, region->id, (uint64_t)sequence};
+    uint8_t *out = sl_manifest_put_in_place(region->host->manifest, key, size);
+    for (size_t i = 0; out && i < count; i++) {
+        sl_memstore_node_cell(cells[i].node, &cell);
+        sl_store_u16(out, cell.tags_size);
+        out = sl_cell_write(&cell, out + 2);
+    }
+}
+
+void sl_region_insert(sl_region *region, sl_prepared_cell cell)
+{
+    sl_memstore *memstore = cell.store->memstore;
+    int64_t before = memstore->heap_size;
+    sl_memstore_insert(memstore, cell.node);
+    region->memstore_size += memstore->heap_size - before;
+    region->host->memstore_size += memstore->heap_size - before;
+}
+
+static sl_status damaged(const sl_region_host *host, const char *what, uint64_t id, sl_error *err)
+{
+    return sl_fail(err, SL_IO, "%s/" SL_MANIFEST_NAME ": %s record %" PRIu64 " is damaged",
+                   host->directory.path, what, id);
+}
+
+static sl_status recover_file(void *context, sl_record_key key, sl_bytes value, sl_error *err)
+{
+    sl_region *region = context;
+    sl_store *store =
+        value.size > 8 ? sl_region_store(region, (sl_bytes){value.data + 8, value.size - 8}) : NULL;
+    if (!store)
+        return damaged(region->host, "file", key.item, err);
+    sl_path path;
+    sl_store_file *file;
+    sl_status status = sl_region_path(region, store, key.item, &path, err);
+    if (status == SL_OK)
+        status = sl_store_reserve(store, 1, err);
+    if (status == SL_OK)
+        status = sl_store_file_open(store->context, &store->family, path.text, key.item,
+                                    (int64_t)sl_load_u64(value.data), &file, err);
+    if (status == SL_OK)
+        sl_store_add_file(store, file);
+    return status;
+}
+
+/* Takes the first cell off a log record. False if it is not whole. */
+static bool read_logged_cell(sl_bytes *record, sl_cell *cell)
+{
+    const size_t header = 2 + SL_KEY_VALUE_HEADER;
+    if (record->size < header)
+        return false;
+    uint16_t tags_size = sl_load_u16(record->data);
+    uint64_t key_size = sl_load_u32(record->data + 2), value_size = sl_load_u32(record->data + 6);
+    uint64_t size = header + key_size + value_size + (tags_size > 0 ? SL_TAGS_HEADER + tags_size : 0);
+    if (size > record->size || !sl_key_is_valid((sl_bytes){record->data + header, key_size}))
+        return false;
+    sl_cell_read_key_value(cell, record->data + 2);
+    cell->tags_size = tags_size;
+    *record = (sl_bytes){record->data + size, record->size - size};
+    return true;
+}
+
+static sl_status replay_write(void *context, sl_record_key key, sl_bytes value, sl_error *err)
+{
+    sl_region *region = context;
+    sl_cell cell = {.sequence_id = (int64_t)key.item};
+    while (value.size > 0) {
+        sl_store *store =
+            read_logged_cell(&value, &cell) ? sl_region_store(region, sl_cell_family(&cell)) : NULL;
+        if (!store)
+            return damaged(region->host, "log", key.item, err);
+        sl_memstore_node *node = sl_store_prepare(store, &cell);
+        if (!node)
+            return sl_out_of_memory(err);
+        sl_region_insert(region, (sl_prepared_cell){store, node});
+    }
+    if (cell.sequence_id > region->sequence)
+        region->sequence = cell.sequence_id;
+    return SL_OK;
+}
+
+sl_status sl_region_recover(sl_region_host *host, const sl_table_config *table, uint64_t id, sl_bytes record,
+                            sl_region **out, sl_error *err)
+{
+    *out = NULL;
+    const size_t header = 8 + 2;
+    size_t start_size = record.size >= header ? sl_load_u16(record.data + 8) : 0;
+    if (record.size < header + start_size)
+        return damaged(host, "region", id, err);
+    sl_bytes start = {record.data + header, start_size};
+    sl_bytes end = {start.data + start_size, record.size - header - start_size};
+    sl_region *region = sl_region_new(host, table, id, start, end);
+    if (!region)
+        return sl_out_of_memory(err);
+    region->sequence = (int64_t)sl_load_u64(record.data);
+    sl_status status = sl_manifest_each(host->manifest, SL_RECORD_FILE, id, recover_file, region, err);
+    if (status == SL_OK)
+        status = sl_manifest_each(host->manifest, SL_RECORD_LOG, id, replay_write, region, err);
+    if (status == SL_OK)
+        *out = region;
+    else
+        sl_region_free(region);
+    return status;
+}

@@ -1,0 +1,34 @@
+/* A region's records in the manifest. Writing one only gathers it for the next commit.
+ *
+ *   region  i64 sequence id | u16 size of the start row | start row | end row
+ *   file    i64 bulk-load sequence id, or -1 | family
+ *   log     for each cell of one write:  u16 tags size | KeyValue with its tags */
+#ifndef SRC_ENGINE_REGION_RECORDS_H
+#define SRC_ENGINE_REGION_RECORDS_H
+
+#include "src/engine/region/region.h"
+
+void sl_record_region(const sl_region *region, int64_t sequence);
+
+/* The region with its files and its log. */
+void sl_record_region_removed(const sl_region *region);
+
+void sl_record_file(const sl_region *region, const sl_store_file *file);
+void sl_record_files_removed(const sl_region *region, const sl_store_files *files);
+
+/* A cell that is about to enter a store. */
+typedef struct sl_prepared_cell {
+    sl_store *store;
+    sl_memstore_node *node;
+} sl_prepared_cell;
+
+void sl_record_write(const sl_region *region, int64_t sequence, const sl_prepared_cell *cells, size_t count);
+
+/* Makes the region that a record describes, opens its files and replays its log. */
+sl_status sl_region_recover(sl_region_host *host, const sl_table_config *table, uint64_t id, sl_bytes record,
+                            sl_region **out, sl_error *err);
+
+/* Puts a cell where readers find it, and counts it towards the next flush. */
+void sl_region_insert(sl_region *region, sl_prepared_cell cell);
+
+#endif

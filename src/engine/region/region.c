@@ -1,0 +1,180 @@
+#include "src/engine/region/region.h"
+
+#include <inttypes.h>
+#include <md5.h>
+#include <stdio.h>
+
+#include "src/engine/region/records.h"
+#include "src/engine/schema/names.h"
+
+static const sl_allocator *memory_of(const sl_region *region)
+{
+    return region->host->stores.memory;
+}
+
+/* The MD5 of "table,start,id", which clients work out for themselves. */
+static void encode_name(sl_region *region)
+{
+    char id[24];
+    snprintf(id, sizeof id, ",%" PRIu64, region->id);
+    const sl_bytes parts[] = {sl_text(region->table->schema->table), sl_text(","), region->start,
+                              sl_text(id)};
+    MD5_CTX digest;
+    MD5Init(&digest);
+    for (size_t i = 0; i < SL_COUNT_OF(parts); i++)
+        MD5Update(&digest, parts[i].data, parts[i].size);
+    MD5End(&digest, region->encoded_name);
+}
+
+sl_region *sl_region_new(sl_region_host *host, const sl_table_config *table, uint64_t id, sl_bytes start,
+                         sl_bytes end)
+{
+    sl_region *region = sl_alloc(host->stores.memory, sizeof *region + start.size + end.size);
+    if (!region)
+        return NULL;
+    uint8_t *bounds = (uint8_t *)(region + 1);
+    sl_copy(sl_copy(bounds, start.data, start.size), end.data, end.size);
+    *region = (sl_region){.host = host,
+                          .table = table,
+                          .id = id,
+                          .start = {bounds, start.size},
+                          .end = {bounds + start.size, end.size},
+                          .sequence = SL_NEW_REGION_SEQUENCE};
+    encode_name(region);
+    sl_stores stores = {0};
+    bool planned = sl_region_plan_stores(region, table, &stores, NULL) == SL_OK;
+    sl_region_settle_stores(region, &stores, planned);
+    if (planned)
+        return region;
+    sl_region_free(region);
+    return NULL;
+}
+
+void sl_region_free(sl_region *region)
+{
+    if (!region)
+        return;
+    region->host->memstore_size -= region->memstore_size;
+    for (size_t i = 0; i < region->stores.count; i++)
+        sl_store_free(region->stores.items[i]);
+    sl_vector_free(memory_of(region), &region->stores);
+    sl_vector_free(memory_of(region), &region->read_points);
+    sl_free(memory_of(region), region);
+}
+
+void sl_region_delete(sl_region *region)
+{
+    sl_path path;
+    if (region && sl_region_path(region, NULL, 0, &path, NULL) == SL_OK)
+        sl_remove_tree(path.text, NULL, NULL);
+    sl_region_free(region);
+}
+
+static sl_store *find_store(const sl_stores *stores, sl_bytes family)
+{
+    for (size_t i = 0; i < stores->count; i++) {
+        sl_bytes name = sl_family_name(&stores->items[i]->family);
+        if (sl_equal(name.data, name.size, family.data, family.size))
+            return stores->items[i];
+    }
+    return NULL;
+}
+
+sl_store *sl_region_store(const sl_region *region, sl_bytes family)
+{
+    return find_store(&region->stores, family);
+}
+
+sl_status sl_region_no_such_family(const sl_region *region, sl_bytes family, sl_error *err)
+{
+    const char *table = region->table->schema->table;
+    return sl_fail(err, SL_NO_SUCH_FAMILY,
+                   "Column family %s does not exist in region %s,%s,%" PRIu64 ".%s. in table '%s'",
+                   sl_show(family).text, table, sl_show(region->start).text, region->id, region->encoded_name,
+                   table);
+}
+
+int64_t sl_region_file_bytes(const sl_region *region)
+{
+    int64_t size = 0;
+    for (size_t s = 0; s < region->stores.count; s++)
+        for (size_t f = 0; f < region->stores.items[s]->files.count; f++)
+            size += region->stores.items[s]->files.items[f]->hfile->size;
+    return size;
+}
+
+int64_t sl_region_oldest_read_point(const sl_region *region)
+{
+    int64_t oldest = region->sequence;
+    for (size_t i = 0; i < region->read_points.count; i++)
+        if (region->read_points.items[i] < oldest)
+            oldest = region->read_points.items[i];
+    return oldest;
+}
+
+sl_status sl_region_path(const sl_region *region, const sl_store *store, uint64_t file, sl_path *out,
+                         sl_error *err)
+{
+    const char *table = region->table->schema->table;
+    sl_bytes space = sl_table_namespace(table);
+    char tail[SL_MAX_FAMILY_SIZE + 40] = "";
+    if (store)
+        snprintf(tail, sizeof tail, "/%s/%032" PRIx64, store->family.name, file);
+    return sl_directory_path(&region->host->directory, out, err, SL_DATA_NAME "/%.*s/%s/%s%s",
+                             (int)space.size, (const char *)space.data, sl_table_qualifier(table),
+                             region->encoded_name, tail);
+}
+
+void sl_region_go_offline(sl_region *region, bool evict)
+{
+    region->sequence += SL_IDS_FOR_CLOSING;
+    region->read_requests = region->write_requests = 0;
+    for (size_t i = 0; i < region->stores.count; i++)
+        sl_store_go_offline(region->stores.items[i], evict);
+}
+
+void sl_region_go_online(sl_region *region)
+{
+    region->sequence += SL_IDS_FOR_OPENING;
+    for (size_t i = 0; i < region->stores.count; i++)
+        sl_store_go_online(region->stores.items[i]);
+}
+
+sl_status sl_region_plan_stores(sl_region *region, const sl_table_config *table, sl_stores *planned,
+                                sl_error *err)
+{
+    size_t count = table->schema->families.count;
+    if (!sl_vector_reserve(memory_of(region), planned, count))
+        return sl_out_of_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        sl_store *store = sl_region_store(region, sl_family_name(&table->families[i]));
+        if (!store && !(store = sl_store_new(&region->host->stores, &table->families[i])))
+            return sl_out_of_memory(err);
+        planned->items[planned->count++] = store;
+    }
+    for (size_t i = 0; i < region->stores.count; i++) {
+        const sl_store *store = region->stores.items[i];
+        if (!find_store(planned, sl_family_name(&store->family)))
+            sl_record_files_removed(region, &store->files);
+    }
+    return SL_OK;
+}
+
+void sl_region_settle_stores(sl_region *region, sl_stores *planned, bool committed)
+{
+    sl_stores staying = committed ? *planned : region->stores,
+              leaving = committed ? region->stores : *planned;
+    for (size_t i = 0; i < leaving.count; i++) {
+        sl_store *store = leaving.items[i];
+        if (find_store(&staying, sl_family_name(&store->family)))
+            continue;
+        while (store->files.count > 0)
+            sl_store_file_delete(store->files.items[--store->files.count]);
+        sl_store_free(store);
+    }
+    for (size_t i = 0; committed && i < staying.count; i++)
+        staying.items[i]->family = region->table->families[i];
+    sl_vector_free(memory_of(region), &leaving);
+    region->stores = staying;
+    *planned = (sl_stores){0};
+}

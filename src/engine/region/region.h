@@ -1,0 +1,73 @@
+/* A range of one table's rows: a store for each family, and the sequence of ids that orders all changes to
+ * them.
+ *
+ * A cell's id is stored in its block, so the ids decide where blocks end. They therefore advance exactly as
+ * in HBase, where each marker in the write-ahead log takes one too. */
+#ifndef SRC_ENGINE_REGION_REGION_H
+#define SRC_ENGINE_REGION_REGION_H
+
+#include "src/engine/schema/table_config.h"
+#include "store/files/directory.h"
+#include "store/files/manifest.h"
+#include "store/store.h"
+
+enum {
+    SL_IDS_FOR_CLOSING = 1,
+    SL_IDS_FOR_OPENING = 2,
+    SL_NEW_REGION_SEQUENCE = 3,
+};
+
+/* What all the regions of one server share. */
+typedef struct sl_region_host {
+    sl_store_context stores;
+    sl_directory directory;
+    sl_manifest *manifest;
+    int64_t memstore_size; /* of them all */
+} sl_region_host;
+
+typedef SL_VECTOR(sl_store *) sl_stores;
+
+typedef struct sl_region {
+    sl_region_host *host;
+    const sl_table_config *table;
+    uint64_t id;
+    char encoded_name[33];
+    sl_bytes start, end; /* `end` is excluded; empty for no bound */
+    sl_stores stores;    /* in the order of the table's families */
+    int64_t sequence;    /* the last id taken, which is also the read point */
+    int64_t memstore_size;
+    int64_t read_requests, write_requests; /* since it was opened */
+    SL_VECTOR(int64_t) read_points;        /* of the open scanners */
+} sl_region;
+
+/* `table` outlives the region. NULL when memory has run out. */
+sl_region *sl_region_new(sl_region_host *host, const sl_table_config *table, uint64_t id, sl_bytes start,
+                         sl_bytes end);
+
+/* Both accept NULL, and want every scanner closed. Deleting also removes the region's files from the disk. */
+void sl_region_free(sl_region *region);
+void sl_region_delete(sl_region *region);
+
+/* NULL if the table has no such family. */
+sl_store *sl_region_store(const sl_region *region, sl_bytes family);
+sl_status sl_region_no_such_family(const sl_region *region, sl_bytes family, sl_error *err);
+
+int64_t sl_region_oldest_read_point(const sl_region *region);
+int64_t sl_region_file_bytes(const sl_region *region);
+
+/* What a store file's path is, or with no store the region's directory. */
+sl_status sl_region_path(const sl_region *region, const sl_store *store, uint64_t file, sl_path *out,
+                         sl_error *err);
+
+/* What closing and opening do, apart from the flush that comes first. Closing wants every scanner closed. */
+void sl_region_go_offline(sl_region *region, bool evict);
+void sl_region_go_online(sl_region *region);
+
+/* A change of schema takes two steps, around its commit. The first lists the stores that the region will
+ * have, and gathers the removal of the others' files. The second, in which the region's table is the new one
+ * if `committed`, cannot fail. The region has been flushed and has no scanners. */
+sl_status sl_region_plan_stores(sl_region *region, const sl_table_config *table, sl_stores *planned,
+                                sl_error *err);
+void sl_region_settle_stores(sl_region *region, sl_stores *planned, bool committed);
+
+#endif

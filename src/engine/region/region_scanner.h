@@ -1,0 +1,63 @@
+/* Reads a region's rows across its families, as they stood when it was opened, and applies the filter's row
+ * steps. */
+#ifndef SRC_ENGINE_REGION_REGION_SCANNER_H
+#define SRC_ENGINE_REGION_REGION_SCANNER_H
+
+#include "src/engine/region/region.h"
+#include "src/engine/region/scan.h"
+#include "store/read/budget.h"
+#include "store/read/row_run.h"
+
+typedef struct sl_region_scanner sl_region_scanner;
+
+/* All that it points to outlives the scanner. */
+typedef struct sl_region_read {
+    const sl_scan *scan; /* for its columns and time ranges */
+    const sl_read *read;
+    const sl_filter_plan *filter; /* may be NULL */
+    int64_t read_point;           /* 0 for the region's own; a resumed scan brings its old one */
+    int64_t now;
+    struct sl_trace *trace; /* may be NULL */
+} sl_region_read;
+
+sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_region_scanner **out,
+                                 sl_error *err);
+
+/* Accepts NULL. */
+void sl_region_scanner_close(sl_region_scanner *scanner);
+
+/* Appends one result's cells: a row, as much of one as the budget allows, or none. SL_END says that no more
+ * will follow these. Their bytes stay valid until the scanner is shipped, or with the budget's `lighten_at`
+ * until its next move. After a failure it can only be closed. */
+sl_status sl_region_scanner_next(sl_region_scanner *scanner, sl_cells *out, sl_budget *budget, sl_error *err);
+
+/* After a whole row: passes a run of further ones, which may be empty. It neither spends the budget nor ends
+ * the scan. */
+sl_status sl_region_scanner_next_rows(sl_region_scanner *scanner, sl_row_run *run, sl_budget *budget,
+                                      sl_error *err);
+
+sl_status sl_region_scanner_shipped(sl_region_scanner *scanner, sl_error *err);
+
+/* Whether the filter has ended the whole scan, and not just this region's part. */
+bool sl_region_scanner_filter_is_done(const sl_region_scanner *scanner);
+
+bool sl_region_scanner_loads_on_demand(const sl_region_scanner *scanner);
+
+/* The row that it would read from next, until it moves; empty if none is left in its range. */
+sl_bytes sl_region_scanner_row_ahead(const sl_region_scanner *scanner);
+
+int64_t sl_region_scanner_read_point(const sl_region_scanner *scanner);
+
+/* One row, read whole. The cells last until it is released, which is due also after a failure. */
+typedef struct sl_row {
+    sl_read read;
+    sl_region_scanner *scanner;
+    sl_cells cells;
+    sl_budget spent;
+} sl_row;
+
+sl_status sl_region_get(sl_region *region, sl_bytes key, const sl_scan *scan, const sl_filter_plan *filter,
+                        int64_t now, sl_row *row, sl_error *err);
+void sl_row_release(const sl_region *region, sl_row *row);
+
+#endif

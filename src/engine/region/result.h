@@ -1,0 +1,38 @@
+/* Cells on their way out of the server. */
+#ifndef SRC_ENGINE_REGION_RESULT_H
+#define SRC_ENGINE_REGION_RESULT_H
+
+#include "blockcache/jvm_sizes.h"
+#include "src/scanlab.h"
+#include "store/hfile/block.h"
+
+struct sl_result {
+    const sl_cell *cells; /* a cursor has one that is not counted, for its row */
+    size_t count;
+    int64_t heap_bytes; /* of its cells in a client; 0 if they are yet to be summed, from `cells` */
+    bool partial, cursor;
+    /* Only in a reply that borrows blocks: instead of `cells`, where sl_read_block_row() finds them. */
+    uint32_t first_in_block;
+    const sl_block *block;
+};
+
+/* The room that sl_pack_cells() needs. */
+static inline size_t sl_packed_size(const sl_cell *cells, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += 4 + SL_KEY_VALUE_HEADER + sl_cell_key_size(&cells[i]) + cells[i].value_size;
+    return size;
+}
+
+/* Copies stored cells into `out` as an RPC's cell block holds them, without tags, and points them at the
+ * copies. Returns what they then weigh in a client. */
+int64_t sl_pack_cells(sl_cell *cells, size_t count, uint8_t *out);
+
+/* For packed cells whose bytes have moved. Returns their end. */
+const uint8_t *sl_point_at_packed(sl_cell *cells, size_t count, const uint8_t *packed);
+
+/* A result that owns copies of stored cells, for sl_result_free(). NULL when memory has run out. */
+sl_result *sl_result_copy_of(const sl_allocator *memory, const sl_cell *cells, size_t count);
+
+#endif

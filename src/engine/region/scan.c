@@ -1,0 +1,289 @@
+#include "src/engine/region/scan.h"
+
+#include "src/engine/filter/json_text.h"
+
+sl_scan *sl_scan_new_in(const sl_allocator *memory)
+{
+    sl_scan *scan = sl_request_new(memory, sizeof *scan);
+    if (!scan)
+        return NULL;
+    scan->read =
+        (sl_read){.include_start = true, .cache_blocks = true, .max_versions = 1, .family_limit = -1};
+    scan->start.memory = scan->stop.memory = memory;
+    scan->time_range = SL_ALL_TIME;
+    scan->limit = -1;
+    return scan;
+}
+
+sl_scan *sl_scan_new(void)
+{
+    return sl_scan_new_in(&sl_system_allocator);
+}
+
+void sl_scan_free(sl_scan *scan)
+{
+    if (!scan)
+        return;
+    const sl_allocator *memory = scan->request.arena.memory;
+    for (size_t i = 0; i < scan->families.count; i++)
+        sl_vector_free(memory, &scan->families.items[i].qualifiers);
+    sl_vector_free(memory, &scan->families);
+    sl_buffer_free(&scan->start);
+    sl_buffer_free(&scan->stop);
+    json_decref(scan->filter_tree);
+    sl_request_free(scan);
+}
+
+static bool set_bound(sl_scan *scan, sl_buffer *storage, sl_bytes *bound, sl_bytes row)
+{
+    if (row.size > SL_MAX_ROW_SIZE)
+        return sl_request_refuse(scan, SL_ILLEGAL_ARGUMENT,
+                                 "a start or stop row has at most %d bytes, not %zu", SL_MAX_ROW_SIZE,
+                                 row.size);
+    bool kept = sl_buffer_set(storage, row, &scan->request.failure) == SL_OK;
+    *bound = sl_buffer_bytes(storage);
+    return kept;
+}
+
+void sl_scan_set_start(sl_scan *scan, sl_bytes row, bool inclusive)
+{
+    if (sl_request_is_sound(scan) && set_bound(scan, &scan->start, &scan->read.start, row))
+        scan->read.include_start = inclusive;
+}
+
+void sl_scan_set_stop(sl_scan *scan, sl_bytes row, bool inclusive)
+{
+    if (sl_request_is_sound(scan) && set_bound(scan, &scan->stop, &scan->read.stop, row))
+        scan->read.include_stop = inclusive;
+}
+
+void sl_scan_set_prefix(sl_scan *scan, sl_bytes prefix)
+{
+    sl_scan_set_start(scan, prefix, true);
+    while (prefix.size > 0 && prefix.data[prefix.size - 1] == 0xFF)
+        prefix.size--;
+    sl_scan_set_stop(scan, prefix, false);
+    if (sl_request_is_sound(scan) && prefix.size > 0)
+        scan->stop.data[prefix.size - 1]++;
+}
+
+const sl_scan_family *sl_scan_find_family(const sl_scan *scan, sl_bytes family)
+{
+    for (size_t i = 0; i < scan->families.count; i++)
+        if (sl_bytes_equal(scan->families.items[i].name, family))
+            return &scan->families.items[i];
+    return NULL;
+}
+
+static sl_scan_family *entry_for(sl_scan *scan, sl_bytes family)
+{
+    if (!sl_request_is_sound(scan))
+        return NULL;
+    sl_scan_family *entry = (sl_scan_family *)sl_scan_find_family(scan, family);
+    if (entry)
+        return entry;
+    if (sl_request_keep(scan, &family) &&
+        sl_vector_push(scan->request.arena.memory, &scan->families, (sl_scan_family){.name = family}))
+        return &scan->families.items[scan->families.count - 1];
+    sl_request_out_of_memory(scan);
+    return NULL;
+}
+
+static void add_qualifier(sl_scan *scan, sl_scan_family *entry, sl_bytes qualifier)
+{
+    size_t low = 0, high = entry->qualifiers.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        int order = sl_bytes_compare(entry->qualifiers.items[middle], qualifier);
+        if (order == 0)
+            return;
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (sl_request_keep(scan, &qualifier) &&
+        sl_vector_reserve(scan->request.arena.memory, &entry->qualifiers, 1))
+        sl_vector_insert(&entry->qualifiers, low, qualifier);
+    else
+        sl_request_out_of_memory(scan);
+}
+
+/* As in Java the later call wins: a family forgets its columns, and a column narrows its family. */
+void sl_scan_select(sl_scan *scan, sl_bytes family, const sl_bytes *qualifier)
+{
+    sl_scan_family *entry = entry_for(scan, family);
+    if (!entry)
+        return;
+    scan->selects_families = entry->selected = true;
+    if (qualifier)
+        add_qualifier(scan, entry, *qualifier);
+    else
+        entry->qualifiers.count = 0;
+}
+
+void sl_scan_add_family(sl_scan *scan, const char *family)
+{
+    sl_scan_select(scan, sl_text(family), NULL);
+}
+
+void sl_scan_add_column(sl_scan *scan, const char *family, sl_bytes qualifier)
+{
+    sl_scan_select(scan, sl_text(family), &qualifier);
+}
+
+void sl_scan_set_time_range(sl_scan *scan, int64_t min, int64_t max)
+{
+    if (sl_request_is_sound(scan))
+        sl_request_set_time_range(scan, &scan->time_range, min, max);
+}
+
+void sl_scan_limit_family_time(sl_scan *scan, sl_bytes family, int64_t min, int64_t max)
+{
+    sl_scan_family *entry = entry_for(scan, family);
+    if (entry)
+        entry->has_time_range = sl_request_set_time_range(scan, &entry->time_range, min, max);
+}
+
+void sl_scan_set_family_time_range(sl_scan *scan, const char *family, int64_t min, int64_t max)
+{
+    sl_scan_limit_family_time(scan, sl_text(family), min, max);
+}
+
+void sl_scan_set_filter_json(sl_scan *scan, json_t *filter)
+{
+    if (!scan)
+        return;
+    json_decref(scan->filter_tree);
+    scan->filter_tree = json_incref(filter);
+    scan->has_filter_text = false;
+}
+
+void sl_scan_set_filter(sl_scan *scan, sl_bytes filter)
+{
+    if (!sl_request_is_sound(scan) || !sl_request_keep(scan, &filter))
+        return;
+    sl_scan_set_filter_json(scan, NULL);
+    scan->has_filter_text = true;
+    scan->filter_text = filter;
+}
+
+void sl_scan_set_filter_tree(sl_scan *scan, const char *json)
+{
+    if (!sl_request_is_sound(scan))
+        return;
+    sl_error problem;
+    json_t *tree;
+    sl_status status = sl_parse_json(sl_text(json), JSON_ALLOW_NUL, SL_ILLEGAL_ARGUMENT, &tree, &problem);
+    if (status == SL_NO_MEMORY)
+        sl_request_out_of_memory(scan);
+    else if (status != SL_OK)
+        sl_request_refuse(scan, status, "the filter tree is not JSON: %s", problem.message);
+    sl_scan_set_filter_json(scan, tree);
+    json_decref(tree);
+}
+
+void sl_scan_set_batch(sl_scan *scan, int32_t cells_per_result)
+{
+    if (!scan)
+        return;
+    scan->has_batch = true;
+    scan->batch = cells_per_result;
+}
+
+void sl_scan_set_load_families_on_demand(sl_scan *scan, bool on_demand)
+{
+    if (!scan)
+        return;
+    scan->sets_load_on_demand = true;
+    scan->load_on_demand = on_demand;
+}
+
+void sl_scan_set_read_type(sl_scan *scan, sl_read_type type)
+{
+    if (sl_request_is_sound(scan) && (unsigned)type > SL_READ_STREAM)
+        sl_request_refuse(scan, SL_ILLEGAL_ARGUMENT, "there is no read type %d", (int)type);
+    else if (scan)
+        scan->read.type = type;
+}
+
+void sl_scan_set_family_offset(sl_scan *scan, int32_t cells_per_row)
+{
+    if (scan)
+        scan->read.family_offset = cells_per_row > 0 ? cells_per_row : 0;
+}
+
+void sl_scan_set_id(sl_scan *scan, sl_bytes id)
+{
+    if (sl_request_is_sound(scan) && sl_request_keep(scan, &id))
+        scan->id = id;
+}
+
+#define PLAIN_SETTER(name, type, field, parameter)         \
+    void sl_scan_set_##name(sl_scan *scan, type parameter) \
+    {                                                      \
+        if (scan)                                          \
+            scan->field = parameter;                       \
+    }
+
+PLAIN_SETTER(reversed, bool, read.reversed, reversed)
+PLAIN_SETTER(versions, int32_t, read.max_versions, versions)
+PLAIN_SETTER(raw, bool, read.raw, raw)
+PLAIN_SETTER(family_limit, int32_t, read.family_limit, cells_per_row)
+PLAIN_SETTER(cache_blocks, bool, read.cache_blocks, cache)
+PLAIN_SETTER(caching, int32_t, caching, results_per_call)
+PLAIN_SETTER(limit, int32_t, limit, rows)
+PLAIN_SETTER(max_result_size, int64_t, max_result_size, bytes_per_call)
+PLAIN_SETTER(allow_partial, bool, allow_partial, allow)
+PLAIN_SETTER(need_cursor, bool, need_cursor, need)
+PLAIN_SETTER(explain, bool, explain, explain)
+
+static void copy_family(sl_scan *copy, const sl_scan_family *family)
+{
+    if (family->selected)
+        sl_scan_select(copy, family->name, NULL);
+    for (size_t i = 0; i < family->qualifiers.count; i++)
+        sl_scan_select(copy, family->name, &family->qualifiers.items[i]);
+    if (family->has_time_range)
+        sl_scan_limit_family_time(copy, family->name, family->time_range.min, family->time_range.max);
+}
+
+sl_scan *sl_scan_copy(const sl_allocator *memory, const sl_scan *scan)
+{
+    sl_scan *copy = sl_duplicate(memory, scan, sizeof *scan);
+    if (!copy)
+        return NULL;
+    copy->request.arena = (sl_arena){.memory = memory};
+    copy->start = copy->stop = (sl_buffer){.memory = memory};
+    memset(&copy->families, 0, sizeof copy->families);
+    copy->has_filter_text = false;
+    copy->filter_tree = NULL;
+    if (scan->id.size > 0)
+        sl_scan_set_id(copy, scan->id);
+    sl_scan_set_start(copy, scan->read.start, scan->read.include_start);
+    sl_scan_set_stop(copy, scan->read.stop, scan->read.include_stop);
+    for (size_t i = 0; i < scan->families.count; i++)
+        copy_family(copy, &scan->families.items[i]);
+    return copy;
+}
+
+sl_status sl_scan_plan_filter(const sl_scan *scan, sl_filter_registry *registry, sl_filter_plan **out,
+                              sl_error *err)
+{
+    *out = NULL;
+    sl_status status = sl_request_status(scan, err);
+    if (status == SL_OK && scan->has_filter_text)
+        return sl_filter_plan_parse(registry, scan->filter_text, out, err);
+    return status == SL_OK && scan->filter_tree
+               ? sl_filter_plan_from_json(registry, scan->filter_tree, out, err)
+               : status;
+}
+
+sl_read sl_scan_row_read(const sl_scan *scan, sl_bytes row)
+{
+    sl_read read = scan->read;
+    read.start = read.stop = row;
+    read.include_start = read.include_stop = true;
+    read.reversed = read.raw = false;
+    return read;
+}

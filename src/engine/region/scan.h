@@ -1,0 +1,67 @@
+/* A scan as the user described it. A get uses part of one. */
+#ifndef SRC_ENGINE_REGION_SCAN_H
+#define SRC_ENGINE_REGION_SCAN_H
+
+#include "src/engine/filter/plan.h"
+#include "src/engine/schema/request.h"
+#include "src/scanlab.h"
+#include "store/base/vector.h"
+
+typedef struct sl_scan_family {
+    sl_bytes name;
+    bool selected;
+    SL_VECTOR(sl_bytes) qualifiers; /* ascending; none means the whole family */
+    bool has_time_range;
+    sl_time_range time_range;
+} sl_scan_family;
+
+struct sl_scan {
+    sl_request request;
+    sl_read read;
+    sl_buffer start, stop; /* behind those of `read` */
+    sl_bytes id;
+    sl_time_range time_range;
+    SL_VECTOR(sl_scan_family) families;
+    bool selects_families; /* if not, it reads them all */
+
+    /* The filter is one of these two until sl_scan_plan_filter() has made a plan of it. */
+    bool has_filter_text;
+    sl_bytes filter_text;
+    json_t *filter_tree;
+
+    int32_t caching, batch, limit; /* 0 or less for none, but see the client for a limit of 0 */
+    bool has_batch;
+    int64_t max_result_size;
+    bool allow_partial, need_cursor, explain;
+    bool sets_load_on_demand, load_on_demand;
+};
+
+sl_scan *sl_scan_new_in(const sl_allocator *memory);
+
+/* Without the filter. Check the copy as any request. */
+sl_scan *sl_scan_copy(const sl_allocator *memory, const sl_scan *scan);
+
+/* The public setters, for names that may hold a zero byte. `qualifier` is NULL for the whole family. */
+void sl_scan_select(sl_scan *scan, sl_bytes family, const sl_bytes *qualifier);
+void sl_scan_limit_family_time(sl_scan *scan, sl_bytes family, int64_t min, int64_t max);
+
+/* A scenario's `filter`, of which the scan takes a reference. */
+void sl_scan_set_filter_json(sl_scan *scan, json_t *filter);
+
+/* NULL if the scan says nothing of this family. */
+const sl_scan_family *sl_scan_find_family(const sl_scan *scan, sl_bytes family);
+
+/* `family` is what sl_scan_find_family() gave. */
+static inline bool sl_scan_reads_family(const sl_scan *scan, const sl_scan_family *family)
+{
+    return !scan->selects_families || (family && family->selected);
+}
+
+/* Reports the scan's first mistake, or compiles its filter. *out is NULL without one. */
+sl_status sl_scan_plan_filter(const sl_scan *scan, sl_filter_registry *registry, sl_filter_plan **out,
+                              sl_error *err);
+
+/* What a get of this row reads. It borrows the row. */
+sl_read sl_scan_row_read(const sl_scan *scan, sl_bytes row);
+
+#endif

@@ -1,0 +1,345 @@
+#include "src/engine/region/write.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "src/engine/region/records.h"
+#include "src/engine/region/region_scanner.h"
+#include "src/engine/region/result.h"
+
+enum {
+    /* A mutation names its row once, but the memstore keeps it with every cell. */
+    MOST_ROW_KEY_BYTES = 1024 * 1024 * 1024,
+};
+
+static inline sl_status check_size(const sl_region *region, const sl_cell *cell, sl_error *err)
+{
+    int64_t limit = region->table->max_cell_size;
+    if (limit <= 0 || (int64_t)sl_cell_reply_size(cell) <= limit)
+        return SL_OK;
+    return sl_fail(err, SL_DO_NOT_RETRY, "Cell of row %s with size %zu exceeds limit of %" PRId64 " bytes",
+                   sl_show(sl_cell_row(cell)).text, sl_cell_reply_size(cell), limit);
+}
+
+sl_status sl_region_check_sizes(const sl_region *region, const sl_mutation *mutation, sl_error *err)
+{
+    if (region->table->read_only)
+        return sl_fail(err, SL_DO_NOT_RETRY, "region is read only");
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < mutation->cells.count && status == SL_OK; i++)
+        status = check_size(region, &mutation->cells.items[i], err);
+    return status;
+}
+
+static bool is_of_family(const sl_cell *cell, sl_bytes family)
+{
+    return sl_equal(cell->family, cell->family_size, family.data, family.size);
+}
+
+sl_status sl_region_check_families(const sl_region *region, const sl_mutation *mutation, sl_error *err)
+{
+    for (size_t i = 0; i < mutation->cells.count; i++) {
+        sl_bytes family = sl_cell_family(&mutation->cells.items[i]);
+        if (i > 0 && is_of_family(&mutation->cells.items[i - 1], family))
+            continue;
+        /* HBase cannot even decode such a put, and answers with a bare IOException. */
+        if (family.size == 0 && mutation->kind == SL_MUTATION_PUT)
+            return sl_fail(err, SL_IO, "a put's family cannot be empty");
+        if (!sl_region_store(region, family))
+            return sl_region_no_such_family(region, family, err);
+    }
+    return SL_OK;
+}
+
+/* The cells of one write, copied into their memstores but not yet visible. */
+typedef struct staging {
+    sl_region *region;
+    const sl_allocator *memory;
+    sl_write write;
+    sl_store *store; /* of the last cell */
+    SL_VECTOR(sl_prepared_cell) cells;
+    sl_cells computed;     /* by increments and appends: HBase sorts each one's cells, but not all together */
+    size_t first_computed; /* by the mutation in hand */
+    sl_buffer value;       /* scratch: a value with its tags */
+    SL_VECTOR(const sl_cell *) readers; /* of the mutation in hand: the cells that read their column first */
+} staging;
+
+static inline sl_status stage(staging *self, sl_cell *cell, sl_error *err)
+{
+    cell->sequence_id = self->region->sequence + 1;
+    if (!self->store || !is_of_family(cell, sl_family_name(&self->store->family)))
+        self->store = sl_region_store(self->region, sl_cell_family(cell));
+    sl_memstore_node *node = sl_store_prepare(self->store, cell);
+    if (!node || !sl_vector_push(self->memory, &self->cells, (sl_prepared_cell){self->store, node}))
+        return sl_out_of_memory(err);
+    return SL_OK;
+}
+
+/* Gives the cell the value that has been built in the scratch buffer, and the mutation's TTL or else these
+ * tags. */
+static sl_status finish_value(staging *self, const sl_mutation *mutation, sl_bytes tags, sl_cell *cell,
+                              sl_error *err)
+{
+    uint8_t ttl_tag[2 + 1 + 8] = {0, 1 + 8, SL_TAG_TTL};
+    sl_store_u64(ttl_tag + 3, (uint64_t)mutation->ttl);
+    if (mutation->ttl != SL_LATEST)
+        tags = (sl_bytes){ttl_tag, sizeof ttl_tag};
+    if (cell->qualifier_size + self->value.size > SL_MAX_CELL_SIZE)
+        return sl_fail(err, SL_DO_NOT_RETRY, "a cell has at most 32 MiB");
+    cell->value_size = (uint32_t)self->value.size;
+    cell->tags_size = (uint16_t)tags.size;
+    sl_buffer_add_u16(&self->value, cell->tags_size);
+    sl_buffer_add(&self->value, tags);
+    cell->value = self->value.data;
+    return sl_buffer_status(&self->value, err);
+}
+
+static sl_status stage_put(staging *self, const sl_mutation *put, sl_cell cell, sl_error *err)
+{
+    if (cell.timestamp == SL_LATEST)
+        cell.timestamp = self->write.put_time;
+    sl_status status = SL_OK;
+    if (put->ttl != SL_LATEST && (status = sl_buffer_set(&self->value, sl_cell_value(&cell), err)) == SL_OK)
+        status = finish_value(self, put, (sl_bytes){0}, &cell, err);
+    return status == SL_OK ? stage(self, &cell, err) : status;
+}
+
+static bool deletes_newest_version(const sl_cell *marker)
+{
+    return marker->type == SL_DELETE && marker->timestamp == SL_LATEST;
+}
+
+static int compare_columns(const sl_cell *a, const sl_cell *b)
+{
+    int order = sl_bytes_compare(sl_cell_family(a), sl_cell_family(b));
+    return order != 0 ? order : sl_compare_qualifiers(a, b);
+}
+
+/* By column, and within one as the mutation has them. */
+static int reader_order(const void *a, const void *b)
+{
+    const sl_cell *left = *(const sl_cell *const *)a, *right = *(const sl_cell *const *)b;
+    int order = compare_columns(left, right);
+    return order != 0 ? order : (left > right) - (left < right);
+}
+
+static sl_status sort_readers(staging *self, const sl_mutation *mutation, sl_error *err)
+{
+    self->readers.count = 0;
+    for (size_t i = 0; i < mutation->cells.count; i++) {
+        const sl_cell *cell = &mutation->cells.items[i];
+        if ((sl_mutation_is_delta(mutation) || deletes_newest_version(cell)) &&
+            !sl_vector_push(self->memory, &self->readers, cell))
+            return sl_out_of_memory(err);
+    }
+    if (self->readers.count > 1)
+        qsort(self->readers.items, self->readers.count, SL_ITEM_SIZE(&self->readers), reader_order);
+    return SL_OK;
+}
+
+/* How many readers come before this one, or before its whole column. */
+static size_t readers_before(const staging *self, const sl_cell *reader, bool before_column)
+{
+    size_t low = 0, high = self->readers.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const sl_cell *other = self->readers.items[middle];
+        if ((before_column ? compare_columns(other, reader) : reader_order(&other, &reader)) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The Nth such marker on a column takes the Nth newest version's timestamp. HBase finds that with a get,
+ * which goes through the cache like any other. */
+static sl_status find_version(staging *self, const sl_mutation *delete, size_t index, sl_cell *marker,
+                              sl_error *err)
+{
+    const sl_cell *reader = &delete->cells.items[index];
+    int32_t nth = (int32_t)(readers_before(self, reader, false) - readers_before(self, reader, true)) + 1;
+    sl_bytes qualifier = sl_cell_qualifier(marker);
+    sl_scan *get = sl_scan_new_in(self->memory);
+    sl_scan_select(get, sl_cell_family(marker), &qualifier);
+    sl_scan_set_versions(get, nth);
+    sl_row row = {0};
+    sl_status status = sl_request_status(get, err);
+    if (status == SL_OK)
+        status = sl_region_get(self->region, delete->row, get, NULL, self->write.now, &row, err);
+    if (status == SL_OK && row.cells.count >= (size_t)nth)
+        marker->timestamp = row.cells.items[nth - 1].timestamp;
+    sl_row_release(self->region, &row);
+    sl_scan_free(get);
+    return status;
+}
+
+static sl_status stage_marker(staging *self, sl_cell marker, sl_error *err)
+{
+    if (marker.timestamp == SL_LATEST)
+        marker.timestamp = self->write.now;
+    return stage(self, &marker, err);
+}
+
+static sl_status stage_deletes(staging *self, const sl_mutation *delete, const sl_store *store, sl_error *err)
+{
+    sl_bytes family = sl_family_name(&store->family);
+    if (delete->cells.count == 0) {
+        sl_cell marker = sl_first_on_column(delete->row, family, (sl_bytes){0});
+        marker.type = SL_DELETE_FAMILY;
+        marker.timestamp = delete->row_timestamp;
+        return stage_marker(self, marker, err);
+    }
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < delete->cells.count && status == SL_OK; i++) {
+        sl_cell marker = delete->cells.items[i];
+        if (!sl_bytes_equal(sl_cell_family(&marker), family))
+            continue;
+        if (deletes_newest_version(&marker))
+            status = find_version(self, delete, i, &marker, err);
+        if (status == SL_OK)
+            status = stage_marker(self, marker, err);
+    }
+    return status;
+}
+
+static sl_status combine(staging *self, sl_mutation_kind kind, sl_bytes current, sl_bytes delta,
+                         sl_error *err)
+{
+    sl_buffer_clear(&self->value);
+    if (kind == SL_MUTATION_APPEND || !current.data) {
+        sl_buffer_add(&self->value, current);
+        sl_buffer_add(&self->value, delta);
+    } else if (current.size == 8) {
+        sl_buffer_add_u64(&self->value, sl_load_u64(current.data) + sl_load_u64(delta.data));
+    } else {
+        return sl_fail(err, SL_DO_NOT_RETRY, "Field is not a long, it's %zu bytes wide", current.size);
+    }
+    return SL_OK;
+}
+
+static int qualifier_order(const void *a, const void *b)
+{
+    return sl_compare_qualifiers(a, b);
+}
+
+static sl_status stage_delta(staging *self, const sl_mutation *mutation, sl_cell cell, const sl_cells *row,
+                             sl_error *err)
+{
+    const sl_cell *found =
+        row->count > 0 ? bsearch(&cell, row->items, row->count, sizeof cell, qualifier_order) : NULL;
+    sl_cell current = found ? *found : (sl_cell){.timestamp = SL_OLDEST};
+    /* The new cell must be the newest, even if the clock has not moved. */
+    bool clock_is_behind = current.timestamp >= self->write.now && current.timestamp < SL_LATEST;
+    /* HBase heeds an increment's or an append's own timestamp only for a column that has no cell yet. */
+    if (current.row || cell.timestamp == SL_LATEST)
+        cell.timestamp = clock_is_behind ? current.timestamp + 1 : self->write.now;
+    sl_status status = combine(self, mutation->kind, sl_cell_value(&current), sl_cell_value(&cell), err);
+    if (status == SL_OK)
+        status = finish_value(self, mutation, sl_cell_tags(&current), &cell, err);
+    if (status == SL_OK)
+        status = check_size(self->region, &cell, err);
+    if (status == SL_OK)
+        status = stage(self, &cell, err);
+    if (status != SL_OK)
+        return status;
+    sl_memstore_node_cell(self->cells.items[self->cells.count - 1].node, &cell);
+    size_t at = self->computed.count;
+    while (at > self->first_computed && sl_compare_keys(&self->computed.items[at - 1], &cell) > 0)
+        at--;
+    if (!sl_vector_reserve(self->memory, &self->computed, 1))
+        return sl_out_of_memory(err);
+    sl_vector_insert(&self->computed, at, cell);
+    return SL_OK;
+}
+
+static sl_status stage_deltas(staging *self, const sl_mutation *mutation, const sl_store *store,
+                              sl_error *err)
+{
+    sl_bytes family = sl_family_name(&store->family);
+    const sl_cell *const *deltas = self->readers.items;
+    sl_scan *get = sl_scan_new_in(self->memory);
+    sl_scan_set_time_range(get, mutation->time_range.min, mutation->time_range.max);
+    for (size_t i = 0; i < self->readers.count; i++)
+        if (sl_bytes_equal(sl_cell_family(deltas[i]), family))
+            sl_scan_add_column(get, store->family.name, sl_cell_qualifier(deltas[i]));
+    sl_row row = {0};
+    sl_status status = sl_request_status(get, err);
+    if (status == SL_OK && get->selects_families)
+        status = sl_region_get(self->region, mutation->row, get, NULL, self->write.now, &row, err);
+    for (size_t i = 0; i < self->readers.count && status == SL_OK; i++)
+        if (sl_bytes_equal(sl_cell_family(deltas[i]), family))
+            status = stage_delta(self, mutation, *deltas[i], &row.cells, err);
+    sl_row_release(self->region, &row);
+    sl_scan_free(get);
+    return status;
+}
+
+static sl_status stage_mutation(staging *self, const sl_mutation *mutation, sl_error *err)
+{
+    sl_status status = SL_OK;
+    if (mutation->kind == SL_MUTATION_PUT) {
+        for (size_t i = 0; i < mutation->cells.count && status == SL_OK; i++)
+            status = stage_put(self, mutation, mutation->cells.items[i], err);
+        return status;
+    }
+    self->first_computed = self->computed.count;
+    status = sort_readers(self, mutation, err);
+    const sl_stores *stores = &self->region->stores;
+    for (size_t i = 0; i < stores->count && status == SL_OK; i++)
+        status = sl_mutation_is_delta(mutation) ? stage_deltas(self, mutation, stores->items[i], err)
+                                                : stage_deletes(self, mutation, stores->items[i], err);
+    return status;
+}
+
+static sl_status publish(staging *self, sl_error *err)
+{
+    sl_region *region = self->region;
+    if (!region->host->directory.temporary) {
+        sl_record_write(region, region->sequence + 1, self->cells.items, self->cells.count);
+        sl_status status = sl_manifest_commit(region->host->manifest, SL_OK, err);
+        if (status != SL_OK)
+            return status;
+    }
+    for (size_t i = 0; i < self->cells.count; i++)
+        sl_region_insert(region, self->cells.items[i]);
+    region->sequence++;
+    return SL_OK;
+}
+
+static sl_status check_row_keys(const sl_region *region, sl_write write, sl_error *err)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < write.count; i++) {
+        const sl_mutation *mutation = write.mutations[i];
+        size_t cells = mutation->cells.count > 0 ? mutation->cells.count : region->stores.count;
+        bytes += (uint64_t)cells * mutation->row.size;
+    }
+    return bytes <= MOST_ROW_KEY_BYTES
+               ? SL_OK
+               : sl_fail(err, SL_DO_NOT_RETRY, "the row keys of one write's cells come to more than 1 GiB");
+}
+
+sl_status sl_region_write(sl_region *region, sl_write write, sl_result **result, sl_error *err)
+{
+    const sl_allocator *memory = region->host->stores.memory;
+    staging self = {.region = region, .memory = memory, .write = write, .value = {.memory = memory}};
+    sl_result *computed = NULL;
+    sl_status status = check_row_keys(region, write, err);
+    for (size_t i = 0; i < write.count && status == SL_OK; i++)
+        status = stage_mutation(&self, write.mutations[i], err);
+    if (status == SL_OK && result &&
+        !(computed = sl_result_copy_of(memory, self.computed.items, self.computed.count)))
+        status = sl_out_of_memory(err);
+    if (status == SL_OK)
+        status = publish(&self, err);
+    if (status == SL_OK && result)
+        *result = computed;
+    else
+        sl_result_free(computed);
+    sl_vector_free(memory, &self.cells);
+    sl_vector_free(memory, &self.computed);
+    sl_vector_free(memory, &self.readers);
+    sl_buffer_free(&self.value);
+    return status;
+}

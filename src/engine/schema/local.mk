@@ -1,0 +1,7 @@
+libcore_la_SOURCES += \
+	src/engine/schema/names.c src/engine/schema/names.h \
+	src/engine/schema/request.c src/engine/schema/request.h \
+	src/engine/schema/schema.c src/engine/schema/schema.h \
+	src/engine/schema/settings.c src/engine/schema/settings.h \
+	src/engine/schema/site_xml.c \
+	src/engine/schema/table_config.c src/engine/schema/table_config.h

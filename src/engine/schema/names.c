@@ -1,0 +1,99 @@
+#include "src/engine/schema/names.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "store/base/cell.h"
+
+enum {
+    LONGEST_NAME = 255, /* each is a directory's name */
+};
+
+static bool is_ascii_word(uint8_t byte)
+{
+    return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '_';
+}
+
+/* Whether all that lies beyond ASCII is letters and digits, of any script, in UTF-8. */
+static bool has_only_letters_beyond_ascii(sl_bytes name)
+{
+    int code;
+    PCRE2_SIZE where;
+    pcre2_code *pattern = pcre2_compile((PCRE2_SPTR) "^[\\x00-\\x7F\\p{L}\\p{Mc}\\p{Mn}\\p{Nd}\\p{Nl}]*\\z",
+                                        PCRE2_ZERO_TERMINATED, PCRE2_UTF, &code, &where, NULL);
+    pcre2_match_data *match = pcre2_match_data_create(1, NULL);
+    bool matches = pattern && match && pcre2_match(pattern, name.data, name.size, 0, 0, match, NULL) > 0;
+    pcre2_match_data_free(match);
+    pcre2_code_free(pattern);
+    return matches;
+}
+
+static sl_status check_word(sl_bytes name, const char *what, const char *punctuation, sl_error *err)
+{
+    if (name.size == 0 || name.size > LONGEST_NAME)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "a %s name has 1 to %d bytes, not %zu", what, LONGEST_NAME,
+                       name.size);
+    bool legal = true, ascii = true;
+    for (size_t i = 0; i < name.size; i++) {
+        uint8_t byte = name.data[i];
+        ascii &= byte < 0x80;
+        legal &= byte >= 0x80 || is_ascii_word(byte) || (i > 0 && byte != 0 && strchr(punctuation, byte));
+    }
+    if (!legal || (!ascii && !has_only_letters_beyond_ascii(name)))
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "illegal %s name \"%s\": use letters, digits and _%s", what,
+                       sl_show(name).text,
+                       *punctuation ? ", and after the first character also - and ." : "");
+    if (sl_bytes_equal(name, sl_text("zookeeper")))
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "a %s may not be named zookeeper", what);
+    return SL_OK;
+}
+
+sl_status sl_check_namespace_name(sl_bytes name, sl_error *err)
+{
+    return check_word(name, "namespace", "", err);
+}
+
+sl_status sl_check_table_name(const char *name, sl_error *err)
+{
+    if (!name)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the table's name is NULL");
+    sl_status status = sl_check_namespace_name(sl_table_namespace(name), err);
+    return status == SL_OK ? check_word(sl_text(sl_table_qualifier(name)), "table", "-.", err) : status;
+}
+
+sl_status sl_check_family_name(sl_bytes name, sl_error *err)
+{
+    if (name.size == 0 || name.size > SL_MAX_FAMILY_SIZE)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "a family name has 1 to %d bytes, not %zu",
+                       SL_MAX_FAMILY_SIZE, name.size);
+    bool legal = name.data[0] != '.' && !sl_bytes_equal(name, sl_text("recovered.edits"));
+    for (size_t i = 0; i < name.size; i++)
+        legal &= name.data[i] >= ' ' && !strchr("\x7F:\\/", name.data[i]);
+    if (!legal)
+        return sl_fail(
+            err, SL_ILLEGAL_ARGUMENT,
+            "illegal family name \"%s\": it may not start with a period, hold a control character, "
+            "a colon or a slash, or be recovered.edits",
+            sl_show(name).text);
+    return SL_OK;
+}
+
+const char *sl_table_qualifier(const char *name)
+{
+    const char *colon = strchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+sl_bytes sl_table_namespace(const char *name)
+{
+    const char *qualifier = sl_table_qualifier(name);
+    return qualifier == name ? sl_text("default")
+                             : (sl_bytes){(const uint8_t *)name, (size_t)(qualifier - name - 1)};
+}
+
+const char *sl_table_short_name(const char *name)
+{
+    const char *qualifier = sl_table_qualifier(name);
+    bool in_default = sl_bytes_equal(sl_table_namespace(name), sl_text("default")) && !strchr(qualifier, ':');
+    return in_default ? qualifier : name;
+}

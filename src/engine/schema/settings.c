@@ -1,0 +1,202 @@
+#include "src/engine/schema/settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "store/base/bytes.h"
+
+static const char *const boolean_names[] = {"false", "true"};
+const sl_names sl_boolean_names = {boolean_names, SL_COUNT_OF(boolean_names)};
+
+sl_name_list sl_names_list(const sl_names *names)
+{
+    sl_name_list list = {{0}};
+    for (size_t i = 0; i < names->count; i++) {
+        size_t used = strlen(list.text);
+        if (names->names[i])
+            snprintf(list.text + used, sizeof list.text - used, "%s%s", used > 0 ? ", " : "",
+                     names->names[i]);
+    }
+    return list;
+}
+
+static size_t find(const sl_settings *settings, sl_bytes key)
+{
+    size_t at = 0;
+    while (at < settings->count && !sl_bytes_equal(sl_text(settings->items[at].key), key))
+        at++;
+    return at;
+}
+
+/* `at` is where the key is, or the end. */
+static bool set_at(sl_settings *settings, size_t at, sl_arena *arena, sl_bytes key, sl_bytes value)
+{
+    if (!sl_arena_keep(arena, &key) || !sl_arena_keep(arena, &value) ||
+        !sl_vector_reserve(arena->memory, settings, 1))
+        return false;
+    settings->count += at == settings->count;
+    settings->items[at] = (sl_setting){(const char *)key.data, (const char *)value.data};
+    return true;
+}
+
+bool sl_settings_set(sl_settings *settings, sl_arena *arena, sl_bytes key, sl_bytes value)
+{
+    return set_at(settings, find(settings, key), arena, key, value);
+}
+
+bool sl_settings_set_all(sl_settings *settings, sl_arena *arena, const sl_settings *from)
+{
+    bool all_new = settings->count == 0;
+    for (size_t i = 0; i < from->count; i++) {
+        sl_bytes key = sl_text(from->items[i].key);
+        if (!set_at(settings, all_new ? i : find(settings, key), arena, key, sl_text(from->items[i].value)))
+            return false;
+    }
+    return true;
+}
+
+void sl_settings_unset(sl_settings *settings, const char *key)
+{
+    size_t at = find(settings, sl_text(key));
+    if (at < settings->count)
+        sl_vector_remove(settings, at);
+}
+
+bool sl_settings_have_room(const sl_settings *settings, const char *key)
+{
+    return settings->count < SL_MAX_SETTINGS || sl_settings_get(settings, key);
+}
+
+const char *sl_settings_get(const sl_settings *settings, const char *key)
+{
+    size_t at = find(settings, sl_text(key));
+    return at < settings->count ? settings->items[at].value : NULL;
+}
+
+sl_status sl_settings_assign(sl_settings *settings, sl_arena *arena, const char *assignment, sl_error *err)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals || equals == assignment)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the setting \"%s\" is not of the form key=value",
+                       assignment);
+    sl_bytes key = sl_bytes_trim((sl_bytes){(const uint8_t *)assignment, (size_t)(equals - assignment)});
+    return sl_settings_set(settings, arena, key, sl_text(equals + 1)) ? SL_OK : sl_out_of_memory(err);
+}
+
+static const char *get_metadata(const sl_settings *settings, const char *key)
+{
+    size_t prefix = strlen(SL_METADATA_PREFIX);
+    for (size_t i = 0; i < settings->count; i++)
+        if (strncmp(settings->items[i].key, SL_METADATA_PREFIX, prefix) == 0 &&
+            strcmp(settings->items[i].key + prefix, key) == 0)
+            return settings->items[i].value;
+    return NULL;
+}
+
+const char *sl_lookup_text(const sl_lookup *lookup, const char *key)
+{
+    bool is_attribute = !strpbrk(key, ".abcdefghijklmnopqrstuvwxyz");
+    /* In HBase a family's values are settings too, and override its configuration. */
+    const char *value = is_attribute || !lookup->layers[0] ? NULL : get_metadata(lookup->layers[0], key);
+    size_t layers = is_attribute ? 1 : SL_COUNT_OF(lookup->layers);
+    for (size_t i = 0; i < layers && lookup->layers[i] && !value; i++)
+        value = sl_settings_get(lookup->layers[i], key);
+    return value;
+}
+
+void sl_lookup_refuse(sl_lookup *lookup, sl_status status, const char *key, const char *why)
+{
+    if (lookup->status == SL_OK)
+        lookup->status = sl_fail(lookup->err, status, "%s is \"%s\", %s", key,
+                                 sl_show(sl_text(sl_lookup_text(lookup, key))).text, why);
+}
+
+static sl_bytes trimmed(const sl_lookup *lookup, const char *key)
+{
+    return sl_bytes_trim(sl_text(sl_lookup_text(lookup, key)));
+}
+
+int sl_lookup_name(sl_lookup *lookup, const char *key, const sl_names *names, int otherwise)
+{
+    sl_bytes text = trimmed(lookup, key);
+    int value = text.size > 0 ? sl_names_find(names, text) : otherwise;
+    if (value >= 0)
+        return value;
+    char why[sizeof(sl_name_list) + 32];
+    snprintf(why, sizeof why, "but must be one of %s", sl_names_list(names).text);
+    sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, why);
+    return otherwise;
+}
+
+bool sl_lookup_bool(sl_lookup *lookup, const char *key, bool otherwise)
+{
+    return sl_lookup_name(lookup, key, &sl_boolean_names, otherwise);
+}
+
+/* The factor for what follows a number, or 0. */
+static int64_t unit_of(sl_bytes suffix)
+{
+    static const char *const names[] = {"", "B", "K", "KB", "M", "MB", "G", "GB", "T", "TB"};
+    int unit = sl_names_find(&(sl_names){names, SL_COUNT_OF(names)}, suffix);
+    return unit < 0 ? 0 : (int64_t)1 << (10 * (unit / 2));
+}
+
+static int64_t read_number(sl_lookup *lookup, const char *key, int64_t otherwise, bool with_unit)
+{
+    const char *text = sl_lookup_text(lookup, key);
+    if (trimmed(lookup, key).size == 0)
+        return otherwise;
+    char *end;
+    errno = 0;
+    int64_t number = strtoll(text, &end, 10);
+    sl_bytes suffix = sl_bytes_trim(sl_text(end));
+    int64_t unit = suffix.size == 0 ? 1 : with_unit ? unit_of(suffix) : 0;
+    if (errno == 0 && end != text && unit > 0 && !__builtin_mul_overflow(number, unit, &number))
+        return number;
+    sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, "which is not a whole number");
+    return otherwise;
+}
+
+int64_t sl_lookup_long(sl_lookup *lookup, const char *key, int64_t otherwise)
+{
+    return read_number(lookup, key, otherwise, false);
+}
+
+int64_t sl_lookup_size(sl_lookup *lookup, const char *key, int64_t otherwise)
+{
+    return read_number(lookup, key, otherwise, true);
+}
+
+int32_t sl_lookup_int(sl_lookup *lookup, const char *key, int32_t otherwise)
+{
+    int64_t number = sl_lookup_long(lookup, key, otherwise);
+    if (number >= INT32_MIN && number <= INT32_MAX)
+        return (int32_t)number;
+    sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, "which does not fit 32 bits");
+    return otherwise;
+}
+
+float sl_lookup_float(sl_lookup *lookup, const char *key, float otherwise)
+{
+    sl_bytes text = trimmed(lookup, key);
+    if (text.size == 0)
+        return otherwise;
+    /* Through JSON, because strtof() follows the host program's locale. Java also takes "0.5f". */
+    bool suffixed = tolower(text.data[text.size - 1]) == 'f';
+    json_t *number = json_loadb((const char *)text.data, text.size - suffixed, JSON_DECODE_ANY, NULL);
+    if (!json_is_number(number))
+        sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, "which is not a number such as 0.25");
+    float value = json_is_number(number) ? (float)json_number_value(number) : otherwise;
+    json_decref(number);
+    return value;
+}
+
+void sl_lookup_unsupported(sl_lookup *lookup, const char *key, const char *off)
+{
+    sl_bytes text = trimmed(lookup, key);
+    if (text.size > 0 && sl_names_find(&(sl_names){&off, 1}, text) < 0)
+        sl_lookup_refuse(lookup, SL_UNSUPPORTED, key, "which scanlab does not implement");
+}

@@ -1,0 +1,90 @@
+#include "src/engine/server/attribution.h"
+
+#include "src/engine/server/server.h"
+
+static bool same_user(const sl_cache_user *a, const sl_cache_user *b)
+{
+    return a->table_id == b->table_id && a->traffic == b->traffic;
+}
+
+/* The latest rows are the likeliest. */
+static sl_eviction *find_row(const sl_attribution *self, const sl_eviction *like, uint64_t scanner_id)
+{
+    for (size_t i = self->evictions.count; i-- > 0;) {
+        sl_eviction *row = &self->evictions.items[i];
+        if (row->scanner_id == scanner_id && same_user(&row->by, &like->by) && same_user(&row->of, &like->of))
+            return row;
+    }
+    return NULL;
+}
+
+static void free_row(const sl_allocator *memory, const sl_eviction *row)
+{
+    sl_free(memory, row->by.table);
+    sl_free(memory, row->of.table);
+}
+
+/* A server may see millions of scanners. The totals stay exact, and the big scanners keep their rows. */
+static void merge_smallest_scanner(sl_attribution *self, const sl_allocator *memory)
+{
+    sl_eviction *rows = self->evictions.items;
+    size_t smallest = 0;
+    for (size_t i = 1; i < self->evictions.count; i++)
+        if (rows[i].scanner_id && (!rows[smallest].scanner_id || rows[i].blocks < rows[smallest].blocks))
+            smallest = i;
+    sl_eviction *nameless = find_row(self, &rows[smallest], 0);
+    self->scanner_rows--;
+    if (!nameless) {
+        rows[smallest].scanner_id = 0;
+        return;
+    }
+    nameless->blocks += rows[smallest].blocks;
+    free_row(memory, &rows[smallest]);
+    sl_vector_remove(&self->evictions, smallest);
+}
+
+/* False when memory has run out. */
+static bool copy_name(const sl_server *server, sl_cache_user *user)
+{
+    const sl_table *table = sl_catalog_table_by_id(&server->catalog, user->table_id);
+    user->table = table ? sl_duplicate_text(server->memory, table->config.schema->table) : NULL;
+    return !table || user->table;
+}
+
+void sl_attribute_eviction(sl_server *server, const sl_cached_block *victim, const sl_cached_block *pusher)
+{
+    sl_attribution *self = &server->attribution;
+    sl_eviction eviction = {.by = {.table_id = pusher->owner, .traffic = server->traffic},
+                            .of = {.table_id = victim->owner, .traffic = (sl_traffic)victim->mark},
+                            .scanner_id = server->scanner_id,
+                            .blocks = 1};
+    sl_eviction *row = find_row(self, &eviction, eviction.scanner_id);
+    if (row) {
+        row->blocks++;
+        return;
+    }
+    if (eviction.scanner_id && self->scanner_rows == SL_MOST_SCANNER_EVICTIONS)
+        merge_smallest_scanner(self, server->memory);
+    if (copy_name(server, &eviction.by) && copy_name(server, &eviction.of) &&
+        sl_vector_push(server->memory, &self->evictions, eviction)) {
+        self->scanner_rows += eviction.scanner_id != 0;
+    } else {
+        free_row(server->memory, &eviction);
+        self->evictions_incomplete = true;
+    }
+}
+
+void sl_attribution_forget_evictions(sl_attribution *attribution, const sl_allocator *memory)
+{
+    for (size_t i = 0; i < attribution->evictions.count; i++)
+        free_row(memory, &attribution->evictions.items[i]);
+    sl_vector_free(memory, &attribution->evictions);
+    attribution->scanner_rows = 0;
+    attribution->evictions_incomplete = false;
+}
+
+void sl_attribution_clear(sl_attribution *attribution, const sl_allocator *memory)
+{
+    sl_attribution_forget_evictions(attribution, memory);
+    sl_latency_clear(&attribution->latency, memory);
+}

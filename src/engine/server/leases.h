@@ -1,0 +1,74 @@
+/* The scanners that clients have open on regions. */
+#ifndef SRC_ENGINE_SERVER_LEASES_H
+#define SRC_ENGINE_SERVER_LEASES_H
+
+#include "src/engine/region/region_scanner.h"
+#include "src/engine/region/result.h"
+#include "src/observe/history.h"
+
+enum {
+    SL_REMEMBERED_CLOSES = 256,
+};
+
+/* The cells of a result that shaking kept out of a reply. The next reply begins with them. */
+typedef struct sl_rest {
+    sl_result *cells; /* NULL for none */
+    bool partial, last;
+} sl_rest;
+
+typedef struct sl_lease {
+    uint64_t id;
+    uint64_t table_id;
+    sl_region *region; /* with `scanner`, NULL once the region has been closed under it */
+    sl_region_scanner *scanner;
+    sl_scan *scan;
+    sl_filter_plan *filter;
+    int64_t next_call;
+    int64_t renewed_at;    /* by the clock's `passed` */
+    bool orphaned;         /* its client never learnt its id, or has fallen out of step with it */
+    sl_buffer partial_row; /* the row that the last reply ended in the middle of, or empty */
+    sl_scan_record *record;
+    sl_shaken_lease shaken;
+    sl_rest rest;
+} sl_lease;
+
+typedef struct sl_closed_lease {
+    uint64_t id;
+    int64_t next_call;
+} sl_closed_lease;
+
+typedef struct sl_leases {
+    const sl_allocator *memory;
+    SL_VECTOR(sl_lease *) open;
+    uint64_t last_id;
+    sl_closed_lease closed[SL_REMEMBERED_CLOSES]; /* by id modulo their number */
+} sl_leases;
+
+/* Opens a scanner. The lease copies the request's scan, and takes a reference to its filter. */
+sl_status sl_leases_grant(sl_leases *leases, sl_region *region, const struct sl_scan_request *request,
+                          sl_scan_record *record, int64_t now, sl_lease **out, sl_error *err);
+
+/* The row that its next reply would be read from; empty if none is left in its range. */
+sl_bytes sl_lease_row_ahead(const sl_lease *lease);
+
+/* NULL if there is none. */
+sl_lease *sl_leases_find(const sl_leases *leases, uint64_t id);
+const sl_closed_lease *sl_leases_find_closed(const sl_leases *leases, uint64_t id);
+
+/* Both end a lease. One that is closed is remembered, so that a late call on it is no error. */
+void sl_leases_close(sl_leases *leases, sl_lease *lease);
+void sl_leases_drop(sl_leases *leases, sl_lease *lease);
+
+/* Drops those that were last renewed before this time. */
+void sl_leases_expire(sl_leases *leases, int64_t renewed_before);
+
+/* Makes the orphans so much older, and drops those last renewed at `lapsed_at` or before. */
+void sl_leases_age_orphans(sl_leases *leases, int64_t milliseconds, int64_t lapsed_at);
+
+/* Closes the scanners on a region. Their leases stay, to tell their clients that it has gone. */
+void sl_leases_leave_region(sl_leases *leases, const sl_region *region);
+
+/* Drops them all, and leaves `leases` usable. */
+void sl_leases_clear(sl_leases *leases);
+
+#endif

@@ -1,0 +1,64 @@
+/* HBase's Scan call, which opens, continues, renews or closes a scanner on one region. Every door scans with
+ * it. */
+#ifndef SRC_ENGINE_SERVER_SCAN_CALL_H
+#define SRC_ENGINE_SERVER_SCAN_CALL_H
+
+#include "src/engine/region/result.h"
+#include "src/engine/server/call.h"
+#include "store/hfile/block.h"
+
+typedef struct sl_scan_request {
+    uint64_t scanner_id; /* 0 to open one, with the next five */
+    const char *table;
+    uint64_t region_id;
+    const sl_scan *scan;
+    sl_filter_plan *filter;
+    int64_t read_point; /* from the first reply, when a scan is resumed; otherwise 0 */
+
+    sl_scan_record *record; /* only from the built-in client, which holds one */
+    const char *client;     /* who asks, for the list of scanners; NULL for this process */
+    int64_t call_number;    /* counted from 0 after opening; negative not to have it checked */
+    int32_t results;        /* at most */
+    int32_t rows;           /* the scan ends after so many complete rows; 0 or less for no limit */
+    int64_t timeout_ms;     /* 0 for none */
+    bool handles_partials, handles_heartbeats;
+    bool renew, close;
+    /* The caller can read a whole row from its block, so any result that follows another whole row may stay
+     * there. It then destroys the reply with the server's lock held. */
+    bool borrows_blocks;
+} sl_scan_request;
+
+/* It can be used for one call after another, and keeps its memory. */
+typedef struct sl_scan_reply {
+    uint64_t scanner_id;
+    int64_t read_point;
+    bool answered; /* not for a renewal, or a scanner that was closed already: then only the id is set */
+    bool more_results, more_in_region, heartbeat;
+    SL_VECTOR(sl_result) results;
+    sl_cells cells;                 /* of all the results that are not in a block */
+    sl_buffer cell_block;           /* those cells' bytes */
+    SL_VECTOR(sl_block *) borrowed; /* the blocks that the other results are in */
+    sl_buffer cursor_row;           /* with a heartbeat, if the scan asked for it */
+    sl_counts counts; /* the server's part of the ScanMetrics, and what the call did to the cache */
+} sl_scan_reply;
+
+/* `memory` must be the server's, which grows the reply. */
+void sl_scan_reply_init(sl_scan_reply *reply, const sl_allocator *memory);
+void sl_scan_reply_destroy(sl_scan_reply *reply);
+
+/* Only the cache's counters in the reply mean anything after a failure. */
+sl_status sl_server_scan(sl_server *server, const sl_scan_request *request, sl_scan_reply *reply,
+                         sl_error *err);
+
+/* A region as a client remembers it. The buffers are the caller's. */
+typedef struct sl_location {
+    uint64_t region_id;
+    sl_buffer start, end;
+} sl_location;
+
+/* The region that holds the row; or with `before` the rows just below it, where an empty row is the highest.
+ */
+sl_status sl_server_locate(sl_server *server, const char *table, sl_bytes row, bool before,
+                           sl_location *location, sl_error *err);
+
+#endif

@@ -1,0 +1,319 @@
+#include "src/engine/server/scan_results.h"
+
+#include <inttypes.h>
+
+#include "src/engine/server/scan_cuts.h"
+#include "src/observe/explanation.h"
+
+enum {
+    FIRST_LIGHTENING_BYTES = 256 * 1024,
+};
+
+/* Half of the shorter time-out, so that a heartbeat arrives before either. */
+static int64_t time_limit_ms(const sl_server_config *config, int64_t timeout_ms)
+{
+    int64_t shorter = config->lease_ms > 0 && (timeout_ms <= 0 || config->lease_ms < timeout_ms)
+                          ? config->lease_ms
+                          : timeout_ms;
+    if (shorter <= 0)
+        return 0;
+    return shorter / 2 > config->min_time_limit_ms ? shorter / 2 : config->min_time_limit_ms;
+}
+
+static sl_budget budget_for(const sl_server_config *config, const sl_scan_request *request,
+                            const sl_scan *scan)
+{
+    bool own_size = scan->max_result_size > 0 && scan->max_result_size < config->max_result_size;
+    bool heartbeats = request->handles_partials && request->handles_heartbeats;
+    return (sl_budget){.batch_limit = scan->batch > 0 ? scan->batch : 0,
+                       .size_limit = own_size ? scan->max_result_size : config->max_result_size,
+                       .block_limit = config->max_result_size,
+                       .lighten_at = FIRST_LIGHTENING_BYTES,
+                       .time_limit_ms = heartbeats ? time_limit_ms(config, request->timeout_ms) : 0,
+                       .size_stops = request->handles_partials ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS,
+                       .time_stops = heartbeats ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS};
+}
+
+typedef struct reading {
+    const sl_scan_request *request;
+    sl_lease *lease;
+    sl_cut *cut;
+    sl_scan_reply *reply;
+    sl_budget budget;
+    int64_t complete_rows;
+    int64_t borrowed_cell_bytes, borrowed_block_bytes;
+} reading;
+
+/* Counts a row towards the limit, and returns whether the scan goes on. */
+static bool count_row(reading *self)
+{
+    if (self->request->rows > 0 && ++self->complete_rows >= self->request->rows)
+        self->reply->more_results = false;
+    return self->reply->more_results;
+}
+
+static sl_result *last_result(const sl_scan_reply *reply)
+{
+    return reply->results.count > 0 ? &reply->results.items[reply->results.count - 1] : NULL;
+}
+
+/* A row that was cut short turns out complete only when the next row's first cell shows up. */
+static SL_ALWAYS_INLINE bool ends_a_partial_row(const reading *self, const sl_cell *first)
+{
+    const sl_result *last = last_result(self->reply);
+    if (last)
+        return last->partial && !sl_same_row(first - 1, first);
+    return self->lease->partial_row.size > 0 &&
+           !sl_cell_is_in_row(first, sl_buffer_bytes(&self->lease->partial_row));
+}
+
+static void follow_cell_block(sl_scan_reply *reply, size_t cell_count)
+{
+    const uint8_t *packed = reply->cell_block.data;
+    const sl_result *result = reply->results.items;
+    for (size_t at = 0; at < cell_count; result++) {
+        if (result->block)
+            continue;
+        packed = sl_point_at_packed(reply->cells.items + at, result->count, packed);
+        at += result->count;
+    }
+}
+
+/* Room in the cell block for the cells from `first` on, or NULL. Packing cells as they come finds them still
+ * in the processor's cache; the price is that the earlier ones must follow when the block moves. */
+static SL_ALWAYS_INLINE uint8_t *room_to_pack(sl_scan_reply *reply, size_t first, size_t size)
+{
+    size_t capacity = reply->cell_block.capacity;
+    uint8_t *room = sl_buffer_extend(&reply->cell_block, size);
+    if (room && reply->cell_block.capacity != capacity)
+        follow_cell_block(reply, first);
+    return room;
+}
+
+static SL_ALWAYS_INLINE sl_status pack(sl_scan_reply *reply, size_t first, sl_error *err)
+{
+    sl_cell *cells = reply->cells.items + first;
+    size_t count = reply->cells.count - first;
+    uint8_t *room = room_to_pack(reply, first, sl_packed_size(cells, count));
+    if (!room)
+        return sl_out_of_memory(err);
+    last_result(reply)->heap_bytes = sl_pack_cells(cells, count, room);
+    return SL_OK;
+}
+
+/* How many more whole rows would neither fill the reply nor end the scan. */
+static size_t rows_to_spare(const reading *self)
+{
+    int64_t rows = self->request->results - (int64_t)self->reply->results.count - 1;
+    if (self->request->rows > 0 && self->request->rows - self->complete_rows - 1 < rows)
+        rows = self->request->rows - self->complete_rows - 1;
+    return rows < SL_LONGEST_ROW_RUN ? (size_t)rows : SL_LONGEST_ROW_RUN;
+}
+
+/* A block is worth holding only while the reply's cells fill a good part of those that it holds. */
+static bool borrow(reading *self, sl_block *block)
+{
+    sl_scan_reply *reply = self->reply;
+    if (reply->borrowed.count > 0 && reply->borrowed.items[reply->borrowed.count - 1] == block)
+        return true;
+    if (!self->request->borrows_blocks || self->lease->record->explanation ||
+        self->borrowed_block_bytes > 2 * self->budget.taken.bytes)
+        return false;
+    reply->borrowed.items[reply->borrowed.count++] = block;
+    sl_block_retain(block);
+    self->borrowed_block_bytes += (int64_t)block->data.size;
+    return true;
+}
+
+/* For the run's results, which are the reply's last and pack into `size` bytes. */
+static sl_status pack_run(reading *self, const sl_row_run *run, int64_t size, sl_error *err)
+{
+    sl_scan_reply *reply = self->reply;
+    sl_cells *cells = &reply->cells;
+    size_t first = cells->count;
+    for (const sl_block_row *row = run->row; row < run->row + run->rows; row++) {
+        if (!sl_vector_reserve(reply->cell_block.memory, cells, row->count))
+            return sl_out_of_memory(err);
+        sl_read_block_row(run->block, row->first, row->count, self->lease->scan->read.reversed,
+                          cells->items + cells->count);
+        cells->count += row->count;
+    }
+    uint8_t *room = room_to_pack(reply, first, (size_t)size);
+    if (!room)
+        return sl_out_of_memory(err);
+    sl_pack_cells(cells->items + first, cells->count - first, room);
+    return SL_OK;
+}
+
+static sl_status add_run(reading *self, const sl_row_run *run, int64_t size, sl_error *err)
+{
+    sl_scan_reply *reply = self->reply;
+    const sl_allocator *memory = reply->cell_block.memory;
+    if (!sl_vector_reserve(memory, &reply->results, run->rows) ||
+        !sl_vector_reserve(memory, &reply->borrowed, 1))
+        return sl_out_of_memory(err);
+    const sl_block *borrowed = borrow(self, run->block) ? run->block : NULL;
+    sl_result *result = reply->results.items + reply->results.count;
+    reply->results.count += run->rows;
+    for (const sl_block_row *row = run->row, *end = row + run->rows; row < end; row++)
+        *result++ = (sl_result){.count = row->count,
+                                .heap_bytes = row->weight_in_client,
+                                .first_in_block = row->first,
+                                .block = borrowed};
+    if (!borrowed)
+        return pack_run(self, run, size, err);
+    self->borrowed_cell_bytes += size;
+    return SL_OK;
+}
+
+/* After a whole row that has not ended the reply: the rows that can follow without a decision. */
+static sl_status read_runs(sl_call *call, reading *self, sl_error *err)
+{
+    sl_row_run run;
+    sl_status status;
+    do {
+        int64_t bytes_before = self->budget.taken.bytes;
+        run.most_rows = rows_to_spare(self);
+        status = sl_region_scanner_next_rows(self->lease->scanner, &run, &self->budget, err);
+        if (status != SL_OK || run.rows == 0)
+            return status;
+        call->counts.of[SL_READ_REQUESTS] += (int64_t)run.rows;
+        self->lease->region->read_requests += (int64_t)run.rows;
+        self->complete_rows += (int64_t)run.rows;
+        status = add_run(self, &run, self->budget.taken.bytes - bytes_before, err);
+    } while (status == SL_OK && run.rows == SL_LONGEST_ROW_RUN);
+    return status;
+}
+
+/* Makes a result of the cells from `first` on. There is room for it. SL_END if the scan has reached its
+ * limit. */
+static SL_ALWAYS_INLINE sl_status add_result(reading *self, size_t first, sl_error *err)
+{
+    sl_scan_reply *reply = self->reply;
+    if (ends_a_partial_row(self, &reply->cells.items[first]) && !count_row(self)) {
+        reply->cells.count = first;
+        return SL_END;
+    }
+    reply->results.items[reply->results.count++] =
+        (sl_result){.count = reply->cells.count - first, .partial = self->budget.mid_row};
+    sl_status status = pack(reply, first, err);
+    return status != SL_OK || self->budget.mid_row || count_row(self) ? status : SL_END;
+}
+
+/* Inlined, so that a call that is not shaken pays nothing for the cutter. */
+static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, reading *self, sl_cutter *cutter, sl_error *err)
+{
+    sl_scan_reply *reply = self->reply;
+    sl_budget *budget = &self->budget;
+    for (;;) {
+        if (!sl_vector_reserve(call->server->memory, &reply->results, 1))
+            return sl_out_of_memory(err);
+        size_t first = reply->cells.count;
+        budget->taken.batch = 0;
+        sl_status status = cutter ? sl_cutter_next(cutter, &reply->cells, budget, err)
+                                  : sl_region_scanner_next(self->lease->scanner, &reply->cells, budget, err);
+        if (sl_failed(status))
+            return status;
+        call->counts.of[SL_READ_REQUESTS]++;
+        self->lease->region->read_requests++;
+        reply->more_in_region = status == SL_OK;
+        sl_status added = reply->cells.count > first ? add_result(self, first, err) : SL_OK;
+        if (added != SL_OK)
+            return added == SL_END ? SL_OK : added;
+        if (reply->cells.count == first && status == SL_END && last_result(reply))
+            last_result(reply)->partial = false;
+
+        bool full = sl_budget_size_spent(budget, SL_BETWEEN_ROWS),
+             late = sl_budget_time_spent(budget, SL_BETWEEN_ROWS);
+        if (full || late || status == SL_END || reply->results.count >= (size_t)self->request->results ||
+            (cutter && cutter->reply_ends)) {
+            /* Without the flag, a client would take an empty reply for the region's end. */
+            reply->heartbeat = status == SL_OK && (late || (full && reply->results.count == 0));
+            return SL_OK;
+        }
+        bool after_whole_row = reply->cells.count > first && !budget->mid_row;
+        if (after_whole_row && !cutter && !self->lease->filter &&
+            (status = read_runs(call, self, err)) != SL_OK)
+            return status;
+    }
+}
+
+static sl_status read_shaken(sl_call *call, reading *self, sl_error *err)
+{
+    sl_cut *cut = self->cut;
+    sl_scan_reply *reply = self->reply;
+    sl_lease *lease = self->lease;
+    if (cut->kind == SL_CUT_AT_ONCE) {
+        /* Under a filter that needs whole rows, HBase reads one before it looks at the time. */
+        if (!lease->filter || !sl_filter_plan_needs_whole_rows(lease->filter)) {
+            reply->heartbeat = cut->made = true;
+            return lease->scan->need_cursor
+                       ? sl_buffer_set(&reply->cursor_row, sl_lease_row_ahead(lease), err)
+                       : SL_OK;
+        }
+        self->budget.out_of_time = true;
+    }
+    if (cut->only_cut)
+        self->budget.size_stops = self->budget.time_stops = SL_BETWEEN_ROWS;
+    sl_cutter cutter = {.memory = call->server->memory, .lease = lease, .cut = cut};
+    sl_status status = read_results(call, self, &cutter, err);
+    sl_result_free(cutter.spent);
+    cut->made |= cut->kind == SL_CUT_AT_ONCE && reply->heartbeat;
+    if (status != SL_OK || !cut->made || !cut->heartbeat || !reply->more_results || reply->heartbeat)
+        return status;
+    reply->heartbeat = true;
+    const sl_cell *last = &reply->cells.items[reply->cells.count - 1];
+    return lease->scan->need_cursor ? sl_buffer_set(&reply->cursor_row, sl_cell_row(last), err) : SL_OK;
+}
+
+static void point_results_at_cells(sl_scan_reply *reply)
+{
+    const sl_cell *next = reply->cells.items;
+    for (size_t i = 0; i < reply->results.count; i++) {
+        sl_result *result = &reply->results.items[i];
+        if (result->block)
+            continue;
+        result->cells = next;
+        next += result->count;
+    }
+}
+
+sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease *lease, int64_t ms_per_cell,
+                        sl_cut *cut, sl_scan_reply *reply, sl_error *err)
+{
+    reading self = {.request = request,
+                    .lease = lease,
+                    .cut = cut,
+                    .reply = reply,
+                    .budget = budget_for(&call->server->config, request, lease->scan)};
+    self.budget.ms_per_cell = ms_per_cell;
+    self.budget.last_row = lease->scan->need_cursor ? &reply->cursor_row : NULL;
+    sl_status status = SL_OK;
+    if (request->results > 0)
+        status = cut->kind != SL_NO_CUT || lease->rest.cells ? read_shaken(call, &self, err)
+                                                             : read_results(call, &self, NULL, err);
+    sl_call_count_budget(call, &self.budget);
+    sl_clock_spend(&call->server->clock, self.budget.elapsed_ms);
+    if (status == SL_OK && request->timeout_ms > 0 && self.budget.elapsed_ms > request->timeout_ms)
+        return sl_fail(err, SL_CALL_TIMEOUT,
+                       "the call took %" PRId64 " ms, and its time-out is %" PRId64 " ms",
+                       self.budget.elapsed_ms, request->timeout_ms);
+    if (status == SL_OK)
+        status = sl_buffer_status(&reply->cursor_row, err);
+    if (status != SL_OK)
+        return status;
+    point_results_at_cells(reply);
+
+    const sl_result *last = last_result(reply);
+    bool at_limit = !reply->more_results;
+    if (sl_region_scanner_filter_is_done(lease->scanner) && !last && !lease->rest.cells)
+        reply->more_results = false;
+    if (lease->record->explanation)
+        sl_explanation_note_reply(lease->record->explanation, request, lease, reply,
+                                  (sl_reply_ending){&self.budget, at_limit, cut->made});
+    call->counts.of[SL_RESULTS] += (int64_t)reply->results.count;
+    call->counts.of[SL_BYTES_IN_RESULTS] += (int64_t)reply->cell_block.size + self.borrowed_cell_bytes;
+    call->counts.of[SL_HEARTBEATS] += reply->heartbeat;
+    return last ? sl_buffer_set(&lease->partial_row, last->partial ? sl_result_row(last) : (sl_bytes){0}, err)
+                : SL_OK;
+}

@@ -1,0 +1,280 @@
+/* The calls that write: the client's checks, the way to each region, and conditions. */
+#include <stdlib.h>
+
+#include "src/engine/region/result.h"
+#include "src/engine/server/maintenance.h"
+
+/* What the Java client refuses before it sends. It does not weigh the cells of a batch. */
+static sl_status check_as_client(const sl_mutation *mutation, int64_t max_cell_size, sl_error *err)
+{
+    sl_status status = sl_request_status(mutation, err);
+    if (status != SL_OK || mutation->as_sent)
+        return status;
+    if (mutation->cells.count == 0 && mutation->kind != SL_MUTATION_DELETE)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "No columns to insert");
+    for (size_t i = 0; mutation->kind == SL_MUTATION_PUT && i < mutation->cells.count; i++)
+        if (max_cell_size > 0 && (int64_t)sl_cell_size(&mutation->cells.items[i]) > max_cell_size)
+            return sl_fail(err, SL_ILLEGAL_ARGUMENT, "KeyValue size too large");
+    return SL_OK;
+}
+
+/* A flush that fails after the write is tried again before the next one, which it then refuses. */
+static sl_status apply(sl_call *call, sl_region *region, const sl_mutation *const *mutations, size_t count,
+                       int64_t checked_time, sl_result **result, sl_error *err)
+{
+    sl_status status = sl_relieve_memstores(call, region, err);
+    if (status != SL_OK)
+        return status;
+    call->now = sl_clock_stamp(&call->server->clock, mutations, count);
+    sl_write write = {.mutations = mutations,
+                      .count = count,
+                      .now = call->now,
+                      .put_time = checked_time > call->now ? checked_time : call->now};
+    status = sl_as_read_failure(sl_region_write(region, write, result, err), err);
+    if (status != SL_OK)
+        return status;
+    call->counts.of[SL_WRITE_REQUESTS] += (int64_t)count;
+    region->write_requests += (int64_t)count;
+    sl_relieve_memstores(call, region, NULL);
+    return SL_OK;
+}
+
+static sl_status check_condition(const sl_call *call, sl_region *region, const sl_mutation *first,
+                                 const sl_condition *condition, bool *holds, int64_t *checked_time,
+                                 sl_error *err)
+{
+    sl_filter_plan *filter;
+    sl_row row = {0};
+    /* HBase gives the table's default for loading on demand only to the reads that clients send. */
+    sl_scan probe = *condition->probe;
+    probe.sets_load_on_demand = true;
+    probe.load_on_demand = false;
+    sl_status status = sl_scan_plan_filter(condition->probe, call->server->filters, &filter, err);
+    if (status == SL_OK)
+        status =
+            sl_as_read_failure(sl_region_get(region, first->row, &probe, filter, call->now, &row, err), err);
+    const sl_cell *newest = status == SL_OK && row.cells.count > 0 ? row.cells.items : NULL;
+    *holds = status == SL_OK && sl_condition_holds(condition, newest);
+    *checked_time = newest ? newest->timestamp : 0;
+    if (first->receipt)
+        first->receipt->check_block_bytes = row.spent.block_bytes;
+    sl_row_release(region, &row);
+    sl_filter_plan_release(filter);
+    return status;
+}
+
+typedef struct row_write {
+    const sl_condition *condition; /* may be NULL */
+    const sl_mutation *const *mutations;
+    size_t count;
+    bool applied;
+    sl_result **result;
+} row_write;
+
+static sl_status check_row_write(const sl_server *server, const row_write *write, sl_error *err)
+{
+    if (write->count == 0)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there are no mutations");
+    for (size_t i = 0; i < write->count; i++) {
+        const sl_mutation *mutation = write->mutations[i];
+        sl_status status = check_as_client(mutation, server->config.client.max_cell_size, err);
+        if (status != SL_OK)
+            return status;
+        if (!sl_bytes_equal(mutation->row, write->mutations[0]->row))
+            return sl_fail(err, SL_WRONG_ROW, "the mutations of one row include %s and %s",
+                           sl_show(write->mutations[0]->row).text, sl_show(mutation->row).text);
+    }
+    return SL_OK;
+}
+
+static sl_status write_row(sl_call *call, row_write *write, sl_error *err)
+{
+    sl_bytes row = write->mutations[0]->row;
+    sl_region *region = call->table->regions.items[sl_table_locate(call->table, row)];
+    call->counts.of[SL_RPC_CALLS]++;
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < write->count && status == SL_OK; i++)
+        status = sl_region_check_sizes(region, write->mutations[i], err);
+    bool holds = true;
+    int64_t checked_time = 0;
+    if (status == SL_OK && write->condition)
+        status =
+            check_condition(call, region, write->mutations[0], write->condition, &holds, &checked_time, err);
+    if (status == SL_OK && !holds)
+        return write->result && !(*write->result = sl_result_copy_of(call->server->memory, NULL, 0))
+                   ? sl_out_of_memory(err)
+                   : SL_OK;
+    for (size_t i = 0; i < write->count && status == SL_OK; i++)
+        status = sl_region_check_families(region, write->mutations[i], err);
+    if (status == SL_OK)
+        status = apply(call, region, write->mutations, write->count, checked_time, write->result, err);
+    write->applied = status == SL_OK;
+    return status;
+}
+
+static sl_status call_write_row(sl_server *server, const char *table, row_write *write, sl_error *err)
+{
+    if (write->result)
+        *write->result = NULL;
+    sl_call call;
+    sl_status status = sl_call_begin(&call, server, err);
+    if (status == SL_OK)
+        status = check_row_write(server, write, err);
+    if (status == SL_OK)
+        status = sl_call_find_table(&call, table, SL_ENABLED, err);
+    return sl_call_end(&call, status == SL_OK ? write_row(&call, write, err) : status);
+}
+
+sl_status sl_mutate(sl_server *server, const char *table, const sl_mutation *mutation, sl_result **result,
+                    sl_error *err)
+{
+    return call_write_row(server, table, &(row_write){.mutations = &mutation, .count = 1, .result = result},
+                          err);
+}
+
+sl_status sl_mutate_row(sl_server *server, const char *table, sl_mutation *const *mutations, size_t count,
+                        sl_result **result, sl_error *err)
+{
+    row_write write = {.mutations = (const sl_mutation *const *)mutations, .count = count, .result = result};
+    return call_write_row(server, table, &write, err);
+}
+
+sl_status sl_check_and_mutate(sl_server *server, const char *table, const sl_condition *condition,
+                              sl_mutation *const *mutations, size_t count, bool *applied, sl_result **result,
+                              sl_error *err)
+{
+    row_write write = {.condition = condition,
+                       .mutations = (const sl_mutation *const *)mutations,
+                       .count = count,
+                       .result = result};
+    if (result)
+        *result = NULL;
+    sl_status status = sl_request_status(condition ? condition->probe : NULL, err);
+    if (status == SL_OK)
+        status = call_write_row(server, table, &write, err);
+    if (applied)
+        *applied = write.applied;
+    return status;
+}
+
+sl_status sl_put(sl_server *server, const char *table, const char *row, const char *column, const char *value,
+                 sl_error *err)
+{
+    sl_bytes family, qualifier;
+    sl_split_column(sl_text(column), &family, &qualifier);
+    sl_mutation *put = sl_mutation_new(sl_text(row));
+    sl_mutation_add(put, SL_MUTATION_PUT, SL_PUT, family, qualifier, SL_LATEST, sl_text(value));
+    sl_status status = sl_mutate(server, table, put, NULL, err);
+    sl_mutation_free(put);
+    return status;
+}
+
+typedef struct batch_item {
+    size_t region, index;
+    sl_status status;
+} batch_item;
+
+typedef struct batch {
+    sl_call *call;
+    sl_mutation *const *mutations;
+    const sl_mutation **accepted; /* scratch */
+    size_t first_failure;         /* the index of the mutation that `err` is about */
+    sl_error *err;
+} batch;
+
+static void settle(batch *self, batch_item *item, sl_status status, const sl_error *why)
+{
+    item->status = status;
+    sl_receipt *receipt = self->mutations[item->index]->receipt;
+    if (status != SL_OK && receipt) {
+        sl_bytes message = sl_text(why->message);
+        receipt->message = sl_arena_keep(receipt->arena, &message) ? message : (sl_bytes){0};
+    }
+    if (status == SL_OK || item->index > self->first_failure)
+        return;
+    self->first_failure = item->index;
+    if (self->err)
+        *self->err = *why;
+}
+
+/* Mutations of one region that HBase writes together, under one sequence id. */
+static void write_together(batch *self, batch_item *items, size_t count)
+{
+    sl_region *region = self->call->table->regions.items[items->region];
+    sl_error why, why_not_this;
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < count && status == SL_OK; i++)
+        status = sl_region_check_sizes(region, self->mutations[items[i].index], &why);
+    size_t accepted = 0;
+    for (size_t i = 0; i < count && status == SL_OK; i++) {
+        const sl_mutation *mutation = self->mutations[items[i].index];
+        settle(self, &items[i], sl_region_check_families(region, mutation, &why_not_this), &why_not_this);
+        if (items[i].status == SL_OK)
+            self->accepted[accepted++] = mutation;
+    }
+    if (accepted > 0) {
+        const sl_mutation *first = self->accepted[0];
+        sl_result **result = first->receipt && sl_mutation_is_delta(first) ? &first->receipt->result : NULL;
+        status = apply(self->call, region, self->accepted, accepted, 0, result, &why);
+    }
+    for (size_t i = 0; i < count && status != SL_OK; i++)
+        if (items[i].status == SL_OK)
+            settle(self, &items[i], status, &why);
+}
+
+static int item_order(const void *a, const void *b)
+{
+    const batch_item *left = a, *right = b;
+    if (left->region != right->region)
+        return left->region < right->region ? -1 : 1;
+    return left->index < right->index ? -1 : 1;
+}
+
+static void write_batch(batch *self, batch_item *items, size_t count)
+{
+    const sl_table *table = self->call->table;
+    for (size_t i = 0; i < count; i++)
+        items[i] = (batch_item){sl_table_locate(table, self->mutations[i]->row), i, SL_OK};
+    if (table->regions.count > 1)
+        qsort(items, count, sizeof *items, item_order);
+    self->call->counts.of[SL_RPC_CALLS] += count > 0;
+    /* An increment or an append goes alone, and sees the mutations before it. */
+    for (size_t first = 0, end = 1; first < count; end++) {
+        if (end < count && items[end].region == items[first].region &&
+            !sl_mutation_is_delta(self->mutations[items[first].index]) &&
+            !sl_mutation_is_delta(self->mutations[items[end].index]))
+            continue;
+        write_together(self, items + first, end - first);
+        first = end;
+    }
+}
+
+sl_status sl_mutate_batch(sl_server *server, const char *table, sl_mutation *const *mutations, size_t count,
+                          sl_status *statuses, sl_error *err)
+{
+    sl_call call;
+    sl_status status = sl_call_begin(&call, server, err);
+    for (size_t i = 0; i < count && status == SL_OK; i++)
+        status = check_as_client(mutations[i], 0, err);
+    if (status == SL_OK)
+        status = sl_call_find_table(&call, table, SL_ENABLED, err);
+    batch_item *items =
+        status == SL_OK ? sl_alloc_zeroed(server->memory, count, sizeof *items + sizeof(void *)) : NULL;
+    if (status == SL_OK && !items)
+        status = sl_out_of_memory(err);
+    for (size_t i = 0; statuses && i < count; i++)
+        statuses[i] = status;
+    if (status != SL_OK)
+        return sl_call_end(&call, status);
+
+    batch self = {&call, mutations, (const sl_mutation **)(items + count), count, err};
+    write_batch(&self, items, count);
+    for (size_t i = 0; i < count; i++) {
+        if (statuses)
+            statuses[items[i].index] = items[i].status;
+        if (items[i].index == self.first_failure)
+            status = items[i].status;
+    }
+    sl_free(server->memory, items);
+    return sl_call_end(&call, status);
+}

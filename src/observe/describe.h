@@ -1,0 +1,15 @@
+/* Scans as JSON, under the server's lock. docs/explain.md has the shapes. */
+#ifndef SRC_OBSERVE_DESCRIBE_H
+#define SRC_OBSERVE_DESCRIBE_H
+
+#include "src/observe/history.h"
+
+/* An entry of the list of scans; NULL when memory has run out. It is big with more than `threshold` blocks.
+ */
+json_t *sl_describe_scan(const sl_scan_record *record, int64_t threshold);
+
+/* Sets "explain", "warnings" and "text", also for a scan that has made no call yet. False when memory has run
+ * out. */
+bool sl_describe_explanation(const sl_scan_record *record, json_t *object);
+
+#endif

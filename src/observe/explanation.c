@@ -1,0 +1,134 @@
+#include "src/observe/explanation.h"
+
+enum {
+    LISTED_CALLS = 1000,
+};
+
+static sl_explained_call new_call(const sl_allocator *memory)
+{
+    sl_buffer empty = {.memory = memory};
+    return (sl_explained_call){
+        .calls = 1, .region = empty, .first_row = empty, .last_row = empty, .next_row = empty};
+}
+
+static void destroy_call(sl_explained_call *call)
+{
+    sl_buffer_free(&call->region);
+    sl_buffer_free(&call->first_row);
+    sl_buffer_free(&call->last_row);
+    sl_buffer_free(&call->next_row);
+}
+
+sl_explanation *sl_explanation_new(const sl_allocator *memory)
+{
+    sl_explanation *self = sl_alloc(memory, sizeof *self);
+    if (self)
+        *self = (sl_explanation){.trace = {.arena = {.memory = memory}}, .current = new_call(memory)};
+    return self;
+}
+
+void sl_explanation_free(sl_explanation *self)
+{
+    if (!self)
+        return;
+    const sl_allocator *memory = self->trace.arena.memory;
+    for (size_t i = 0; i < self->calls.count; i++)
+        destroy_call(&self->calls.items[i]);
+    destroy_call(&self->current);
+    sl_vector_free(memory, &self->calls);
+    sl_trace_destroy(&self->trace);
+    sl_free(memory, self);
+}
+
+static const char *why_scanner_ended(const sl_lease *lease, sl_reply_ending ending)
+{
+    if (ending.at_limit)
+        return "limit";
+    if (sl_region_scanner_filter_is_done(lease->scanner))
+        return "filter";
+    bool stops = lease->record->read.stop.size > 0 && sl_scan_record_ends_in(lease->record, lease->region);
+    return stops ? "stop_row" : "region_end";
+}
+
+static const char *why_reply_ended(const sl_lease *lease, const sl_scan_reply *reply, sl_reply_ending ending,
+                                   bool partial)
+{
+    const sl_budget *budget = ending.budget;
+    if (!reply->more_results || !reply->more_in_region)
+        return why_scanner_ended(lease, ending);
+    if (ending.shaken)
+        return "shaken";
+    if (sl_budget_size_spent(budget, SL_BETWEEN_ROWS))
+        return "size";
+    if (budget->out_of_time)
+        return budget->time_limit_ms > 0 && budget->elapsed_ms >= budget->time_limit_ms ? "time"
+                                                                                        : "streaming";
+    return partial ? "batch" : "caching";
+}
+
+static void set_row(sl_explanation *self, sl_buffer *to, sl_bytes row)
+{
+    self->trace.failed |= sl_buffer_set(to, row, NULL) != SL_OK;
+}
+
+void sl_explanation_note_reply(sl_explanation *self, const sl_scan_request *request, const sl_lease *lease,
+                               const sl_scan_reply *reply, sl_reply_ending ending)
+{
+    sl_explained_call *call = &self->current;
+    sl_bytes row = sl_buffer_bytes(&lease->partial_row);
+    for (size_t i = 0; i < reply->results.count; i++) {
+        const sl_result *result = &reply->results.items[i];
+        call->rows += !sl_cell_is_in_row(result->cells, row);
+        call->partial = result->partial;
+        row = sl_result_row(result);
+    }
+    call->cells = (int64_t)reply->cells.count;
+    if (call->cells > 0) {
+        set_row(self, &call->first_row, sl_cell_row(reply->cells.items));
+        set_row(self, &call->last_row, row);
+    }
+    if (reply->more_results && reply->more_in_region)
+        set_row(self, &call->next_row, sl_lease_row_ahead(lease));
+    call->has_region = true;
+    set_row(self, &call->region, lease->region->start);
+    call->ended = request->results > 0 ? why_reply_ended(lease, reply, ending, call->partial) : NULL;
+}
+
+/* `into` keeps where it began, and takes over how `next` ended. */
+static void merge(sl_explained_call *into, sl_explained_call *next)
+{
+    into->calls++;
+    into->ended = next->ended;
+    into->status = next->status;
+    into->rows += next->rows;
+    into->cells += next->cells;
+    sl_counts_add(&into->counts, &next->counts);
+    if (into->first_row.size == 0)
+        sl_buffer_swap(&into->first_row, &next->first_row);
+    if (next->cells > 0) {
+        into->partial = next->partial;
+        sl_buffer_swap(&into->last_row, &next->last_row);
+    }
+    sl_buffer_swap(&into->next_row, &next->next_row);
+}
+
+void sl_explanation_end_call(sl_explanation *self, const sl_scan_request *request, const sl_counts *counts,
+                             sl_status status)
+{
+    const sl_allocator *memory = self->trace.arena.memory;
+    sl_explained_call call = self->current;
+    self->current = new_call(memory);
+    call.counts = *counts;
+    call.status = status;
+    if (sl_failed(status))
+        call.ended = "error";
+    else if (!call.ended)
+        call.ended = request->close ? "close" : "nothing_asked";
+    if (self->calls.count == LISTED_CALLS)
+        merge(&self->calls.items[LISTED_CALLS - 1], &call);
+    else if (sl_vector_push(memory, &self->calls, call))
+        return;
+    else
+        self->trace.failed = true;
+    destroy_call(&call);
+}

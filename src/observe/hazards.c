@@ -1,0 +1,80 @@
+#include "src/observe/hazards.h"
+
+enum {
+    LARGEST_SPLIT = 16 * 1024 * 1024, /* bytes, all of which a split copies */
+};
+
+const char *sl_why_not_to_shake(const sl_scan_request *request, const sl_lease *lease)
+{
+    if (lease->scan->batch > 0 && request->rows > 0)
+        return "with both a batch and a limit HBase's client miscounts rows";
+    if (sl_region_scanner_loads_on_demand(lease->scanner) && !sl_filter_plan_needs_whole_rows(lease->filter))
+        return "HBase can lose a row when a reply ends in a family that is loaded on demand";
+    return NULL;
+}
+
+/* If a row that was cut turns out to have no more cells, a client that hands out pieces counts it twice or
+ * never. */
+bool sl_needs_exact_cuts(const sl_scan_request *request, const sl_lease *lease)
+{
+    return lease->scan->allow_partial && request->rows > 0;
+}
+
+static bool has_family_markers(const sl_store *store)
+{
+    for (size_t i = 0; i < store->files.count; i++)
+        if (store->files.items[i]->hfile->family_delete_count != 0)
+            return true;
+    const sl_memstore_node *node = store->memstore ? store->memstore->head->next[0] : NULL;
+    for (sl_cell cell; node; node = node->next[0]) {
+        sl_memstore_node_cell(node, &cell);
+        if (sl_cell_is_family_delete(&cell))
+            return true;
+    }
+    return false;
+}
+
+/* Reading named columns from files, HBase can put families out of order, or pass over a family marker.
+ * Whether it does depends on where the scanner starts and where blocks end. With no scan, this asks about
+ * any. */
+static bool named_columns_are_fragile(const sl_region *region, const sl_scan *scan)
+{
+    size_t families = 0;
+    bool named_in_files = false;
+    for (size_t i = 0; i < region->stores.count; i++) {
+        const sl_store *store = region->stores.items[i];
+        const sl_scan_family *family =
+            scan ? sl_scan_find_family(scan, sl_family_name(&store->family)) : NULL;
+        if (scan && !(family && family->selected))
+            continue;
+        families++;
+        if (store->files.count == 0 || (family && family->qualifiers.count == 0))
+            continue;
+        if (has_family_markers(store))
+            return true;
+        named_in_files = true;
+    }
+    return named_in_files && families > 1 && !(scan && scan->read.reversed);
+}
+
+bool sl_may_resume_unnoticed(const sl_lease *lease)
+{
+    /* After the region's last row, the client would take this read point to the next region. */
+    if (sl_lease_row_ahead(lease).size == 0)
+        return false;
+    /* Walking backwards over files, HBase trips on rows that are too new for the scanner. */
+    if (lease->scan->read.reversed && lease->region->sequence != sl_region_scanner_read_point(lease->scanner))
+        return false;
+    return !named_columns_are_fragile(lease->region, lease->scan);
+}
+
+/* A directory that lasts is left as the user laid it out. Other scanners on the region would be lost at
+ * whatever point they have reached. */
+bool sl_may_split_unnoticed(const sl_server *server, const sl_lease *lease)
+{
+    const sl_region *region = lease->region;
+    return server->host.directory.temporary && region->table->may_split && region->read_points.count == 1 &&
+           sl_lease_row_ahead(lease).size > 0 &&
+           region->memstore_size + sl_region_file_bytes(region) <= LARGEST_SPLIT &&
+           !named_columns_are_fragile(region, NULL);
+}

@@ -1,0 +1,10 @@
+libcore_la_SOURCES += \
+	src/observe/describe.c src/observe/describe.h \
+	src/observe/explanation.c src/observe/explanation.h \
+	src/observe/hazards.c src/observe/hazards.h \
+	src/observe/history.c src/observe/history.h \
+	src/observe/shake.c src/observe/shake.h \
+	src/observe/text.c src/observe/text.h \
+	src/observe/warnings.c src/observe/warnings.h \
+	src/observe/warnings_filter.c \
+	src/observe/warnings_found.h

@@ -1,0 +1,258 @@
+#include "src/observe/shake.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "src/engine/server/maintenance.h"
+#include "src/observe/hazards.h"
+
+enum {
+    KEPT_EVENTS = 200,
+    LOSSES_PER_SCAN = 3,
+    /* A split makes a stock client pause once, so only two seeds in five have one. */
+    SPLIT_CYCLE = 5,
+    SPLITS_AT_OPENING = 2,
+    SPLITS_IN_MID_SCAN = 4,
+};
+
+sl_status sl_shake_start(sl_shake *shake, int64_t seed, sl_error *err)
+{
+    json_t *events = json_array();
+    if (!events)
+        return sl_out_of_memory(err);
+    json_decref(shake->events);
+    *shake = (sl_shake){.on = true,
+                        .seed = seed,
+                        .round = shake->round + 1,
+                        .split_tables = shake->split_tables,
+                        .events = events};
+    shake->split_tables.count = 0;
+    return SL_OK;
+}
+
+void sl_shake_clear(sl_shake *shake, const sl_allocator *memory)
+{
+    json_decref(shake->events);
+    sl_vector_free(memory, &shake->split_tables);
+    *shake = (sl_shake){.round = shake->round};
+}
+
+/* SplitMix64. */
+static uint64_t draw(uint64_t *state)
+{
+    uint64_t bits = *state += UINT64_C(0x9E3779B97F4A7C15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
+    return bits ^ bits >> 31;
+}
+
+static bool happens(sl_shaken_scan *scan, uint64_t percent)
+{
+    return draw(&scan->random) % 100 < percent;
+}
+
+static sl_status tell(sl_shake *shake, const sl_scan_record *record, sl_error *err, const char *format, ...)
+    SL_PRINTF(4, 5);
+
+static sl_status tell(sl_shake *shake, const sl_scan_record *record, sl_error *err, const char *format, ...)
+{
+    if (json_array_size(shake->events) == KEPT_EVENTS) {
+        shake->omitted_events++;
+        return SL_OK;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *what = json_vsprintf(format, arguments);
+    va_end(arguments);
+    json_t *event =
+        what ? json_sprintf("Scan %" PRIu64 " of %s, call %" PRId64 ": %s.", record->shaken.number,
+                            sl_show(record->table).text, record->shaken.calls, json_string_value(what))
+             : NULL;
+    json_decref(what);
+    return json_array_append_new(shake->events, event) == 0 ? SL_OK : sl_out_of_memory(err);
+}
+
+static bool is_due_to_split(const sl_shake *shake, uint64_t table, unsigned when)
+{
+    for (size_t i = 0; i < shake->split_tables.count; i++)
+        if (shake->split_tables.items[i] == table)
+            return false;
+    return (uint64_t)shake->seed % SPLIT_CYCLE == when;
+}
+
+/* Finds a key that parts the next few rows of the scan's range. SL_END if fewer than two are left. */
+static sl_status choose_split_row(const sl_call *call, const sl_lease *lease, sl_buffer *key, sl_error *err)
+{
+    const sl_read *wanted = &lease->scan->read;
+    sl_read read = {.start = sl_lease_row_ahead(lease),
+                    .stop = wanted->stop,
+                    .include_start = true,
+                    .include_stop = wanted->include_stop,
+                    .reversed = wanted->reversed,
+                    .max_versions = 1,
+                    .family_limit = 1};
+    sl_region_read rows = {.scan = &(sl_scan){.time_range = SL_ALL_TIME}, .read = &read, .now = call->now};
+    sl_region_scanner *scanner;
+    sl_status status = sl_region_scanner_open(lease->region, rows, &scanner, err);
+    sl_cells cells = {0};
+    bool found = false;
+    for (uint64_t left = 2 + draw(&lease->record->shaken.random) % 3; status == SL_OK && left > 0; left--) {
+        size_t first = cells.count;
+        status = sl_region_scanner_next(scanner, &cells, &(sl_budget){0}, err);
+        if (sl_failed(status) || first == 0 || cells.count == first)
+            continue;
+        found = true;
+        sl_status kept = sl_buffer_set(key, sl_cell_row(&cells.items[first - read.reversed]), err);
+        status = kept == SL_OK ? status : kept;
+    }
+    sl_vector_free(call->server->memory, &cells);
+    sl_region_scanner_close(scanner);
+    return sl_failed(status) ? status : found ? SL_OK : SL_END;
+}
+
+/* Where the scan stands, for an event. */
+typedef struct place {
+    char text[sizeof(sl_shown) + 32];
+} place;
+
+static place place_of(const sl_lease *lease)
+{
+    place at = {"before its first row"};
+    if (lease->shaken.client_is_here)
+        snprintf(at.text, sizeof at.text, "%s row '%s'", lease->partial_row.size > 0 ? "inside" : "before",
+                 sl_show(sl_lease_row_ahead(lease)).text);
+    return at;
+}
+
+/* SL_END if the region stays whole. */
+static sl_status try_split(sl_call *call, const sl_lease *lease, unsigned when, sl_error *err)
+{
+    sl_shake *shake = &call->server->shake;
+    if (!is_due_to_split(shake, lease->table_id, when) || !sl_may_split_unnoticed(call->server, lease))
+        return SL_END;
+    sl_buffer row = {.memory = call->server->memory};
+    place at = place_of(lease);
+    sl_status status = choose_split_row(call, lease, &row, err);
+    if (status == SL_OK && !sl_vector_push(row.memory, &shake->split_tables, lease->table_id))
+        status = sl_out_of_memory(err);
+    if (status == SL_OK)
+        status = sl_split_unflushed(call, sl_table_locate(call->table, lease->region->start),
+                                    sl_buffer_bytes(&row), err);
+    if (status == SL_OK)
+        status = tell(shake, lease->record, err, "the region was split at '%s' while the scan stood %s",
+                      sl_show(sl_buffer_bytes(&row)).text, at.text);
+    sl_buffer_free(&row);
+    if (status == SL_OK)
+        return sl_fail(err, SL_NOT_SERVING_REGION, "the region has been split (shaken)");
+    /* What keeps the rows from being read is for the scan itself to meet. */
+    return status == SL_NO_MEMORY ? status : SL_END;
+}
+
+/* A move only ends the scanner: the flush of a real one could change what later reads return. */
+static sl_status lose_scanner(sl_shake *shake, const sl_lease *lease, sl_error *err)
+{
+    bool moves = happens(&lease->record->shaken, 50);
+    sl_status status = tell(shake, lease->record, err, "%s while the scan stood %s",
+                            moves ? "the region moved" : "the lease was lost", place_of(lease).text);
+    if (status != SL_OK)
+        return status;
+    if (moves)
+        return sl_fail(err, SL_NOT_SERVING_REGION, "the region has moved (shaken)");
+    return sl_fail(err, SL_UNKNOWN_SCANNER, "Unknown scanner '%" PRIu64 "': its lease has lapsed (shaken)",
+                   lease->id);
+}
+
+/* SL_END if the call is to be answered. */
+static sl_status try_failure(sl_call *call, const sl_scan_request *request, const sl_lease *lease,
+                             sl_error *err)
+{
+    sl_shaken_scan *scan = &lease->record->shaken;
+    if (call->server->config.client.retries < 1 || !request->handles_partials || !request->handles_heartbeats)
+        return SL_END;
+    if (request->scanner_id == 0)
+        return request->read_point == 0 ? try_split(call, lease, SPLITS_AT_OPENING, err) : SL_END;
+    if (!lease->shaken.may_lapse || scan->losses == LOSSES_PER_SCAN || !sl_may_resume_unnoticed(lease))
+        return SL_END;
+    sl_status status = try_split(call, lease, SPLITS_IN_MID_SCAN, err);
+    if (status == SL_END && happens(scan, 60))
+        status = lose_scanner(&call->server->shake, lease, err);
+    scan->losses += status != SL_END;
+    return status;
+}
+
+/* Replies grow with what has been sent, so that a long scan takes few more calls than a short one. */
+static sl_cut plan_cut(sl_shaken_scan *scan, const sl_scan_request *request, const sl_lease *lease)
+{
+    bool heartbeats = request->handles_partials && request->handles_heartbeats;
+    bool partials =
+        request->handles_partials && !(lease->filter && sl_filter_plan_needs_whole_rows(lease->filter));
+    sl_cut cut = {.kind = SL_CUT_AFTER_RESULT, .only_cut = sl_needs_exact_cuts(request, lease)};
+    cut.cells = 1 + draw(&scan->random) % (3 + (uint64_t)scan->cells / 2);
+    cut.random = draw(&scan->random);
+    cut.heartbeat = happens(scan, 75) && heartbeats;
+    if (happens(scan, 15) && heartbeats)
+        cut.kind = SL_CUT_AT_ONCE;
+    else if (happens(scan, 60) && partials)
+        cut.kind = SL_CUT_IN_RESULT;
+    return cut;
+}
+
+sl_status sl_shake_call(sl_call *call, const sl_scan_request *request, sl_lease *lease, sl_cut *cut,
+                        sl_error *err)
+{
+    sl_shake *shake = &call->server->shake;
+    sl_shaken_scan *scan = &lease->record->shaken;
+    if (request->results <= 0 || request->close)
+        return SL_OK;
+    if (scan->round != shake->round) {
+        uint64_t seed = (uint64_t)shake->seed;
+        shake->scans++;
+        *scan = (sl_shaken_scan){.round = shake->round, .number = shake->scans, .random = draw(&seed)};
+        scan->random += draw(&(uint64_t){scan->number});
+    }
+    scan->calls++;
+    if (scan->left_alone)
+        return SL_OK;
+    const char *reason = sl_why_not_to_shake(request, lease);
+    scan->left_alone = reason != NULL;
+    if (reason)
+        return tell(shake, lease->record, err, "left alone, because %s", reason);
+    if (request->scanner_id == 0)
+        lease->shaken.from_its_start = request->read_point == 0;
+    sl_status status = try_failure(call, request, lease, err);
+    if (status != SL_END) {
+        sl_leases_drop(&call->server->leases, lease);
+        return status;
+    }
+    *cut = plan_cut(scan, request, lease);
+    return SL_OK;
+}
+
+static sl_status tell_cut(sl_shake *shake, const sl_lease *lease, const sl_scan_reply *reply, sl_error *err)
+{
+    if (reply->results.count == 0)
+        return tell(shake, lease->record, err, "the reply was an empty heartbeat");
+    const sl_cell *last = &reply->cells.items[reply->cells.count - 1];
+    const char *what = reply->heartbeat ? "a heartbeat ended the reply" : "the reply ended";
+    if (!reply->results.items[reply->results.count - 1].partial)
+        return tell(shake, lease->record, err, "%s after row '%s'", what, sl_show(sl_cell_row(last)).text);
+    return tell(shake, lease->record, err, "%s inside row '%s', after %s:%s", what,
+                sl_show(sl_cell_row(last)).text, sl_show(sl_cell_family(last)).text,
+                sl_show(sl_cell_qualifier(last)).text);
+}
+
+/* The blocking client counts reopenings against its retries until it hands out results, which a heartbeat
+ * makes it do. And it resumes after its last result: if that came from another region, it goes back there
+ * with this one's read point. So a scanner is lost only after a result and a heartbeat. A resumed one may be
+ * repeating itself until it ends a row. */
+sl_status sl_shake_note_reply(sl_shake *shake, sl_lease *lease, const sl_cut *cut, const sl_scan_reply *reply,
+                              sl_error *err)
+{
+    sl_shaken_lease *state = &lease->shaken;
+    bool pieces_are_new = lease->scan->allow_partial && state->from_its_start;
+    for (size_t i = 0; i < reply->results.count && !state->client_is_here; i++)
+        state->client_is_here = pieces_are_new || !reply->results.items[i].partial;
+    state->may_lapse |= state->client_is_here && reply->heartbeat;
+    lease->record->shaken.cells += (int64_t)reply->cells.count;
+    return cut->made && reply->more_results ? tell_cut(shake, lease, reply, err) : SL_OK;
+}

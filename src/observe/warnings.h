@@ -1,0 +1,12 @@
+/* Scans that HBase accepts and people regret. */
+#ifndef SRC_OBSERVE_WARNINGS_H
+#define SRC_OBSERVE_WARNINGS_H
+
+#include "src/engine/server/server.h"
+
+/* [{"name", "message"}...], where each message says what to do instead; NULL when memory has run out. Call it
+ * under the server's lock. `filter` may be NULL. */
+json_t *sl_scan_warnings(const sl_server *server, const sl_table *table, const sl_scan *scan,
+                         const sl_filter_plan *filter);
+
+#endif

@@ -1,0 +1,234 @@
+#include "src/tools/cli/commands.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "store/hfile/hfile.h"
+
+static const char usage[] =
+    "usage: scanlab hfile dump [--all] FILE\n"
+    "       scanlab hfile info FILE\n"
+    "\n"
+    "  dump   Print a line for each cell: row, family:qualifier, timestamp, type and value.\n"
+    "         --all adds the sequence id and the tags.\n"
+    "  info   Print a summary of the file.\n";
+
+static sl_status output_failed(sl_error *err)
+{
+    return sl_fail_system(err, errno, "cannot write to", "standard output");
+}
+
+static sl_status print(const sl_buffer *text, sl_error *err)
+{
+    if (text->failed)
+        return sl_out_of_memory(err);
+    return fwrite(text->data, 1, text->size, stdout) == text->size ? SL_OK : output_failed(err);
+}
+
+static void add_key(sl_buffer *text, const sl_cell *cell, char separator)
+{
+    sl_escape(text, sl_cell_row(cell));
+    sl_buffer_add_u8(text, (uint8_t)separator);
+    sl_escape(text, sl_cell_family(cell));
+    sl_buffer_add_u8(text, ':');
+    sl_escape(text, sl_cell_qualifier(cell));
+}
+
+typedef struct dumper {
+    sl_buffer *line;
+    bool all;
+} dumper;
+
+static sl_status dump_cell(void *context, const sl_cell *cell, sl_error *err)
+{
+    const dumper *dump = context;
+    sl_buffer *line = dump->line;
+    sl_buffer_clear(line);
+    add_key(line, cell, '\t');
+    sl_buffer_printf(line, "\t%" PRId64 "\t%s\t", cell->timestamp, sl_cell_type_name(cell->type));
+    sl_escape(line, sl_cell_value(cell));
+    if (dump->all) {
+        sl_buffer_printf(line, "\t%" PRId64 "\t", cell->sequence_id);
+        sl_escape(line, sl_cell_tags(cell));
+    }
+    sl_buffer_add_u8(line, '\n');
+    return print(line, err);
+}
+
+/* What only the blocks can tell. */
+typedef struct survey {
+    const sl_hfile *hfile;
+    uint64_t data_blocks, stored_bytes, payload_bytes, lower_index_blocks;
+    sl_buffer first_key_storage;
+    sl_cell first_key;
+} survey;
+
+static sl_status survey_block(void *context, const sl_block *block, sl_error *err)
+{
+    survey *seen = context;
+    seen->lower_index_blocks += block->cached.kind == SL_KIND_INDEX;
+    if (block->type != SL_BLOCK_DATA)
+        return SL_OK;
+    seen->stored_bytes += block->disk_size;
+    seen->payload_bytes += block->payload_size;
+    if (seen->data_blocks++ > 0)
+        return SL_OK;
+    sl_cell first;
+    sl_block_cell(block, &seen->hfile->format, 0, &first);
+    return sl_cell_copy_key(&first, &seen->first_key_storage, &seen->first_key, err);
+}
+
+static void add_label(sl_buffer *text, const char *label)
+{
+    sl_buffer_printf(text, "%-15s", label);
+}
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void describe_format(sl_buffer *text, const sl_hfile *hfile)
+{
+    const sl_block_format *format = &hfile->format;
+    add_label(text, "version");
+    sl_buffer_printf(text, "%" PRIu32 ".%" PRIu32 "\n", hfile->major_version, hfile->minor_version);
+    add_label(text, "size");
+    sl_buffer_printf(text, "%" PRId64 " bytes\n", hfile->size);
+    add_label(text, "cells");
+    sl_buffer_printf(text, "%" PRId64 "\n", hfile->cell_count);
+    add_label(text, "compression");
+    sl_buffer_printf(text, "%s\n", sl_names_get(&sl_compression_names, format->compression));
+    add_label(text, "encoding");
+    sl_buffer_printf(text, "%s\n", sl_names_get(&sl_encoding_names, format->encoding));
+    add_label(text, "tags");
+    if (format->has_tags)
+        sl_buffer_printf(text, "up to %" PRIu32 " bytes a cell%s\n", hfile->max_tags_size,
+                         format->compressed_tags ? ", with a dictionary" : "");
+    else
+        sl_buffer_printf(text, "none\n");
+}
+
+static void describe_blocks(sl_buffer *text, const survey *seen)
+{
+    uint32_t levels = seen->hfile->index_levels;
+    add_label(text, "data blocks");
+    sl_buffer_printf(text, "%" PRIu64 " (%" PRIu64 " bytes on disk, %" PRIu64 " of payload)\n",
+                     seen->data_blocks, seen->stored_bytes, seen->payload_bytes);
+    add_label(text, "index");
+    sl_buffer_printf(text, "%" PRIu32 " level%s, %" PRIu64 " block%s below the root\n", levels,
+                     plural(levels), seen->lower_index_blocks, plural(seen->lower_index_blocks));
+}
+
+static void describe_bloom(sl_buffer *text, const char *label, const sl_bloom *bloom)
+{
+    add_label(text, label);
+    sl_buffer_printf(text, "%s", sl_names_get(&sl_bloom_type_names, bloom->type));
+    if (bloom->type == SL_BLOOM_ROW_PREFIX)
+        sl_buffer_printf(text, " %" PRIu32, bloom->prefix_size);
+    if (bloom->type != SL_BLOOM_NONE)
+        sl_buffer_printf(text, ", %zu chunk%s, %" PRIu32 " hashes", bloom->chunk_count,
+                         plural(bloom->chunk_count), bloom->hash_count);
+    sl_buffer_add_u8(text, '\n');
+}
+
+static void describe_key(sl_buffer *text, const char *label, const sl_cell *key)
+{
+    add_label(text, label);
+    add_key(text, key, ' ');
+    sl_buffer_printf(text, " %" PRId64 " %s\n", key->timestamp, sl_cell_type_name(key->type));
+}
+
+/* Leaves out what the file does not say. */
+static void describe_ranges(sl_buffer *text, const survey *seen)
+{
+    const sl_hfile *hfile = seen->hfile;
+    if (hfile->cell_count > 0) {
+        describe_key(text, "first key", &seen->first_key);
+        describe_key(text, "last key", &hfile->last_key);
+    }
+    if (hfile->cell_count > 0 && hfile->has_time_span) {
+        add_label(text, "time range");
+        sl_buffer_printf(text, "%" PRId64 " to %" PRId64 "\n", hfile->time_span.oldest,
+                         hfile->time_span.newest);
+    }
+    if (hfile->max_sequence_id >= 0) {
+        add_label(text, "sequence id");
+        sl_buffer_printf(text, "%" PRId64 "%s\n", hfile->max_sequence_id,
+                         hfile->major_compaction ? ", from a major compaction" : "");
+    }
+}
+
+static sl_status print_info(const sl_hfile *hfile, sl_buffer *text, sl_error *err)
+{
+    survey seen = {.hfile = hfile, .first_key_storage.memory = text->memory};
+    sl_status status = sl_hfile_each_block(hfile, survey_block, &seen, err);
+    if (status == SL_OK) {
+        describe_format(text, hfile);
+        describe_blocks(text, &seen);
+        describe_bloom(text, "bloom", &hfile->general_bloom);
+        describe_bloom(text, "delete bloom", &hfile->delete_bloom);
+        describe_ranges(text, &seen);
+        status = print(text, err);
+    }
+    sl_buffer_free(&seen.first_key_storage);
+    return status;
+}
+
+typedef struct request {
+    bool help, dump, all;
+    const char *path;
+} request;
+
+/* False for wrong usage. */
+static bool parse_arguments(int argc, char **argv, request *wanted)
+{
+    for (int i = 1; i < argc; i++)
+        wanted->help |= strcmp(argv[i], "--help") == 0;
+    if (wanted->help || argc < 2)
+        return wanted->help;
+    wanted->dump = strcmp(argv[1], "dump") == 0;
+    for (int i = 2; i < argc; i++) {
+        if (wanted->dump && strcmp(argv[i], "--all") == 0)
+            wanted->all = true;
+        else if (wanted->path || argv[i][0] == '-')
+            return false;
+        else
+            wanted->path = argv[i];
+    }
+    return wanted->path && (wanted->dump || strcmp(argv[1], "info") == 0);
+}
+
+static sl_status run(const request *wanted, sl_error *err)
+{
+    if (wanted->help)
+        return fputs(usage, stdout) >= 0 ? SL_OK : output_failed(err);
+    sl_env env = sl_system_env();
+    sl_buffer text = {.memory = &env.memory};
+    sl_hfile *hfile;
+    sl_status status = sl_hfile_open(&env, wanted->path, &hfile, err);
+    if (status == SL_OK && wanted->dump)
+        status = sl_hfile_each_cell(hfile, dump_cell, &(dumper){&text, wanted->all}, err);
+    else if (status == SL_OK)
+        status = print_info(hfile, &text, err);
+    sl_hfile_close(hfile);
+    sl_buffer_free(&text);
+    return status;
+}
+
+int sl_cli_hfile(int argc, char **argv)
+{
+    request wanted = {0};
+    if (!parse_arguments(argc, argv, &wanted)) {
+        fputs(usage, stderr);
+        return 2;
+    }
+    sl_error err;
+    sl_status status = run(&wanted, &err);
+    if (fflush(stdout) != 0 && status == SL_OK)
+        status = output_failed(&err);
+    if (status != SL_OK)
+        fprintf(stderr, "scanlab: %s\n", err.message);
+    return status == SL_OK ? 0 : 1;
+}

@@ -1,0 +1,10 @@
+bin_PROGRAMS += scanlab
+dist_man_MANS = docs/scanlab.1
+scanlab_LDADD = libcore.la
+scanlab_SOURCES = \
+	src/tools/cli/commands.h \
+	src/tools/cli/hfile_command.c \
+	src/tools/cli/main.c \
+	src/tools/cli/options.c src/tools/cli/options.h \
+	src/tools/cli/replay_command.c \
+	src/tools/cli/serve_command.c

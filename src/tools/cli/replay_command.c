@@ -1,0 +1,134 @@
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "src/tools/cli/commands.h"
+#include "src/tools/cli/options.h"
+#include "src/tools/cli/scenario_file.h"
+
+static const char usage[] =
+    "Usage: scanlab replay [OPTION]... FILE\n"
+    "Runs a scenario, one JSON step a line, and prints one answer a line. - is standard input.\n"
+    "\n"
+    "  --check       compare the answers with each step's \"expect\", and print what "
+    "differs\n" SL_SERVER_OPTIONS_HELP;
+
+enum {
+    LONGEST_VALUE_SHOWN = 2000,
+};
+
+typedef struct replay {
+    sl_server *server;
+    sl_scenario_file file;
+    bool check, set_up_failed;
+    long checked, wrong;
+} replay;
+
+static void print_value(const char *label, const json_t *value)
+{
+    char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+    printf("  %s %.*s%s\n", label, LONGEST_VALUE_SHOWN, json_is_null(value) || !text ? "nothing" : text,
+           text && strlen(text) > LONGEST_VALUE_SHOWN ? "..." : "");
+    free(text);
+}
+
+static sl_status check_answer(replay *self, const json_t *step, const json_t *answer, sl_error *err)
+{
+    const json_t *expected = json_object_get(step, "expect"), *difference;
+    if (!expected && json_object_get(answer, "error")) {
+        printf("%s: line %ld: a step with no \"expect\" failed\n", self->file.name, self->file.line_number);
+        print_value("error   ", json_object_get(answer, "error"));
+        print_value("message ", json_object_get(answer, "message"));
+        self->set_up_failed = true;
+    }
+    if (!expected || json_is_null(expected))
+        return SL_OK;
+    if (!json_is_object(expected))
+        return sl_fail(err, SL_BAD_STEP, "expect must be an object");
+    json_t *differences = sl_answer_differences(expected, answer);
+    if (!differences)
+        return sl_out_of_memory(err);
+    self->checked++;
+    self->wrong += json_array_size(differences) > 0;
+    size_t i;
+    json_array_foreach (differences, i, difference) {
+        printf("%s: line %ld: %s differs\n", self->file.name, self->file.line_number,
+               json_string_value(json_array_get(difference, 0)));
+        print_value("expected", json_array_get(difference, 1));
+        print_value("got     ", json_array_get(difference, 2));
+    }
+    if (json_array_size(differences) > 0 && json_object_get(answer, "message"))
+        print_value("message ", json_object_get(answer, "message"));
+    json_decref(differences);
+    return SL_OK;
+}
+
+static sl_status run_step(void *context, json_t *step, sl_error *err)
+{
+    replay *self = context;
+    json_t *answer;
+    sl_status status = sl_run_step(self->server, step, &answer, err);
+    if (answer && self->check) {
+        status = check_answer(self, step, answer, err);
+    } else if (answer) {
+        json_dumpf(answer, stdout, JSON_COMPACT);
+        bool written = putchar('\n') != EOF && fflush(stdout) == 0;
+        status = written ? SL_OK : sl_fail_system(err, errno, "cannot write", "the answer");
+    }
+    json_decref(answer);
+    return status;
+}
+
+static int run(replay *self)
+{
+    sl_error err;
+    if (sl_server_restart(self->server, NULL, &err) != SL_OK)
+        return sl_cli_fail("%s", err.message);
+    if (sl_scenario_file_read(&self->file, run_step, self) != SL_EXIT_OK)
+        return SL_EXIT_FAILURE;
+    if (self->check && self->checked == 0)
+        return sl_cli_fail("%s: no step has an \"expect\", so there is nothing to check", self->file.name);
+    if (self->check)
+        printf("%ld of %ld answers are as expected\n", self->checked - self->wrong, self->checked);
+    return self->wrong > 0 || self->set_up_failed ? SL_EXIT_FAILURE : SL_EXIT_OK;
+}
+
+static int run_file(const char *path, bool check, sl_server_options *options)
+{
+    replay self = {.check = check};
+    if (sl_scenario_file_open(&self.file, path) != SL_EXIT_OK)
+        return SL_EXIT_FAILURE;
+    int exit_status = sl_server_options_open(options, &self.server);
+    if (exit_status == SL_EXIT_OK)
+        exit_status = run(&self);
+    sl_server_close(self.server);
+    sl_scenario_file_close(&self.file);
+    return exit_status;
+}
+
+int sl_cli_replay(int argc, char **argv)
+{
+    enum {
+        CHECK = SL_FIRST_OWN_OPTION,
+    };
+    static const struct option known[] = {
+        {"check", no_argument, NULL, CHECK}, {"help", no_argument, NULL, 'h'}, SL_SERVER_LONG_OPTIONS, {0}};
+    sl_server_options options = SL_NO_SERVER_OPTIONS;
+    bool check = false, help = false;
+    int exit_status = SL_EXIT_OK;
+    for (int option; exit_status == SL_EXIT_OK &&
+                     (option = getopt_long(argc, argv, ":h" SL_SERVER_SHORT_OPTIONS, known, NULL)) != -1;) {
+        check |= option == CHECK;
+        help |= option == 'h';
+        if (option != CHECK && option != 'h')
+            exit_status = sl_server_options_take(&options, option, argv, usage);
+    }
+    if (exit_status == SL_EXIT_OK && help)
+        fputs(usage, stdout);
+    else if (exit_status == SL_EXIT_OK)
+        exit_status = optind + 1 == argc ? run_file(argv[optind], check, &options)
+                                         : sl_cli_misuse(usage, "replay takes one file");
+    sl_server_options_free(&options);
+    return exit_status;
+}

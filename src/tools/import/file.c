@@ -1,0 +1,153 @@
+#include "src/tools/import/file.h"
+
+#include <inttypes.h>
+
+#include "src/tools/import/csv_records.h"
+#include "src/tools/import/header.h"
+#include "src/tools/import/hints.h"
+
+enum {
+    BYTES_BETWEEN_BARS = 1024 * 1024,
+};
+
+typedef struct reading {
+    sl_loader *loader;
+    const sl_import_job *job;
+    sl_lines lines;
+    sl_csv_reader csv;
+    sl_import_record record;
+    sl_import_columns from_header;
+    const sl_import_columns *columns;
+    bool at_top; /* of a spreadsheet, above its rows */
+    sl_hints hints;
+    int64_t next_bar;
+} reading;
+
+static sl_status split_line(sl_import_record *record, uint8_t separator, sl_error *err)
+{
+    const uint8_t *at = record->text.data, *end = at + record->text.size;
+    while (record->fields.count <= SL_MAX_COLUMNS) {
+        const uint8_t *stop = memchr(at, separator, (size_t)(end - at));
+        if (!sl_vector_push(&sl_system_allocator, &record->fields,
+                            (sl_bytes){at, (size_t)((stop ? stop : end) - at)}))
+            return sl_out_of_memory(err);
+        if (!stop)
+            break;
+        at = stop + 1;
+    }
+    return SL_OK;
+}
+
+/* Excel's way to state the separator: a first line such as "sep=;". */
+static bool take_stated_separator(reading *self)
+{
+    sl_bytes line = self->lines.text, prefix = sl_text("sep=");
+    if (self->lines.number > 1 || line.size != prefix.size + 1 || !sl_bytes_start_with(line, prefix))
+        return false;
+    sl_csv_close(&self->csv);
+    sl_csv_open(&self->csv, line.data[prefix.size]);
+    return true;
+}
+
+/* Spreadsheets save the empty cells around a table too. False if the record has nothing else. */
+static bool trim_empty_cells(reading *self)
+{
+    sl_import_record *record = &self->record;
+    size_t filled = record->fields.count, width = self->columns->list.count;
+    if (record->has_stray_quote || filled > SL_MAX_COLUMNS)
+        return true;
+    while (filled > 0 && sl_bytes_trim(record->fields.items[filled - 1]).size == 0)
+        filled--;
+    if (record->fields.count > width)
+        record->fields.count = filled > width ? filled : width;
+    return filled > 0;
+}
+
+static sl_status take_columns_from_header(reading *self, sl_error *err)
+{
+    sl_status status =
+        sl_columns_from_header(&self->from_header, &self->record, self->job->family, self->job->row_key, err);
+    self->columns = &self->from_header;
+    if (status != SL_OK)
+        return status;
+    /* Nothing tells a header from a first row, so say what it has come to. */
+    sl_bytes key = self->record.fields.items[self->columns->key_at[SL_COLUMN_ROW_KEY]];
+    sl_report_line(self->loader->report, self->record.line,
+                   "taken as the header: %zu columns, with the row key in \"%s\"", self->columns->list.count,
+                   sl_show(key).text);
+    return sl_loader_prepare(self->loader, self->columns, err);
+}
+
+static sl_status read_top(reading *self, bool *is_row, sl_error *err)
+{
+    sl_top_record kind;
+    sl_status status = sl_classify_top_record(self->job, self->csv.separator, &self->record,
+                                              self->loader->report, &kind, err);
+    if (status == SL_OK && kind == SL_TOP_HEADER && self->columns->list.count == 0)
+        status = take_columns_from_header(self, err);
+    if (status != SL_OK)
+        sl_error_prefix(err, "line %" PRId64, self->record.line);
+    self->at_top = kind == SL_TOP_TITLE;
+    *is_row = kind == SL_TOP_ROW;
+    return status;
+}
+
+static sl_status read_spreadsheet_record(reading *self, bool *is_row, sl_error *err)
+{
+    *is_row = false;
+    if (take_stated_separator(self))
+        return SL_OK;
+    sl_status status = sl_csv_read(&self->csv, &self->lines, &self->record, err);
+    *is_row = status == SL_OK && trim_empty_cells(self);
+    return *is_row && self->at_top ? read_top(self, is_row, err) : status;
+}
+
+static sl_status take_line(reading *self, sl_error *err)
+{
+    sl_import_record *record = &self->record;
+    record->line = self->lines.number;
+    record->offset = self->lines.offset;
+    record->text = self->lines.text;
+    record->fields.count = 0;
+    bool is_row = true;
+    sl_status status = self->job->csv ? read_spreadsheet_record(self, &is_row, err)
+                                      : split_line(record, self->job->separator, err);
+    if (status != SL_OK || !is_row)
+        return status;
+    sl_hints_consider(&self->hints, self->job, self->columns, record, self->loader->report);
+    return sl_loader_add(self->loader, self->columns, record, err);
+}
+
+static sl_status read_all(reading *self, sl_error *err)
+{
+    sl_status status = SL_OK;
+    while (status == SL_OK && (status = sl_lines_next(&self->lines, err)) == SL_OK) {
+        if (self->lines.offset >= self->next_bar) {
+            sl_report_progress(self->loader->report, gzoffset(self->lines.file), self->loader->rows);
+            self->next_bar = self->lines.offset + BYTES_BETWEEN_BARS;
+        }
+        if (self->lines.number > self->job->skipped_lines)
+            status = take_line(self, err);
+    }
+    return status == SL_END ? SL_OK : status;
+}
+
+sl_status sl_import_file(sl_loader *loader, const char *path, sl_error *err)
+{
+    const sl_import_job *job = loader->job;
+    reading self = {.loader = loader, .job = job, .columns = &job->columns, .at_top = true};
+    loader->report->file = strcmp(path, "-") == 0 ? "standard input" : path;
+    sl_csv_open(&self.csv, job->separator);
+    sl_status status = sl_lines_open(&self.lines, path, err);
+    if (status == SL_OK)
+        status = read_all(&self, err);
+    if (status == SL_OK && self.columns->list.count == 0)
+        status = sl_fail(err, SL_IO, "it has no header that names two or more columns");
+    if (status != SL_OK)
+        sl_error_prefix(err, "%s", loader->report->file);
+    sl_lines_close(&self.lines);
+    sl_csv_close(&self.csv);
+    sl_columns_free(&self.from_header);
+    sl_vector_free(&sl_system_allocator, &self.record.fields);
+    return status;
+}

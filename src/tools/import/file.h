@@ -1,0 +1,10 @@
+/* One file's way from lines to the loader. */
+#ifndef SRC_TOOLS_IMPORT_FILE_H
+#define SRC_TOOLS_IMPORT_FILE_H
+
+#include "src/tools/import/loader.h"
+
+/* "-" is standard input. A failure's message names the file. */
+sl_status sl_import_file(sl_loader *loader, const char *path, sl_error *err);
+
+#endif

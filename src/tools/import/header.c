@@ -1,0 +1,92 @@
+#include "src/tools/import/header.h"
+
+#include "src/tools/import/hints.h"
+
+enum {
+    COLUMNS_COMPARED = 256, /* each with every other */
+};
+
+static sl_status check_separator(const sl_import_job *job, uint8_t separator, const sl_import_record *record,
+                                 sl_error *err)
+{
+    size_t expected = job->columns.list.count;
+    bool fits =
+        !record->has_stray_quote && record->fields.count >= (expected > 0 ? expected : SL_MAX_COLUMNS);
+    const sl_separator *likelier = fits ? NULL : sl_likelier_separator(record->text, separator);
+    if (likelier)
+        return sl_fail(err, SL_IO, "this looks %s-separated: use %s, or if it is a title, --skip N",
+                       likelier->name, likelier->option);
+    return SL_OK;
+}
+
+/* Spreadsheets pad a title to the table's width. */
+static bool is_title(const sl_import_record *record)
+{
+    for (size_t i = 1; i < record->fields.count; i++)
+        if (sl_bytes_trim(record->fields.items[i]).size > 0)
+            return false;
+    return true;
+}
+
+typedef struct resemblance {
+    size_t cells;           /* among the listed columns */
+    size_t in_place, moved; /* the columns that the record names */
+} resemblance;
+
+static resemblance compare(const sl_import_columns *columns, const sl_import_record *record)
+{
+    resemblance found = {0};
+    const sl_bytes *fields = record->fields.items;
+    for (size_t c = 0; c < columns->list.count && c < COLUMNS_COMPARED; c++) {
+        const sl_import_column *column = &columns->list.items[c];
+        bool in_place = c < record->fields.count && sl_field_names_column(fields[c], column), moved = false;
+        for (size_t f = 0; !in_place && f < record->fields.count && f < COLUMNS_COMPARED; f++)
+            moved |= sl_field_names_column(fields[f], column);
+        found.cells += column->role == SL_COLUMN_CELL;
+        found.in_place += in_place;
+        found.moved += moved;
+    }
+    return found;
+}
+
+static sl_status weigh_against_columns(const sl_import_job *job, const sl_import_record *record,
+                                       sl_import_report *report, sl_top_record *out, sl_error *err)
+{
+    resemblance found = compare(&job->columns, record);
+    if (found.moved > 0)
+        return sl_fail(
+            err, SL_IO,
+            "this names the columns in another order than importtsv.columns: reorder those, or use "
+            "--no-header, with --skip N to leave it out");
+    if (job->header == SL_HEADER_PRESENT)
+        return SL_OK;
+    if (found.in_place >= found.cells) {
+        sl_report_line(report, record->line, "taken as the header; --no-header imports it");
+    } else if (found.in_place == 0) {
+        sl_report_line(report, record->line, "taken as the first row; --header leaves it out");
+        *out = SL_TOP_ROW;
+    } else {
+        return sl_fail(err, SL_IO, "this names only some of the columns: say --header or --no-header");
+    }
+    return SL_OK;
+}
+
+sl_status sl_classify_top_record(const sl_import_job *job, uint8_t separator, const sl_import_record *record,
+                                 sl_import_report *report, sl_top_record *out, sl_error *err)
+{
+    bool needs_header = job->header == SL_HEADER_PRESENT || job->columns.list.count == 0;
+    sl_status status = check_separator(job, separator, record, err);
+    *out = SL_TOP_ROW;
+    if (status != SL_OK || job->header == SL_HEADER_ABSENT)
+        return status;
+    if (record->has_stray_quote)
+        return needs_header ? sl_fail(err, SL_IO, "the header has a stray quote") : SL_OK;
+    if (is_title(record)) {
+        sl_report_line(report, record->line, "taken as a title, and left out%s",
+                       needs_header ? "" : "; --no-header imports it");
+        *out = SL_TOP_TITLE;
+        return SL_OK;
+    }
+    *out = SL_TOP_HEADER;
+    return job->columns.list.count > 0 ? weigh_against_columns(job, record, report, out, err) : SL_OK;
+}

@@ -1,0 +1,18 @@
+/* The top of a spreadsheet's file: what is a title, what the header, and where the rows begin. */
+#ifndef SRC_TOOLS_IMPORT_HEADER_H
+#define SRC_TOOLS_IMPORT_HEADER_H
+
+#include "src/tools/import/job.h"
+#include "src/tools/import/report.h"
+
+typedef enum sl_top_record {
+    SL_TOP_TITLE,
+    SL_TOP_HEADER,
+    SL_TOP_ROW,
+} sl_top_record;
+
+/* For each record that is not empty, until one is no title. A guess is reported, and doubt is a failure. */
+sl_status sl_classify_top_record(const sl_import_job *job, uint8_t separator, const sl_import_record *record,
+                                 sl_import_report *report, sl_top_record *out, sl_error *err);
+
+#endif

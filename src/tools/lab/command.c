@@ -1,0 +1,166 @@
+/* The labs are shell scripts, which are compiled into the program. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "src/tools/cli/commands.h"
+#include "src/tools/cli/options.h"
+#include "src/tools/report/report.h"
+#include "src/tools/shell/shell.h"
+
+static const char usage[] =
+    "Usage: scanlab lab [NAME|FILE] [OPTION]...\n"
+    "Runs an experiment on the engine and explains it. With no name, lists the labs.\n"
+    "\n"
+    "  --html FILE   also draw it, as one self-contained page\n"
+    "  --rows N      the size of the table, for key-list\n"
+    "  --source      print its shell script instead, to edit and run as FILE\n";
+
+typedef struct lab {
+    const char *name, *script; /* which begins with a comment line that says what it shows */
+} lab;
+
+static const lab built_in[] = {
+#include "src/tools/lab/scripts.inc"
+};
+
+enum {
+    MOST_ROWS = 100000000, /* a generated key has eight digits */
+};
+
+typedef struct lab_options {
+    const char *html, *rows;
+    bool source, help;
+} lab_options;
+
+static int list_labs(void)
+{
+    puts("Run a lab with `scanlab lab NAME`:\n");
+    for (size_t i = 0; i < SL_COUNT_OF(built_in); i++) {
+        const char *subject = built_in[i].script + strlen("# ");
+        printf("  %-18s%.*s\n", built_in[i].name, (int)strcspn(subject, "\n"), subject);
+    }
+    return SL_EXIT_OK;
+}
+
+static json_t *read_steps(FILE *recording)
+{
+    json_t *steps = json_array();
+    rewind(recording);
+    for (json_t *step; (step = json_loadf(recording, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL));) {
+        if (json_array_append_new(steps, step) != 0) {
+            json_decref(steps);
+            return NULL;
+        }
+    }
+    return steps;
+}
+
+static int draw(const sl_shell_setup *ran, const char *name, const char *path)
+{
+    json_t *steps = read_steps(ran->recording), *title = json_sprintf("Lab: %s", sl_show(sl_text(name)).text);
+    sl_report_options options = {.title = json_string_value(title),
+                                 .printed = ran->transcript,
+                                 .env = sl_system_env(),
+                                 .model = SL_DEFAULT_LATENCY_MODEL,
+                                 .page = path};
+    sl_error err;
+    sl_status status = steps && title && !ran->transcript->failed ? sl_report(steps, &options, &err)
+                                                                  : sl_out_of_memory(&err);
+    json_decref(steps);
+    json_decref(title);
+    return status == SL_OK ? SL_EXIT_OK : sl_cli_fail("%s", err.message);
+}
+
+static int run_script(FILE *script, const char *name, const lab_options *options)
+{
+    sl_shell_setup setup = {.script = script, .script_only = true, .stop_at_error = true};
+    if (options->html && !(setup.recording = tmpfile()))
+        return sl_cli_fail("cannot make a temporary file: %s", strerror(errno));
+    sl_error err;
+    sl_env env = sl_system_env();
+    sl_buffer printed = {.memory = &env.memory};
+    setup.transcript = options->html ? &printed : NULL;
+    sl_setting rows = {"lab.rows", options->rows};
+    sl_status status =
+        sl_server_open_with(&env, NULL, &(sl_settings){&rows, options->rows != NULL, 1}, &setup.server, &err);
+    int exit_status = status == SL_OK ? sl_shell_run(&setup) : sl_cli_fail("%s", err.message);
+    sl_server_close(setup.server);
+    if (exit_status == SL_EXIT_OK && options->html)
+        exit_status = draw(&setup, name, options->html);
+    sl_buffer_free(&printed);
+    if (setup.recording)
+        fclose(setup.recording);
+    return exit_status;
+}
+
+static bool is_same_file(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static int run_lab(const char *name, const lab_options *options)
+{
+    const char *text = NULL;
+    for (size_t i = 0; i < SL_COUNT_OF(built_in); i++)
+        text = strcmp(name, built_in[i].name) == 0 ? built_in[i].script : text;
+    if (!text && (options->source || !strpbrk(name, "./")))
+        return sl_cli_misuse(usage, "unknown lab %s; scanlab lab lists them", name);
+    if (text && options->rows && !strstr(text, "lab_rows"))
+        return sl_cli_misuse(usage, "the lab %s has no --rows; edit its --source", name);
+    if (options->source) {
+        fputs(text, stdout);
+        return SL_EXIT_OK;
+    }
+    if (!text && options->html && is_same_file(name, options->html))
+        return sl_cli_misuse(usage, "%s is the script itself", options->html);
+    FILE *script = text ? fmemopen((char *)text, strlen(text), "r") : fopen(name, "r");
+    if (!script)
+        return sl_cli_fail("cannot open %s: %s", name, strerror(errno));
+    int exit_status = run_script(script, name, options);
+    fclose(script);
+    return exit_status;
+}
+
+static bool is_row_count(const char *text)
+{
+    long rows = text[strspn(text, "0123456789")] == '\0' ? strtol(text, NULL, 10) : 0;
+    return rows >= 1 && rows <= MOST_ROWS;
+}
+
+int sl_cli_lab(int argc, char **argv)
+{
+    enum {
+        HTML = SL_FIRST_OWN_OPTION,
+        ROWS,
+        SOURCE,
+    };
+    static const struct option known[] = {{"html", required_argument, NULL, HTML},
+                                          {"rows", required_argument, NULL, ROWS},
+                                          {"source", no_argument, NULL, SOURCE},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    lab_options options = {0};
+    for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+        if (option == '?' || option == ':')
+            return sl_server_options_take(NULL, option, argv, usage);
+        options.html = option == HTML ? optarg : options.html;
+        options.rows = option == ROWS ? optarg : options.rows;
+        options.source |= option == SOURCE;
+        options.help |= option == 'h';
+    }
+    if (options.help) {
+        fputs(usage, stdout);
+        return SL_EXIT_OK;
+    }
+    if (options.rows && !is_row_count(options.rows))
+        return sl_cli_misuse(usage, "--rows is a number from 1 to %d in plain digits, not \"%s\"", MOST_ROWS,
+                             options.rows);
+    if (options.html && strcmp(options.html, "-") == 0)
+        return sl_cli_misuse(usage, "--html needs a file, because the lab prints to standard output");
+    if (argc - optind > 1 || (argc == optind && argc > 1))
+        return sl_cli_misuse(usage, "lab takes one name");
+    return argc == 1 ? list_labs() : run_lab(argv[optind], &options);
+}

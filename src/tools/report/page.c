@@ -1,0 +1,305 @@
+#include "src/tools/report/page.h"
+
+#include "src/tools/report/html.h"
+#include "src/tools/report/steps.h"
+#include "src/tools/report/story.h"
+
+enum {
+    MOST_RUNS_DRAWN = 8,
+    MOST_RUNS_LISTED = 100,
+    LONGEST_ABOUT = 2000,
+    MOST_PRINTED = 20000, /* bytes */
+};
+
+static const char style[] = {
+#include "src/tools/report/page.css.inc"
+    '\0'};
+
+static const char script[] = {
+#include "src/tools/report/page.js.inc"
+    '\0'};
+
+/* The one whose story opens the page: where the gets lost most, or else the first that reads anything. */
+static size_t leading_run(const sl_runs *runs)
+{
+    size_t leader = 0;
+    for (size_t i = 1; i < runs->count; i++) {
+        const sl_observation *seen = runs->items[i].seen, *best = runs->items[leader].seen;
+        if (seen->read_again > best->read_again ||
+            (sl_observed_calls(best) == 0 && sl_observed_calls(seen) > 0))
+            leader = i;
+    }
+    return leader;
+}
+
+bool sl_page_draws(const sl_runs *runs, size_t index)
+{
+    size_t leader = leading_run(runs), drawn = 1;
+    for (size_t i = 0; i < index && drawn < MOST_RUNS_DRAWN; i++)
+        drawn += i != leader && sl_observed_calls(runs->items[i].seen) > 0;
+    return index == leader || (sl_observed_calls(runs->items[index].seen) > 0 && drawn < MOST_RUNS_DRAWN);
+}
+
+static bool evicts(const sl_run *run)
+{
+    return json_array_size(json_object_get(run->evictions, "evictions")) > 0;
+}
+
+/* A bucket cache may have refused blocks that another would keep. */
+static bool uses_cache(const sl_run *run)
+{
+    return run->seen->cached_data || evicts(run) ||
+           (run->cache.kind == SL_BUCKET_CACHE && run->seen->blocks.count > 0);
+}
+
+bool sl_page_has_curve(const sl_runs *runs, size_t index)
+{
+    const sl_run *run = &runs->items[index];
+    return uses_cache(run) && (evicts(run) || index == leading_run(runs));
+}
+
+static void write_paragraph(sl_buffer *out, const sl_run *run, void (*tell)(sl_buffer *, const sl_run *))
+{
+    sl_buffer told = {.memory = out->memory};
+    tell(&told, run);
+    if (told.size > 0 && !told.failed)
+        sl_html_element(out, "p", (const char *)told.data);
+    out->failed |= told.failed;
+    sl_buffer_free(&told);
+}
+
+static void write_story(sl_buffer *out, const sl_run *run, bool names_run)
+{
+    sl_html(out, "<div class='story%s'>", run->remedied ? " harm" : "");
+    if (names_run)
+        sl_html_element(out, "p class='where'", sl_say_run(run).text);
+    write_paragraph(out, run, sl_tell_outcome);
+    write_paragraph(out, run, sl_tell_remedy);
+    sl_html(out, "</div>\n");
+}
+
+/* What a script prints about its scans says it better. */
+static bool needs_story(const sl_run *run)
+{
+    return !run->options->printed || (uses_cache(run) && run->seen->whole.gets.calls > 0);
+}
+
+static void write_about(sl_buffer *out, const sl_run *run)
+{
+    const char *about = sl_text_of(run->start, "about");
+    if (about)
+        sl_html_element(out, "p class='about'",
+                        strlen(about) > LONGEST_ABOUT ? sl_say_name(about).text : about);
+}
+
+static void write_printed(sl_buffer *out, sl_bytes printed)
+{
+    if (printed.size == 0)
+        return;
+    sl_html(out, "<pre>");
+    for (size_t i = 0; i < printed.size && i < MOST_PRINTED; i++) {
+        if (printed.data[i] == '\n' || printed.data[i] == '\t')
+            sl_buffer_add_u8(out, printed.data[i]);
+        else
+            sl_html_text(out, printed.data[i] ? (char[]){(char)printed.data[i], '\0'} : "\\x00");
+    }
+    sl_html(out, "%s</pre>\n", printed.size > MOST_PRINTED ? "..." : "");
+}
+
+static void write_failures(sl_buffer *out, const sl_run *run)
+{
+    if (run->failure_count == 0)
+        return;
+    sl_html(out, "<div class='warning'><b>%s failed.</b><ul>", sl_say_many(run->failure_count, "step").text);
+    size_t i;
+    const json_t *failure;
+    json_array_foreach (run->failures, i, failure) {
+        size_t line = (size_t)json_integer_value(json_array_get(failure, 0));
+        const json_t *step = json_array_get(run->steps, line - 1);
+        sl_html(out, "<li>%s", run->options->printed ? "" : sl_say("Line %zu: ", line).text);
+        if (sl_step_begins_scan(step) && sl_scan_name(step))
+            sl_html_text(out, sl_say("Scan \"%s\": ", sl_say_name(sl_scan_name(step)).text).text);
+        sl_html_text(out, json_string_value(json_array_get(failure, 1)));
+        sl_html(out, ": ");
+        sl_html_text(out, json_string_value(json_array_get(failure, 2)));
+        sl_html(out, "</li>");
+    }
+    sl_html(out, "</ul></div>\n");
+}
+
+static sl_words say_latency(const sl_run *run, int percent)
+{
+    const sl_get_costs *costs = &run->seen->warm;
+    return costs->count ? sl_say_time(sl_latency_percentile(costs, &run->options->model, percent))
+                        : sl_say("-");
+}
+
+static bool leaves_out_gets(const sl_run *run)
+{
+    return sl_get_costs_count(&run->seen->warm) < run->seen->whole.gets.calls;
+}
+
+static void write_summary_row(sl_buffer *out, const sl_run *run, bool drawn, bool of_cache)
+{
+    const sl_period *whole = &run->seen->whole;
+    sl_html(out, "<tr><td class='name'>");
+    if (drawn)
+        sl_html_element(out, sl_say("a href='#run-%zu'", run->number).text, sl_say_run(run).text);
+    else
+        sl_html_text(out, sl_say_run(run).text);
+    sl_html(out, "<small>%s", of_cache ? sl_say_cache(run->cache).text : "");
+    if (run->failure_count > 0)
+        sl_html(out, "%s%s failed", of_cache ? "; " : "", sl_say_many(run->failure_count, "step").text);
+    sl_html(out, "</small></td>");
+    sl_html_number_cell(out, sl_say_count(whole->gets.calls));
+    if (of_cache) {
+        sl_html_number_cell(out, sl_say_hit_ratio(whole->gets));
+        sl_html_number_cell(out, sl_say_count(run->seen->read_again));
+        sl_html_number_cell(out, say_latency(run, 99));
+    } else {
+        sl_html_number_cell(out, sl_say_count(whole->gets.reads));
+        sl_html_number_cell(out, sl_say_count(run->seen->scans_that_called));
+    }
+    sl_html_number_cell(out, sl_say_count(whole->scans.calls));
+    sl_html_number_cell(out, sl_say_count(whole->scans.reads));
+    sl_html(out, "</tr>\n");
+}
+
+static void write_summary(sl_buffer *out, const sl_runs *runs)
+{
+    static const char *const headings[] = {"Run",
+                                           "#Gets",
+                                           "#Their hit ratio",
+                                           "#Blocks they read again",
+                                           "#GET p99 (model)",
+                                           "#Scan calls",
+                                           "#Blocks scans read",
+                                           NULL};
+    static const char *const plain_headings[] = {
+        "Run", "#Gets", "#Blocks they read", "#Scans", "#Scan calls", "#Blocks scans read", NULL};
+    bool of_cache = false, warmed = false;
+    for (size_t i = 0; i < runs->count; i++) {
+        const sl_run *run = &runs->items[i];
+        of_cache |= run->seen->whole.gets.hits > 0 || evicts(run);
+        warmed |= leaves_out_gets(run);
+    }
+    sl_html(out, "<div class='runs'>");
+    sl_html_open_table(out, of_cache ? headings : plain_headings);
+    size_t listed = 0, drawn = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        bool draws = sl_page_draws(runs, i);
+        if (draws || i < MOST_RUNS_LISTED)
+            write_summary_row(out, &runs->items[i], draws, of_cache);
+        listed += draws || i < MOST_RUNS_LISTED;
+        drawn += draws;
+    }
+    sl_html_close_table(out);
+    sl_html(out, "</div>");
+    if (of_cache && warmed)
+        sl_html(out, "<p class='aside'>The p99 leaves out the warm-up: the gets before a run reset its "
+                     "latency.</p>\n");
+    if (drawn < runs->count)
+        sl_html(out, "<p class='aside'>Of %zu runs, %zu are listed and %zu drawn below.</p>\n", runs->count,
+                listed, drawn);
+}
+
+static void write_figure(sl_buffer *out, sl_words value, const char *meaning)
+{
+    sl_html(out, "<li><b>%s</b>%s</li>", value.text, meaning);
+}
+
+static void write_figures(sl_buffer *out, const sl_run *run)
+{
+    const sl_period *whole = &run->seen->whole;
+    sl_html(out, "<ul class='figures'>");
+    write_figure(out, sl_say_bytes(run->cache.bytes),
+                 sl_say("%s cache", sl_cache_kind_name(run->cache.kind)).text);
+    if (whole->gets.calls > 0) {
+        write_figure(out, sl_say_hit_ratio(whole->gets),
+                     sl_say("hit ratio of %s", sl_say_many(whole->gets.calls, "get").text).text);
+        write_figure(out, sl_say("%s / %s", say_latency(run, 50).text, say_latency(run, 99).text),
+                     leaves_out_gets(run) ? "GET p50 / p99 after the warm-up (model)"
+                                          : "GET p50 / p99 (model)");
+    }
+    if (whole->scans.calls > 0) {
+        write_figure(out, sl_say_hit_ratio(whole->scans),
+                     sl_say("hit ratio of %s", sl_say_many(run->seen->scans_that_called, "scan").text).text);
+        write_figure(out, sl_say_count(whole->scans.reads), "blocks read by scans");
+    }
+    sl_html(out, "</ul>\n");
+}
+
+static void write_charts(sl_buffer *out, const sl_runs *runs, size_t index)
+{
+    const sl_run *run = &runs->items[index];
+    const sl_period *whole = &run->seen->whole;
+    bool cache_leads = evicts(run) || (uses_cache(run) && whole->gets.hits > 0 && whole->scans.reads > 0);
+    if (uses_cache(run))
+        write_figures(out, run);
+    sl_draw_warnings(out, run);
+    if (!cache_leads)
+        sl_draw_scans(out, run);
+    if (uses_cache(run)) {
+        sl_draw_timeline(out, run);
+        sl_draw_evictions(out, run);
+    } else {
+        sl_html(out, "<p class='aside'>%s, so the cache played no part.</p>\n",
+                run->seen->blocks.count > 0 ? "No data block was cached"
+                                            : "No get or scan needed a flushed file");
+    }
+    if (sl_page_has_curve(runs, index))
+        sl_draw_curve(out, run);
+    if (cache_leads)
+        sl_draw_scans(out, run);
+}
+
+static void write_run(sl_buffer *out, const sl_runs *runs, size_t index)
+{
+    const sl_run *run = &runs->items[index];
+    sl_html(out, "<section id='run-%zu'>\n", run->number);
+    if (runs->count > 1) {
+        sl_html_element(out, "h2", sl_say_run(run).text);
+        write_about(out, run);
+        if (needs_story(run))
+            write_story(out, run, false);
+    }
+    write_failures(out, run);
+    if (sl_observed_calls(run->seen) > 0)
+        write_charts(out, runs, index);
+    sl_html(out, "</section>\n");
+}
+
+static void write_head(sl_buffer *out, const char *title)
+{
+    sl_html(out, "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
+                 "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
+                 "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; img-src data:; "
+                 "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+                 "<link rel='icon' href='data:,'>\n");
+    sl_html_element(out, "title", title);
+    sl_html(out, "\n<style>\n%s</style></head>\n", style);
+}
+
+void sl_write_page(sl_buffer *out, const sl_runs *runs)
+{
+    const sl_run *leader = &runs->items[leading_run(runs)];
+    write_head(out, leader->options->title);
+    sl_html(out, "<body><main>\n");
+    sl_html_element(out, "h1", leader->options->title);
+    if ((runs->count == 1 && needs_story(leader)) || leader->seen->read_again > 0)
+        write_story(out, leader, runs->count > 1 || sl_text_of(leader->start, "name"));
+    if (leader->options->printed)
+        write_printed(out, sl_buffer_bytes(leader->options->printed));
+    if (runs->count > 1)
+        write_summary(out, runs);
+    else
+        write_about(out, leader);
+    for (size_t i = 0; i < runs->count; i++)
+        if (sl_page_draws(runs, i))
+            write_run(out, runs, i);
+    sl_html(out,
+            "<footer>Made by scanlab %s. Counts come from running the scenario; times come from a model, and "
+            "were not measured. Point at a chart, or touch it, for its values.</footer>\n"
+            "</main><div id='tip' hidden></div>\n<script>\n%s</script></body></html>\n",
+            sl_version(), script);
+}

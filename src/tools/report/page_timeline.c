@@ -1,0 +1,293 @@
+/* Three charts over one axis of time: the cache's contents, the hit ratio and the modelled latency. */
+#include <math.h>
+
+#include "src/tools/report/chart.h"
+#include "src/tools/report/page.h"
+
+enum {
+    TABLE_COLOURS = 7,
+};
+
+/* A band of the stacked chart: one table, or all that are too small for a colour. */
+typedef struct band {
+    const char *name;
+    uint32_t tables; /* a bit for each */
+} band;
+
+typedef struct bands {
+    band items[TABLE_COLOURS + 1];
+    size_t count;
+} bands;
+
+static double slice_start(const sl_observation *seen, size_t slice)
+{
+    return fmin((double)seen->calls_per_slice * (double)slice, (double)sl_observed_calls(seen));
+}
+
+static sl_chart time_chart(sl_buffer *out, const sl_observation *seen, const char *description, int height,
+                           sl_axis y)
+{
+    sl_axis x = {"calls to the server, in order", SL_COUNTS, .most = (double)sl_observed_calls(seen)};
+    return (sl_chart){out, description, x, y, .height = height};
+}
+
+static void begin_note(const sl_chart *chart, const sl_observation *seen, size_t slice)
+{
+    double left = slice_start(seen, slice), right = slice_start(seen, slice + 1);
+    sl_chart_begin_note(chart, left, right, 0, chart->y.most);
+    sl_words first = sl_say_count((int64_t)left + 1);
+    sl_chart_note_line(chart, right - left > 1
+                                  ? sl_say("Calls %s to %s", first.text, sl_say_count((int64_t)right).text)
+                                  : sl_say("Call %s", first.text));
+}
+
+static void draw_step(sl_chart *chart, const sl_observation *seen, size_t slice, double y)
+{
+    sl_chart_draw_to(chart, slice_start(seen, slice), y);
+    sl_chart_draw_to(chart, slice_start(seen, slice + 1), y);
+}
+
+/* Contents. */
+
+static int64_t blocks_of(const sl_slice *slice, uint32_t tables)
+{
+    int64_t blocks = 0;
+    for (int table = 0; table < SL_MOST_SEEN_TABLES; table++)
+        blocks += tables >> table & 1 ? slice->blocks[table] : 0;
+    return blocks;
+}
+
+static int64_t peak_of(const sl_observation *seen, uint32_t tables)
+{
+    int64_t peak = 0;
+    for (size_t i = 0; i < seen->slice_count; i++)
+        if (blocks_of(&seen->slices[i], tables) > peak)
+            peak = blocks_of(&seen->slices[i], tables);
+    return peak;
+}
+
+/* The first table to be read, which is usually the victim, and the largest of the rest. */
+static bands choose_bands(const sl_observation *seen)
+{
+    size_t named = seen->tables.count <= SL_MOST_SEEN_TABLES ? seen->tables.count : SL_MOST_SEEN_TABLES - 1;
+    int64_t peaks[SL_MOST_SEEN_TABLES];
+    for (size_t i = 0; i < named; i++)
+        peaks[i] = peak_of(seen, 1U << i);
+    bands chosen = {0};
+    band rest = {.tables = UINT32_MAX};
+    for (size_t i = 0; i < named; i++) {
+        size_t larger = 0;
+        for (size_t j = 1; j < named && i > 0; j++)
+            larger += peaks[j] > peaks[i] || (peaks[j] == peaks[i] && j < i);
+        if (peaks[i] > 0 && larger < TABLE_COLOURS - 1) {
+            chosen.items[chosen.count++] = (band){seen->tables.items[i].name, 1U << i};
+            rest.tables &= ~(1U << i);
+        } else if (peaks[i] > 0) {
+            rest.name = rest.name || named < seen->tables.count ? "other tables" : seen->tables.items[i].name;
+        }
+    }
+    if (peak_of(seen, rest.tables) > 0)
+        chosen.items[chosen.count++] = (band){rest.name ? rest.name : "other tables", rest.tables};
+    return chosen;
+}
+
+/* Numbered lines, and their key. Steps that are too close to tell apart share a line. */
+static void draw_milestones_and_close(sl_chart *chart, const sl_observation *seen)
+{
+    int numbers[SL_MOST_MILESTONES], number = 0;
+    double last = 0;
+    for (size_t i = 0; i < seen->milestone_count; i++) {
+        double at = (double)seen->milestones[i].calls_before;
+        if (i == 0 || at - last > chart->x.most / 25) {
+            sl_chart_marker(chart, at, sl_say("%d", ++number).text);
+            last = at;
+        }
+        numbers[i] = number;
+    }
+    sl_chart_close(chart);
+    sl_legend_open(chart->out);
+    for (size_t i = 0; i < seen->milestone_count; i++)
+        sl_html_element(chart->out, "li",
+                        sl_say("%d: %s", numbers[i], sl_say_name(seen->milestones[i].name).text).text);
+    sl_legend_close(chart->out);
+}
+
+static void draw_contents(sl_buffer *out, const sl_observation *seen)
+{
+    bands shown = choose_bands(seen);
+    sl_html(out, "<h3>What is in the cache</h3>");
+    if (shown.count == 0) {
+        sl_html(out, "<p class='aside'>Nothing: no block stayed in the cache.</p>\n");
+        return;
+    }
+    sl_legend_open(out);
+    for (size_t i = 0; i < shown.count; i++)
+        sl_legend_entry(out, sl_say("c%zu", i).text, shown.items[i].name);
+    sl_legend_close(out);
+    sl_chart chart = time_chart(out, seen, "Blocks in the cache by table, over time", 170,
+                                (sl_axis){"blocks", SL_COUNTS, .most = (double)peak_of(seen, UINT32_MAX)});
+    sl_chart_open(&chart);
+    /* From the top down, each painted over the lower part of the last. */
+    uint32_t stacked = UINT32_MAX;
+    for (size_t i = shown.count; i-- > 0; stacked &= ~shown.items[i].tables) {
+        sl_chart_begin_path(&chart, sl_say("area c%zu", i).text);
+        sl_chart_draw_to(&chart, 0, 0);
+        for (size_t slice = 0; slice < seen->slice_count; slice++)
+            draw_step(&chart, seen, slice, (double)blocks_of(&seen->slices[slice], stacked));
+        sl_chart_draw_to(&chart, chart.x.most, 0);
+        sl_chart_end_path(&chart);
+    }
+    for (size_t slice = 0; slice < seen->slice_count; slice++) {
+        begin_note(&chart, seen, slice);
+        for (size_t i = shown.count; i-- > 0;)
+            sl_chart_note_line(
+                &chart,
+                sl_say("%s: %s", sl_say_name(shown.items[i].name).text,
+                       sl_say_many(blocks_of(&seen->slices[slice], shown.items[i].tables), "block").text));
+        sl_chart_end_note(&chart);
+    }
+    draw_milestones_and_close(&chart, seen);
+}
+
+/* Hit ratio. */
+
+static void draw_hit_line(sl_chart *chart, const sl_observation *seen, sl_traffic traffic, const char *style)
+{
+    sl_chart_begin_path(chart, style);
+    for (size_t i = 0; i < seen->slice_count; i++) {
+        sl_usage usage = traffic == SL_GETS ? seen->slices[i].period.gets : seen->slices[i].period.scans;
+        if (sl_usage_blocks(usage) > 0)
+            draw_step(chart, seen, i, 100.0 * (double)usage.hits / (double)sl_usage_blocks(usage));
+        else
+            sl_chart_lift_pen(chart);
+    }
+    sl_chart_end_path(chart);
+}
+
+static void note_usage(const sl_chart *chart, const char *who, sl_usage usage)
+{
+    if (sl_usage_blocks(usage) > 0)
+        sl_chart_note_line(chart, sl_say("%s: %s (%s of %s)", who, sl_say_hit_ratio(usage).text,
+                                         sl_say_count(usage.hits).text,
+                                         sl_say_many(sl_usage_blocks(usage), "block").text));
+}
+
+static void draw_hit_ratio(sl_buffer *out, const sl_observation *seen)
+{
+    sl_html(out, "<h3>Hit ratio</h3>");
+    sl_legend_open(out);
+    if (sl_usage_blocks(seen->whole.gets) > 0)
+        sl_legend_entry(out, "line thick gets", "gets");
+    if (sl_usage_blocks(seen->whole.scans) > 0)
+        sl_legend_entry(out, "line thin scans", "scans");
+    sl_legend_close(out);
+    sl_chart chart = time_chart(out, seen, "Hit ratio of gets and of scans, over time", 100,
+                                (sl_axis){"blocks found", SL_PERCENT, .most = 100});
+    sl_chart_open(&chart);
+    draw_hit_line(&chart, seen, SL_SCANS, "line thin scans");
+    draw_hit_line(&chart, seen, SL_GETS, "line thick gets");
+    for (size_t i = 0; i < seen->slice_count; i++) {
+        begin_note(&chart, seen, i);
+        note_usage(&chart, "gets", seen->slices[i].period.gets);
+        note_usage(&chart, "scans", seen->slices[i].period.scans);
+        sl_chart_end_note(&chart);
+    }
+    sl_chart_close(&chart);
+}
+
+/* Latency. */
+
+static int64_t slice_latency(const sl_run *run, size_t slice, int percent)
+{
+    return sl_latency_percentile(&run->seen->slices[slice].period.costs, &run->options->model, percent);
+}
+
+static double scanning_at(const sl_chart *chart, const sl_run *run, size_t slice)
+{
+    return run->seen->slices[slice].period.scans.calls > 0 ? chart->y.most : 0;
+}
+
+static double median_at(const sl_chart *chart, const sl_run *run, size_t slice)
+{
+    (void)chart;
+    return (double)slice_latency(run, slice, 50);
+}
+
+static void draw_area(sl_chart *chart, const sl_run *run, const char *style,
+                      double (*height)(const sl_chart *, const sl_run *, size_t))
+{
+    sl_chart_begin_path(chart, style);
+    sl_chart_draw_to(chart, 0, 0);
+    for (size_t i = 0; i < run->seen->slice_count; i++)
+        draw_step(chart, run->seen, i, height(chart, run, i));
+    sl_chart_draw_to(chart, chart->x.most, 0);
+    sl_chart_end_path(chart);
+}
+
+static void draw_p99(sl_chart *chart, const sl_run *run)
+{
+    sl_chart_begin_path(chart, "line thick gets");
+    for (size_t i = 0; i < run->seen->slice_count; i++) {
+        if (run->seen->slices[i].period.gets.calls > 0)
+            draw_step(chart, run->seen, i, (double)slice_latency(run, i, 99));
+        else
+            sl_chart_lift_pen(chart);
+    }
+    sl_chart_end_path(chart);
+}
+
+static void note_latency(const sl_chart *chart, const sl_run *run, size_t slice)
+{
+    const sl_period *period = &run->seen->slices[slice].period;
+    int64_t scans = 0;
+    for (size_t i = 0; i < period->costs.count; i++)
+        scans = period->costs.items[i].scans > scans ? period->costs.items[i].scans : scans;
+    begin_note(chart, run->seen, slice);
+    if (period->gets.calls > 0)
+        sl_chart_note_line(chart,
+                           sl_say("%s: p50 %s, p99 %s (model)", sl_say_many(period->gets.calls, "get").text,
+                                  sl_say_time(slice_latency(run, slice, 50)).text,
+                                  sl_say_time(slice_latency(run, slice, 99)).text));
+    if (scans > 0)
+        sl_chart_note_line(chart, sl_say("behind up to %s on the disk", sl_say_many(scans, "scan").text));
+    if (period->scans.calls > 0)
+        sl_chart_note_line(chart, sl_say_many(period->scans.calls, "scan call"));
+    sl_chart_end_note(chart);
+}
+
+static void draw_latency(sl_buffer *out, const sl_run *run)
+{
+    const sl_latency_model *model = &run->options->model;
+    sl_html(out, "<h3>GET latency <span class='tag'>a model</span></h3>");
+    sl_legend_open(out);
+    sl_legend_entry(out, "line thick gets", "p99");
+    sl_legend_entry(out, "median", "p50");
+    if (run->seen->whole.scans.calls > 0)
+        sl_legend_entry(out, "scanning", "scans are calling");
+    sl_legend_close(out);
+    double slowest = (double)sl_latency_percentile(&run->seen->whole.costs, model, 100);
+    sl_chart chart = time_chart(out, run->seen, "Modelled latency of gets, over time", 100,
+                                (sl_axis){"ms, modelled", SL_MICROSECONDS, .most = slowest});
+    sl_chart_open(&chart);
+    draw_area(&chart, run, "area scanning", scanning_at);
+    draw_area(&chart, run, "area median", median_at);
+    draw_p99(&chart, run);
+    for (size_t i = 0; i < run->seen->slice_count; i++)
+        note_latency(&chart, run, i);
+    sl_chart_close(&chart);
+    sl_html(
+        out,
+        "<p class='aside'>The model: a get takes %s, and each block that it misses %s more. Each of those "
+        "reads first "
+        "waits for one read of every running scan that is missing the cache, in a queue served by %s.</p>\n",
+        sl_say_time(model->get_us).text, sl_say_time(model->read_us).text,
+        sl_say_many(model->disks, "disk").text);
+}
+
+void sl_draw_timeline(sl_buffer *out, const sl_run *run)
+{
+    draw_contents(out, run->seen);
+    draw_hit_ratio(out, run->seen);
+    if (run->seen->whole.gets.calls > 0)
+        draw_latency(out, run);
+}

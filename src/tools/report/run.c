@@ -1,0 +1,244 @@
+#include "src/tools/report/run.h"
+
+#include "src/doors/steps/step.h"
+#include "src/observe/describe.h"
+#include "src/tools/report/steps.h"
+
+enum {
+    MOST_FAILURES_KEPT = 5,
+};
+
+typedef struct replay {
+    const sl_run *run;
+    sl_run *findings; /* only for the run as it is written */
+    json_t *config;   /* laid over the start's, or NULL */
+    bool scans_cache_nothing;
+    sl_drawn_scan *drawn; /* the run's, to be described; or NULL */
+    sl_observation *seen;
+    sl_server *server;
+} replay;
+
+/* A scenario that lets the clock run must still give the same report each time. */
+static int64_t stopped_clock(void *context)
+{
+    (void)context;
+    return SL_START_OF_TIME;
+}
+
+/* Takes over the step, which is NULL if memory has run out. A step that HBase refuses is no failure. */
+static sl_status run_step(const replay *self, json_t *step, json_t **answer, sl_error *err)
+{
+    json_t *answered = NULL;
+    sl_status status = step ? sl_run_step(self->server, step, &answered, err) : sl_out_of_memory(err);
+    json_decref(step);
+    if (answer)
+        *answer = answered;
+    else
+        json_decref(answered);
+    return answered ? SL_OK : status;
+}
+
+/* Takes over both, and gives NULL if either is. */
+static json_t *with_field(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static sl_status start(const replay *self, sl_error *err)
+{
+    const json_t *written = self->run->start;
+    json_t *step = written ? json_copy((json_t *)written) : json_pack("{ss}", "op", "start");
+    if (self->config) {
+        json_t *own = json_object_get(written, "config");
+        if (json_is_object(own) && json_object_update_missing(self->config, own) != 0)
+            step = with_field(step, "config", NULL);
+        step = with_field(step, "config", json_incref(self->config));
+    }
+    sl_status status = run_step(self, step, NULL, err);
+    if (status == SL_OK && !self->server->running)
+        return err->status;
+    if (status == SL_BAD_STEP)
+        sl_error_prefix(err, "line %zu", self->run->first);
+    return status;
+}
+
+static json_t *adapted(const replay *self, const json_t *step)
+{
+    json_t *copy = json_copy((json_t *)step);
+    if (sl_step_is(step, "get") || sl_step_is(step, "scan") || sl_step_is(step, "next") ||
+        sl_step_is(step, "scan_call"))
+        copy = with_field(copy, "quiet", json_true());
+    if (self->scans_cache_nothing && sl_step_begins_scan(step))
+        copy = with_field(copy, "cache_blocks", json_false());
+    return copy;
+}
+
+static sl_status note_failure(sl_run *run, size_t line, const json_t *answer, sl_error *err)
+{
+    if (run->failure_count++ >= MOST_FAILURES_KEPT)
+        return SL_OK;
+    if (!run->failures)
+        run->failures = json_array();
+    json_t *failure = json_pack("[IOO]", (json_int_t)line, json_object_get(answer, "error"),
+                                json_object_get(answer, "message"));
+    return json_array_append_new(run->failures, failure) == 0 ? SL_OK : sl_out_of_memory(err);
+}
+
+/* Right after a scan's last call, because the server's history forgets old scans. */
+static sl_status describe_finished_scan(const replay *self, size_t line, sl_error *err)
+{
+    const sl_history *history = &self->server->history;
+    for (sl_drawn_scan *scan = self->drawn; scan < self->drawn + self->run->drawn_count; scan++)
+        for (size_t i = 0; i < history->scans.count && scan->seen->last_line == line; i++)
+            if (history->scans.items[i]->number == scan->seen->number &&
+                !(scan->description = sl_describe_scan(history->scans.items[i], 0)))
+                return sl_out_of_memory(err);
+    return SL_OK;
+}
+
+static sl_status take_step(const replay *self, size_t at, sl_error *err)
+{
+    const json_t *step = json_array_get(self->run->steps, at);
+    if (json_is_null(step))
+        return SL_OK;
+    json_t *answer;
+    self->server->history.explains_all = self->drawn != NULL;
+    sl_observation_before_step(self->seen, step, at + 1);
+    sl_status status = run_step(self, adapted(self, step), &answer, err);
+    sl_observation_after_step(self->seen);
+    if (self->findings && json_object_get(answer, "error"))
+        status = note_failure(self->findings, at + 1, answer, err);
+    json_decref(answer);
+    if (self->drawn && status == SL_OK)
+        status = describe_finished_scan(self, at + 1, err);
+    if (status == SL_BAD_STEP)
+        sl_error_prefix(err, "line %zu", at + 1);
+    return status;
+}
+
+static sl_status gather_findings(const replay *self, sl_error *err)
+{
+    sl_run *run = self->findings;
+    const sl_cache_config *cache = &self->server->config.cache;
+    run->cache = cache->bucket.capacity > 0 ? (sl_cache_choice){SL_BUCKET_CACHE, cache->bucket.capacity}
+                                            : (sl_cache_choice){SL_LRU_CACHE, cache->lru.capacity};
+    return run_step(self, json_pack("{ss}", "op", "evictions"), &run->evictions, err);
+}
+
+static sl_status play(replay *self, sl_error *err)
+{
+    if (!self->seen)
+        return sl_out_of_memory(err);
+    const sl_report_options *options = self->run->options;
+    sl_env env = options->env;
+    env.wall_clock_ms = stopped_clock;
+    sl_status status = sl_server_open_with(&env, NULL, options->settings, &self->server, err);
+    if (status == SL_OK)
+        status = start(self, err);
+    if (status == SL_OK)
+        sl_observation_begin(self->seen, self->server);
+    for (size_t at = self->run->first; at < self->run->end && status == SL_OK; at++)
+        status = take_step(self, at, err);
+    if (status == SL_OK && self->findings)
+        status = gather_findings(self, err);
+    sl_server_close(self->server);
+    return status == SL_OK && self->seen->out_of_memory ? sl_out_of_memory(err) : status;
+}
+
+/* On every scan, because those that fill the cache need not be the one that sets off the eviction. */
+static sl_status try_remedy(sl_run *run, sl_error *err)
+{
+    int64_t read_again = 0;
+    for (size_t i = 0; i < run->seen->scans.count; i++)
+        read_again += run->seen->scans.items[i].read_again;
+    if (read_again == 0)
+        return SL_OK;
+    run->remedied = sl_observation_new(&run->options->env.memory);
+    if (run->remedied)
+        run->remedied->harm_from = run->seen->harm_from;
+    return play(&(replay){.run = run, .scans_cache_nothing = true, .seen = run->remedied}, err);
+}
+
+sl_status sl_run_observe(sl_run *run, sl_error *err)
+{
+    run->seen = sl_observation_new(&run->options->env.memory);
+    if (run->seen)
+        run->seen->keeps_accesses = run->options->accesses_csv != NULL;
+    sl_status status = play(&(replay){.run = run, .findings = run, .seen = run->seen}, err);
+    return status == SL_OK ? try_remedy(run, err) : status;
+}
+
+static bool matters_more(const sl_seen_scan *a, const sl_seen_scan *b)
+{
+    if (a->read_again != b->read_again)
+        return a->read_again > b->read_again;
+    if (!a->warnings != !b->warnings)
+        return a->warnings != NULL;
+    if (a->repeats_name != b->repeats_name)
+        return b->repeats_name;
+    return sl_scan_costs_more(a, b);
+}
+
+static void choose_scans(sl_run *run)
+{
+    for (size_t i = 0; i < run->seen->scans.count; i++) {
+        const sl_seen_scan *scan = &run->seen->scans.items[i];
+        size_t least = 0;
+        for (size_t j = 1; j < run->drawn_count; j++)
+            least = matters_more(run->drawn[j].seen, run->drawn[least].seen) ? least : j;
+        if (run->drawn_count == SL_MOST_DRAWN_SCANS && matters_more(scan, run->drawn[least].seen))
+            memmove(run->drawn + least, run->drawn + least + 1,
+                    (--run->drawn_count - least) * sizeof *run->drawn);
+        if (run->drawn_count < SL_MOST_DRAWN_SCANS && scan->number > 0)
+            run->drawn[run->drawn_count++].seen = scan;
+    }
+}
+
+sl_status sl_run_explain_scans(sl_run *run, sl_error *err)
+{
+    choose_scans(run);
+    if (run->drawn_count == 0)
+        return SL_OK;
+    replay again = {.run = run, .drawn = run->drawn, .seen = sl_observation_new(&run->options->env.memory)};
+    sl_status status = play(&again, err);
+    sl_observation_free(again.seen);
+    return status;
+}
+
+static json_t *config_for(const sl_run *run, sl_cache_choice cache)
+{
+    if (cache.kind == SL_LRU_CACHE)
+        return json_pack("{sI ss}", "hfile.block.cache.memory.size", (json_int_t)cache.bytes,
+                         "hbase.bucketcache.ioengine", "");
+    return json_pack("{ss so ss*}", "hbase.bucketcache.ioengine", "offheap", "hbase.bucketcache.size",
+                     json_sprintf("%.9g", (double)cache.bytes / (1 << 20)), "hbase.bucketcache.bucket.sizes",
+                     *run->size_classes ? run->size_classes : NULL);
+}
+
+sl_status sl_run_with_cache(const sl_run *run, sl_cache_choice cache, sl_curve_point *point, sl_error *err)
+{
+    replay again = {
+        .run = run, .config = config_for(run, cache), .seen = sl_observation_new(&run->options->env.memory)};
+    sl_status status = again.config ? play(&again, err) : sl_out_of_memory(err);
+    if (status == SL_OK)
+        *point =
+            (sl_curve_point){cache, again.seen->whole.gets, again.seen->whole.scans, again.seen->read_again};
+    json_decref(again.config);
+    sl_observation_free(again.seen);
+    /* All the steps have run before, so it is the start that is refused. */
+    return status == SL_BAD_STEP ? SL_END : status;
+}
+
+void sl_run_free(sl_run *run)
+{
+    sl_observation_free(run->seen);
+    sl_observation_free(run->remedied);
+    json_decref(run->evictions);
+    for (size_t i = 0; i < run->drawn_count; i++)
+        json_decref(run->drawn[i].description);
+    json_decref(run->failures);
+    sl_vector_free(&run->options->env.memory, &run->curve);
+}

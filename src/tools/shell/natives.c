@@ -1,0 +1,249 @@
+/* The Ruby module Native: all that the shell's Ruby needs from C. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <mruby.h>
+#include <mruby/hash.h>
+#include <mruby/string.h>
+
+#include "src/doors/steps/step.h"
+#include "src/engine/filter/java_text.h"
+#include "src/engine/filter/regex.h"
+#include "src/tools/shell/interpreter.h"
+#include "src/tools/shell/terminal.h"
+#include "src/tools/shell/values.h"
+
+static const sl_shell_setup *setup_of(const mrb_state *mrb)
+{
+    return ((const sl_interpreter *)mrb->ud)->setup;
+}
+
+static sl_bytes bytes_argument(mrb_state *mrb)
+{
+    const char *data;
+    mrb_int size;
+    mrb_get_args(mrb, "s", &data, &size);
+    return (sl_bytes){(const uint8_t *)data, (size_t)size};
+}
+
+static bool record(FILE *recording, json_t *step, json_t *answer)
+{
+    return json_object_set(step, "expect", answer) == 0 && json_dumpf(step, recording, JSON_COMPACT) == 0 &&
+           fputc('\n', recording) != EOF && fflush(recording) == 0;
+}
+
+/* Gives the answer, which may hold an error. A malformed step raises, and is not recorded. */
+static mrb_value step(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    sl_interpreter *self = mrb->ud;
+    mrb_value fields;
+    mrb_get_args(mrb, "H", &fields);
+    json_decref(self->step);
+    json_decref(self->answer);
+    self->answer = NULL;
+    self->step = json_object();
+    sl_fill_json_object(mrb, self->step, fields);
+    sl_error err;
+    sl_run_step(self->setup->server, self->step, &self->answer, &err);
+    if (!self->answer)
+        mrb_raise(mrb, E_ARGUMENT_ERROR, err.message);
+    if (self->setup->recording && !record(self->setup->recording, self->step, self->answer))
+        mrb_raisef(mrb, E_RUNTIME_ERROR, "the step was run, but cannot be recorded: %s", strerror(errno));
+    return sl_ruby_value(mrb, self->answer);
+}
+
+static mrb_value now(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    return mrb_int_value(mrb, sl_clock_now(setup_of(mrb)->server));
+}
+
+static mrb_value settings(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    const sl_settings *given = &setup_of(mrb)->server->opened_with.settings;
+    mrb_value hash = mrb_hash_new(mrb);
+    for (size_t i = 0; i < given->count; i++)
+        mrb_hash_set(mrb, hash, mrb_str_new_cstr(mrb, given->items[i].key),
+                     mrb_str_new_cstr(mrb, given->items[i].value));
+    return hash;
+}
+
+static mrb_value is_recording(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    return mrb_bool_value(setup_of(mrb)->recording != NULL);
+}
+
+static mrb_value stops_at_error(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    return mrb_bool_value(setup_of(mrb)->stop_at_error);
+}
+
+static mrb_value take_interrupt(mrb_state *mrb, mrb_value module)
+{
+    (void)mrb;
+    (void)module;
+    return mrb_bool_value(sl_terminal_take_interrupt());
+}
+
+static mrb_value pause_for(mrb_state *mrb, mrb_value module)
+{
+    mrb_int milliseconds;
+    mrb_get_args(mrb, "i", &milliseconds);
+    usleep((useconds_t)milliseconds * 1000);
+    return module;
+}
+
+/* 0 unless standard output is a terminal. */
+static mrb_value width(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    struct winsize size;
+    return mrb_int_value(mrb, ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0);
+}
+
+static mrb_value write_out(mrb_state *mrb, mrb_value module)
+{
+    sl_bytes text = bytes_argument(mrb);
+    fwrite(text.data, 1, text.size, stdout);
+    if (setup_of(mrb)->transcript)
+        sl_buffer_add(setup_of(mrb)->transcript, text);
+    return module;
+}
+
+static mrb_value flush_out(mrb_state *mrb, mrb_value module)
+{
+    (void)mrb;
+    fflush(stdout);
+    return module;
+}
+
+static mrb_value rewritten(mrb_state *mrb, void (*rewrite)(sl_buffer *, sl_bytes))
+{
+    sl_buffer *text = &((sl_interpreter *)mrb->ud)->text;
+    sl_bytes source = bytes_argument(mrb);
+    if (source.size > SL_MAX_STEP_SIZE)
+        mrb_raise(mrb, E_ARGUMENT_ERROR, "a string is at most 128 MiB long");
+    sl_buffer_clear(text);
+    rewrite(text, source);
+    if (text->failed)
+        mrb_exc_raise(mrb, mrb_obj_value(mrb->nomem_err));
+    return mrb_str_new(mrb, (const char *)text->data, (mrb_int)text->size);
+}
+
+static mrb_value escape(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    return rewritten(mrb, sl_escape);
+}
+
+static mrb_value unescape(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    return rewritten(mrb, sl_unescape);
+}
+
+static mrb_value java_text(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    return rewritten(mrb, sl_java_text);
+}
+
+/* Whether a Java pattern is found in the text. */
+static mrb_value is_found(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    const char *pattern, *text;
+    mrb_get_args(mrb, "zz", &pattern, &text);
+    sl_filter_builder builder = {.arena = {.memory = &sl_system_allocator}};
+    const sl_regex *regex;
+    sl_error err;
+    bool found = false;
+    sl_status status = sl_regex_compile(&builder, sl_text(pattern), SL_REGEX_JAVA, &regex, &err);
+    if (status == SL_OK)
+        status = sl_regex_find(regex, sl_text(text), &found, &err);
+    sl_filter_builder_free(&builder);
+    if (status != SL_OK)
+        mrb_raise(mrb, E_ARGUMENT_ERROR, err.message);
+    return mrb_bool_value(found);
+}
+
+/* Seconds since 1970 as local time. mruby's Time has no strftime, and stops short of HBase's years. */
+static mrb_value local_time(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    mrb_int seconds;
+    mrb_get_args(mrb, "i", &seconds);
+    struct tm parts;
+    char text[64];
+    bool known = localtime_r(&(time_t){seconds}, &parts);
+    return mrb_str_new(mrb, text,
+                       known ? (mrb_int)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts) : 0);
+}
+
+/* mruby keeps a float without its last two bits. This gives the eight bytes of the decimal that was meant. */
+static mrb_value double_bytes(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    mrb_float number;
+    mrb_get_args(mrb, "f", &number);
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", number);
+    double meant = strtod(text, NULL);
+    uint64_t bits;
+    memcpy(&bits, &meant, sizeof bits);
+    sl_store_u64((uint8_t *)text, bits);
+    return mrb_str_new(mrb, text, sizeof bits);
+}
+
+/* The fewest digits that name the double in these eight bytes, as 1.5e+00. */
+static mrb_value shortest_digits(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    sl_bytes bytes = bytes_argument(mrb);
+    double number;
+    uint64_t bits = bytes.size >= sizeof bits ? sl_load_u64(bytes.data) : 0;
+    memcpy(&number, &bits, sizeof number);
+    char text[32];
+    for (int decimals = 0; decimals <= 16; decimals++) {
+        snprintf(text, sizeof text, "%.*e", decimals, number);
+        if (strtod(text, NULL) == number)
+            break;
+    }
+    return mrb_str_new_cstr(mrb, text);
+}
+
+void sl_define_natives(mrb_state *mrb)
+{
+    static const struct {
+        const char *name;
+        mrb_func_t function;
+    } methods[] = {
+        {"step", step},
+        {"now", now},
+        {"settings", settings},
+        {"recording?", is_recording},
+        {"stop_at_error?", stops_at_error},
+        {"take_interrupt", take_interrupt},
+        {"pause", pause_for},
+        {"width", width},
+        {"write", write_out},
+        {"flush", flush_out},
+        {"escape", escape},
+        {"unescape", unescape},
+        {"java_text", java_text},
+        {"found?", is_found},
+        {"local_time", local_time},
+        {"double_bytes", double_bytes},
+        {"shortest_digits", shortest_digits},
+    };
+    struct RClass *module = mrb_define_module(mrb, "Native");
+    for (size_t i = 0; i < SL_COUNT_OF(methods); i++)
+        mrb_define_class_method(mrb, module, methods[i].name, methods[i].function, MRB_ARGS_ANY());
+}

@@ -1,0 +1,24 @@
+/* What all the stores of one server share. */
+#ifndef STORE_BASE_CONTEXT_H
+#define STORE_BASE_CONTEXT_H
+
+#include "blockcache/cache.h"
+#include "store/base/buffer.h"
+#include "store/base/env.h"
+
+/* These only grow; the server tells whose they are by reading them before and after a call. */
+typedef struct sl_io_counters {
+    uint64_t block_reads;
+    uint64_t file_bytes, cache_bytes, memstore_bytes;
+} sl_io_counters;
+
+typedef struct sl_store_context {
+    const sl_env *env;
+    const sl_allocator *memory;
+    sl_cache *cache;
+    bool sync_files;
+    sl_io_counters io;
+    sl_buffer bloom_key; /* scratch */
+} sl_store_context;
+
+#endif

@@ -1,0 +1,12 @@
+libcore_la_SOURCES += \
+	store/base/arena.c store/base/arena.h \
+	store/base/buffer.c store/base/buffer.h \
+	store/base/bytes.c store/base/bytes.h \
+	store/base/cell.c store/base/cell.h \
+	store/base/context.h \
+	store/base/env.c store/base/env.h \
+	store/base/error.c store/base/error.h \
+	store/base/kept_bytes.h \
+	store/base/stored_cell.h \
+	store/base/types.h \
+	store/base/vector.c store/base/vector.h

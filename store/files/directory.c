@@ -1,0 +1,230 @@
+#include "store/files/directory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void sl_remove_tree(const char *path, bool (*keep)(void *context, const char *name), void *context)
+{
+    char *roots[] = {(char *)path, NULL};
+    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    if (!walk)
+        return;
+    for (const FTSENT *entry; (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_DP)
+            rmdir(entry->fts_path);
+        else if (entry->fts_info != FTS_D && !(keep && keep(context, entry->fts_name)))
+            unlink(entry->fts_path);
+    }
+    fts_close(walk);
+}
+
+static sl_status format_path(sl_path *out, size_t at, sl_error *err, const char *format, va_list arguments)
+{
+    if ((size_t)vsnprintf(out->text + at, sizeof out->text - at, format, arguments) >= sizeof out->text - at)
+        return sl_fail_system(err, ENAMETOOLONG, "cannot use", out->text);
+    return SL_OK;
+}
+
+SL_PRINTF(3, 4) static sl_status make_path(sl_path *out, sl_error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sl_status status = format_path(out, 0, err, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+sl_status sl_directory_path(const sl_directory *directory, sl_path *out, sl_error *err, const char *format,
+                            ...)
+{
+    sl_status status = make_path(out, err, "%s/", directory->path);
+    va_list arguments;
+    va_start(arguments, format);
+    if (status == SL_OK)
+        status = format_path(out, strlen(out->text), err, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+/* The directories that end at each slash after the first `known` characters. */
+static sl_status make_parents(const sl_env *env, sl_path path, size_t known, sl_error *err)
+{
+    for (char *slash = path.text + known; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (env->mkdir(env->context, path.text) != 0 && errno != EEXIST)
+            return sl_fail_system(err, errno, "cannot create", path.text);
+    }
+    return SL_OK;
+}
+
+sl_status sl_directory_prepare(const sl_directory *directory, const sl_path *path, sl_error *err)
+{
+    return make_parents(directory->env, *path, strlen(directory->path), err);
+}
+
+static sl_status sync_listing(const sl_env *env, const char *path, sl_error *err)
+{
+    sl_file opened = {env, path, env->open(env->context, path, O_RDONLY | O_DIRECTORY)};
+    sl_status status =
+        opened.fd < 0 ? sl_fail_system(err, errno, "cannot open", path) : sl_file_sync(&opened, err);
+    sl_file_close(&opened);
+    return status;
+}
+
+sl_status sl_directory_sync_name(const sl_directory *directory, const sl_path *path, sl_error *err)
+{
+    sl_path parent = *path;
+    sl_status status = SL_OK;
+    while (!directory->temporary && status == SL_OK && strlen(parent.text) > strlen(directory->path)) {
+        *strrchr(parent.text, '/') = '\0';
+        status = sync_listing(directory->env, parent.text, err);
+    }
+    return status;
+}
+
+/* The descriptor that holds the lock, or -1 and errno. */
+static int lock_directory(const char *path, int flags)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int locked = -1;
+    while (fd >= 0 && (locked = flock(fd, LOCK_EX | flags)) != 0 && errno == EINTR)
+        continue;
+    if (fd < 0 || locked == 0)
+        return fd;
+    int reason = errno;
+    close(fd);
+    errno = reason;
+    return -1;
+}
+
+static sl_status take(sl_directory *directory, const char *path, sl_error *err)
+{
+    sl_path absolute;
+    if (!realpath(path, absolute.text))
+        return sl_fail_system(err, errno, "cannot open", path);
+    directory->lock = lock_directory(absolute.text, LOCK_NB);
+    if (directory->lock < 0 && errno == EWOULDBLOCK)
+        return sl_fail(err, SL_IO, "%s is in use by another scanlab server", path);
+    if (directory->lock < 0)
+        return sl_fail_system(err, errno, "cannot open", path);
+    directory->path = sl_duplicate_text(&directory->env->memory, absolute.text);
+    return directory->path ? SL_OK : sl_out_of_memory(err);
+}
+
+static void remove_abandoned(const char *parent)
+{
+    DIR *listing = opendir(parent);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        sl_path path;
+        if (entry->d_name[0] == '.' || make_path(&path, NULL, "%s/%s", parent, entry->d_name) != SL_OK)
+            continue;
+        int lock = lock_directory(path.text, LOCK_NB);
+        if (lock >= 0) {
+            sl_remove_tree(path.text, NULL, NULL);
+            close(lock);
+        }
+    }
+    closedir(listing);
+}
+
+/* One user's temporary directories share a parent that only this user can enter. */
+static sl_status make_private_parent(sl_path *parent, sl_error *err)
+{
+    const char *root = getenv("TMPDIR");
+    sl_status status =
+        make_path(parent, err, "%s/scanlab-servers-%ld", root && *root ? root : "/tmp", (long)geteuid());
+    struct stat about;
+    if (status != SL_OK)
+        return status;
+    if ((mkdir(parent->text, 0700) != 0 && errno != EEXIST) || lstat(parent->text, &about) != 0)
+        return sl_fail_system(err, errno, "cannot create", parent->text);
+    if (!S_ISDIR(about.st_mode) || about.st_uid != geteuid())
+        return sl_fail(err, SL_IO, "%s is not a directory of this user's: remove it or set TMPDIR",
+                       parent->text);
+    return SL_OK;
+}
+
+static sl_status open_temporary(sl_directory *directory, sl_error *err)
+{
+    sl_path parent, path;
+    sl_status status = make_private_parent(&parent, err);
+    if (status == SL_OK)
+        status = make_path(&path, err, "%s/XXXXXX", parent.text);
+    if (status != SL_OK)
+        return status;
+    /* While this is held, no other server can mistake the new, still unlocked directory for an abandoned one.
+     */
+    int guard = lock_directory(parent.text, 0);
+    if (guard < 0)
+        return sl_fail_system(err, errno, "cannot lock", parent.text);
+    remove_abandoned(parent.text);
+    status = mkdtemp(path.text) ? take(directory, path.text, err)
+                                : sl_fail_system(err, errno, "cannot create", path.text);
+    if (status != SL_OK)
+        rmdir(path.text);
+    flock(guard, LOCK_UN); /* closing would not do it if the process has forked meanwhile */
+    close(guard);
+    return status;
+}
+
+/* Opening clears away stray files, so it must never be let loose on a directory that is not ours. */
+static sl_status check_is_ours(const sl_directory *directory, const char *given, sl_error *err)
+{
+    DIR *listing = opendir(directory->path);
+    if (!listing)
+        return sl_fail_system(err, errno, "cannot list", given);
+    bool has_manifest = false, has_other = false;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        has_manifest |= strcmp(entry->d_name, SL_MANIFEST_NAME) == 0;
+        has_other |= entry->d_name[0] != '.' && strcmp(entry->d_name, "lost+found") != 0 &&
+                     strcmp(entry->d_name, SL_MANIFEST_NAME SL_DRAFT_SUFFIX) != 0;
+    }
+    closedir(listing);
+    if (has_other && !has_manifest)
+        return sl_fail(err, SL_IO,
+                       "%s is not a scanlab directory: it holds other files and no " SL_MANIFEST_NAME, given);
+    return SL_OK;
+}
+
+static sl_status create(const sl_env *env, const char *path, sl_error *err)
+{
+    sl_path inside;
+    sl_status status = make_path(&inside, err, "%s/..", path);
+    if (status == SL_OK)
+        status = make_parents(env, inside, 0, err);
+    return status == SL_OK ? sync_listing(env, inside.text, err) : status;
+}
+
+sl_status sl_directory_open(sl_directory *directory, const sl_env *env, const char *path, sl_error *err)
+{
+    *directory = (sl_directory){.env = env, .lock = -1, .temporary = !path};
+    if (!path)
+        return open_temporary(directory, err);
+    sl_status status = access(path, F_OK) == 0 ? SL_OK : create(env, path, err);
+    if (status == SL_OK)
+        status = take(directory, path, err);
+    return status == SL_OK ? check_is_ours(directory, path, err) : status;
+}
+
+void sl_directory_close(sl_directory *directory)
+{
+    if (!directory->env)
+        return;
+    if (directory->temporary && directory->path)
+        sl_remove_tree(directory->path, NULL, NULL);
+    if (directory->lock >= 0)
+        close(directory->lock);
+    sl_free(&directory->env->memory, directory->path);
+    *directory = (sl_directory){0};
+}

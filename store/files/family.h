@@ -1,0 +1,61 @@
+/* How one column family keeps, writes and caches its cells. */
+#ifndef STORE_FILES_FAMILY_H
+#define STORE_FILES_FAMILY_H
+
+#include "store/hfile/writer.h"
+
+/* A block that is all but full and then takes the largest cell must stay within SL_MAX_BLOCK_SIZE. */
+enum {
+    SL_MAX_CELL_SIZE = 32 * 1024 * 1024, /* qualifier and value */
+    SL_MAX_FAMILY_BLOCK_SIZE = 24 * 1024 * 1024,
+};
+
+typedef enum sl_keep_deleted {
+    SL_KEEP_DELETED_FALSE,
+    SL_KEEP_DELETED_TRUE,
+    SL_KEEP_DELETED_TTL,
+} sl_keep_deleted;
+
+typedef struct sl_cache_policy {
+    bool data_on_read, in_memory;
+    bool data_on_write, index_on_write, blooms_on_write;
+    bool compacted_on_write;
+    int64_t compacted_on_write_limit; /* on the size of a compaction's input */
+    bool prefetch;
+    uint64_t owner;         /* the tag on this family's blocks */
+    size_t table_name_size; /* a block cached on write weighs it */
+} sl_cache_policy;
+
+/* Which files a minor compaction takes. */
+typedef struct sl_compaction_policy {
+    int32_t min_files, max_files;
+    int32_t blocking_files; /* with this many, a cheap compaction comes before a thorough one */
+    int64_t min_size, max_size;
+    float ratio;
+} sl_compaction_policy;
+
+typedef struct sl_family {
+    char name[SL_MAX_FAMILY_SIZE + 1]; /* a legal name holds no zero byte */
+    uint8_t name_size;
+    int32_t max_versions, min_versions;
+    int64_t ttl_ms; /* SL_LATEST for ever */
+    sl_keep_deleted keep_deleted;
+    int64_t keep_markers_ms; /* how long a compaction spares delete markers */
+    bool drop_expired_files;
+
+    int64_t max_row_size;
+    bool always_pread;
+    int64_t pread_max_bytes;
+    int64_t cells_per_time_check;
+
+    sl_cache_policy cache;
+    sl_compaction_policy compaction;
+    sl_hfile_options file;
+} sl_family;
+
+static inline sl_bytes sl_family_name(const sl_family *family)
+{
+    return (sl_bytes){(const uint8_t *)family->name, family->name_size};
+}
+
+#endif

@@ -1,0 +1,237 @@
+#include "store/files/store_file.h"
+
+#include "store/hfile/wire.h"
+#include <unistd.h>
+
+#include "blockcache/jvm_sizes.h"
+
+static sl_bytes root_key_at(const void *root, size_t index)
+{
+    return ((const sl_index_entry *)root)[index].key;
+}
+
+sl_status sl_store_file_open(sl_store_context *context, const sl_family *family, const char *path,
+                             uint64_t id, int64_t bulk_sequence_id, sl_store_file **out, sl_error *err)
+{
+    *out = NULL;
+    sl_hfile *hfile;
+    sl_status status = sl_hfile_open(context->env, path, &hfile, err);
+    if (status != SL_OK)
+        return status;
+    sl_store_file *file = sl_alloc(context->memory, sizeof *file);
+    sl_signposts signposts;
+    if (!file ||
+        !sl_signposts_build(&signposts, context->memory, root_key_at, hfile->root, hfile->root_count, 1)) {
+        sl_free(context->memory, file);
+        sl_hfile_close(hfile);
+        return sl_out_of_memory(err);
+    }
+    *file = (sl_store_file){.context = context,
+                            .family = family,
+                            .hfile = hfile,
+                            .root_signposts = signposts,
+                            .rows = hfile->root_count > 0 ? sl_row_span_of(sl_hfile_first_row(hfile),
+                                                                           sl_cell_row(&hfile->last_key))
+                                                          : (sl_row_span){0},
+                            .id = id,
+                            .sequence_id = bulk_sequence_id >= 0 ? bulk_sequence_id : hfile->max_sequence_id,
+                            .bulk_loaded = bulk_sequence_id >= 0,
+                            .shared_handle = SL_NEW_FILE_HANDLE};
+    *out = file;
+    return SL_OK;
+}
+
+void sl_store_file_close(sl_store_file *file)
+{
+    if (!file)
+        return;
+    sl_hfile_close(file->hfile);
+    sl_free(file->context->memory, file->root_signposts.marks);
+    sl_free(file->context->memory, file);
+}
+
+void sl_store_file_delete(sl_store_file *file)
+{
+    if (file)
+        unlink(file->hfile->file.path);
+    sl_store_file_close(file);
+}
+
+size_t sl_store_file_evict(const sl_store_file *file)
+{
+    return sl_cache_remove_file(file->context->cache, file->id);
+}
+
+int64_t sl_store_file_newest(const sl_store_file *file)
+{
+    const sl_hfile *hfile = file->hfile;
+    return hfile->has_time_span && hfile->cell_count > 0 ? hfile->time_span.newest : SL_LATEST;
+}
+
+void sl_label_block(sl_block *block, const sl_family *family, uint64_t file)
+{
+    block->cached.key.file = file;
+    block->cached.owner = family->cache.owner;
+    block->cached.disk_size = block->disk_size;
+    block->cached.knows_next_size = block->next_disk_size > 0;
+}
+
+/* Index and bloom blocks are cached whatever the family says. A block of unknown kind might be one of them.
+ */
+static bool is_cached_on_read(const sl_cache_policy *policy, sl_block_kind kind)
+{
+    return policy->data_on_read || (kind != SL_KIND_DATA && kind != SL_KIND_OTHER) ||
+           (policy->prefetch && kind == SL_KIND_DATA);
+}
+
+static bool means_to_cache(const sl_store_file *file, sl_block_request request)
+{
+    return request.cache && is_cached_on_read(&file->family->cache, request.kind);
+}
+
+static sl_block_hold look_up(const sl_store_file *file, sl_block_request request)
+{
+    const sl_cache_policy *policy = &file->family->cache;
+    if (!is_cached_on_read(policy, request.kind) && !policy->data_on_write)
+        return (sl_block_hold){0};
+    sl_block_key key = {file->id, request.offset};
+    sl_block_hold hold = sl_cache_get(file->context->cache, key, request.kind, false);
+    if (!hold.block && means_to_cache(file, request))
+        hold = sl_cache_get(file->context->cache, key, request.kind, true);
+    return hold;
+}
+
+static void count_file_read(sl_io_counters *io, sl_file_handle *handle, sl_block_request request,
+                            const sl_block *block)
+{
+    io->block_reads++;
+    io->file_bytes += block->disk_size + (handle->known_header == request.offset ? 0 : SL_BLOCK_HEADER_SIZE);
+    if (block->next_disk_size > 0)
+        handle->known_header = request.offset + block->disk_size;
+}
+
+/* Sets what the block weighs in the LRU cache, and returns whether HBase would have read it off the heap. */
+static bool weigh(const sl_store_file *file, sl_block_request request, sl_block *block)
+{
+    size_t unpacked = SL_BLOCK_HEADER_SIZE + (size_t)block->payload_size;
+    /* An uncompressed block stays in the buffer that it was read into, with its checksums and the next
+     * header. */
+    size_t buffer = file->hfile->format.compression == SL_COMPRESSION_NONE
+                        ? (size_t)block->disk_size + SL_BLOCK_HEADER_SIZE
+                        : unpacked;
+    bool bound_for_lru =
+        means_to_cache(file, request) && (!sl_cache_has_buckets(file->context->cache) ||
+                                          (request.kind != SL_KIND_UNKNOWN && request.kind != SL_KIND_DATA));
+    bool off_heap = !bound_for_lru && buffer >= SL_JVM_SMALLEST_POOLED_BUFFER;
+    block->cached.heap_size = sl_jvm_block(off_heap ? unpacked : buffer);
+    return off_heap;
+}
+
+static sl_status read_from_file(sl_store_file *file, sl_file_handle *handle, sl_block_request request,
+                                sl_fetched_block *out, sl_error *err)
+{
+    sl_block *block;
+    sl_status status = sl_hfile_read_block(file->hfile, request.offset, request.disk_size, &block, err);
+    if (status != SL_OK)
+        return status;
+    count_file_read(&file->context->io, handle, request, block);
+    const sl_cache_policy *policy = &file->family->cache;
+    sl_label_block(block, file->family, file->id);
+    bool off_heap = weigh(file, request, block);
+    if (request.cache && is_cached_on_read(policy, block->cached.kind) &&
+        !sl_cache_insert(file->context->cache, &block->cached, policy->in_memory)) {
+        sl_block_release(block);
+        return sl_out_of_memory(err);
+    }
+    *out = (sl_fetched_block){.hold = {.block = &block->cached}, .off_heap = off_heap};
+    return SL_OK;
+}
+
+static uint64_t bytes_of_hit(const sl_cached_block *cached)
+{
+    const sl_block *block = (const sl_block *)cached;
+    return block->disk_size + (block->next_disk_size > 0 ? SL_BLOCK_HEADER_SIZE : 0);
+}
+
+/* HBase has this block in its cache, so the read counts as nothing. */
+static sl_status refill(const sl_store_file *file, sl_block *block, sl_error *err)
+{
+    sl_block *same;
+    int64_t offset = block->cached.key.offset;
+    sl_status status = sl_hfile_read_block(file->hfile, offset, block->disk_size, &same, err);
+    if (status != SL_OK)
+        return status;
+    if (same->type == block->type) {
+        sl_block_refill(block, same);
+        sl_cache_note_refill(file->context->cache, &block->cached);
+    } else {
+        status =
+            sl_damaged_at(err, file->hfile->file.path, offset, "the block has changed since it was read");
+    }
+    sl_block_release(same);
+    return status;
+}
+
+sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_block_request request,
+                              sl_fetched_block *out, sl_error *err)
+{
+    if (request.offset < 0 || request.offset >= file->hfile->load_on_open_offset)
+        return sl_damaged_at(err, file->hfile->file.path, request.offset, "no block can lie here");
+    sl_block_hold hold = look_up(file, request);
+    if (hold.block) {
+        sl_block *block = (sl_block *)hold.block;
+        sl_status status = block->data.data ? SL_OK : refill(file, block, err);
+        if (status != SL_OK) {
+            sl_cache_release(file->context->cache, hold);
+            return status;
+        }
+        file->context->io.cache_bytes += bytes_of_hit(hold.block);
+        *out = (sl_fetched_block){.hold = hold, .off_heap = hold.pinned};
+    } else {
+        sl_status status = read_from_file(file, handle, request, out, err);
+        if (status != SL_OK)
+            return status;
+    }
+    if (request.kind == SL_KIND_UNKNOWN || request.kind == out->hold.block->kind)
+        return SL_OK;
+    sl_cache_release(file->context->cache, out->hold);
+    return sl_damaged_at(err, file->hfile->file.path, request.offset,
+                         "the block is not of the kind that the index promises");
+}
+
+bool sl_store_file_has_cached_index(const sl_store_file *file, int64_t offset)
+{
+    const sl_cached_block *block = sl_cache_peek(file->context->cache, (sl_block_key){file->id, offset});
+    return block && block->kind == SL_KIND_INDEX;
+}
+
+void sl_store_file_hit_index(const sl_store_file *file, int64_t offset, size_t times)
+{
+    const sl_cached_block *block = sl_cache_peek(file->context->cache, (sl_block_key){file->id, offset});
+    file->context->io.cache_bytes += times * bytes_of_hit(block);
+    sl_cache_hit(file->context->cache, block, times);
+}
+
+void sl_store_file_prefetch(sl_store_file *file)
+{
+    const sl_cache_policy *policy = &file->family->cache;
+    sl_cache *cache = file->context->cache;
+    sl_file_handle handle = SL_NEW_FILE_HANDLE;
+    sl_block_request request = {.kind = SL_KIND_UNKNOWN};
+    bool fits = policy->prefetch && policy->data_on_read;
+    size_t data_blocks = 0;
+    while (fits && request.offset < file->hfile->load_on_open_offset) {
+        request.cache = !sl_cache_prefetch_skips(cache, (sl_block_key){file->id, request.offset});
+        sl_fetched_block fetched;
+        if (read_from_file(file, &handle, request, &fetched, NULL) != SL_OK)
+            return;
+        const sl_block *block = (const sl_block *)fetched.hold.block;
+        fits = !request.cache || policy->in_memory || sl_cache_prefetch_fits(cache, &block->cached);
+        data_blocks += block->type == SL_BLOCK_DATA;
+        request.offset += block->disk_size;
+        request.disk_size = block->next_disk_size;
+        sl_cache_release(cache, fetched.hold);
+    }
+    if (fits)
+        sl_cache_prefetch_finished(cache, file->id, data_blocks);
+}

@@ -1,0 +1,2 @@
+libcore_la_SOURCES += \
+	store/memstore/memstore.c store/memstore/memstore.h

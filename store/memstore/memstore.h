@@ -1,0 +1,60 @@
+/* A family's unflushed cells, sorted in a skip list. A cell never moves, so a cursor survives later writes.
+ */
+#ifndef STORE_MEMSTORE_MEMSTORE_H
+#define STORE_MEMSTORE_MEMSTORE_H
+
+#include "store/base/arena.h"
+#include "store/base/context.h"
+#include "store/read/cursor.h"
+
+enum {
+    SL_MEMSTORE_LEVELS = 14,
+};
+
+/* A KeyValue with its tags follows the links. */
+typedef struct sl_memstore_node {
+    int64_t sequence_id;
+    uint16_t tags_size;
+    uint8_t levels;
+    struct sl_memstore_node *next[];
+} sl_memstore_node;
+
+typedef struct sl_memstore {
+    sl_arena arena;
+    size_t references;
+    sl_memstore_node *head;
+    sl_memstore_node *finger[SL_MEMSTORE_LEVELS]; /* on each level, the node at or before the last insert */
+    uint64_t random;
+    size_t cell_count;
+    int64_t heap_size; /* as HBase counts it towards a flush */
+    sl_time_span time_span;
+    bool has_tags;
+    bool may_hide_cells; /* it has a marker, or two cells in one column */
+} sl_memstore;
+
+/* NULL when memory has run out. */
+sl_memstore *sl_memstore_new(const sl_allocator *memory);
+
+/* Accepts NULL. It is freed once its cursors are closed too. */
+void sl_memstore_release(sl_memstore *memstore);
+
+/* A write takes two steps so that a batch is all or nothing: the first copies the cell and may fail, giving
+ * NULL; the second cannot. A cell equal in key and sequence id is replaced. */
+sl_memstore_node *sl_memstore_prepare(sl_memstore *memstore, const sl_cell *cell);
+void sl_memstore_insert(sl_memstore *memstore, sl_memstore_node *node);
+
+static inline void sl_memstore_node_cell(const sl_memstore_node *node, sl_cell *cell)
+{
+    sl_cell_read_key_value(cell, (const uint8_t *)(node->next + node->levels));
+    cell->tags_size = node->tags_size;
+    cell->sequence_id = node->sequence_id;
+}
+
+/* The last node before the key, or with no key the very last; `head` if there is none. */
+const sl_memstore_node *sl_memstore_before(const sl_memstore *memstore, const sl_cell *key);
+
+/* Stands on the first cell that is visible at the read point. Without one, *out is NULL. */
+sl_status sl_memstore_cursor_open(sl_memstore *memstore, sl_store_context *context, int64_t read_point,
+                                  sl_cursor **out, sl_error *err);
+
+#endif

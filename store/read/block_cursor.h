@@ -1,0 +1,105 @@
+/* A position among all the cells of one store file, moved with exactly the block reads that HBase makes. It
+ * is the lower half of a file cursor, which adds read points, lazy seeks and walking backwards. */
+#ifndef STORE_READ_BLOCK_CURSOR_H
+#define STORE_READ_BLOCK_CURSOR_H
+
+#include "blockcache/jvm_sizes.h"
+#include "store/base/vector.h"
+#include "store/files/store_file.h"
+#include "store/read/cursor.h"
+
+enum {
+    SL_LONGEST_INDEX_PATH = 4,
+    SL_SCAN_LOOK_AHEAD = 1024, /* bytes: what a scan asks the processor to fetch before it gets there */
+};
+
+typedef struct sl_block_cursor {
+    sl_cursor base; /* this half keeps `next_block_key` and `uncharged_block_bytes` */
+    sl_store_file *file;
+    sl_block_format format;
+    sl_file_handle *handle;
+    sl_file_handle own_handle;
+    bool cache_blocks;
+
+    const sl_block *block; /* NULL before the first move and after the last cell */
+    sl_fetched_block fetched;
+    uint32_t index;
+    sl_cell cell;
+    SL_VECTOR(sl_block_hold) passed; /* a reply may still point into these */
+
+    bool in_last_block; /* the index said so */
+    sl_cell bound;      /* behind `next_block_key` */
+    sl_buffer bound_storage;
+    sl_buffer next_bound; /* where a search keeps its bound until it has succeeded */
+
+    /* The last walk down the index: the data block that it found, or -1, and the first blocks on its way. */
+    int64_t located;
+    int64_t index_path[SL_LONGEST_INDEX_PATH];
+} sl_block_cursor;
+
+/* The cursor must not move in memory afterwards. */
+void sl_block_cursor_init(sl_block_cursor *cursor, sl_store_file *file, bool cache_blocks, bool streaming);
+void sl_block_cursor_destroy(sl_block_cursor *cursor);
+void sl_block_cursor_shipped(sl_block_cursor *cursor);
+
+/* Releases those of the passed blocks that are not pinned, which changes no counter. */
+void sl_block_cursor_lighten(sl_block_cursor *cursor);
+
+/* Whether a walk down the index to the cursor's block is known to find all its blocks cached. If so, the
+ * second counts that many walks without making them. */
+bool sl_block_cursor_path_is_cached(const sl_block_cursor *cursor);
+void sl_block_cursor_count_walks(const sl_block_cursor *cursor, size_t walks);
+
+/* The moves return SL_OK on `cell`, SL_END or a failure. After a failure `index` and `cell` may be of another
+ * block, so the cursor can only be destroyed. */
+sl_status sl_block_cursor_first(sl_block_cursor *cursor, sl_error *err);
+sl_status sl_block_cursor_seek(sl_block_cursor *cursor, const sl_cell *key, sl_error *err);
+sl_status sl_block_cursor_reseek(sl_block_cursor *cursor, const sl_cell *key, sl_error *err);
+
+/* To the last cell before the key. With SL_END the cursor stays where it was. */
+sl_status sl_block_cursor_seek_before(sl_block_cursor *cursor, const sl_cell *key, sl_error *err);
+
+sl_status sl_block_cursor_next_block(sl_block_cursor *cursor, sl_error *err);
+
+static SL_ALWAYS_INLINE bool sl_block_cells_are_views(const sl_block_format *format)
+{
+    return format->encoding == SL_ENCODING_NONE || format->encoding == SL_ENCODING_ROW_INDEX_V1;
+}
+
+/* What HBase's objects for `count` cells of such a block weigh. `size` sums their KeyValues. */
+static SL_ALWAYS_INLINE size_t sl_block_untagged_weight(const sl_block_format *format, size_t count,
+                                                        size_t size, bool off_heap)
+{
+    return sl_block_cells_are_views(format)
+               ? sl_jvm_block_cells(count, size)
+               : sl_jvm_decoded_cells(count, size - count * (SL_KEY_VALUE_HEADER + SL_KEY_OVERHEAD),
+                                      off_heap);
+}
+
+static SL_ALWAYS_INLINE uint32_t sl_block_cell_weight(const sl_block_format *format, const sl_cell *cell)
+{
+    /* A decoded cell holds its tags without their length. */
+    size_t left_out = cell->tags_size > 0 && !sl_block_cells_are_views(format) ? SL_TAGS_HEADER : 0;
+    return (uint32_t)sl_block_untagged_weight(format, 1, sl_cell_size(cell) - left_out, cell->in_byte_buffer);
+}
+
+static SL_ALWAYS_INLINE void sl_block_cursor_stand_on(sl_block_cursor *cursor, uint32_t index)
+{
+    sl_cell *cell = &cursor->cell;
+    cursor->index = index;
+    sl_block_cell(cursor->block, &cursor->format, index, cell);
+    cell->in_byte_buffer = cursor->fetched.off_heap;
+    cell->heap_size = sl_block_cell_weight(&cursor->format, cell);
+}
+
+/* Only on a cell. */
+static SL_ALWAYS_INLINE sl_status sl_block_cursor_next(sl_block_cursor *cursor, sl_error *err)
+{
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a move that succeeded has left a block */
+    if (cursor->index + 1 == cursor->block->cell_count)
+        return sl_block_cursor_next_block(cursor, err);
+    sl_block_cursor_stand_on(cursor, cursor->index + 1);
+    return SL_OK;
+}
+
+#endif

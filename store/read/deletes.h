@@ -1,0 +1,42 @@
+/* The delete markers seen so far in one row of one family. They sort before the cells that they hide. */
+#ifndef STORE_READ_DELETES_H
+#define STORE_READ_DELETES_H
+
+#include "store/base/cell.h"
+#include "store/base/kept_bytes.h"
+#include "store/base/vector.h"
+
+typedef struct sl_deletes {
+    bool any;
+    bool has_family_marker;
+    int64_t family_timestamp;
+    SL_VECTOR(int64_t) family_versions; /* descending */
+    uint8_t column_marker;              /* its type, or 0 */
+    int64_t column_timestamp;
+    sl_kept_bytes qualifier;
+} sl_deletes;
+
+typedef enum sl_hidden {
+    SL_VISIBLE,
+    SL_VERSION_HIDDEN,
+    SL_COLUMN_HIDDEN, /* this version and all older ones */
+    SL_BEFORE_MARKER, /* the cell has come out of order */
+} sl_hidden;
+
+void sl_deletes_init(sl_deletes *deletes, const sl_allocator *memory);
+void sl_deletes_destroy(sl_deletes *deletes);
+
+static inline void sl_deletes_reset(sl_deletes *deletes)
+{
+    deletes->any = deletes->has_family_marker = false;
+    deletes->family_versions.count = 0;
+    deletes->column_marker = 0;
+    deletes->qualifier.bytes.size = 0;
+}
+
+/* False when memory has run out. */
+bool sl_deletes_add(sl_deletes *deletes, const sl_cell *marker);
+
+sl_hidden sl_deletes_check(sl_deletes *deletes, const sl_cell *cell);
+
+#endif

@@ -1,0 +1,20 @@
+libcore_la_SOURCES += \
+	store/read/block_cursor.c store/read/block_cursor.h \
+	store/read/budget.h \
+	store/read/columns.c store/read/columns.h \
+	store/read/cursor.c store/read/cursor.h \
+	store/read/deletes.c store/read/deletes.h \
+	store/read/file_choice.c store/read/file_choice.h \
+	store/read/file_cursor.c store/read/file_cursor.h \
+	store/read/filter.h \
+	store/read/matcher.c store/read/matcher.h \
+	store/read/memstore_cursor.c \
+	store/read/merge.c store/read/merge.h \
+	store/read/plain_cells.c store/read/plain_cells.h \
+	store/read/plain_rows.c store/read/plain_rows.h \
+	store/read/read.h \
+	store/read/row_run.h \
+	store/read/sources.c store/read/sources.h \
+	store/read/store_scanner.c store/read/store_scanner.h \
+	store/read/trace.c store/read/trace.h \
+	store/read/verdict.h

@@ -1,0 +1,202 @@
+#include "store/read/matcher.h"
+
+void sl_matcher_init(sl_matcher *matcher, const sl_allocator *memory, const sl_family *family,
+                     const sl_family_read *read, sl_rewrite_rules rules)
+{
+    bool raw = read->read->raw;
+    int32_t available = raw ? INT32_MAX : family->max_versions;
+    int32_t wanted = read->read->max_versions < available ? read->read->max_versions : available;
+    sl_kept_bytes nothing = {.storage = {.memory = memory}};
+    *matcher = (sl_matcher){.family = family,
+                            .read = read,
+                            .rules = rules,
+                            .row = nothing,
+                            .columns = {.named = read->qualifiers,
+                                        .named_count = read->qualifier_count,
+                                        .min_versions = family->min_versions,
+                                        .max_versions = read->filter ? available : wanted,
+                                        .oldest_unexpired = raw ? 0 : read->now - family->ttl_ms,
+                                        .qualifier = nothing},
+                            .max_filtered_versions = wanted,
+                            .filtered_row = nothing,
+                            .filtered_qualifier = nothing};
+    sl_deletes_init(&matcher->deletes, memory);
+}
+
+void sl_matcher_destroy(sl_matcher *matcher)
+{
+    sl_buffer_free(&matcher->row.storage);
+    sl_buffer_free(&matcher->columns.qualifier.storage);
+    sl_buffer_free(&matcher->filtered_row.storage);
+    sl_buffer_free(&matcher->filtered_qualifier.storage);
+    sl_deletes_destroy(&matcher->deletes);
+}
+
+sl_status sl_matcher_detach(sl_matcher *matcher, sl_error *err)
+{
+    bool copied = sl_kept_bytes_detach(&matcher->row) && sl_kept_bytes_detach(&matcher->columns.qualifier) &&
+                  sl_kept_bytes_detach(&matcher->deletes.qualifier) &&
+                  sl_kept_bytes_detach(&matcher->filtered_row) &&
+                  sl_kept_bytes_detach(&matcher->filtered_qualifier);
+    return copied ? SL_OK : sl_out_of_memory(err);
+}
+
+sl_status sl_matcher_begin_row(sl_matcher *matcher, const sl_cell *cell, sl_error *err)
+{
+    matcher->in_row = true;
+    sl_columns_reset(&matcher->columns);
+    sl_deletes_reset(&matcher->deletes);
+    return sl_kept_bytes_set_row(&matcher->row, cell, err);
+}
+
+static sl_verdict leave_column(sl_matcher *matcher, const sl_cell *cell, sl_skip_reason reason)
+{
+    return sl_leave(reason, sl_columns_finish(&matcher->columns, cell));
+}
+
+static bool own_ttl_has_passed(const sl_cell *cell, int64_t now)
+{
+    int64_t ttl = sl_cell_ttl(cell);
+    /* The sum wraps round as Java's does. */
+    return ttl != SL_LATEST && (int64_t)((uint64_t)cell->timestamp + (uint64_t)ttl) < now;
+}
+
+static sl_move further(sl_move a, sl_move b)
+{
+    return a > b ? a : b;
+}
+
+static sl_verdict count_filtered_version(sl_matcher *matcher, const sl_cell *cell, sl_move move)
+{
+    if (!sl_bytes_equal(matcher->filtered_qualifier.bytes, sl_cell_qualifier(cell)) ||
+        !sl_bytes_equal(matcher->filtered_row.bytes, sl_cell_row(cell))) {
+        matcher->filtered_row.bytes = sl_cell_row(cell);
+        matcher->filtered_qualifier.bytes = sl_cell_qualifier(cell);
+        matcher->filtered_versions = 0;
+    }
+    sl_verdict verdict = ++matcher->filtered_versions <= matcher->max_filtered_versions
+                             ? sl_take(move)
+                             : sl_leave(SL_SKIP_VERSION, further(move, SL_MOVE_NEXT_COLUMN));
+    if (verdict.move == SL_MOVE_NEXT_COLUMN)
+        sl_columns_finish(&matcher->columns, cell);
+    return verdict;
+}
+
+/* For a cell that would be taken, with `move` to follow. The longer of the two moves wins. */
+static sl_verdict ask_filter(sl_matcher *matcher, const sl_cell *cell, sl_move move)
+{
+    switch (sl_filter_judge(matcher->read->filter, cell)) {
+    case SL_FILTER_INCLUDE:
+        return count_filtered_version(matcher, cell, move);
+    case SL_FILTER_INCLUDE_AND_NEXT_COL:
+        return count_filtered_version(matcher, cell, further(move, SL_MOVE_NEXT_COLUMN));
+    case SL_FILTER_INCLUDE_AND_SEEK_NEXT_ROW:
+        return count_filtered_version(matcher, cell, SL_MOVE_NEXT_ROW);
+    case SL_FILTER_SKIP:
+        return sl_leave(SL_SKIP_FILTER, move);
+    case SL_FILTER_NEXT_COL:
+        return move == SL_MOVE_NEXT_ROW ? sl_leave(SL_SKIP_FILTER, move)
+                                        : leave_column(matcher, cell, SL_SKIP_FILTER);
+    case SL_FILTER_SEEK_NEXT_USING_HINT:
+        return sl_leave(SL_SKIP_FILTER, SL_MOVE_TO_HINT);
+    default:
+        return sl_leave(SL_SKIP_FILTER, SL_MOVE_NEXT_ROW);
+    }
+}
+
+static inline sl_verdict judge_for_read(sl_matcher *matcher, const sl_cell *cell)
+{
+    sl_time_range range = matcher->read->time_range;
+    if (cell->timestamp >= range.max || cell->timestamp < range.min) {
+        if (!sl_is_all_time(range))
+            return cell->timestamp < range.min ? leave_column(matcher, cell, SL_SKIP_TIME_RANGE)
+                                               : sl_leave(SL_SKIP_TIME_RANGE, SL_MOVE_NEXT_CELL);
+    }
+    sl_columns *columns = &matcher->columns;
+    sl_verdict verdict = columns->named_count > 0 ? sl_columns_count_named(columns, cell)
+                                                  : sl_columns_count_any(columns, cell, true);
+    return !verdict.skipped && matcher->read->filter ? ask_filter(matcher, cell, verdict.move) : verdict;
+}
+
+static sl_verdict judge_marker_for_read(sl_matcher *matcher, const sl_cell *marker)
+{
+    /* A family that keeps deleted cells lets a read see past the markers that are newer than its time range.
+     */
+    sl_time_range range = matcher->read->time_range;
+    bool applies =
+        sl_is_all_time(range) ||
+        (marker->timestamp >= range.min &&
+         (marker->timestamp < range.max || matcher->family->keep_deleted == SL_KEEP_DELETED_FALSE));
+    bool noted = !applies || sl_deletes_add(&matcher->deletes, marker);
+    return sl_leave(SL_SKIP_MARKER, noted ? SL_MOVE_NEXT_CELL : SL_MOVE_OUT_OF_MEMORY);
+}
+
+static sl_verdict judge_marker_for_rewrite(sl_matcher *matcher, const sl_cell *marker)
+{
+    if (marker->sequence_id > matcher->rules.oldest_read_point)
+        return sl_take(SL_MOVE_NEXT_CELL);
+    const sl_family *family = matcher->family;
+    bool keeps_hidden_cells = family->keep_deleted == SL_KEEP_DELETED_TRUE ||
+                              (family->keep_deleted == SL_KEEP_DELETED_TTL &&
+                               marker->timestamp >= matcher->columns.oldest_unexpired);
+    if (!keeps_hidden_cells && !sl_deletes_add(&matcher->deletes, marker))
+        return sl_leave(SL_SKIP_MARKER, SL_MOVE_OUT_OF_MEMORY);
+    if (matcher->rules.purpose == SL_FOR_REWRITE ||
+        (family->keep_markers_ms > 0 && marker->timestamp >= matcher->read->now - family->keep_markers_ms))
+        return sl_take(SL_MOVE_NEXT_CELL);
+    if (!keeps_hidden_cells)
+        return sl_leave(SL_SKIP_MARKER, SL_MOVE_NEXT_CELL);
+    if (marker->timestamp < matcher->rules.earliest_put)
+        return leave_column(matcher, marker, SL_SKIP_MARKER);
+    return sl_columns_count_any(&matcher->columns, marker, true);
+}
+
+sl_verdict sl_matcher_judge(sl_matcher *matcher, const sl_cell *cell)
+{
+    const sl_family_read *read = matcher->read;
+    sl_columns *columns = &matcher->columns;
+    if (read->filter && sl_filter_is_done(read->filter))
+        return sl_leave(SL_SKIP_FILTER, SL_MOVE_SCAN_ENDED);
+    if (!sl_matcher_is_in_row_of(matcher, cell))
+        return (sl_verdict){.move = SL_MOVE_ROW_ENDED};
+    if (sl_columns_done(columns))
+        return sl_leave(SL_SKIP_COLUMN, SL_MOVE_NEXT_ROW);
+    /* SL_OLDEST marks the stand-in key of a file that has nothing in this column. */
+    if (cell->timestamp < columns->oldest_unexpired &&
+        (columns->min_versions <= 0 || cell->timestamp == SL_OLDEST))
+        return leave_column(matcher, cell, SL_SKIP_EXPIRED);
+    if (cell->tags_size > 0 && own_ttl_has_passed(cell, read->now))
+        return sl_leave(SL_SKIP_EXPIRED, SL_MOVE_NEXT_CELL);
+
+    bool for_read = matcher->rules.purpose == SL_FOR_READ;
+    if (sl_cell_is_delete(cell) && !read->read->raw)
+        return for_read ? judge_marker_for_read(matcher, cell) : judge_marker_for_rewrite(matcher, cell);
+    sl_hidden hidden = matcher->deletes.any ? sl_deletes_check(&matcher->deletes, cell) : SL_VISIBLE;
+    if (hidden == SL_BEFORE_MARKER)
+        return sl_leave(SL_SKIP_DELETED, SL_MOVE_BEFORE_MARKER);
+    if (hidden != SL_VISIBLE)
+        return hidden == SL_COLUMN_HIDDEN ? leave_column(matcher, cell, SL_SKIP_DELETED)
+                                          : sl_leave(SL_SKIP_DELETED, SL_MOVE_NEXT_CELL);
+    if (for_read)
+        return judge_for_read(matcher, cell);
+    return sl_columns_count_any(columns, cell, cell->sequence_id <= matcher->rules.oldest_read_point);
+}
+
+sl_cell sl_matcher_next_column(const sl_matcher *matcher, const sl_cell *cell)
+{
+    const sl_bytes *name = sl_columns_next(&matcher->columns);
+    return name ? sl_first_on_column(sl_cell_row(cell), sl_cell_family(cell), *name)
+                : sl_last_on_column(cell);
+}
+
+sl_cell sl_matcher_next_column_seek(const sl_matcher *matcher, const sl_cell *cell)
+{
+    if (cell->qualifier_size > 0 || cell->type == SL_TYPE_MINIMUM)
+        return sl_matcher_next_column(matcher, cell);
+    /* Family markers lie among the versions of the empty qualifier and must not be jumped, so the seek goes
+     * only to the key that follows this one. */
+    sl_cell key = sl_last_on_column(cell);
+    key.timestamp = cell->timestamp;
+    key.type = cell->type == SL_PUT ? SL_TYPE_MINIMUM : cell->type == SL_DELETE ? SL_PUT : cell->type - 2;
+    return key;
+}

@@ -1,0 +1,57 @@
+/* Several cursors read as one. Reversed, rows descend while the cells of a row still ascend.
+ *
+ * Which cursor moves, and when, decides which blocks are read, so it follows HBase: a cursor is moved only
+ * while it is in front, and a lazy seek is finished only if its stand-in key comes to the front. A merge does
+ * not own its cursors; it marks one `spent` when it drops it. Moves return SL_OK, also at the end, or a
+ * failure. */
+#ifndef STORE_READ_MERGE_H
+#define STORE_READ_MERGE_H
+
+#include "store/base/vector.h"
+#include "store/read/cursor.h"
+
+typedef struct sl_merge {
+    sl_cursor *front;   /* NULL at the end */
+    sl_cursors waiting; /* a binary heap */
+    sl_cursor *few[4];  /* its room, unless it needs more */
+    bool reversed;
+} sl_merge;
+
+/* Begins again with these cursors, where they stand. The merge starts out zeroed but for `reversed`, and
+ * must not move in memory afterwards. */
+sl_status sl_merge_start(sl_merge *merge, const sl_allocator *memory, const sl_cursors *cursors,
+                         sl_error *err);
+void sl_merge_free(sl_merge *merge, const sl_allocator *memory);
+
+static inline const sl_cell *sl_merge_cell(const sl_merge *merge)
+{
+    return merge->front ? merge->front->cell : NULL;
+}
+
+/* The front cursor has been moved from outside: lets it wait its turn, or drops it. */
+sl_status sl_merge_requeue(sl_merge *merge, bool keep, sl_error *err);
+
+sl_status sl_merge_next_in_general(sl_merge *merge, sl_error *err);
+
+/* Only on a cell. */
+static inline sl_status sl_merge_next(sl_merge *merge, sl_error *err)
+{
+    if (merge->waiting.count > 0 || merge->reversed)
+        return sl_merge_next_in_general(merge, err);
+    sl_status status = merge->front->ops->next(merge->front, err);
+    return status == SL_END ? sl_merge_requeue(merge, false, err) : status;
+}
+
+typedef enum sl_seek_mode {
+    SL_SEEK_NOW,
+    SL_SEEK_LAZILY,
+    SL_SEEK_LAZILY_WITH_BLOOM,
+} sl_seek_mode;
+
+/* Onwards to the key, in the merge's direction. A reversed merge never seeks lazily. */
+sl_status sl_merge_seek(sl_merge *merge, const sl_cell *key, sl_seek_mode mode, sl_error *err);
+
+/* Reversed only: to the nearest row before this one. */
+sl_status sl_merge_previous_row(sl_merge *merge, sl_bytes row, sl_error *err);
+
+#endif

@@ -1,0 +1,34 @@
+/* What the scanners of an explained scan left out, and why. Other reads have no trace. */
+#ifndef STORE_READ_TRACE_H
+#define STORE_READ_TRACE_H
+
+#include "store/base/arena.h"
+#include "store/base/vector.h"
+#include "store/read/file_choice.h"
+#include "store/read/verdict.h"
+
+typedef struct sl_traced_file {
+    uint64_t id;
+    sl_bytes region, family;
+    int64_t cells, bytes;
+    sl_file_use use;
+} sl_traced_file;
+
+/* Start one as `sl_trace t = {.arena = {.memory = memory}};`. */
+typedef struct sl_trace {
+    sl_arena arena;
+    bool failed;     /* memory ran out, so something is missing */
+    sl_bytes region; /* the start row of the one that is being read */
+    SL_VECTOR(sl_traced_file) files;
+    int64_t skipped[SL_SKIP_REASON_COUNT];
+    int64_t seeks; /* the cells that they jump are never seen */
+} sl_trace;
+
+void sl_trace_destroy(sl_trace *trace);
+
+void sl_trace_enter_region(sl_trace *trace, sl_bytes start);
+
+/* A file that comes up again stays used, if it once was. */
+void sl_trace_file(sl_trace *trace, const sl_store_file *file, sl_file_use use);
+
+#endif

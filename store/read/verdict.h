@@ -1,0 +1,49 @@
+/* What a scanner is to do about the cell in front of it. */
+#ifndef STORE_READ_VERDICT_H
+#define STORE_READ_VERDICT_H
+
+#include <stdbool.h>
+
+typedef enum sl_move {
+    SL_MOVE_NEXT_CELL,
+    SL_MOVE_NEXT_COLUMN,
+    SL_MOVE_NEXT_ROW,
+    SL_MOVE_TO_HINT,
+    SL_MOVE_ROW_ENDED, /* the cell belongs to another row: stay on it */
+    SL_MOVE_SCAN_ENDED,
+    /* Failures: the cell sorts before a column or a marker that its row has shown. A flush during a reversed
+     * scan can bring that about. */
+    SL_MOVE_BEFORE_COLUMN,
+    SL_MOVE_BEFORE_MARKER,
+    SL_MOVE_OUT_OF_MEMORY,
+} sl_move;
+
+typedef enum sl_skip_reason {
+    SL_NOT_SKIPPED,
+    SL_SKIP_VERSION,
+    SL_SKIP_COLUMN,
+    SL_SKIP_TIME_RANGE,
+    SL_SKIP_EXPIRED,
+    SL_SKIP_MARKER,
+    SL_SKIP_DELETED,
+    SL_SKIP_FILTER,
+    SL_SKIP_OFFSET,
+    SL_SKIP_REASON_COUNT,
+} sl_skip_reason;
+
+typedef struct sl_verdict {
+    sl_skip_reason skipped;
+    sl_move move;
+} sl_verdict;
+
+static inline sl_verdict sl_take(sl_move then)
+{
+    return (sl_verdict){SL_NOT_SKIPPED, then};
+}
+
+static inline sl_verdict sl_leave(sl_skip_reason reason, sl_move then)
+{
+    return (sl_verdict){reason, then};
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* The files in recorded/ hold the traces (trace.h) of HBase 2.6.4's own filter classes on JDK 17, after a
+ * round trip through protobuf. A line gives either the cells for the lines after it, or a filter and its
+ * trace. A trace that ends in ? is where HBase crashed or looped. All but quirks.jsonl are random. */
+#include <stdio.h>
+
+#include "tests/engine/filter/trace.h"
+
+static void check_case(bench *b, const json_t *line, int number)
+{
+    const char *expected = json_string_value(json_object_get(line, "trace"));
+    bool reversed = json_is_true(json_object_get(line, "reversed"));
+    const char *trace = trace_of_json(b, json_object_get(line, "filter"), reversed);
+    size_t size = strlen(expected);
+    if (strncmp(trace, expected, expected[size - 1] == '?' ? size - 1 : size + 1) != 0)
+        fail_msg("line %d:\nHBase   %s\nscanlab %s\n%s", number, expected, trace, b->err.message);
+}
+
+static void check_file(bench *b, const char *path)
+{
+    FILE *file = fopen(path, "r");
+    assert_non_null(file);
+    int number = 0;
+    for (json_t *line; (line = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL)); json_decref(line)) {
+        number++;
+        if (json_object_get(line, "cells"))
+            bench_set_cells(b, json_object_get(line, "cells"));
+        else
+            check_case(b, line, number);
+    }
+    assert_true(feof(file) && number > 1);
+    fclose(file);
+}
+
+static void quirks_are_kept(void **state)
+{
+    check_file(*state, RECORDED "/quirks.jsonl");
+}
+
+static void random_trees_answer_as_in_hbase(void **state)
+{
+    check_file(*state, RECORDED "/trees.jsonl");
+}
+
+static void random_strings_parse_as_in_hbase(void **state)
+{
+    check_file(*state, RECORDED "/language.jsonl");
+}
+
+static void random_patterns_match_as_in_java(void **state)
+{
+    check_file(*state, RECORDED "/patterns.jsonl");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        bench_test(quirks_are_kept),
+        bench_test(random_trees_answer_as_in_hbase),
+        bench_test(random_strings_parse_as_in_hbase),
+        bench_test(random_patterns_match_as_in_java),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

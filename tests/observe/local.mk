@@ -1,0 +1,24 @@
+check_LTLIBRARIES += librandomscans.la
+librandomscans_la_SOURCES = tests/observe/random_scans.c tests/observe/random_scans.h
+librandomscans_la_CPPFLAGS = $(TEST_CPPFLAGS)
+
+check_PROGRAMS += tests/observe/test_shaking
+tests_observe_test_shaking_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_observe_test_shaking_LDADD = librandomscans.la libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/observe/test_explain
+tests_observe_test_explain_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_observe_test_explain_LDADD = librandomscans.la libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/observe/test_scans
+tests_observe_test_scans_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_observe_test_scans_LDADD = librandomscans.la libenginetest.la $(TEST_LIBS)
+
+if WITH_JAVA
+TESTS += tests/observe/test_stock_clients.sh
+endif
+EXTRA_DIST += tests/observe/java tests/observe/test_stock_clients.sh
+
+check_PROGRAMS += tests/observe/test_warnings
+tests_observe_test_warnings_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_observe_test_warnings_LDADD = libenginetest.la $(TEST_LIBS)

@@ -1,0 +1,325 @@
+/* Shaking changes how cells arrive, and never which. */
+#include "src/engine/server/scan_call.h"
+#include "tests/observe/random_scans.h"
+
+enum {
+    TABLES = 150,
+    SCANS_PER_TABLE = 25,
+    UNSPLIT_SCANS = 15,
+    SEEDS_TO_FIND_A_BUG = 20,
+};
+
+static int count_events(sl_server *server, const char *part)
+{
+    json_t *answer = ask(server, "{'op':'shake'}"), *event;
+    int count = 0;
+    size_t i;
+    json_array_foreach (find(answer, "events"), i, event) {
+        count += strstr(json_string_value(event), part) != NULL;
+    }
+    json_decref(answer);
+    return count;
+}
+
+/* What correct code can rely on: the error; or the results, with pieces joined and without cursors. */
+static json_t *outcome_of(sl_server *server, const json_t *step, bool pieces)
+{
+    json_t *answer = answer_to(server, step), *outcome = json_array(), *result, *cell;
+    json_array_append(outcome, find(answer, "error"));
+    size_t r, c;
+    json_array_foreach (find(answer, "results"), r, result) {
+        if (!pieces && !find(result, "cursor"))
+            json_array_append_new(outcome, json_pack("[OO]", find(result, "row"), find(result, "cells")));
+        json_array_foreach (pieces ? find(result, "cells") : NULL, c, cell) {
+            json_array_append_new(outcome, json_pack("[OO]", find(result, "row"), cell));
+        }
+    }
+    json_decref(answer);
+    return outcome;
+}
+
+static void assert_same_outcome(sl_server *calm, sl_server *shaken, json_t *step, int table)
+{
+    bool pieces = json_is_true(find(step, "allow_partial"));
+    json_t *got = outcome_of(shaken, step, pieces);
+    /* Even undisturbed, HBase's client can miscount pieces towards a limit. Whole rows are the measure. */
+    if (find(step, "limit") && !find(step, "batch"))
+        json_object_del(step, "allow_partial");
+    json_t *expected = outcome_of(calm, step, pieces);
+    if (!json_equal(expected, got))
+        fail_msg("table %d: %s\nexpected %s\ngot      %s\n%s", table, json_dumps(step, 0),
+                 json_dumps(expected, 0), json_dumps(got, 0), json_dumps(ask(shaken, "{'op':'shake'}"), 0));
+    json_decref(expected);
+    json_decref(got);
+}
+
+static void varied_scans_give_the_same_cells_when_shaken(void **state)
+{
+    (void)state;
+    static const char *const kinds[] = {"the reply ended inside",
+                                        "a heartbeat ended the reply after",
+                                        "empty heartbeat",
+                                        "lease was lost while the scan stood inside",
+                                        "region moved",
+                                        "split at",
+                                        "left alone"};
+    int seen[SL_COUNT_OF(kinds)] = {0};
+    for (int table = 1; table <= TABLES; table++) {
+        sl_server *calm = open_random_table((uint64_t)table), *shaken = open_random_table((uint64_t)table);
+        uint64_t random = (uint64_t)table;
+        for (int i = 0; i < SCANS_PER_TABLE; i++) {
+            /* Most scans meet a table that is still whole, and the rest the splits that pile up. */
+            run_step(shaken, "{'op':'shake','seed':%d}",
+                     5 * (table * 100 + i) + (i < UNSPLIT_SCANS ? i % 2 : 2 + i % 3));
+            json_t *step = random_scan(&random);
+            /* How far HBase's client miscounts batches towards a limit depends on the regions. */
+            if (i >= UNSPLIT_SCANS && find(step, "batch"))
+                json_object_del(step, "limit");
+            assert_same_outcome(calm, shaken, step, table);
+            json_decref(step);
+            for (size_t kind = 0; kind < SL_COUNT_OF(kinds); kind++)
+                seen[kind] += count_events(shaken, kinds[kind]);
+        }
+        sl_server_close(calm);
+        sl_server_close(shaken);
+    }
+    for (size_t kind = 0; kind < SL_COUNT_OF(kinds); kind++)
+        if (seen[kind] < TABLES / 3)
+            fail_msg("only %d events of \"%s\"", seen[kind], kinds[kind]);
+}
+
+/* Three rows of three cells, on a fresh server. */
+static void start_small(sl_server *server, const char *config, int seed)
+{
+    run_step(server, "{'op':'start','config':{%s}}", config);
+    run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
+    run_step(server,
+             "{'op':'load','table':'t','prefix':'r','rows':3,'columns':['f:a','f:b','f:c'],'value_bytes':1}");
+    run_step(server, "{'op':'shake','seed':%d}", seed);
+}
+
+static int64_t count_results(sl_server *server, const char *fields)
+{
+    json_t *answer = ask(server, "{'op':'scan','table':'t',%s}", fields);
+    int64_t count = number_at(answer, "count");
+    json_decref(answer);
+    return count;
+}
+
+static void any_twenty_seeds_in_a_row_find_the_usual_bugs(void **state)
+{
+    static const struct {
+        const char *fields;
+        int64_t assumed;
+    } bugs[] = {{"'allow_partial':true", 3},      {"'allow_partial':true,'batch':100", 3},
+                {"'need_cursor':true", 3},        {"'filter':['PageFilter',1]", 1},
+                {"'filter':['PageFilter',2]", 2}, {"'filter':['PageFilter',2],'reversed':true", 2}};
+    for (size_t bug = 0; bug < SL_COUNT_OF(bugs); bug++) {
+        for (int seed = 0, missed = 0; seed < 3 * SEEDS_TO_FIND_A_BUG; seed++) {
+            start_small(*state, "", seed);
+            missed = count_results(*state, bugs[bug].fields) == bugs[bug].assumed ? missed + 1 : 0;
+            if (missed == SEEDS_TO_FIND_A_BUG)
+                fail_msg("%s is not found by seed %d", bugs[bug].fields, seed);
+        }
+    }
+}
+
+static void rows_of_one_cell_are_shaken_too(void **state)
+{
+    int shaken = 0;
+    for (int seed = 0; seed < 100; seed += 5) {
+        start_small(*state, "", seed);
+        assert_int_equal(count_results(*state, "'columns':['f:a']"), 3);
+        shaken += count_events(*state, "after row") > 0;
+    }
+    assert_true(shaken > 5);
+}
+
+static json_t *events_of_seed(sl_server *server, int seed)
+{
+    start_small(server, "", seed);
+    count_results(server, "'allow_partial':true");
+    count_results(server, "'reversed':true");
+    json_t *answer = ask(server, "{'op':'shake','stop':true}");
+    assert_int_equal(number_at(answer, "seed"), seed);
+    json_t *events = json_incref(find(answer, "events"));
+    json_decref(answer);
+    return events;
+}
+
+static void a_seed_gives_the_same_events_again(void **state)
+{
+    for (int seed = -5; seed < 5; seed++) {
+        json_t *first = events_of_seed(*state, seed), *other = events_of_seed(*state, seed + 5),
+               *again = events_of_seed(*state, seed);
+        assert_true(json_equal(first, again));
+        assert_false(json_equal(first, other));
+        json_decref(first);
+        json_decref(other);
+        json_decref(again);
+    }
+}
+
+static void one_retry_is_enough_and_a_long_scan_stays_short(void **state)
+{
+    for (int seed = 0; seed < 10; seed++) {
+        start_small(*state, "'hbase.client.retries.number':1", seed);
+        run_step(
+            *state,
+            "{'op':'load','table':'t','prefix':'s','rows':3000,'columns':['f:a','f:b'],'value_bytes':1}");
+        json_t *answer = ask(*state, "{'op':'scan','table':'t','quiet':true}");
+        assert_int_equal(number_at(answer, "count"), 3003);
+        assert_in_range(number_at(answer, "metrics.RPC_CALLS"), 10, 100);
+        assert_in_range(number_at(answer, "metrics.RPC_RETRIES"), 0, 1);
+        json_decref(answer);
+    }
+}
+
+static void a_filter_that_needs_whole_rows_gets_them(void **state)
+{
+    for (int seed = 0; seed < 30; seed++) {
+        start_small(*state, "", seed);
+        assert_int_equal(count_results(*state, "'allow_partial':true,'filter':['SKIP',['KeyOnlyFilter']]"),
+                         3);
+        assert_int_equal(count_events(*state, "inside") + count_events(*state, "empty"), 0);
+    }
+}
+
+static void a_client_that_takes_no_partials_or_heartbeats_gets_none(void **state)
+{
+    sl_server *server = *state;
+    sl_error err;
+    sl_scan *scan = sl_scan_new();
+    sl_scan_reply reply;
+    sl_scan_reply_init(&reply, server->memory);
+    int calls = 0;
+    for (int seed = 0; seed < 30; seed++) {
+        start_small(server, "", seed);
+        sl_scan_request request = {.table = "t",
+                                   .region_id = sl_catalog_table(&server->catalog, "t")->regions.items[0]->id,
+                                   .scan = scan,
+                                   .call_number = -1,
+                                   .results = 100,
+                                   .handles_heartbeats = seed % 2};
+        size_t rows = 0;
+        do {
+            assert_ok(sl_server_scan(server, &request, &reply, &err));
+            assert_false(reply.heartbeat);
+            assert_int_equal(reply.cells.count, 3 * reply.results.count);
+            request.scanner_id = reply.scanner_id;
+            rows += reply.results.count;
+            calls++;
+        } while (reply.more_in_region);
+        assert_int_equal(rows, 3);
+    }
+    assert_true(calls > 45);
+    sl_scan_reply_destroy(&reply);
+    sl_scan_free(scan);
+}
+
+/* Each row is rewritten once it has been seen, as is one that lies ahead. */
+static void writes_and_flushes_during_a_scan_lose_no_row(void **state)
+{
+    for (int seed = 0; seed < 100; seed++) {
+        bool reversed = seed / 5 % 2;
+        start_small(*state, "", seed);
+        run_step(*state, "{'op':'open','table':'t','scanner':'s','caching':1,'reversed':%s}",
+                 reversed ? "true" : "false");
+        for (int row = 0; row < 3; row++) {
+            assert_answer(*state, "{'op':'next','scanner':'s','n':1,'quiet':true}", "{'count':1}");
+            run_step(*state, "{'op':'load','table':'t','prefix':'r','rows':3,'columns':['f:a','f:b','f:c'],'"
+                             "value_bytes':2}");
+            if (!reversed)
+                run_step(*state, "{'op':'flush','table':'t'}");
+        }
+        assert_answer(*state, "{'op':'next','scanner':'s'}", "{'count':0}");
+    }
+}
+
+static void a_region_with_another_scanner_is_not_split(void **state)
+{
+    start_small(*state, "", 0);
+    run_step(*state, "{'op':'shake','stop':true}");
+    run_step(*state, "{'op':'open','table':'t','scanner':'s','caching':1}");
+    run_step(*state, "{'op':'next','scanner':'s','n':1}");
+    run_step(*state, "{'op':'shake','seed':2}");
+    count_results(*state, "'quiet':true");
+    assert_answer(*state, "{'op':'regions','table':'t'}", "{'regions':['']}");
+    run_step(*state, "{'op':'close','scanner':'s'}");
+    count_results(*state, "'quiet':true");
+    assert_int_equal(count_events(*state, "split"), 1);
+    assert_answer(*state, "{'op':'files','table':'t'}", "{'files':[]}");
+}
+
+static void stopping_in_mid_row_loses_nothing(void **state)
+{
+    for (int seed = 0; seed < 20; seed++) {
+        start_small(*state, "", seed);
+        run_step(*state, "{'op':'open','table':'t','scanner':'s','caching':1,'allow_partial':true}");
+        json_t *first = ask(*state, "{'op':'next','scanner':'s','n':1}");
+        run_step(*state, "{'op':'shake','stop':true}");
+        int events = count_events(*state, "");
+        json_t *rest = ask(*state, "{'op':'next','scanner':'s'}"), *result;
+        size_t cells = json_array_size(find(first, "results.0.cells")), i;
+        json_array_foreach (find(rest, "results"), i, result) {
+            cells += json_array_size(find(result, "cells"));
+        }
+        assert_int_equal(cells, 9);
+        assert_int_equal(count_events(*state, ""), events);
+        json_decref(first);
+        json_decref(rest);
+    }
+}
+
+static void armed_faults_keep_their_own_schedule(void **state)
+{
+    start_small(*state, "", 1);
+    run_step(*state, "{'op':'fault','table':'t','kind':'lease_lapsed','always':true}");
+    assert_int_equal(count_results(*state, "'caching':1"), 3);
+    assert_int_equal(count_events(*state, ""), 0);
+}
+
+static void the_events_are_bounded(void **state)
+{
+    start_small(*state, "", 1);
+    for (int i = 0; i < 100; i++)
+        count_results(*state, "'quiet':true");
+    json_t *answer = ask(*state, "{'op':'shake'}");
+    assert_int_equal(json_array_size(find(answer, "events")), 200);
+    assert_true(number_at(answer, "omitted") > 0);
+    json_decref(answer);
+}
+
+static void the_step_checks_its_fields_and_start_ends_shaking(void **state)
+{
+    sl_error err;
+    assert_refused(try_step(*state, "{'op':'shake','seed':1,'stop':true}", NULL, &err), SL_BAD_STEP,
+                   "either");
+    assert_refused(try_step(*state, "{'op':'shake','seed':'x'}", NULL, &err), SL_BAD_STEP, "seed");
+    run_step(*state, "{'op':'shake','seed':1}");
+    run_step(*state, "{'op':'start'}");
+    json_t *answer = ask(*state, "{'op':'shake'}");
+    assert_null(find(answer, "seed"));
+    assert_true(json_is_array(find(answer, "events")));
+    json_decref(answer);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(varied_scans_give_the_same_cells_when_shaken),
+        server_test(any_twenty_seeds_in_a_row_find_the_usual_bugs),
+        server_test(rows_of_one_cell_are_shaken_too),
+        server_test(a_seed_gives_the_same_events_again),
+        server_test(one_retry_is_enough_and_a_long_scan_stays_short),
+        server_test(a_filter_that_needs_whole_rows_gets_them),
+        server_test(a_client_that_takes_no_partials_or_heartbeats_gets_none),
+        server_test(writes_and_flushes_during_a_scan_lose_no_row),
+        server_test(a_region_with_another_scanner_is_not_split),
+        server_test(stopping_in_mid_row_loses_nothing),
+        server_test(armed_faults_keep_their_own_schedule),
+        server_test(the_events_are_bounded),
+        server_test(the_step_checks_its_fields_and_start_ends_shaking),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

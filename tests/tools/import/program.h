@@ -1,0 +1,39 @@
+/* Runs the scanlab program in a scratch directory, and shows what a table holds. */
+#ifndef TESTS_TOOLS_IMPORT_PROGRAM_H
+#define TESTS_TOOLS_IMPORT_PROGRAM_H
+
+#include "src/scanlab.h"
+#include "store/files/directory.h"
+#include "tests/support/support.h"
+
+/* A test's state. `out` and `err` are the last command's, and `cells` the last table's. */
+typedef struct sandbox {
+    scratch_dir dir;
+    sl_buffer out, err, cells;
+} sandbox;
+
+int sandbox_make(void **state);
+int sandbox_remove(void **state);
+#define sandbox_test(test) cmocka_unit_test_setup_teardown(test, sandbox_make, sandbox_remove)
+
+sl_path sandbox_path(const sandbox *box, const char *name);
+void sandbox_write(const sandbox *box, const char *name, sl_bytes contents);
+
+/* Replaces the buffer's contents, and leaves a terminator after them. */
+void sandbox_read(const sandbox *box, const char *name, sl_buffer *into);
+
+/* A line of sh, in which `scanlab` is the program that has been built. Returns its status. */
+int sandbox_run(sandbox *box, const char *format, ...) SL_PRINTF(2, 3);
+
+/* For bytes that include zeros. */
+#define LITERAL(text) ((sl_bytes){(const uint8_t *)(text), sizeof(text) - 1})
+
+#define text_of(buffer) ((const char *)(buffer).data)
+
+/* Every version, each as "row family:qualifier@timestamp=value" and a line feed. */
+const char *cells_of(sandbox *box, sl_server *server, const char *table);
+
+/* The same, from the server directory "d". */
+const char *stored_cells(sandbox *box, const char *table);
+
+#endif
