@@ -130,7 +130,8 @@ SL_API sl_status sl_major_compact(sl_server *server, const char *table, sl_error
 /* Splits the region that holds the row, there. With no row, splits every region that has a middle. */
 SL_API sl_status sl_split(sl_server *server, const char *table, sl_bytes row, sl_error *err);
 
-/* Copies HFiles into the table, all or none. Each goes to the family that its cells name. */
+/* Copies HFiles into the table, all or none. A path is an HFile, which goes to the family that its cells
+ * name, or a directory with a folder of HFiles for each family, as HFileOutputFormat2 writes it. */
 SL_API sl_status sl_bulk_load(sl_server *server, const char *table, const char *const *paths, size_t count,
                               sl_error *err);
 

@@ -46,7 +46,11 @@ static bool is_newer(const sl_store_file *a, const sl_store_file *b)
 {
     if (a->sequence_id != b->sequence_id)
         return a->sequence_id > b->sequence_id;
-    return a->hfile->size != b->hfile->size ? a->hfile->size < b->hfile->size : a->id > b->id;
+    const sl_hfile *left = a->hfile, *right = b->hfile;
+    if (left->size != right->size)
+        return left->size < right->size;
+    return left->bulk_load_time != right->bulk_load_time ? left->bulk_load_time > right->bulk_load_time
+                                                         : a->id > b->id;
 }
 
 static void fit_reach(const sl_store_files *files, size_t new_file)

@@ -199,7 +199,7 @@ static sl_status check_payload(sl_block *block, const sl_block_format *format, s
         return find_cells(block, format, err);
     case SL_BLOCK_LEAF_INDEX:
     case SL_BLOCK_INTERMEDIATE_INDEX:
-        return sl_index_check_block(block, err);
+        return sl_index_check_block(block, sl_data_index_keys(format), err);
     case SL_BLOCK_BLOOM_CHUNK:
         return block->data.size > 0 ? SL_OK : sl_damaged(err, "the bloom chunk is empty");
     default:
@@ -256,7 +256,7 @@ static sl_status fill(owning_block *owner, const sl_block_format *format, sl_byt
     status = check_payload(block, format, err);
     /* Scans rely on the order. The writer or a bulk load has checked it, and a checksum vouches for it since.
      */
-    if (status == SL_OK && frame.checksum == SL_CHECKSUM_NULL)
+    if (status == SL_OK && frame.checksum == SL_CHECKSUM_NULL && !format->meta_order)
         status = sl_block_check_order(block, NULL, err);
     if (status == SL_OK && !put_up_signposts(block))
         return sl_out_of_memory(err);

@@ -1,7 +1,5 @@
 #include "store/hfile/bloom.h"
 
-#include <inttypes.h>
-
 #include "store/hfile/index.h"
 
 enum {
@@ -99,12 +97,12 @@ sl_status sl_bloom_read_meta(sl_bloom *bloom, sl_arena *arena, sl_bytes payload,
     if (in.failed || version != SL_BLOOM_VERSION || bloom->hash_count > MOST_HASHES ||
         bloom->chunk_count == 0)
         return sl_damaged(err, "the bloom filter's description is malformed");
-    if (hash_type != SL_BLOOM_MURMUR_HASH)
-        return sl_fail(err, SL_UNSUPPORTED,
-                       "bloom hash type %" PRIu32 " is not supported: hbase.hash.type must be murmur",
-                       hash_type);
-    sl_status status = sl_index_take_root(&in, bloom->chunk_count, bloom->type == SL_BLOOM_ROWCOL, end, arena,
-                                          &bloom->chunks, err);
+    if (hash_type != SL_BLOOM_MURMUR_HASH) {
+        *bloom = (sl_bloom){0};
+        return SL_OK;
+    }
+    sl_index_keys keys = bloom->type == SL_BLOOM_ROWCOL ? SL_KEYS_OF_CELLS : SL_KEYS_OF_BYTES;
+    sl_status status = sl_index_take_root(&in, bloom->chunk_count, keys, end, arena, &bloom->chunks, err);
     if (status == SL_OK && !sl_input_done(&in))
         return sl_damaged(err, "the bloom filter has more chunks than it says");
     return status;

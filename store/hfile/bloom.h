@@ -34,7 +34,7 @@ bool sl_bloom_chunk_contains(const sl_bloom *bloom, const sl_block *chunk, sl_by
 void sl_bloom_set_bits(uint8_t *bits, size_t size, uint32_t hash_count, sl_bytes key);
 
 /* Fills in the hash count and the chunks of a filter whose `type` is set, from the payload of its meta block.
- * The chunks must lie before `end`. */
+ * The chunks must lie before `end`. A filter whose hash is not murmur is left unused, as of type NONE. */
 sl_status sl_bloom_read_meta(sl_bloom *bloom, sl_arena *arena, sl_bytes payload, int64_t end, sl_error *err);
 
 #endif

@@ -23,15 +23,20 @@
 static const char protobuf_magic[] = "PBUF";
 
 /* Messages of one entry each, laid end to end, are the message of them all. */
-static void add(sl_buffer *entries, const char *name, sl_bytes value)
+static void add_entry(sl_buffer *entries, Sl__Pb__FileInfoEntry *entry)
 {
-    Sl__Pb__FileInfoEntry entry = SL__PB__FILE_INFO_ENTRY__INIT, *list = &entry;
-    entry.name = sl_bytes_field(sl_text(name));
-    entry.value = sl_bytes_field(value);
     Sl__Pb__FileInfo info = SL__PB__FILE_INFO__INIT;
     info.n_entries = 1;
-    info.entries = &list;
+    info.entries = &entry;
     sl_message_append(entries, &info.base);
+}
+
+static void add(sl_buffer *entries, const char *name, sl_bytes value)
+{
+    Sl__Pb__FileInfoEntry entry = SL__PB__FILE_INFO_ENTRY__INIT;
+    entry.name = sl_bytes_field(sl_text(name));
+    entry.value = sl_bytes_field(value);
+    add_entry(entries, &entry);
 }
 
 static void add_number(sl_buffer *entries, const char *name, size_t size, int64_t value)
@@ -54,6 +59,20 @@ static void add_time_span(sl_buffer *entries, sl_time_span span)
     add(entries, TIME_SPAN, (sl_bytes){bytes, sizeof bytes});
 }
 
+/* A piece of a file has all of that file's marks, apart from those that describe its own blocks. */
+static void add_inherited(sl_buffer *entries, const Sl__Pb__FileInfo *whole)
+{
+    static const char *const own[] = {BLOOM_PREFIX,        BLOOM_TYPE,       ENCODING,
+                                      FAMILY_DELETES,      HAS_SEQUENCE_IDS, LAST_BLOOM_KEY,
+                                      MAX_CELL_SEQUENCE_ID};
+    for (size_t i = 0; i < whole->n_entries; i++) {
+        sl_bytes name = sl_field_bytes(whole->entries[i]->name);
+        if (!sl_bytes_start_with(name, sl_text("hfile.")) &&
+            sl_names_find(&(sl_names){own, SL_COUNT_OF(own)}, name) < 0)
+            add_entry(entries, whole->entries[i]);
+    }
+}
+
 /* Everything that HBase writes is written, sorted by name as there, so that a file has HBase's size. */
 static void add_store_entries(sl_buffer *entries, const sl_hfile_options *options,
                               const sl_file_summary *summary)
@@ -64,21 +83,30 @@ static void add_store_entries(sl_buffer *entries, const sl_hfile_options *option
         add_number(entries, BLOOM_PREFIX, 4, options->bloom_prefix_size);
     if (bloom != SL_BLOOM_NONE)
         add(entries, BLOOM_TYPE, sl_text(sl_names_get(&sl_bloom_type_names, bloom)));
-    add(entries, "COMPACTION_EVENT_KEY", sl_text(protobuf_magic)); /* an empty list of replaced files */
+    bool whole = !options->piece_of;
+    if (whole)
+        add(entries, "COMPACTION_EVENT_KEY", sl_text(protobuf_magic)); /* an empty list of replaced files */
     if (format->encoding != SL_ENCODING_NONE)
         add(entries, ENCODING, sl_text(sl_names_get(&sl_encoding_names, format->encoding)));
     add_number(entries, FAMILY_DELETES, 8, summary->family_delete_count);
-    add_number(entries, EARLIEST_PUT, 8, summary->earliest_put);
-    add_flag(entries, "HISTORICAL", false);
+    if (whole) {
+        add_number(entries, EARLIEST_PUT, 8, summary->earliest_put);
+        add_flag(entries, "HISTORICAL", false);
+    }
     if (format->has_sequence_ids)
         add_number(entries, HAS_SEQUENCE_IDS, 4, 1);
     if (bloom != SL_BLOOM_NONE)
         add(entries, LAST_BLOOM_KEY, summary->last_bloom_key);
-    add_flag(entries, MAJOR_COMPACTION, summary->major_compaction);
+    if (whole)
+        add_flag(entries, MAJOR_COMPACTION, summary->major_compaction);
     if (format->has_sequence_ids)
         add_number(entries, MAX_CELL_SEQUENCE_ID, 8, summary->max_cell_sequence_id);
-    add_number(entries, MAX_SEQUENCE_ID, 8, summary->max_sequence_id);
-    add_time_span(entries, summary->time_span);
+    if (whole) {
+        add_number(entries, MAX_SEQUENCE_ID, 8, summary->max_sequence_id);
+        add_time_span(entries, summary->time_span);
+    } else {
+        add_inherited(entries, options->piece_of->file_info);
+    }
 }
 
 static void add_hfile_entries(sl_buffer *entries, const sl_hfile_options *options,
@@ -216,6 +244,15 @@ static sl_status read_time_span(reader *r, sl_hfile *hfile, sl_arena *arena, sl_
     return SL_OK;
 }
 
+/* A writer that tracked no timestamps leaves an end unset. HBase does without a range that makes no sense. */
+static void mend_time_span(sl_hfile *hfile)
+{
+    sl_time_span *span = &hfile->time_span;
+    span->oldest = span->oldest == SL_LATEST ? 0 : span->oldest;
+    span->newest = span->newest == -1 ? SL_LATEST : span->newest;
+    hfile->has_time_span &= span->oldest >= 0 && span->oldest <= span->newest;
+}
+
 static void read_last_key(reader *r, sl_bytes key, sl_cell *cell)
 {
     sl_cell_read_key(cell, key.data, key.size);
@@ -230,6 +267,10 @@ static void read_summary(reader *r, sl_hfile *hfile)
     hfile->max_cell_sequence_id = hfile->format.has_sequence_ids ? number(r, MAX_CELL_SEQUENCE_ID, 8, 0) : 0;
     hfile->create_time = number(r, CREATE_TIME, 8, 0);
     hfile->major_compaction = number(r, MAJOR_COMPACTION, 1, 0) != 0;
+    hfile->excluded_from_minor_compaction = number(r, "EXCLUDE_FROM_MINOR_COMPACTION", 1, 0) != 0;
+    hfile->bulk_load_time = number(r, "BULKLOAD_TIMESTAMP", 8, INT64_MAX);
+    sl_bytes flag;
+    hfile->keeps_sequence_ids = find(r, "SKIP_RESET_SEQ_ID", &flag) && flag.size == 1 && flag.data[0] != 0;
     hfile->family_delete_count = number(r, FAMILY_DELETES, 8, -1);
     sl_bytes key;
     bool has_last_key = find(r, LAST_KEY, &key);
@@ -258,6 +299,9 @@ sl_status sl_file_info_read(sl_hfile *hfile, sl_arena *arena, sl_bytes payload, 
         status = read_time_span(&r, hfile, arena, err);
     if (status != SL_OK)
         return status;
+    hfile->file_info = r.info;
     read_summary(&r, hfile);
+    if (hfile->cell_count > 0)
+        mend_time_span(hfile);
     return r.malformed ? sl_damaged(err, "%s in the file info is missing or malformed", r.malformed) : SL_OK;
 }

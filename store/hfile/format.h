@@ -43,6 +43,7 @@ typedef struct sl_block_format {
     sl_compression compression;
     sl_encoding encoding;
     bool has_tags, compressed_tags, has_sequence_ids;
+    bool meta_order; /* the rows are sorted as in hbase:meta, so their order is not checked */
 } sl_block_format;
 
 /* HBase's names, indexed by value, with NULL in the gaps. */

@@ -9,6 +9,7 @@
 
 enum {
     MOST_INDEX_LEVELS = 64, /* HBase stops at 16. Without a bound, a block that names itself is endless. */
+    ANY_TYPE = -1,
 };
 
 /* The file's one allocation, apart from its arena. */
@@ -71,16 +72,23 @@ sl_status sl_hfile_read_block(const sl_hfile *hfile, int64_t offset, uint32_t di
     return status;
 }
 
-static sl_status read_block_of_type(const sl_hfile *hfile, sl_index_entry place, sl_block_type type,
-                                    sl_block **out, sl_error *err)
+static sl_status read_block_of_type(const sl_hfile *hfile, sl_index_entry place, int type, sl_block **out,
+                                    sl_error *err)
 {
     sl_status status = sl_hfile_read_block(hfile, place.offset, place.disk_size, out, err);
-    if (status != SL_OK || (*out)->type == type)
+    if (status != SL_OK || type == ANY_TYPE || (int)(*out)->type == type)
         return status;
     sl_block_release(*out);
     *out = NULL;
     return sl_damaged_at(err, hfile->file.path, place.offset,
                          "the block is not of the type that belongs here");
+}
+
+sl_status sl_hfile_read_level(const sl_hfile *hfile, sl_index_entry entry, uint32_t level, sl_block **out,
+                              sl_error *err)
+{
+    int index = level > 1 ? SL_BLOCK_INTERMEDIATE_INDEX : SL_BLOCK_LEAF_INDEX;
+    return read_block_of_type(hfile, entry, level > 0 ? index : SL_BLOCK_DATA, out, err);
 }
 
 static sl_status load_root(sl_hfile *hfile, const sl_block *block, sl_error *err)
@@ -90,8 +98,8 @@ static sl_status load_root(sl_hfile *hfile, const sl_block *block, sl_error *err
     if (!sl_arena_keep(arena, &payload))
         return sl_out_of_memory(err);
     sl_input in = sl_input_of(payload);
-    sl_status status = sl_index_take_root(&in, hfile->root_count, true, hfile->load_on_open_offset, arena,
-                                          &hfile->root, err);
+    sl_status status = sl_index_take_root(&in, hfile->root_count, sl_data_index_keys(&hfile->format),
+                                          hfile->load_on_open_offset, arena, &hfile->root, err);
     if (status == SL_OK && in.left != (hfile->index_levels > 1 ? SL_MID_KEY_SIZE : 0))
         return sl_damaged(err, "the root index does not have the entries and levels that the trailer claims");
     hfile->middle = payload.data + payload.size - in.left;
@@ -104,7 +112,7 @@ static sl_status load_meta_index(sl_hfile *hfile, const sl_block *block, sl_erro
     struct sl_hfile_private *own = hfile->private_part;
     sl_input in = sl_input_of(block->data);
     const sl_index_entry *entries;
-    sl_status status = sl_index_take_root(&in, own->trailer.fields->meta_count, false,
+    sl_status status = sl_index_take_root(&in, own->trailer.fields->meta_count, SL_KEYS_OF_BYTES,
                                           hfile->load_on_open_offset, &own->arena, &entries, err);
     if (status == SL_OK && in.left > 0)
         return sl_damaged(err, "the meta index has more entries than the trailer claims");
@@ -118,21 +126,23 @@ static sl_status load_file_info(sl_hfile *hfile, const sl_block *block, sl_error
     return sl_file_info_read(hfile, &hfile->private_part->arena, block->data, err);
 }
 
-static sl_status load_general_bloom(sl_hfile *hfile, const sl_block *block, sl_error *err)
+/* As in HBase, a general bloom filter counts only if the file info gives its type. */
+static sl_status load_bloom(sl_hfile *hfile, const sl_block *block, sl_error *err)
 {
-    return sl_bloom_read_meta(&hfile->general_bloom, &hfile->private_part->arena, block->data,
-                              hfile->load_on_open_offset, err);
-}
-
-static sl_status load_delete_bloom(sl_hfile *hfile, const sl_block *block, sl_error *err)
-{
-    hfile->delete_bloom.type = SL_BLOOM_ROW;
-    return sl_bloom_read_meta(&hfile->delete_bloom, &hfile->private_part->arena, block->data,
-                              hfile->load_on_open_offset, err);
+    sl_bloom *bloom =
+        block->type == SL_BLOCK_GENERAL_BLOOM_META ? &hfile->general_bloom : &hfile->delete_bloom;
+    if (block->type == SL_BLOCK_DELETE_BLOOM_META)
+        bloom->type = SL_BLOOM_ROW;
+    else if (block->type != SL_BLOCK_GENERAL_BLOOM_META)
+        return sl_damaged(err, "the trailer should start here");
+    if (bloom->type == SL_BLOOM_NONE || hfile->format.meta_order)
+        return SL_OK;
+    return sl_bloom_read_meta(bloom, &hfile->private_part->arena, block->data, hfile->load_on_open_offset,
+                              err);
 }
 
 /* Reads the block at `next`, hands it to `load`, and moves `next` past it. */
-static sl_status load_next(sl_hfile *hfile, sl_index_entry *next, sl_block_type type,
+static sl_status load_next(sl_hfile *hfile, sl_index_entry *next, int type,
                            sl_status (*load)(sl_hfile *, const sl_block *, sl_error *), sl_error *err)
 {
     sl_block *block;
@@ -155,12 +165,12 @@ static sl_status load_on_open(sl_hfile *hfile, sl_error *err)
         status = load_next(hfile, &next, SL_BLOCK_ROOT_INDEX, load_meta_index, err);
     if (status == SL_OK)
         status = load_next(hfile, &next, SL_BLOCK_FILE_INFO, load_file_info, err);
-    if (status == SL_OK && hfile->general_bloom.type != SL_BLOOM_NONE)
-        status = load_next(hfile, &next, SL_BLOCK_GENERAL_BLOOM_META, load_general_bloom, err);
-    if (status == SL_OK && next.offset < end)
-        status = load_next(hfile, &next, SL_BLOCK_DELETE_BLOOM_META, load_delete_bloom, err);
-    if (status == SL_OK && next.offset < end)
-        return sl_damaged_at(err, hfile->file.path, next.offset, "the trailer should start here");
+    while (status == SL_OK && next.offset < end)
+        status = load_next(hfile, &next, ANY_TYPE, load_bloom, err);
+    if (!hfile->general_bloom.chunks)
+        hfile->general_bloom.type = SL_BLOOM_NONE;
+    if (!hfile->delete_bloom.chunks)
+        hfile->delete_bloom.type = SL_BLOOM_NONE;
     return status;
 }
 
@@ -169,9 +179,8 @@ static sl_status find_edge(const sl_hfile *hfile, bool last, int64_t *offset, sl
 {
     sl_index_entry entry = hfile->root[last ? hfile->root_count - 1 : 0];
     for (uint32_t level = hfile->index_levels; level > 1; level--) {
-        sl_block_type type = level > 2 ? SL_BLOCK_INTERMEDIATE_INDEX : SL_BLOCK_LEAF_INDEX;
         sl_block *block;
-        sl_status status = read_block_of_type(hfile, entry, type, &block, err);
+        sl_status status = sl_hfile_read_level(hfile, entry, level - 1, &block, err);
         if (status != SL_OK)
             return status;
         entry = sl_block_entry(block, last ? sl_block_entry_count(block) - 1 : 0);
@@ -206,6 +215,7 @@ static sl_status apply_trailer(sl_hfile *hfile, const sl_trailer *trailer, sl_er
     hfile->major_version = trailer->major_version;
     hfile->minor_version = trailer->minor_version;
     hfile->format.compression = (sl_compression)fields->compression;
+    hfile->format.meta_order = trailer->meta_order;
     hfile->cell_count = fields->cell_count;
     hfile->first_data_offset = has_cells ? fields->first_data_offset : -1;
     hfile->last_data_offset = has_cells ? fields->last_data_offset : -1;

@@ -28,10 +28,13 @@ typedef struct sl_hfile {
     int64_t max_sequence_id;      /* of the flush or compaction that wrote it; -1 if the file does not say */
     int64_t max_cell_sequence_id; /* 0 without sequence ids */
     int64_t create_time;          /* 0 if the file does not say */
-    bool major_compaction;
+    int64_t bulk_load_time;       /* INT64_MAX if the file does not say */
+    bool major_compaction, excluded_from_minor_compaction;
+    bool keeps_sequence_ids; /* a bulk load leaves its cells' ids alone, and gives the file a higher one */
     uint32_t max_tags_size;
     int64_t family_delete_count; /* -1 if the file does not say */
     sl_bloom general_bloom, delete_bloom;
+    const struct Sl__Pb__FileInfo *file_info;
 
     struct sl_hfile_private *private_part;
 } sl_hfile;
@@ -47,6 +50,11 @@ void sl_hfile_close(sl_hfile *hfile);
 sl_status sl_hfile_read_block(const sl_hfile *hfile, int64_t offset, uint32_t disk_size, sl_block **out,
                               sl_error *err);
 
+/* Reads the block that an index entry points at. `level` is 0 for data, 1 for a leaf of the index, and so on.
+ */
+sl_status sl_hfile_read_level(const sl_hfile *hfile, sl_index_entry entry, uint32_t level, sl_block **out,
+                              sl_error *err);
+
 /* Only for a file with cells. */
 sl_bytes sl_hfile_first_row(const sl_hfile *hfile);
 
@@ -57,6 +65,13 @@ sl_status sl_hfile_middle_row(const sl_hfile *hfile, sl_buffer *row, sl_error *e
  */
 bool sl_hfile_overlaps(const sl_hfile *hfile, sl_bytes start, sl_bytes end);
 
+/* Whether all its rows lie there. Only for a file with cells. */
+bool sl_hfile_lies_within(const sl_hfile *hfile, sl_bytes start, sl_bytes end);
+
+/* Refuses a file whose cells name another family. HBase would load it, and serve them under the wrong name.
+ */
+sl_status sl_hfile_check_family(const sl_hfile *hfile, sl_bytes family, sl_error *err);
+
 /* Visits every block before `load_on_open_offset` in file order, and verifies that the data blocks are those
  * that the trailer describes. A visitor's failure ends the walk. */
 typedef sl_status (*sl_block_visitor)(void *context, const sl_block *block, sl_error *err);
@@ -65,5 +80,9 @@ sl_status sl_hfile_each_block(const sl_hfile *hfile, sl_block_visitor visit, voi
 /* Visits every cell in file order, and verifies their order and number. A visitor's failure ends the walk. */
 typedef sl_status (*sl_cell_visitor)(void *context, const sl_cell *cell, sl_error *err);
 sl_status sl_hfile_each_cell(const sl_hfile *hfile, sl_cell_visitor visit, void *context, sl_error *err);
+
+/* Visits the cells of the rows from `start` up to `end`, and reads only the blocks that may hold them. */
+sl_status sl_hfile_each_cell_in(const sl_hfile *hfile, sl_bytes start, sl_bytes end, sl_cell_visitor visit,
+                                void *context, sl_error *err);
 
 #endif

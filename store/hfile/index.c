@@ -9,19 +9,20 @@ int sl_compare_stored_keys(sl_bytes a, sl_bytes b)
 }
 
 /* `previous` is NULL for the first entry. */
-static bool is_sound(const sl_index_entry *entry, const sl_index_entry *previous, bool cell_keys, int64_t end)
+static bool is_sound(const sl_index_entry *entry, const sl_index_entry *previous, sl_index_keys keys,
+                     int64_t end)
 {
     int64_t start = previous ? previous->offset + previous->disk_size : 0;
     if (entry->offset < start || entry->disk_size < SL_BLOCK_HEADER_SIZE ||
         entry->offset > end - entry->disk_size)
         return false;
-    if (!cell_keys)
+    if (keys == SL_KEYS_OF_BYTES)
         return !previous || sl_bytes_compare(previous->key, entry->key) <= 0;
-    return sl_key_is_valid(entry->key) &&
-           (!previous || sl_compare_stored_keys(previous->key, entry->key) <= 0);
+    return sl_key_is_valid(entry->key) && (!previous || keys == SL_KEYS_OF_META_CELLS ||
+                                           sl_compare_stored_keys(previous->key, entry->key) <= 0);
 }
 
-sl_status sl_index_take_root(sl_input *in, size_t count, bool cell_keys, int64_t end, sl_arena *arena,
+sl_status sl_index_take_root(sl_input *in, size_t count, sl_index_keys keys, int64_t end, sl_arena *arena,
                              const sl_index_entry **entries, sl_error *err)
 {
     if (count > in->left / SL_INDEX_ENTRY_HEADER)
@@ -33,7 +34,7 @@ sl_status sl_index_take_root(sl_input *in, size_t count, bool cell_keys, int64_t
         taken[i].offset = (int64_t)sl_take_u64(in);
         taken[i].disk_size = sl_take_u32(in);
         taken[i].key = sl_take_array(in);
-        if (in->failed || !is_sound(&taken[i], i > 0 ? &taken[i - 1] : NULL, cell_keys, end))
+        if (in->failed || !is_sound(&taken[i], i > 0 ? &taken[i - 1] : NULL, keys, end))
             return sl_damaged(err, "entry %zu of the index is malformed", i + 1);
     }
     *entries = taken;
@@ -57,7 +58,7 @@ sl_index_entry sl_block_entry(const sl_block *block, size_t index)
     return sl_index_entry_of((sl_bytes){entries + start, size});
 }
 
-sl_status sl_index_check_block(const sl_block *block, sl_error *err)
+sl_status sl_index_check_block(const sl_block *block, sl_index_keys keys, sl_error *err)
 {
     sl_input in = sl_input_of(block->data);
     size_t count = sl_take_u32(&in);
@@ -71,7 +72,7 @@ sl_status sl_index_check_block(const sl_block *block, sl_error *err)
         if (end > entries_size || end < entry_start(block, i) + SL_INDEX_ENTRY_HEADER)
             return sl_damaged(err, "entry %zu of the index is out of place", i + 1);
         sl_index_entry entry = sl_block_entry(block, i);
-        if (!is_sound(&entry, i > 0 ? &previous : NULL, true, block->cached.key.offset))
+        if (!is_sound(&entry, i > 0 ? &previous : NULL, keys, block->cached.key.offset))
             return sl_damaged(err, "entry %zu of the index is malformed", i + 1);
         previous = entry;
     }

@@ -23,13 +23,23 @@ static inline sl_index_entry sl_index_entry_of(sl_bytes stored)
                             .disk_size = sl_load_u32(stored.data + 8)};
 }
 
-/* Takes `count` entries, whose blocks must lie in order before `end`. They borrow the input's keys, which are
- * stored keys if `cell_keys` is set, and otherwise any bytes. */
-sl_status sl_index_take_root(sl_input *in, size_t count, bool cell_keys, int64_t end, sl_arena *arena,
+typedef enum sl_index_keys {
+    SL_KEYS_OF_BYTES,
+    SL_KEYS_OF_CELLS,
+    SL_KEYS_OF_META_CELLS, /* in any order */
+} sl_index_keys;
+
+static inline sl_index_keys sl_data_index_keys(const sl_block_format *format)
+{
+    return format->meta_order ? SL_KEYS_OF_META_CELLS : SL_KEYS_OF_CELLS;
+}
+
+/* Takes `count` entries, whose blocks must lie in order before `end`. They borrow the input's keys. */
+sl_status sl_index_take_root(sl_input *in, size_t count, sl_index_keys keys, int64_t end, sl_arena *arena,
                              const sl_index_entry **entries, sl_error *err);
 
 /* Establishes what sl_block_entry() promises. */
-sl_status sl_index_check_block(const sl_block *block, sl_error *err);
+sl_status sl_index_check_block(const sl_block *block, sl_index_keys keys, sl_error *err);
 
 struct sl_hfile;
 

@@ -30,15 +30,10 @@ static sl_status pass_data_block(index_walk *walk, const sl_block *block, sl_err
 /* An entry of level 1 names a data block. */
 static sl_status follow(index_walk *walk, sl_index_entry entry, uint32_t level, sl_error *err)
 {
-    sl_block_type type = level > 2   ? SL_BLOCK_INTERMEDIATE_INDEX
-                         : level > 1 ? SL_BLOCK_LEAF_INDEX
-                                     : SL_BLOCK_DATA;
     sl_block *block = NULL;
     sl_status status = pass_key(walk, entry.key, entry.offset, err);
     if (status == SL_OK)
-        status = sl_hfile_read_block(walk->hfile, entry.offset, entry.disk_size, &block, err);
-    if (status == SL_OK && block->type != type)
-        status = sl_damaged_at(err, walk->hfile->file.path, entry.offset, "the index names a wrong block");
+        status = sl_hfile_read_level(walk->hfile, entry, level - 1, &block, err);
     if (status == SL_OK && level == 1)
         status = pass_data_block(walk, block, err);
     for (size_t i = 0; status == SL_OK && level > 1 && i < sl_block_entry_count(block); i++)

@@ -15,22 +15,22 @@ enum {
 
 static const char magic[] = "TRABLK\"$";
 
-/* The names that the ordinary order of cells has had. HBase writes the first. */
+/* The names that each order of cells has had. HBase writes the first. */
 static const char *const comparators[] = {
     HBASE "KeyValue$KVComparator", HBASE "KeyValue$KeyComparator",   HBASE "CellComparator",
     HBASE "CellComparatorImpl",    HBASE "InnerStoreCellComparator",
 };
+static const char *const meta_comparators[] = {
+    HBASE "KeyValue$MetaComparator",
+    HBASE "KeyValue$MetaKeyComparator",
+    HBASE "MetaCellComparator",
+    HBASE "CellComparator$MetaCellComparator",
+    HBASE "CellComparatorImpl$MetaCellComparator",
+};
 
-static bool is_known_comparator(sl_bytes name)
+static sl_status check_support(sl_trailer *trailer, sl_error *err)
 {
-    for (size_t i = 0; i < SL_COUNT_OF(comparators); i++)
-        if (sl_bytes_equal(name, sl_text(comparators[i])))
-            return true;
-    return false;
-}
-
-static sl_status check_support(const Sl__Pb__Trailer *fields, sl_error *err)
-{
+    const Sl__Pb__Trailer *fields = trailer->fields;
     static const char *const other_codecs[] = {[0] = "LZO", [5] = "BZIP2", [7] = "LZMA", [8] = "BROTLI"};
     if (fields->has_encryption_key)
         return sl_fail(err, SL_UNSUPPORTED, "encrypted files are not supported");
@@ -41,7 +41,10 @@ static sl_status check_support(const Sl__Pb__Trailer *fields, sl_error *err)
                        fields->compression, name ? name : "unknown");
     }
     sl_bytes comparator = sl_field_bytes(fields->comparator);
-    if (!is_known_comparator(comparator))
+    trailer->meta_order =
+        sl_names_find(&(sl_names){meta_comparators, SL_COUNT_OF(meta_comparators)}, comparator) >= 0;
+    if (fields->has_comparator && !trailer->meta_order &&
+        sl_names_find(&(sl_names){comparators, SL_COUNT_OF(comparators)}, comparator) < 0)
         return sl_fail(err, SL_UNSUPPORTED, "comparator %s is not supported", sl_show(comparator).text);
     return SL_OK;
 }
@@ -61,7 +64,25 @@ static sl_status parse(sl_bytes stored, sl_arena *arena, sl_trailer *trailer, sl
     if (status != SL_OK)
         return status;
     trailer->fields = (const Sl__Pb__Trailer *)message;
-    return check_support(trailer->fields, err);
+    return check_support(trailer, err);
+}
+
+static bool is_known_version(uint32_t version)
+{
+    return (version & 0xFFFFFF) == 2 || (version & 0xFFFFFF) == MAJOR_VERSION;
+}
+
+sl_status sl_has_hfile_version(const sl_env *env, const char *path, bool *has, sl_error *err)
+{
+    sl_file file;
+    int64_t size;
+    uint8_t version[VERSION_SIZE] = {0};
+    sl_status status = sl_file_open(&file, env, path, &size, err);
+    if (status == SL_OK && size >= VERSION_SIZE)
+        status = sl_file_read(&file, size - VERSION_SIZE, version, sizeof version, err);
+    sl_file_close(&file);
+    *has = is_known_version(sl_load_u32(version));
+    return status;
 }
 
 sl_status sl_trailer_read(const sl_file *file, int64_t file_size, sl_arena *arena, sl_trailer *trailer,
@@ -79,7 +100,7 @@ sl_status sl_trailer_read(const sl_file *file, int64_t file_size, sl_arena *aren
     trailer->major_version = version & 0xFFFFFF;
     trailer->minor_version = version >> 24;
     size_t size = trailer->major_version == 2 ? V2_TRAILER_SIZE : SL_TRAILER_SIZE;
-    if ((trailer->major_version != 2 && trailer->major_version != MAJOR_VERSION) || size > tail_size)
+    if (!is_known_version(version) || size > tail_size)
         return sl_damaged_at(err, file->path, file_size - VERSION_SIZE,
                              "no trailer ends here: the file is truncated, or not an HFile v2 or v3");
     trailer->offset = file_size - (int64_t)size;
@@ -93,6 +114,8 @@ void sl_trailer_append(sl_buffer *out, const Sl__Pb__Trailer *fields)
     if (!stored)
         return;
     Sl__Pb__Trailer message = *fields;
+    message.has_index_bytes = message.has_uncompressed_bytes = message.has_meta_count = true;
+    message.has_comparator = message.has_compression = true;
     message.comparator = sl_bytes_field(sl_text(comparators[0]));
     memset(stored, 0, SL_TRAILER_SIZE);
     uint8_t *at = sl_copy(stored, magic, strlen(magic));

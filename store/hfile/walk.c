@@ -64,7 +64,8 @@ typedef struct cell_walk {
 static sl_status check_order(cell_walk *walk, const sl_block *block, sl_error *err)
 {
     const sl_hfile *hfile = walk->hfile;
-    sl_status status = sl_block_check_order(block, block->previous_offset >= 0 ? &walk->last : NULL, err);
+    const sl_cell *before = block->previous_offset >= 0 ? &walk->last : NULL;
+    sl_status status = hfile->format.meta_order ? SL_OK : sl_block_check_order(block, before, err);
     if (status != SL_OK)
         return status;
     sl_cell cell = {0};

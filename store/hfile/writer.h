@@ -18,7 +18,8 @@ typedef struct sl_hfile_options {
     int32_t bloom_block_size, bloom_max_fold;
     float bloom_error_rate;
     int64_t create_time;
-    bool sync; /* whether finishing waits for the disk */
+    const struct sl_hfile *piece_of; /* if set, the file whose marks and time range this one inherits */
+    bool sync;                       /* whether finishing waits for the disk */
     /* If set, sees each block as it is written: `stored` is for sl_block_parse(). Its failure fails the
      * write. */
     sl_status (*on_block)(void *context, sl_block_type type, int64_t offset, sl_bytes stored, sl_error *err);

@@ -26,7 +26,7 @@ static SL_ALWAYS_INLINE sl_status settle(file_cursor *self, sl_status moved, con
     sl_block_cursor *blocks = &self->blocks;
     for (bool stepped = false; moved == SL_OK; stepped = true) {
         blocks->base.cell = &blocks->cell;
-        if (blocks->file->bulk_loaded)
+        if (blocks->file->bulk_loaded && !blocks->file->hfile->keeps_sequence_ids)
             blocks->cell.sequence_id = blocks->file->sequence_id;
         if (within_row && stepped && sl_compare_row_to(&blocks->cell, *within_row) > 0)
             return SL_END;

@@ -22,9 +22,8 @@ static bool is_better(run files, run best, bool crowded)
 
 /* HBase's exploring policy: the best acceptable run of neighbours. A crowded store that has none makes do
  * with the smallest. */
-static run best_run(const sl_compaction_policy *policy, const sl_store_files *files)
+static run best_run(const sl_compaction_policy *policy, const sl_store_files *files, bool crowded)
 {
-    bool crowded = (int64_t)files->count >= policy->blocking_files;
     run best = {0}, smallest = {.size = INT64_MAX};
     for (size_t first = 0; first < files->count; first++) {
         run grown = {.first = first};
@@ -59,8 +58,14 @@ sl_status sl_compaction_choose(const sl_store *store, bool major, int64_t now, s
             return sl_out_of_memory(err);
     }
     sl_store_files *inputs = &choice->inputs;
-    run chosen = major ? (run){.count = inputs->count} : best_run(&family->compaction, inputs);
-    choice->all = chosen.count == inputs->count;
+    size_t candidates = inputs->count;
+    inputs->count = 0;
+    for (size_t i = 0; i < candidates; i++)
+        if (major || !inputs->items[i]->hfile->excluded_from_minor_compaction)
+            inputs->items[inputs->count++] = inputs->items[i];
+    bool crowded = (int64_t)candidates >= family->compaction.blocking_files;
+    run chosen = major ? (run){.count = candidates} : best_run(&family->compaction, inputs, crowded);
+    choice->all = chosen.count == candidates;
     for (size_t i = 0; i < chosen.count; i++)
         inputs->items[i] = inputs->items[chosen.first + i];
     inputs->count = chosen.count;

@@ -216,23 +216,11 @@ sl_status sl_store_write_compaction(sl_store *store, const sl_new_file *file, co
     return rewrite(&to, inputs, rules, inputs->items[inputs->count - 1]->sequence_id, out, err);
 }
 
-typedef struct range_copy {
-    output to;
-    sl_bytes start, end;
-} range_copy;
-
-static bool is_before_end(const range_copy *range, const sl_cell *cell)
-{
-    return range->end.size == 0 || sl_compare_row_to(cell, range->end) < 0;
-}
-
 static sl_status copy_cell(void *context, const sl_cell *cell, sl_error *err)
 {
-    range_copy *range = context;
-    if (sl_compare_row_to(cell, range->start) < 0 || !is_before_end(range, cell))
-        return SL_OK;
-    sl_status status = range->to.writer ? SL_OK : begin(&range->to, err);
-    return status == SL_OK ? sl_hfile_writer_add(range->to.writer, cell, err) : status;
+    output *to = context;
+    sl_status status = to->writer ? SL_OK : begin(to, err);
+    return status == SL_OK ? sl_hfile_writer_add(to->writer, cell, err) : status;
 }
 
 sl_status sl_store_write_range(sl_store *store, const sl_new_file *file, const sl_hfile *source,
@@ -242,22 +230,21 @@ sl_status sl_store_write_range(sl_store *store, const sl_new_file *file, const s
     *out = NULL;
     /* HBase's loader gives the pieces of a file room for tags and sequence ids. */
     bool loading = bulk_sequence_id >= 0;
-    range_copy range = {output_for(store, file, loading || source->max_tags_size > 0,
-                                   loading || source->format.has_sequence_ids),
-                        start, end};
+    output to = output_for(store, file, loading || source->max_tags_size > 0,
+                           loading || source->format.has_sequence_ids);
+    to.options.piece_of = source;
     if (!sl_hfile_overlaps(source, start, end))
         return SL_OK;
-    if (sl_bytes_compare(sl_hfile_first_row(source), start) >= 0 &&
-        is_before_end(&range, &source->last_key)) {
+    if (sl_hfile_lies_within(source, start, end)) {
         sl_status copied =
             sl_file_copy(&source->file, source->size, file->path, store->context->sync_files, err);
-        return conclude(&range.to, copied, bulk_sequence_id, out, err);
+        return conclude(&to, copied, bulk_sequence_id, out, err);
     }
 
-    sl_status status = sl_hfile_each_cell(source, copy_cell, &range, err);
-    if (status == SL_OK && !range.to.writer)
+    sl_status status = sl_hfile_each_cell_in(source, start, end, copy_cell, &to, err);
+    if (status == SL_OK && !to.writer)
         return SL_OK;
     if (status == SL_OK)
-        status = sl_hfile_writer_finish(range.to.writer, source->max_sequence_id, false, err);
-    return conclude(&range.to, status, bulk_sequence_id, out, err);
+        status = sl_hfile_writer_finish(to.writer, source->max_sequence_id, false, err);
+    return conclude(&to, status, bulk_sequence_id, out, err);
 }

@@ -257,6 +257,14 @@ static void a_memstore_past_its_own_or_the_servers_limit_is_flushed(void **state
     }
 }
 
+static void bulk_load_names_the_files_that_lie_in_no_familys_folder(void **state)
+{
+    sl_error err;
+    run_step(*state, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
+    assert_refused(sl_bulk_load(*state, "t", (const char *[]){FIXTURES "/hfiles/loads/excluded/f"}, 1, &err),
+                   SL_IO, "excluded/f/0a is passed over");
+}
+
 static void bulk_load_of_a_missing_file_names_it(void **state)
 {
     sl_error err;
@@ -337,6 +345,7 @@ int main(void)
         server_test(split_adds_a_region_and_truncate_may_keep_them),
         server_test(compact_waits_for_three_files),
         server_test(a_memstore_past_its_own_or_the_servers_limit_is_flushed),
+        server_test(bulk_load_names_the_files_that_lie_in_no_familys_folder),
         server_test(bulk_load_of_a_missing_file_names_it),
         server_test(a_lasting_fault_fails_scans_until_it_is_cleared),
         server_test(opening_a_name_again_starts_its_scan_anew),

@@ -81,7 +81,8 @@ static void the_indexes_that_hbase_wrote_pass(void **state)
         sl_error err;
         sl_hfile *hfile;
         assert_ok(sl_hfile_open(&files->env, samples.gl_pathv[i], &hfile, &err));
-        assert_ok(sl_hfile_check_index(hfile, &err));
+        if (!hfile->format.meta_order)
+            assert_ok(sl_hfile_check_index(hfile, &err));
         sl_hfile_close(hfile);
     }
     globfree(&samples);

@@ -60,6 +60,7 @@ int main(void)
         scenario(minor_compactions_take_the_same_files, "compactions.jsonl"),
         scenario(regions_split_at_the_same_rows_and_scanners_survive, "splits.jsonl"),
         scenario(loaded_files_take_the_same_sequence_ids, "bulk-loads.jsonl"),
+        scenario(directories_load_and_their_files_marks_are_obeyed, "load-directories.jsonl"),
         scenario(the_lru_cache_fills_on_write_and_on_open, "caching-lru.jsonl"),
         scenario(the_bucket_cache_fills_on_write_and_on_open, "caching-bucket.jsonl"),
         scenario(only_the_servers_setting_evicts_on_close, "closing.jsonl"),

@@ -30,8 +30,9 @@ sl_status sl_region_split(sl_region *parent, sl_bytes row, int64_t now, sl_regio
  * the file's first or last row, and then `row` is that last row, or empty without a file. */
 sl_status sl_region_find_middle(const sl_region *region, sl_buffer *row, sl_error *err);
 
-/* Copies the files into the regions whose rows they hold, after flushing those. */
-sl_status sl_regions_bulk_load(sl_region *const *regions, size_t region_count, const char *const *paths,
-                               size_t path_count, int64_t now, sl_error *err);
+/* Copies the files into the regions whose rows they hold, after flushing those. `regions` are all of one
+ * table's, in order. */
+sl_status sl_regions_bulk_load(sl_region *const *regions, const char *const *paths, size_t path_count,
+                               int64_t now, sl_error *err);
 
 #endif

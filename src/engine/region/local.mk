@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
 	src/engine/region/edit.c src/engine/region/edit.h \
 	src/engine/region/files.h \
 	src/engine/region/flush.c \
+	src/engine/region/load_queue.c src/engine/region/load_queue.h \
 	src/engine/region/mutation.c src/engine/region/mutation.h \
 	src/engine/region/records.c src/engine/region/records.h \
 	src/engine/region/region.c src/engine/region/region.h \

@@ -168,8 +168,7 @@ sl_status sl_bulk_load(sl_server *server, const char *table, const char *const *
     if (status == SL_OK && !call.table->enabled)
         status = sl_fail(err, SL_TABLE_NOT_FOUND, "table %s is not available: it is disabled", table);
     if (status == SL_OK)
-        status = sl_regions_bulk_load(call.table->regions.items, call.table->regions.count, paths, count,
-                                      call.now, err);
+        status = sl_regions_bulk_load(call.table->regions.items, paths, count, call.now, err);
     return sl_call_end(&call, status);
 }
 

@@ -75,7 +75,8 @@ static sl_status check_block(void *context, const sl_block *block, sl_error *err
         sl_block_cell(block, &hfile->format, i, &cell);
         assert_int_equal(find_block(hfile, &cell), block->cached.key.offset);
         assert_blooms_admit(hfile, &cell);
-        assert_true(hfile->time_span.oldest <= cell.timestamp && cell.timestamp <= hfile->time_span.newest);
+        assert_true(!hfile->has_time_span ||
+                    (hfile->time_span.oldest <= cell.timestamp && cell.timestamp <= hfile->time_span.newest));
         assert_true(cell.type != SL_PUT || hfile->earliest_put <= cell.timestamp);
         assert_true(cell.sequence_id <= hfile->max_cell_sequence_id &&
                     cell.tags_size <= hfile->max_tags_size);

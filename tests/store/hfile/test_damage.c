@@ -237,8 +237,6 @@ static void what_scanlab_lacks_is_refused_by_name(void **state)
     assert_patch_refused(*state, "FIXED_LENGTH", 0, "LOOSE", SL_UNSUPPORTED, "ROWPREFIX_LOOSE_LENGTH");
     assert_patch_refused(*state, "COMPACTION_EVENT_KEY", 0, "INDEX_BLOCK_ENCODING", SL_UNSUPPORTED,
                          "INDEX_BLOCK_ENCODING PBUF");
-    assert_patch_refused(*state, "BLMFMET2", SL_BLOCK_HEADER_SIZE + 19, "\x02", SL_UNSUPPORTED,
-                         "hash type 2");
 
     sl_buffer old = load_file(SAMPLES "/v2-plain.hfile");
     old.data[old.size - 4] = 1;

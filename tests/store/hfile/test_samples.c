@@ -110,7 +110,7 @@ static sl_buffer load_payloads(const sl_env *env, const char *path)
 
 static void check_rewrite(const workspace *work, const sample *one)
 {
-    if (option_is(one, "version=", "2"))
+    if (option_is(one, "version=", "2") || option_is(one, "only=", "read"))
         return;
     sl_error err;
     cell_list cells;
@@ -139,7 +139,8 @@ static void rewritten_files_have_the_bytes_of_hbase(void **state)
 
 static void check_lookups(const workspace *work, const sample *one)
 {
-    assert_every_cell_is_found(&work->env, one->path);
+    if (!option_is(one, "order=", "meta") && option(one, "hash=", "").size == 0)
+        assert_every_cell_is_found(&work->env, one->path);
 }
 
 static void the_index_and_the_blooms_lead_to_every_cell(void **state)

@@ -295,18 +295,26 @@ static void local_files_are_bulk_loaded(void **state)
         send_call(f, "PrepareBulkLoad", NULL, &sl_pb__prepare_bulk_load_response__descriptor).response);
     SlPb__BulkLoadRequest *request = NEW(bulk_load_request);
     SlPb__BulkLoadFile *file = NEW(bulk_load_file);
-    request->region = region_of(f, "");
+    request->region = region_of(f, "store");
     ADD(request, files, file);
     step(f, "{'op':'alter','table':'t','families':[{'NAME':'cf'}]}");
     file->family = unescaped(f, "cf");
     file->path = unescaped(f, "hdfs://cluster/one");
     assert_contains(send_call(f, "BulkLoadHFile", request, NULL).message, "only local files");
     file->path = unescaped(f, "file:" FIXTURES "/hfiles/one-row.hfile");
+    file->family = unescaped(f, "f");
+    assert_contains(send_call(f, "BulkLoadHFile", request, NULL).message, "but its cells name \"cf\"");
+    file->family = unescaped(f, "cf");
     wire_reply reply = send_call(f, "BulkLoadHFile", request, &sl_pb__bulk_load_response__descriptor);
     assert_string_equal(reply.message, "");
     assert_true(((SlPb__BulkLoadResponse *)reply.response)->loaded);
     assert_non_null(send_call(f, "CleanupBulkLoad", NULL, NULL).response);
     assert_contains(step(f, "{'op':'scan','table':'t','quiet':true}"), "\"count\":1,");
+
+    request->region = region_of(f, "");
+    reply = send_call(f, "BulkLoadHFile", request, &sl_pb__bulk_load_response__descriptor);
+    assert_string_equal(reply.message, "");
+    assert_false(((SlPb__BulkLoadResponse *)reply.response)->loaded);
 }
 
 int main(void)
