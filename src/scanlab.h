@@ -8,7 +8,7 @@
  * call that uses the request. A request can be used many times, and freed as soon as that call has returned.
  *
  * Any thread may call a server. A request or a scanner belongs to one thread at a time. A filter's callback
- * that calls its server gets SL_ILLEGAL_STATE.
+ * that calls its server gets SL_ILLEGAL_STATE, and so does a forked child that calls its parent's.
  *
  * A table is "name" or "namespace:name". Every sl_*_free and sl_*_close accepts NULL, and a NULL result or
  * cell reads as an empty one. */
@@ -48,6 +48,10 @@ SL_API sl_status sl_server_open_directory(const char *directory, const char *con
  * out what it holds, fails when it needs more, and must still be closed. Results from sl_get() stay valid. */
 SL_API void sl_server_close(sl_server *server);
 
+/* While it is on, every call that writes cells or reads a block fails with SL_INTERRUPTED, so a long load,
+ * scan or compaction ends at once. Another thread or a signal handler may call it. */
+SL_API void sl_interrupt(sl_server *server, bool on);
+
 /* Runs one scenario step, given as a JSON object. If `answer` is not NULL it gets the answer, as JSON to
  * free(). A step that HBase would refuse returns that status and still has an answer; a malformed one is
  * SL_BAD_STEP. */
@@ -80,7 +84,8 @@ SL_API int64_t sl_clock_now(sl_server *server);
 /* Stops the clock at this time. */
 SL_API sl_status sl_clock_freeze(sl_server *server, int64_t time, sl_error *err);
 
-/* Lets it run on from where it stands. While it runs, two writes to one row never share a timestamp. */
+/* Lets it run on from where it stands. While it runs, two writes to one row never share a timestamp: a busy
+ * row's run ahead of the clock. */
 SL_API sl_status sl_clock_run(sl_server *server, sl_error *err);
 
 SL_API sl_status sl_clock_advance(sl_server *server, int64_t milliseconds, sl_error *err);

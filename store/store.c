@@ -21,6 +21,7 @@ void sl_store_free(sl_store *store)
         sl_store_file_close(store->files.items[i]);
     sl_vector_free(memory, &store->files);
     sl_vector_free(memory, &store->compacted);
+    sl_vector_free(memory, &store->leaked_files);
     sl_vector_free(memory, &store->scanners);
     sl_memstore_release(store->memstore);
     sl_free(memory, store);
@@ -128,21 +129,17 @@ void sl_store_finish_flush(sl_store *store, sl_store_file *file)
         sl_store_scanner_note_flush(store->scanners.items[i], file);
 }
 
-static void sweep(sl_store *store, bool closing)
+void sl_store_sweep(sl_store *store)
 {
     for (size_t i = store->compacted.count; i-- > 0;) {
         sl_store_file *file = store->compacted.items[i];
-        if (file->cursors > 0 || (file->leaked && !closing))
+        if (file->cursors > 0)
             continue;
-        sl_store_file_evict(file);
+        if (!file->leaked || !sl_vector_push(store->context->memory, &store->leaked_files, file->id))
+            sl_store_file_evict(file);
         sl_store_file_delete(file);
         sl_vector_remove(&store->compacted, i);
     }
-}
-
-void sl_store_sweep(sl_store *store)
-{
-    sweep(store, false);
 }
 
 size_t sl_store_evict(const sl_store *store)
@@ -155,7 +152,9 @@ size_t sl_store_evict(const sl_store *store)
 
 void sl_store_go_offline(sl_store *store, bool evict)
 {
-    sweep(store, true);
+    sl_store_sweep(store);
+    while (store->leaked_files.count > 0)
+        sl_cache_remove_file(store->context->cache, store->leaked_files.items[--store->leaked_files.count]);
     if (evict)
         sl_store_evict(store);
 }

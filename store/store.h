@@ -15,7 +15,8 @@ typedef struct sl_store {
     sl_store_files files;
     sl_store_files compacted; /* replaced, but perhaps still being read */
     SL_VECTOR(struct sl_store_scanner *) scanners;
-    bool has_leaked_scanner; /* which would go on opening each file that is flushed */
+    SL_VECTOR(uint64_t) leaked_files; /* deleted, but with blocks in the cache until the region closes */
+    bool has_leaked_scanner;          /* which would go on opening each file that is flushed */
 } sl_store;
 
 /* NULL when memory has run out. */

@@ -87,3 +87,16 @@ sl_shown sl_show(sl_bytes bytes)
         memcpy(shown.text + used, "...", sizeof "...");
     return shown;
 }
+
+uint64_t sl_hash(uint64_t seed, sl_bytes bytes)
+{
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = (seed * odd) ^ bytes.size;
+    for (size_t at = 0; at < bytes.size;) {
+        size_t step = bytes.size - at >= 8 ? 8 : 1;
+        hash = (hash ^ (step == 8 ? sl_load_u64(bytes.data + at) : bytes.data[at])) * odd;
+        hash ^= hash >> 32;
+        at += step;
+    }
+    return hash;
+}

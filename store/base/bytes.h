@@ -12,6 +12,15 @@
 
 #define SL_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* -1, 0 or 1, as a comparison function returns it. */
+#define SL_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* A binary search. Sets `at` to the first index below `count` for which `is_before`, an expression of `at`,
+ * is false; or to `count`. */
+#define SL_SEARCH(at, count, is_before)                                                     \
+    for (size_t low_ = 0, high_ = (count); (at) = low_ + (high_ - low_) / 2, low_ < high_;) \
+    (is_before) ? (void)(low_ = (at) + 1) : (void)(high_ = (at))
+
 static inline uint16_t sl_load_u16(const uint8_t *at)
 {
     return (uint16_t)(at[0] << 8 | at[1]);
@@ -106,6 +115,9 @@ static inline bool sl_bytes_start_with(sl_bytes bytes, sl_bytes prefix)
 {
     return bytes.size >= prefix.size && sl_compare(bytes.data, prefix.size, prefix.data, prefix.size) == 0;
 }
+
+/* The same on every machine and in every release: the manifest holds such hashes. */
+uint64_t sl_hash(uint64_t seed, sl_bytes bytes);
 
 /* Without ASCII white space at either end. */
 sl_bytes sl_bytes_trim(sl_bytes bytes);

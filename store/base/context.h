@@ -4,7 +4,7 @@
 
 #include "blockcache/cache.h"
 #include "store/base/buffer.h"
-#include "store/base/env.h"
+#include "store/base/file.h"
 
 /* These only grow; the server tells whose they are by reading them before and after a call. */
 typedef struct sl_io_counters {
@@ -17,6 +17,7 @@ typedef struct sl_store_context {
     const sl_allocator *memory;
     sl_cache *cache;
     bool sync_files;
+    _Atomic bool interrupted; /* see sl_interrupt() */
     sl_io_counters io;
     sl_buffer bloom_key; /* scratch */
 } sl_store_context;

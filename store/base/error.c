@@ -46,6 +46,7 @@ static const struct exception {
     [SL_SOCKET_TIMEOUT] = {"java.net.SocketTimeoutException", false},
     [SL_DO_NOT_RETRY_REGION] = {HBASE "client.DoNotRetryRegionException", false},
     [SL_FAILED_SANITY_CHECK] = {HBASE "exceptions.FailedSanityCheckException", false},
+    [SL_INTERRUPTED] = {"java.io.InterruptedIOException", false},
 };
 
 static struct exception exception_of(sl_status status)

@@ -24,6 +24,8 @@ static inline bool sl_failed(sl_status status)
 
 #define sl_out_of_memory(err) sl_fail(err, SL_NO_MEMORY, "out of memory")
 
+#define sl_interrupted(err) sl_fail(err, SL_INTERRUPTED, "the call was interrupted")
+
 /* Records a failed system call as "what path: reason", and yields SL_IO. */
 void sl_error_set_system(sl_error *err, int error_number, const char *what, const char *path);
 #define sl_fail_system(err, error_number, what, path) \

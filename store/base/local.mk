@@ -6,6 +6,8 @@ libcore_la_SOURCES += \
 	store/base/context.h \
 	store/base/env.c store/base/env.h \
 	store/base/error.c store/base/error.h \
+	store/base/file.c store/base/file.h \
+	store/base/guest.c store/base/guest.h \
 	store/base/kept_bytes.h \
 	store/base/stored_cell.h \
 	store/base/types.h \

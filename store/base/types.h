@@ -50,6 +50,7 @@ typedef enum sl_status {
     SL_SOCKET_TIMEOUT,
     SL_DO_NOT_RETRY_REGION,
     SL_FAILED_SANITY_CHECK,
+    SL_INTERRUPTED,
 } sl_status;
 
 /* Why a call failed. Every function that takes one also accepts NULL, and leaves it alone on success. */

@@ -12,19 +12,32 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void sl_remove_tree(const char *path, bool (*keep)(void *context, const char *name), void *context)
+#include "store/base/guest.h"
+
+void sl_remove_tree(const sl_env *env, const char *path, bool (*keep)(void *context, const char *name),
+                    void *context)
 {
     char *roots[] = {(char *)path, NULL};
     FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
     if (!walk)
         return;
     for (const FTSENT *entry; (entry = fts_read(walk));) {
-        if (entry->fts_info == FTS_DP)
-            rmdir(entry->fts_path);
-        else if (entry->fts_info != FTS_D && !(keep && keep(context, entry->fts_name)))
-            unlink(entry->fts_path);
+        if (entry->fts_info == FTS_DP ||
+            (entry->fts_info != FTS_D && !(keep && keep(context, entry->fts_name))))
+            env->remove(env->context, entry->fts_path);
     }
     fts_close(walk);
+}
+
+void sl_directory_remove(const sl_directory *directory, sl_path path)
+{
+    const sl_env *env = directory->env;
+    sl_remove_tree(env, path.text, NULL, NULL);
+    const char *data_end = path.text + strlen(directory->path) + strlen("/" SL_DATA_NAME);
+    for (char *slash; (slash = strrchr(path.text, '/')) > data_end;) {
+        *slash = '\0';
+        env->remove(env->context, path.text);
+    }
 }
 
 static sl_status format_path(sl_path *out, size_t at, sl_error *err, const char *format, va_list arguments)
@@ -73,9 +86,10 @@ sl_status sl_directory_prepare(const sl_directory *directory, const sl_path *pat
 
 static sl_status sync_listing(const sl_env *env, const char *path, sl_error *err)
 {
-    sl_file opened = {env, path, env->open(env->context, path, O_RDONLY | O_DIRECTORY)};
-    sl_status status =
-        opened.fd < 0 ? sl_fail_system(err, errno, "cannot open", path) : sl_file_sync(&opened, err);
+    sl_file opened;
+    sl_status status = sl_file_open_as(&opened, env, path, O_RDONLY | O_DIRECTORY, err);
+    if (status == SL_OK)
+        status = sl_file_sync(&opened, err);
     sl_file_close(&opened);
     return status;
 }
@@ -91,17 +105,26 @@ sl_status sl_directory_sync_name(const sl_directory *directory, const sl_path *p
     return status;
 }
 
-/* The descriptor that holds the lock, or -1 and errno. */
-static int lock_directory(const char *path, int flags)
+/* Closing alone would leave the lock to a child that has just been forked. */
+static void unlock_directory(int fd)
 {
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(fd, LOCK_UN);
+    sl_close_on_fork(fd, false);
+    close(fd);
+}
+
+/* The descriptor that holds the lock, or -1 and errno. */
+static int lock_directory(const sl_env *env, const char *path, int flags)
+{
+    int fd = env->open(env->context, path, O_RDONLY | O_DIRECTORY);
+    sl_close_on_fork(fd, true);
     int locked = -1;
     while (fd >= 0 && (locked = flock(fd, LOCK_EX | flags)) != 0 && errno == EINTR)
         continue;
     if (fd < 0 || locked == 0)
         return fd;
     int reason = errno;
-    close(fd);
+    unlock_directory(fd);
     errno = reason;
     return -1;
 }
@@ -111,7 +134,7 @@ static sl_status take(sl_directory *directory, const char *path, sl_error *err)
     sl_path absolute;
     if (!realpath(path, absolute.text))
         return sl_fail_system(err, errno, "cannot open", path);
-    directory->lock = lock_directory(absolute.text, LOCK_NB);
+    directory->lock = lock_directory(directory->env, absolute.text, LOCK_NB);
     if (directory->lock < 0 && errno == EWOULDBLOCK)
         return sl_fail(err, SL_IO, "%s is in use by another scanlab server", path);
     if (directory->lock < 0)
@@ -120,7 +143,7 @@ static sl_status take(sl_directory *directory, const char *path, sl_error *err)
     return directory->path ? SL_OK : sl_out_of_memory(err);
 }
 
-static void remove_abandoned(const char *parent)
+static void remove_abandoned(const sl_env *env, const char *parent)
 {
     DIR *listing = opendir(parent);
     if (!listing)
@@ -129,10 +152,10 @@ static void remove_abandoned(const char *parent)
         sl_path path;
         if (entry->d_name[0] == '.' || make_path(&path, NULL, "%s/%s", parent, entry->d_name) != SL_OK)
             continue;
-        int lock = lock_directory(path.text, LOCK_NB);
+        int lock = lock_directory(env, path.text, LOCK_NB);
         if (lock >= 0) {
-            sl_remove_tree(path.text, NULL, NULL);
-            close(lock);
+            sl_remove_tree(env, path.text, NULL, NULL);
+            unlock_directory(lock);
         }
     }
     closedir(listing);
@@ -165,16 +188,15 @@ static sl_status open_temporary(sl_directory *directory, sl_error *err)
         return status;
     /* While this is held, no other server can mistake the new, still unlocked directory for an abandoned one.
      */
-    int guard = lock_directory(parent.text, 0);
+    int guard = lock_directory(directory->env, parent.text, 0);
     if (guard < 0)
         return sl_fail_system(err, errno, "cannot lock", parent.text);
-    remove_abandoned(parent.text);
+    remove_abandoned(directory->env, parent.text);
     status = mkdtemp(path.text) ? take(directory, path.text, err)
                                 : sl_fail_system(err, errno, "cannot create", path.text);
     if (status != SL_OK)
-        rmdir(path.text);
-    flock(guard, LOCK_UN); /* closing would not do it if the process has forked meanwhile */
-    close(guard);
+        directory->env->remove(directory->env->context, path.text);
+    unlock_directory(guard);
     return status;
 }
 
@@ -186,9 +208,11 @@ static sl_status check_is_ours(const sl_directory *directory, const char *given,
         return sl_fail_system(err, errno, "cannot list", given);
     bool has_manifest = false, has_other = false;
     for (const struct dirent *entry; (entry = readdir(listing));) {
-        has_manifest |= strcmp(entry->d_name, SL_MANIFEST_NAME) == 0;
+        has_manifest |=
+            strcmp(entry->d_name, SL_MANIFEST_NAME) == 0 || strcmp(entry->d_name, SL_V1_MANIFEST_NAME) == 0;
         has_other |= entry->d_name[0] != '.' && strcmp(entry->d_name, "lost+found") != 0 &&
-                     strcmp(entry->d_name, SL_MANIFEST_NAME SL_DRAFT_SUFFIX) != 0;
+                     strcmp(entry->d_name, SL_DRAFT_MANIFEST_NAME) != 0 &&
+                     strcmp(entry->d_name, SL_V1_MANIFEST_NAME ".new") != 0;
     }
     closedir(listing);
     if (has_other && !has_manifest)
@@ -222,9 +246,9 @@ void sl_directory_close(sl_directory *directory)
     if (!directory->env)
         return;
     if (directory->temporary && directory->path)
-        sl_remove_tree(directory->path, NULL, NULL);
+        sl_remove_tree(directory->env, directory->path, NULL, NULL);
     if (directory->lock >= 0)
-        close(directory->lock);
+        unlock_directory(directory->lock);
     sl_free(&directory->env->memory, directory->path);
     *directory = (sl_directory){0};
 }

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "store/base/env.h"
+#include "store/base/file.h"
 
 typedef struct sl_path {
     char text[PATH_MAX];
@@ -17,8 +17,9 @@ typedef struct sl_directory {
     bool temporary;
 } sl_directory;
 
-#define SL_MANIFEST_NAME "manifest.mdb"
-#define SL_DRAFT_SUFFIX ".new" /* of a manifest while it is being created */
+#define SL_MANIFEST_NAME "manifest"
+#define SL_DRAFT_MANIFEST_NAME "manifest.new"
+#define SL_V1_MANIFEST_NAME "manifest.mdb"
 #define SL_DATA_NAME "data"
 
 /* Creates `path` if need be, and refuses one that is in use or holds somebody else's files. With NULL it
@@ -41,6 +42,10 @@ sl_status sl_directory_sync_name(const sl_directory *directory, const sl_path *p
 
 /* Removes all that it can below `path`, and `path` itself, except the files that `keep` wants and the
  * directories that hold them. `keep` may be NULL. */
-void sl_remove_tree(const char *path, bool (*keep)(void *context, const char *name), void *context);
+void sl_remove_tree(const sl_env *env, const char *path, bool (*keep)(void *context, const char *name),
+                    void *context);
+
+/* Removes a folder below `data` with all that it holds, and the folders that this leaves empty. */
+void sl_directory_remove(const sl_directory *directory, sl_path path);
 
 #endif

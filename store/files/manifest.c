@@ -4,24 +4,21 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <isa-l/crc64.h>
-#include <lmdb.h>
-#include <stdio.h>
-#include <sys/mman.h>
+#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "store/base/bytes.h"
-#include "store/files/directory.h"
-#include "store/files/lmdb_check.h"
+#include "store/base/vector.h"
+#include "store/files/manifest_v1.h"
+
+#define MAGIC "scanlab\n"
 
 enum {
-    FORMAT_VERSION = 1,
-    FIRST_MAP_SIZE = 1024 * 1024,
-    GROUP_PREFIX_SIZE = 1 + 8,
-    KEY_SIZE = GROUP_PREFIX_SIZE + 8,
-    /* A gathered change is  u8 action | key | u64 value size | value. */
+    FORMAT_VERSION = 2,
+    HEADER_SIZE = 4 * 8,
+    KEY_SIZE = 1 + 8 + 8,
     CHANGE_HEADER_SIZE = 1 + KEY_SIZE + 8,
-    MOST_RESIDENT = 4 * 1024 * 1024, /* of the map, and of the buffer of changes between commits */
+    CHUNK = 1024 * 1024, /* what is kept in memory between commits, and written at a time by a rewrite */
 };
 
 typedef enum action {
@@ -30,46 +27,56 @@ typedef enum action {
     DELETE_GROUP,
 } action;
 
-struct sl_manifest {
-    const sl_env *env;
-    char *path;
-    MDB_env *database; /* NULL once its map is lost */
-    MDB_dbi records;
-    sl_buffer changes;
-    uint64_t next_id, committed_next_id;
-    uint64_t checksum; /* of what is committed */
+/* A change as it lies in the file. */
+typedef struct entry {
+    sl_record_key key;
+    action action;
+    int64_t offset; /* of the value */
+    size_t size;
+} entry;
 
-    /* The log is as large as the memstores, and each page of it that is touched would stay resident. LMDB
-     * does not say where its map lies, but all that a reader is shown lies within it. */
-    const uint8_t *lowest_shown, *highest_shown;
-    size_t bytes_read, bytes_written; /* since pages were last let go, and since the map was made */
+/* A file of changes, and what its header says. */
+typedef struct change_log {
+    sl_file file;
+    int64_t size;
+    uint64_t checksum;
+} change_log;
+
+struct sl_manifest {
+    const sl_directory *directory;
+    const sl_allocator *memory;
+    sl_path path;
+    change_log log;
+    int64_t size_to_rewrite;
+    bool name_is_synced;
+    sl_buffer changes;
+    bool replaces_records; /* the gathered changes do more than add to the write-ahead log */
+    uint64_t next_id, committed_next_id;
+    SL_VECTOR(entry) live; /* by key; read from the file when it is first needed after a commit */
 };
 
-static sl_status check(const sl_manifest *manifest, int code, sl_error *err)
+static uint8_t *add_change(sl_buffer *changes, action what, sl_record_key key, size_t size)
 {
-    if (code == MDB_SUCCESS)
-        return SL_OK;
-    if (code == ENOMEM)
-        return sl_out_of_memory(err);
-    return sl_fail(err, SL_IO, "%s: %s", manifest->path, mdb_strerror(code));
+    uint8_t *change = sl_buffer_extend(changes, CHANGE_HEADER_SIZE + size);
+    if (!change)
+        return NULL;
+    change[0] = (uint8_t)what;
+    change[1] = (uint8_t)key.kind;
+    sl_store_u64(change + 2, key.group);
+    sl_store_u64(change + 10, key.item);
+    sl_store_u64(change + 18, size);
+    return change + CHANGE_HEADER_SIZE;
 }
 
-static void write_key(uint8_t *out, sl_record_key key)
+static sl_record_key read_key(const uint8_t *key)
 {
-    out[0] = (uint8_t)key.kind;
-    sl_store_u64(out + 1, key.group);
-    sl_store_u64(out + GROUP_PREFIX_SIZE, key.item);
+    return (sl_record_key){key[0], sl_load_u64(key + 1), sl_load_u64(key + 9)};
 }
 
 static uint8_t *gather(sl_manifest *manifest, action what, sl_record_key key, size_t size)
 {
-    uint8_t *change = sl_buffer_extend(&manifest->changes, CHANGE_HEADER_SIZE + size);
-    if (!change)
-        return NULL;
-    change[0] = (uint8_t)what;
-    write_key(change + 1, key);
-    sl_store_u64(change + 1 + KEY_SIZE, size);
-    return change + CHANGE_HEADER_SIZE;
+    manifest->replaces_records |= what != PUT || key.kind != SL_RECORD_LOG;
+    return add_change(&manifest->changes, what, key, size);
 }
 
 uint8_t *sl_manifest_put_in_place(sl_manifest *manifest, sl_record_key key, size_t size)
@@ -94,336 +101,328 @@ void sl_manifest_delete_group(sl_manifest *manifest, sl_record_kind kind, uint64
     gather(manifest, DELETE_GROUP, (sl_record_key){kind, group, 0}, 0);
 }
 
-static void put_number(sl_manifest *manifest, sl_record_kind kind, uint64_t number)
-{
-    uint8_t *room = gather(manifest, PUT, (sl_record_key){.kind = kind}, sizeof number);
-    if (room)
-        sl_store_u64(room, number);
-}
-
 uint64_t sl_manifest_new_id(sl_manifest *manifest)
 {
     return manifest->next_id++;
 }
 
-static size_t page_size(void)
+/* ---- Reading ---- */
+
+static sl_status read_value(const sl_manifest *manifest, const entry *change, sl_buffer *value, sl_error *err)
 {
-    return (size_t)sysconf(_SC_PAGESIZE);
+    sl_buffer_clear(value);
+    return sl_buffer_extend(value, change->size)
+               ? sl_file_read(&manifest->log.file, change->offset, value->data, change->size, err)
+               : sl_out_of_memory(err);
 }
 
-/* Only for a read-only transaction: a writer may be shown copies of pages, which lie outside the map. */
-static void note_shown(sl_manifest *manifest, const MDB_val *part)
+static sl_status read_changes(sl_manifest *manifest, sl_error *err)
 {
-    const uint8_t *start = part->mv_data, *end = start + part->mv_size;
-    if (!manifest->lowest_shown || start < manifest->lowest_shown)
-        manifest->lowest_shown = start - (uintptr_t)start % page_size();
-    if (!manifest->highest_shown || end > manifest->highest_shown)
-        manifest->highest_shown = end;
-}
-
-/* The map is of a file and is never written, so a page that is let go comes back as it was. */
-static void note_read(sl_manifest *manifest, const MDB_val *value)
-{
-    manifest->bytes_read += KEY_SIZE + value->mv_size;
-    if (manifest->bytes_read < MOST_RESIDENT || !manifest->lowest_shown)
-        return;
-    madvise((void *)manifest->lowest_shown, (size_t)(manifest->highest_shown - manifest->lowest_shown),
-            MADV_DONTNEED);
-    manifest->bytes_read = 0;
-}
-
-static void note_record(sl_manifest *manifest, const MDB_val *key, const MDB_val *value)
-{
-    note_shown(manifest, key);
-    note_shown(manifest, value);
-    note_read(manifest, value);
-}
-
-/* Moves to the first or the next record whose key starts as `wanted` does. */
-static int find(MDB_cursor *cursor, const uint8_t *wanted, size_t prefix_size, bool first, MDB_val *key,
-                MDB_val *value)
-{
-    *key = (MDB_val){prefix_size, (void *)wanted};
-    int code = mdb_cursor_get(cursor, key, value, first ? MDB_SET_RANGE : MDB_NEXT);
-    bool matches =
-        code == MDB_SUCCESS && key->mv_size == KEY_SIZE && memcmp(key->mv_data, wanted, prefix_size) == 0;
-    return code == MDB_SUCCESS && !matches ? MDB_NOTFOUND : code;
-}
-
-static uint64_t checksum_of(const MDB_val *key, const MDB_val *value)
-{
-    return crc64_ecma_refl(crc64_ecma_refl(0, key->mv_data, key->mv_size), value->mv_data, value->mv_size);
-}
-
-static size_t value_size_of(const uint8_t *change)
-{
-    return sl_load_u64(change + 1 + KEY_SIZE);
-}
-
-/* A put first deletes the record that it replaces. */
-static int apply_change(sl_manifest *manifest, MDB_cursor *cursor, const uint8_t *change, uint64_t *checksum)
-{
-    MDB_val key, value;
-    size_t prefix_size = change[0] == DELETE_GROUP ? GROUP_PREFIX_SIZE : KEY_SIZE;
-    int code;
-    while ((code = find(cursor, change + 1, prefix_size, true, &key, &value)) == MDB_SUCCESS) {
-        *checksum -= checksum_of(&key, &value);
-        note_read(manifest, &value);
-        if ((code = mdb_cursor_del(cursor, 0)) != MDB_SUCCESS)
-            return code;
-    }
-    if (code != MDB_NOTFOUND)
-        return code;
-    if (change[0] != PUT)
-        return MDB_SUCCESS;
-    key = (MDB_val){KEY_SIZE, (void *)(change + 1)};
-    value = (MDB_val){value_size_of(change), (void *)(change + CHANGE_HEADER_SIZE)};
-    *checksum += checksum_of(&key, &value);
-    return mdb_cursor_put(cursor, &key, &value, 0);
-}
-
-static int put_checksum(MDB_cursor *cursor, uint64_t checksum)
-{
-    uint8_t key[KEY_SIZE], value[sizeof checksum];
-    write_key(key, (sl_record_key){.kind = SL_RECORD_CHECKSUM});
-    sl_store_u64(value, checksum);
-    return mdb_cursor_put(cursor, &(MDB_val){sizeof key, key}, &(MDB_val){sizeof value, value}, 0);
-}
-
-static int apply_changes(sl_manifest *manifest)
-{
-    MDB_txn *transaction;
-    int code = mdb_txn_begin(manifest->database, NULL, 0, &transaction);
-    if (code != MDB_SUCCESS)
-        return code;
-    uint64_t checksum = manifest->checksum;
-    MDB_cursor *cursor; /* ends with the transaction */
-    code = mdb_cursor_open(transaction, manifest->records, &cursor);
-    for (size_t at = 0; code == MDB_SUCCESS && at < manifest->changes.size;) {
-        const uint8_t *change = manifest->changes.data + at;
-        code = apply_change(manifest, cursor, change, &checksum);
-        at += CHANGE_HEADER_SIZE + value_size_of(change);
-    }
-    if (code == MDB_SUCCESS)
-        code = put_checksum(cursor, checksum);
-    if (code != MDB_SUCCESS)
-        mdb_txn_abort(transaction);
-    else if ((code = mdb_txn_commit(transaction)) == MDB_SUCCESS)
-        manifest->checksum = checksum;
-    return code;
-}
-
-/* A new map has no resident pages. */
-static int map_anew(sl_manifest *manifest, size_t times_as_large)
-{
-    MDB_envinfo about;
-    mdb_env_info(manifest->database, &about);
-    manifest->lowest_shown = manifest->highest_shown = NULL;
-    manifest->bytes_written = 0;
-    int code = mdb_env_set_mapsize(manifest->database, times_as_large * about.me_mapsize);
-    /* LMDB gives up the old map first, so a failure leaves it with none. */
-    if (code != MDB_SUCCESS) {
-        mdb_env_close(manifest->database);
-        manifest->database = NULL;
-    }
-    return code;
-}
-
-/* Finds where the groups to be deleted lie, so that their pages can be let go along the way. */
-static void look_over_groups(sl_manifest *manifest)
-{
-    for (size_t at = 0; at < manifest->changes.size;) {
-        const uint8_t *change = manifest->changes.data + at;
-        if (change[0] == DELETE_GROUP)
-            sl_manifest_each(manifest, change[1], sl_load_u64(change + 2), NULL, NULL, NULL);
-        at += CHANGE_HEADER_SIZE + value_size_of(change);
-    }
-}
-
-static int apply_growing(sl_manifest *manifest)
-{
-    if (!manifest->database)
-        return MDB_PANIC;
-    int code = manifest->bytes_written >= MOST_RESIDENT ? map_anew(manifest, 1) : MDB_SUCCESS;
-    while (code == MDB_SUCCESS) {
-        look_over_groups(manifest);
-        if ((code = apply_changes(manifest)) != MDB_MAP_FULL)
+    const change_log *log = &manifest->log;
+    sl_buffer value = {.memory = manifest->memory};
+    uint64_t checksum = 0;
+    sl_status status = SL_OK;
+    for (int64_t at = HEADER_SIZE; status == SL_OK && at < log->size;) {
+        uint8_t header[CHANGE_HEADER_SIZE];
+        if ((status = sl_file_read(&log->file, at, header, sizeof header, err)) != SL_OK)
             break;
-        code = map_anew(manifest, 2);
+        entry change = {read_key(header + 1), header[0], at + CHANGE_HEADER_SIZE, sl_load_u64(header + 18)};
+        if (change.size > (uint64_t)(log->size - at))
+            status = SL_CORRUPT_HFILE;
+        else if (!sl_vector_push(manifest->memory, &manifest->live, change))
+            status = sl_out_of_memory(err);
+        else if ((status = read_value(manifest, &change, &value, err)) == SL_OK)
+            at = change.offset + (int64_t)change.size;
+        checksum = crc64_ecma_refl(crc64_ecma_refl(checksum, header, sizeof header), value.data, value.size);
     }
-    manifest->bytes_written += manifest->changes.size;
-    return code;
+    sl_buffer_free(&value);
+    return status == SL_OK && checksum != log->checksum ? SL_CORRUPT_HFILE : status;
 }
 
-sl_status sl_manifest_commit(sl_manifest *manifest, sl_status status, sl_error *err)
+static int compare_groups(sl_record_key a, sl_record_key b)
 {
-    if (manifest->next_id != manifest->committed_next_id)
-        put_number(manifest, SL_RECORD_NEXT_ID, manifest->next_id);
-    if (status == SL_OK)
-        status = sl_buffer_status(&manifest->changes, err);
-    if (status == SL_OK && manifest->env->before_commit(manifest->env->context) != 0)
-        status = sl_fail_system(err, errno, "cannot write", manifest->path);
-    if (status == SL_OK)
-        status = check(manifest, apply_growing(manifest), err);
-    if (status == SL_OK)
-        manifest->committed_next_id = manifest->next_id;
-    if (manifest->changes.capacity > MOST_RESIDENT)
-        sl_buffer_free(&manifest->changes);
-    sl_buffer_clear(&manifest->changes);
+    return a.kind != b.kind ? SL_ORDER(a.kind, b.kind) : SL_ORDER(a.group, b.group);
+}
+
+/* Within a group its deletions come first, and then each item's changes from the oldest. */
+static int entry_order(const void *left, const void *right)
+{
+    const entry *a = left, *b = right;
+    int order = compare_groups(a->key, b->key);
+    order = order != 0 ? order : SL_ORDER(b->action == DELETE_GROUP, a->action == DELETE_GROUP);
+    order = order != 0 ? order : SL_ORDER(a->key.item, b->key.item);
+    return order != 0 ? order : SL_ORDER(a->offset, b->offset);
+}
+
+static sl_status find_live_records(sl_manifest *manifest, sl_error *err)
+{
+    if (manifest->live.items)
+        return SL_OK;
+    sl_status status = read_changes(manifest, err);
+    if (status != SL_OK || manifest->live.count == 0) {
+        sl_vector_free(manifest->memory, &manifest->live);
+        return status;
+    }
+    entry *all = manifest->live.items, *end = all + manifest->live.count, group_deleted = {0};
+    qsort(all, manifest->live.count, sizeof *all, entry_order);
+    manifest->live.count = 0;
+    for (const entry *each = all; each < end; each++) {
+        if (each->action == DELETE_GROUP)
+            group_deleted = *each;
+        bool deleted =
+            compare_groups(each->key, group_deleted.key) == 0 && each->offset < group_deleted.offset;
+        bool replaced = each + 1 < end && compare_groups(each->key, each[1].key) == 0 &&
+                        each->key.item == each[1].key.item;
+        if (each->action == PUT && !deleted && !replaced)
+            all[manifest->live.count++] = *each;
+    }
+    return SL_OK;
+}
+
+static sl_status visit_from(sl_manifest *manifest, sl_record_key first, sl_record_key last,
+                            sl_record_visitor visit, void *context, sl_error *err)
+{
+    sl_status status = find_live_records(manifest, err);
+    sl_buffer value = {.memory = manifest->memory};
+    size_t at;
+    SL_SEARCH(at, manifest->live.count, compare_groups(manifest->live.items[at].key, first) < 0);
+    for (; status == SL_OK && at < manifest->live.count; at++) {
+        const entry *record = &manifest->live.items[at];
+        if (compare_groups(record->key, last) > 0)
+            break;
+        if ((status = read_value(manifest, record, &value, err)) == SL_OK)
+            status = visit(context, record->key, sl_buffer_bytes(&value), err);
+    }
+    sl_buffer_free(&value);
     return status;
 }
 
 sl_status sl_manifest_each(sl_manifest *manifest, sl_record_kind kind, uint64_t group,
                            sl_record_visitor visit, void *context, sl_error *err)
 {
-    uint8_t wanted[KEY_SIZE];
-    write_key(wanted, (sl_record_key){kind, group, 0});
-    size_t prefix_size = group == SL_ANY_GROUP ? 1 : GROUP_PREFIX_SIZE;
-    MDB_txn *transaction;
-    MDB_cursor *cursor = NULL;
-    sl_status status =
-        check(manifest, mdb_txn_begin(manifest->database, NULL, MDB_RDONLY, &transaction), err);
-    if (status != SL_OK)
-        return status;
-    status = check(manifest, mdb_cursor_open(transaction, manifest->records, &cursor), err);
-    for (bool first = true; status == SL_OK; first = false) {
-        MDB_val key, value;
-        int code = find(cursor, wanted, prefix_size, first, &key, &value);
-        if (code == MDB_NOTFOUND)
-            break;
-        status = check(manifest, code, err);
-        const uint8_t *found = key.mv_data;
-        if (status == SL_OK)
-            note_record(manifest, &key, &value);
-        if (status == SL_OK && visit)
-            status =
-                visit(context,
-                      (sl_record_key){kind, sl_load_u64(found + 1), sl_load_u64(found + GROUP_PREFIX_SIZE)},
-                      (sl_bytes){value.mv_data, value.mv_size}, err);
-    }
-    mdb_cursor_close(cursor);
-    mdb_txn_abort(transaction);
+    sl_record_key first = {kind, group == SL_ANY_GROUP ? 0 : group, 0};
+    return visit_from(manifest, first, (sl_record_key){kind, group, 0}, visit, context, err);
+}
+
+/* ---- Writing ---- */
+
+static sl_status append(change_log *log, sl_buffer *changes, sl_error *err)
+{
+    sl_status status = sl_buffer_status(changes, err);
+    if (status == SL_OK)
+        status = sl_file_write(&log->file, log->size, sl_buffer_bytes(changes), err);
+    log->size += (int64_t)changes->size;
+    log->checksum = crc64_ecma_refl(log->checksum, changes->data, changes->size);
+    sl_buffer_clear(changes);
     return status;
 }
 
-/* What a pass over all the records finds. */
-typedef struct survey {
-    uint64_t version, next_id, stated_checksum, checksum;
-} survey;
-
-static void survey_record(survey *found, const MDB_val *key, const MDB_val *value)
+static sl_status sync_log(const sl_manifest *manifest, const change_log *log, sl_error *err)
 {
-    static const uint8_t no_ids[KEY_SIZE - 1];
-    const uint8_t *name = key->mv_data;
-    bool is_number = key->mv_size == KEY_SIZE && memcmp(name + 1, no_ids, sizeof no_ids) == 0 &&
-                     value->mv_size == sizeof(uint64_t);
-    int kind = is_number ? name[0] : 0;
-    if (kind == SL_RECORD_FORMAT)
-        found->version = sl_load_u64(value->mv_data);
-    if (kind == SL_RECORD_NEXT_ID)
-        found->next_id = sl_load_u64(value->mv_data);
-    if (kind == SL_RECORD_CHECKSUM)
-        found->stated_checksum = sl_load_u64(value->mv_data);
-    else
-        found->checksum += checksum_of(key, value);
+    return manifest->directory->temporary ? SL_OK : sl_file_sync(&log->file, err);
 }
 
-static int survey_records(sl_manifest *manifest, survey *found)
+static sl_status write_header(const sl_manifest *manifest, const change_log *log, sl_error *err)
 {
-    MDB_txn *transaction;
-    int code = mdb_txn_begin(manifest->database, NULL, MDB_RDONLY, &transaction);
-    if (code != MDB_SUCCESS)
-        return code;
-    MDB_cursor *cursor = NULL;
-    MDB_val key, value;
-    code = mdb_cursor_open(transaction, manifest->records, &cursor);
-    while (code == MDB_SUCCESS && (code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == MDB_SUCCESS) {
-        note_record(manifest, &key, &value);
-        survey_record(found, &key, &value);
-    }
-    mdb_cursor_close(cursor);
-    mdb_txn_abort(transaction);
-    return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
+    uint8_t header[HEADER_SIZE] = MAGIC;
+    sl_store_u64(header + 8, FORMAT_VERSION);
+    sl_store_u64(header + 16, (uint64_t)log->size);
+    sl_store_u64(header + 24, log->checksum);
+    sl_status status = sl_file_write(&log->file, 0, (sl_bytes){header, sizeof header}, err);
+    return status == SL_OK ? sync_log(manifest, log, err) : status;
 }
 
-static int open_database(sl_manifest *manifest, const char *path, bool sync)
+typedef struct draft {
+    change_log log;
+    sl_buffer changes;
+} draft;
+
+static sl_status copy_record(void *context, sl_record_key key, sl_bytes value, sl_error *err)
 {
-    unsigned flags = MDB_NOSUBDIR | MDB_NOLOCK | (sync ? 0 : MDB_NOSYNC);
-    MDB_txn *transaction;
-    int fd, code = mdb_env_create(&manifest->database);
-    if (code == MDB_SUCCESS)
-        code = mdb_env_set_mapsize(manifest->database, FIRST_MAP_SIZE);
-    if (code == MDB_SUCCESS)
-        code = mdb_env_open(manifest->database, path, flags, 0666);
-    if (code == MDB_SUCCESS && (code = mdb_env_get_fd(manifest->database, &fd)) == MDB_SUCCESS)
-        fcntl(fd, F_SETFD, FD_CLOEXEC);
-    if (code == MDB_SUCCESS)
-        code = mdb_txn_begin(manifest->database, NULL, MDB_RDONLY, &transaction);
-    if (code != MDB_SUCCESS)
-        return code;
-    code = mdb_dbi_open(transaction, NULL, 0, &manifest->records);
-    mdb_txn_abort(transaction);
-    return code;
+    draft *self = context;
+    uint8_t *room = add_change(&self->changes, PUT, key, value.size);
+    if (room)
+        sl_copy(room, value.data, value.size);
+    return room && self->changes.size < CHUNK ? SL_OK : append(&self->log, &self->changes, err);
 }
 
-static sl_status open_existing(sl_manifest *manifest, bool sync, sl_error *err)
+static sl_status copy_v1_record(void *context, sl_bytes key, sl_bytes value, sl_error *err)
 {
-    survey found = {.next_id = manifest->next_id};
-    sl_status status = sl_lmdb_check(manifest->env, manifest->path, err);
-    if (status == SL_OK)
-        status = check(manifest, open_database(manifest, manifest->path, sync), err);
-    if (status == SL_OK)
-        status = check(manifest, survey_records(manifest, &found), err);
+    return copy_record(context, read_key(key.data), value, err);
+}
+
+/* Copies the live records into a new file, which gets the manifest's name only when it is whole. */
+static sl_status rewrite(sl_manifest *manifest, bool from_v1, sl_error *err)
+{
+    const sl_env *env = manifest->directory->env;
+    draft new = {.log.size = HEADER_SIZE, .changes.memory = manifest->memory};
+    sl_path path;
+    sl_status status = sl_directory_path(manifest->directory, &path, err, SL_DRAFT_MANIFEST_NAME);
     if (status != SL_OK)
         return status;
-    if (found.version == 0)
-        return sl_fail(err, SL_IO, "%s is damaged or not a scanlab manifest: it has no format version",
-                       manifest->path);
-    if (found.version > FORMAT_VERSION)
-        return sl_fail(err, SL_UNSUPPORTED,
-                       "%s has format version %" PRIu64
-                       ", and this scanlab reads up to version %d: use a newer one",
-                       manifest->path, found.version, FORMAT_VERSION);
-    if (found.checksum != found.stated_checksum)
-        return sl_fail(err, SL_IO, "%s is damaged: its records do not match their checksum", manifest->path);
-    manifest->next_id = manifest->committed_next_id = found.next_id;
-    manifest->checksum = found.checksum;
+    status = sl_file_open_as(&new.log.file, env, path.text, O_RDWR | O_CREAT | O_TRUNC, err);
+    if (status == SL_OK)
+        status = from_v1 ? sl_manifest_v1_each(&manifest->log.file, copy_v1_record, &new, err)
+                         : visit_from(manifest, (sl_record_key){0}, (sl_record_key){UINT8_MAX, 0, 0},
+                                      copy_record, &new, err);
+    if (status == SL_OK)
+        status = append(&new.log, &new.changes, err);
+    if (status == SL_OK)
+        status = write_header(manifest, &new.log, err);
+    if (status == SL_OK && env->rename(env->context, path.text, manifest->path.text) != 0)
+        status = sl_fail_system(err, errno, "cannot create", manifest->path.text);
+    sl_buffer_free(&new.changes);
+    sl_vector_free(manifest->memory, &manifest->live);
+    sl_file_close(status == SL_OK ? &manifest->log.file : &new.log.file);
+    if (status == SL_OK) {
+        manifest->log = new.log;
+        manifest->log.file.path = manifest->path.text;
+        manifest->name_is_synced = false;
+    } else {
+        env->remove(env->context, path.text);
+    }
+    manifest->size_to_rewrite = 2 * manifest->log.size + CHUNK;
+    return status;
+}
+
+sl_status sl_manifest_check(const sl_manifest *manifest, sl_error *err)
+{
+    const sl_directory *directory = manifest->directory;
+    struct stat named, open;
+    if (stat(manifest->path.text, &named) != 0 || named.st_size < manifest->log.size ||
+        (!directory->temporary && (fstat(manifest->log.file.fd, &open) != 0 || named.st_ino != open.st_ino ||
+                                   fstatat(directory->lock, SL_DATA_NAME, &named, 0) != 0)))
+        return sl_fail(err, SL_IO, "%s has been removed or changed while its server was running",
+                       directory->path);
     return SL_OK;
 }
 
-/* It gets its name only when it is whole, so an empty manifest is never mistaken for a new one. */
-static sl_status create(sl_manifest *manifest, bool sync, sl_error *err)
+static sl_status commit_changes(sl_manifest *manifest, sl_error *err)
 {
-    char draft[sizeof(sl_path) + sizeof SL_DRAFT_SUFFIX];
-    snprintf(draft, sizeof draft, "%s" SL_DRAFT_SUFFIX, manifest->path);
-    unlink(draft);
-    put_number(manifest, SL_RECORD_FORMAT, FORMAT_VERSION);
-    sl_status status = check(manifest, open_database(manifest, draft, sync), err);
-    status = sl_manifest_commit(manifest, status, err);
-    if (status == SL_OK && rename(draft, manifest->path) != 0)
-        return sl_fail_system(err, errno, "cannot create", manifest->path);
+    change_log longer = manifest->log;
+    sl_status status = sl_manifest_check(manifest, err);
+    if (status == SL_OK && !manifest->name_is_synced)
+        status = sl_directory_sync_name(manifest->directory, &manifest->path, err);
+    manifest->name_is_synced |= status == SL_OK;
+    if (status == SL_OK)
+        status = append(&longer, &manifest->changes, err);
+    if (status == SL_OK)
+        status = sync_log(manifest, &longer, err);
+    if (status != SL_OK)
+        return status;
+    status = write_header(manifest, &longer, err);
+    if (status == SL_OK)
+        manifest->log = longer;
+    else /* the new header may be in the file all the same */
+        write_header(manifest, &manifest->log, NULL);
     return status;
 }
 
-sl_status sl_manifest_open(const sl_env *env, const char *path, bool sync, sl_manifest **out, sl_error *err)
+sl_status sl_manifest_commit(sl_manifest *manifest, sl_status status, sl_error *err)
 {
-    *out = NULL;
-    sl_manifest *manifest = sl_alloc(&env->memory, sizeof *manifest);
+    uint8_t *id = manifest->next_id != manifest->committed_next_id
+                      ? gather(manifest, PUT, (sl_record_key){.kind = SL_RECORD_NEXT_ID}, 8)
+                      : NULL;
+    if (id)
+        sl_store_u64(id, manifest->next_id);
+    sl_vector_free(manifest->memory, &manifest->live);
+    if (status == SL_OK)
+        status = commit_changes(manifest, err);
+    if (status == SL_OK)
+        manifest->committed_next_id = manifest->next_id;
+    if (status == SL_OK && manifest->replaces_records && manifest->log.size > manifest->size_to_rewrite)
+        rewrite(manifest, false, NULL); /* a failure only leaves the file long */
+    manifest->replaces_records = false;
+    if (manifest->changes.capacity > CHUNK)
+        sl_buffer_free(&manifest->changes);
+    sl_buffer_clear(&manifest->changes);
+    return status;
+}
+
+/* ---- Opening ---- */
+
+static sl_status read_next_id(void *context, sl_record_key key, sl_bytes value, sl_error *err)
+{
+    (void)key;
+    (void)err;
+    sl_manifest *manifest = context;
+    if (value.size != 8)
+        return SL_CORRUPT_HFILE;
+    manifest->next_id = manifest->committed_next_id = sl_load_u64(value.data);
+    return SL_OK;
+}
+
+static sl_status open_existing(sl_manifest *manifest, sl_error *err)
+{
+    change_log *log = &manifest->log;
+    uint8_t header[HEADER_SIZE];
+    sl_status status =
+        sl_file_open_as(&log->file, manifest->directory->env, manifest->path.text, O_RDWR, err);
+    if (status == SL_OK)
+        status = sl_file_read(&log->file, 0, header, sizeof header, err);
+    if (status != SL_OK)
+        return status;
+    if (memcmp(header, MAGIC, 8) != 0)
+        return rewrite(manifest, true, err);
+    uint64_t version = sl_load_u64(header + 8), size = sl_load_u64(header + 16);
+    if (version > FORMAT_VERSION)
+        return sl_fail(err, SL_UNSUPPORTED,
+                       "%s has format version %" PRIu64
+                       ", and this scanlab reads up to version %d: use a newer one",
+                       manifest->path.text, version, FORMAT_VERSION);
+    if (version < FORMAT_VERSION || size > (uint64_t)log->file.size)
+        return SL_CORRUPT_HFILE;
+    log->size = (int64_t)size;
+    log->checksum = sl_load_u64(header + 24);
+    return SL_OK;
+}
+
+static bool exists(const sl_path *path)
+{
+    return lstat(path->text, &(struct stat){0}) == 0 || errno != ENOENT;
+}
+
+static sl_status open_or_create(sl_manifest *manifest, sl_error *err)
+{
+    const sl_env *env = manifest->directory->env;
+    sl_path path;
+    sl_status status = sl_directory_path(manifest->directory, &path, err, SL_MANIFEST_NAME);
+    if (status == SL_OK)
+        status = sl_directory_path(manifest->directory, &manifest->path, err, SL_V1_MANIFEST_NAME);
+    if (status != SL_OK)
+        return status;
+    /* A manifest of format 1 is replaced under its old name, and then renamed: each step is atomic. */
+    bool has_old_name = !exists(&path) && exists(&manifest->path);
+    if (!has_old_name)
+        manifest->path = path;
+    status = exists(&manifest->path) ? open_existing(manifest, err) : rewrite(manifest, false, err);
+    if (status == SL_OK)
+        status = sl_manifest_each(manifest, SL_RECORD_NEXT_ID, 0, read_next_id, manifest, err);
+    if (status == SL_CORRUPT_HFILE)
+        return sl_fail(err, SL_IO, "%s is damaged, cut short or not a scanlab manifest", manifest->path.text);
+    if (status == SL_OK && has_old_name && env->rename(env->context, manifest->path.text, path.text) != 0)
+        return sl_fail_system(err, errno, "cannot rename", manifest->path.text);
+    manifest->path = path;
+    return status;
+}
+
+sl_status sl_manifest_open(const sl_directory *directory, sl_manifest **out, sl_error *err)
+{
+    const sl_allocator *memory = &directory->env->memory;
+    sl_manifest *manifest = *out = sl_alloc(memory, sizeof *manifest);
     if (!manifest)
         return sl_out_of_memory(err);
-    *manifest = (sl_manifest){.env = env,
-                              .path = sl_duplicate_text(&env->memory, path),
-                              .changes = {.memory = &env->memory},
-                              .next_id = 1};
-    struct stat about;
-    bool is_new = lstat(path, &about) != 0 && errno == ENOENT;
-    sl_status status = manifest->path ? SL_OK : sl_out_of_memory(err);
-    if (status == SL_OK)
-        status = is_new ? create(manifest, sync, err) : open_existing(manifest, sync, err);
-    if (status != SL_OK)
+    *manifest = (sl_manifest){.directory = directory,
+                              .memory = memory,
+                              .size_to_rewrite = CHUNK,
+                              .changes.memory = memory,
+                              .next_id = 1,
+                              .committed_next_id = 1};
+    sl_status status = open_or_create(manifest, err);
+    if (status != SL_OK) {
         sl_manifest_close(manifest);
-    else
-        *out = manifest;
+        *out = NULL;
+    }
     return status;
 }
 
@@ -431,9 +430,8 @@ void sl_manifest_close(sl_manifest *manifest)
 {
     if (!manifest)
         return;
-    if (manifest->database)
-        mdb_env_close(manifest->database);
+    sl_file_close(&manifest->log.file);
     sl_buffer_free(&manifest->changes);
-    sl_free(&manifest->env->memory, manifest->path);
-    sl_free(&manifest->env->memory, manifest);
+    sl_vector_free(manifest->memory, &manifest->live);
+    sl_free(manifest->memory, manifest);
 }

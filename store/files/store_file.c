@@ -1,9 +1,7 @@
 #include "store/files/store_file.h"
 
-#include "store/hfile/wire.h"
-#include <unistd.h>
-
 #include "blockcache/jvm_sizes.h"
+#include "store/hfile/wire.h"
 
 static sl_bytes root_key_at(const void *root, size_t index)
 {
@@ -53,7 +51,7 @@ void sl_store_file_close(sl_store_file *file)
 void sl_store_file_delete(sl_store_file *file)
 {
     if (file)
-        unlink(file->hfile->file.path);
+        file->context->env->remove(file->context->env->context, file->hfile->file.path);
     sl_store_file_close(file);
 }
 
@@ -177,6 +175,8 @@ sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_bl
 {
     if (request.offset < 0 || request.offset >= file->hfile->load_on_open_offset)
         return sl_damaged_at(err, file->hfile->file.path, request.offset, "no block can lie here");
+    if (file->context->interrupted)
+        return sl_interrupted(err);
     sl_block_hold hold = look_up(file, request);
     if (hold.block) {
         sl_block *block = (sl_block *)hold.block;

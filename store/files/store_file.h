@@ -26,7 +26,7 @@ typedef struct sl_store_file {
     int64_t sequence_id;
     bool bulk_loaded; /* then every cell takes the file's sequence id */
     size_t cursors;
-    bool leaked; /* HBase has lost a scanner on it, so it stays open until its region closes */
+    bool leaked; /* HBase has lost a scanner on it, so its blocks stay cached until its region closes */
     sl_file_handle shared_handle; /* for positional reads; each streaming cursor has its own */
 } sl_store_file;
 

@@ -6,7 +6,7 @@ enum {
     WRITE_SIZE = 256 * 1024,
 };
 
-void sl_block_writer_init(sl_block_writer *writer, const sl_allocator *memory, const sl_file *file,
+void sl_block_writer_init(sl_block_writer *writer, const sl_allocator *memory, sl_file *file,
                           const sl_hfile_options *options)
 {
     *writer = (sl_block_writer){.file = file,

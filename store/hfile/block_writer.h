@@ -6,7 +6,7 @@
 #include "store/hfile/writer.h"
 
 typedef struct sl_block_writer {
-    const sl_file *file;
+    sl_file *file;
     const sl_hfile_options *options;
     sl_compressor compressor;
     sl_buffer unwritten;
@@ -17,7 +17,7 @@ typedef struct sl_block_writer {
 } sl_block_writer;
 
 /* `file` and `options` outlive the writer. */
-void sl_block_writer_init(sl_block_writer *writer, const sl_allocator *memory, const sl_file *file,
+void sl_block_writer_init(sl_block_writer *writer, const sl_allocator *memory, sl_file *file,
                           const sl_hfile_options *options);
 
 /* Says in `place`, unless that is NULL, where the block went and how large it is there. */

@@ -3,7 +3,7 @@
 #ifndef STORE_HFILE_HFILE_H
 #define STORE_HFILE_HFILE_H
 
-#include "store/base/env.h"
+#include "store/base/file.h"
 #include "store/hfile/block.h"
 #include "store/hfile/bloom.h"
 

@@ -3,7 +3,7 @@
 #ifndef STORE_HFILE_TRAILER_H
 #define STORE_HFILE_TRAILER_H
 
-#include "store/base/env.h"
+#include "store/base/file.h"
 #include "store/hfile/message.h"
 
 enum {

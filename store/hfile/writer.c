@@ -1,7 +1,5 @@
 #include "store/hfile/writer.h"
 
-#include <unistd.h>
-
 #include "store/hfile/bloom_writer.h"
 #include "store/hfile/data_builder.h"
 #include "store/hfile/file_info.h"
@@ -313,7 +311,7 @@ void sl_hfile_writer_close(sl_hfile_writer *writer)
         return;
     sl_file_close(&writer->file);
     if (writer->unfinished)
-        unlink(writer->path);
+        writer->file.env->remove(writer->file.env->context, writer->path);
     sl_block_writer_free(&writer->blocks);
     sl_data_builder_free(&writer->data);
     sl_index_writer_free(&writer->index);

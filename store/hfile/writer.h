@@ -2,7 +2,7 @@
 #ifndef STORE_HFILE_WRITER_H
 #define STORE_HFILE_WRITER_H
 
-#include "store/base/env.h"
+#include "store/base/file.h"
 #include "store/hfile/block.h"
 
 typedef struct sl_hfile_writer sl_hfile_writer;

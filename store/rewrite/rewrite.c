@@ -1,7 +1,5 @@
 #include "store/rewrite/rewrite.h"
 
-#include <unistd.h>
-
 #include "blockcache/jvm_sizes.h"
 #include "store/read/store_scanner.h"
 
@@ -104,7 +102,7 @@ static sl_status conclude(const output *out, sl_status status, int64_t bulk_sequ
                                     bulk_sequence_id, file, err);
     if (status != SL_OK) {
         sl_cache_remove_file(store->context->cache, out->file->id);
-        unlink(out->file->path);
+        store->context->env->remove(store->context->env->context, out->file->path);
     }
     return status;
 }

@@ -7,6 +7,10 @@ check_PROGRAMS += tests/durability/test_faults
 tests_durability_test_faults_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_durability_test_faults_LDADD = $(durability_libs)
 
+check_PROGRAMS += tests/durability/test_host
+tests_durability_test_host_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_durability_test_host_LDADD = $(durability_libs)
+
 check_PROGRAMS += tests/durability/test_kill
 tests_durability_test_kill_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_durability_test_kill_LDADD = $(durability_libs)

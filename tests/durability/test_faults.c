@@ -136,7 +136,7 @@ static void fail_each_call_of_opening(trial *self, bool of_memory, bool of_new_d
     for (long nth = 1; fired; nth++) {
         sl_error err;
         sl_server *server;
-        sl_remove_tree(sandbox_path(self->box, "new").text, NULL, NULL);
+        sl_remove_tree(&self->faulty.env, sandbox_path(self->box, "new").text, NULL, NULL);
         faulty_env_arm(&self->faulty, of_memory ? nth : 0, of_memory ? 0 : nth);
         sl_status status = sl_server_open_with(&self->faulty.env, path.text, NULL, &server, &err);
         fired = self->faulty.fired;

@@ -25,16 +25,18 @@ static void count_down(doom *self)
         raise(SIGKILL);
 }
 
-static ssize_t write_half_or_all(void *context, int fd, const void *from, size_t size)
+/* A kill cannot tear a write as small as the header at a file's start. */
+static ssize_t write_half_or_all(void *context, int fd, const void *from, size_t size, int64_t offset)
 {
     doom *self = context;
-    ssize_t written = write(fd, from, self->calls_left == 1 ? size / 2 : size);
+    ssize_t written = pwrite(fd, from, self->calls_left == 1 && offset > 0 ? size / 2 : size, offset);
     count_down(self);
     return written;
 }
 
-static int commit_or_die(void *context)
+static int sync_or_die(void *context, int fd)
 {
+    (void)fd;
     count_down(context);
     return 0;
 }
@@ -44,8 +46,8 @@ static _Noreturn void work(const sandbox *box, uint64_t seed, int first, long ca
 {
     doom fate = {.calls_left = calls};
     faulty_env_init(&fate.faulty);
-    fate.faulty.env.write = write_half_or_all;
-    fate.faulty.env.before_commit = commit_or_die;
+    fate.faulty.env.pwrite = write_half_or_all;
+    fate.faulty.env.fsync = sync_or_die;
     sl_server *server;
     sl_status status = open_with_table(box, &fate.faulty.env, &server, NULL);
     for (int number = first; status == SL_OK; number++)
@@ -113,11 +115,11 @@ static void kill_again_and_again(sandbox *box, bool from_outside, int interrupte
             interrupted[step_number(seed, answered).kind]++;
             done = check_survivors(box, seed, answered);
         }
-        sl_remove_tree(sandbox_path(box, "d").text, NULL, NULL);
+        sandbox_run(box, "rm -r d");
     }
 }
 
-/* These also land inside LMDB's commits and the opening, but where exactly is up to the scheduler. */
+/* These also land inside commits and the opening, but where exactly is up to the scheduler. */
 static void kills_after_random_delays_lose_nothing(void **state)
 {
     kill_again_and_again(*state, true, (int[STEP_KINDS]){0});

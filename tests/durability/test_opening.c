@@ -1,6 +1,5 @@
 /* What opening refuses, and what it clears away. */
 #include <inttypes.h>
-#include <lmdb.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include "tests/durability/workload.h"
 
 #define MANIFEST "d/" SL_MANIFEST_NAME
+#define V1 FIXTURES "/directories/v1"
 
 enum {
     SEED = 5,
@@ -45,26 +45,11 @@ static void assert_refused(const sandbox *box, sl_status status, const char *mes
     assert_contains(err.message, message);
 }
 
-/* Behind scanlab's back. An empty value deletes the record. */
-static void set_lmdb_record(const sandbox *box, sl_bytes key, sl_bytes value)
+static void set_version(sandbox *box, int version)
 {
-    MDB_env *database;
-    MDB_txn *transaction;
-    MDB_dbi records;
-    MDB_val raw_key = {key.size, (void *)key.data}, raw_value = {value.size, (void *)value.data};
-    assert_int_equal(mdb_env_create(&database), 0);
     assert_int_equal(
-        mdb_env_open(database, sandbox_path(box, MANIFEST).text, MDB_NOSUBDIR | MDB_NOLOCK, 0666), 0);
-    assert_int_equal(mdb_txn_begin(database, NULL, 0, &transaction), 0);
-    assert_int_equal(mdb_dbi_open(transaction, NULL, 0, &records), 0);
-    assert_int_equal(value.size > 0 ? mdb_put(transaction, records, &raw_key, &raw_value, 0)
-                                    : mdb_del(transaction, records, &raw_key, NULL),
-                     0);
-    assert_int_equal(mdb_txn_commit(transaction), 0);
-    mdb_env_close(database);
+        sandbox_run(box, "printf '\\%o' | dd of=" MANIFEST " bs=1 seek=15 conv=notrunc", version), 0);
 }
-
-#define NO_IDS "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
 
 static void a_directory_in_use_is_refused(void **state)
 {
@@ -81,9 +66,9 @@ static void a_newer_format_is_refused_by_name(void **state)
 {
     sandbox *box = *state;
     fill(box);
-    set_lmdb_record(box, LITERAL("V" NO_IDS), LITERAL("\0\0\0\0\0\0\0\x63"));
-    assert_refused(box, SL_UNSUPPORTED, "has format version 99, and this scanlab reads up to version 1");
-    set_lmdb_record(box, LITERAL("V" NO_IDS), LITERAL("\0\0\0\0\0\0\0\1"));
+    set_version(box, 99);
+    assert_refused(box, SL_UNSUPPORTED, "has format version 99, and this scanlab reads up to version 2");
+    set_version(box, 2);
     assert_intact(box);
 }
 
@@ -93,8 +78,6 @@ static void what_is_not_ours_is_refused_and_left_alone(void **state)
     fill(box);
     assert_int_equal(sandbox_run(box, "mv " MANIFEST " saved"), 0);
     assert_refused(box, SL_IO, "is not a scanlab directory");
-    set_lmdb_record(box, sl_text("somebody"), sl_text("else's"));
-    assert_refused(box, SL_IO, "not a scanlab manifest: it has no format version");
     assert_int_equal(sandbox_run(box, "seq 10000 >" MANIFEST), 0);
     assert_refused(box, SL_IO, "not a scanlab manifest");
     assert_int_equal(sandbox_run(box, "rm " MANIFEST " && ln -s gone " MANIFEST), 0);
@@ -103,45 +86,60 @@ static void what_is_not_ours_is_refused_and_left_alone(void **state)
     assert_intact(box);
 }
 
-static void a_missing_record_is_noticed(void **state)
-{
-    sandbox *box = *state;
-    fill(box);
-    set_lmdb_record(box, LITERAL("I" NO_IDS), (sl_bytes){0});
-    assert_refused(box, SL_IO, "do not match their checksum");
-}
-
-/* Much of the file is not in use, so damage may do no harm. Returns whether it was refused. */
-static bool is_refused_or_intact(sandbox *box, sl_bytes manifest)
+/* Returns whether it was refused. */
+static bool open_with_manifest(sandbox *box, const char *name, sl_bytes manifest, const char *table)
 {
     sl_error err;
     sl_server *server;
     faulty_env unsynced;
     faulty_env_init(&unsynced);
     unlink(sandbox_path(box, MANIFEST).text);
-    sandbox_write(box, MANIFEST, manifest);
+    unlink(sandbox_path(box, name).text);
+    sandbox_write(box, name, manifest);
     if (sl_server_open_with(&unsynced.env, sandbox_path(box, "d").text, NULL, &server, &err) != SL_OK) {
-        assert_contains(err.message, SL_MANIFEST_NAME " is damaged");
+        assert_true(strstr(err.message, " is damaged") || strstr(err.message, "has format version"));
         return true;
     }
-    assert_true(is_state_after(cells_of(box, server, "t"), SEED, STEPS));
+    cells_of(box, server, table);
     sl_server_close(server);
     return false;
 }
 
-static void a_damaged_manifest_costs_no_file(void **state)
+static void any_damage_to_the_manifest_is_refused_and_costs_no_file(void **state)
+{
+    sandbox *box = *state;
+    fill(box);
+    sl_buffer file = {.memory = &sl_system_allocator};
+    sandbox_read(box, MANIFEST, &file);
+    for (size_t at = 0; at < file.size; at += at < 100 ? 1 : 23) {
+        assert_true(open_with_manifest(box, MANIFEST, (sl_bytes){file.data, at}, "t"));
+        file.data[at] ^= (uint8_t)(1 << at % 8);
+        assert_true(open_with_manifest(box, MANIFEST, sl_buffer_bytes(&file), "t"));
+        file.data[at] ^= (uint8_t)(1 << at % 8);
+    }
+    sl_buffer_add(&file, sl_text("half a commit"));
+    assert_false(open_with_manifest(box, MANIFEST, sl_buffer_bytes(&file), "t"));
+    assert_intact(box);
+    sl_buffer_free(&file);
+}
+
+/* Much of that file is not in use, so damage may do no harm. */
+static void a_damaged_manifest_of_version_1_is_refused_or_whole(void **state)
 {
     enum {
         CHANGES = 600,
         PAGE = 4096,
         PAGE_START = 160
     };
+    static const char name[] = "d/" SL_V1_MANIFEST_NAME;
     sandbox *box = *state;
-    fill(box);
-    sl_buffer file = {.memory = &sl_system_allocator};
-    sandbox_read(box, MANIFEST, &file);
-    for (size_t size = 0; size < file.size; size += PAGE / 2)
-        assert_true(is_refused_or_intact(box, (sl_bytes){file.data, size}) || size > 2 * PAGE);
+    if (sizeof(size_t) != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+        skip(); /* those files are the machine's own */
+    assert_int_equal(sandbox_run(box, "cp -R '" V1 "' d && chmod -R u+w d"), 0);
+    sl_buffer file = {.memory = &sl_system_allocator}, whole = file;
+    sandbox_read(box, name, &file);
+    assert_false(open_with_manifest(box, name, sl_buffer_bytes(&file), "shop:orders"));
+    sl_buffer_printf(&whole, "%s", text_of(box->cells));
     uint64_t random = SEED;
     int refusals = 0;
     for (int i = 0; i < CHANGES; i++) {
@@ -151,26 +149,16 @@ static void a_damaged_manifest_costs_no_file(void **state)
         uint8_t *byte = file.data + page * PAGE + (i % 2 ? PAGE - 1 - offset : offset);
         uint8_t bit = (uint8_t)(1 << random_below(&random, 8));
         *byte ^= bit;
-        refusals += is_refused_or_intact(box, sl_buffer_bytes(&file));
+        size_t size = i % 20 ? file.size : random_below(&random, file.size);
+        if (open_with_manifest(box, name, (sl_bytes){file.data, size}, "shop:orders"))
+            refusals++;
+        else
+            assert_string_equal(text_of(box->cells), text_of(whole));
         *byte ^= bit;
     }
     assert_true(refusals > CHANGES / 20);
-    assert_false(is_refused_or_intact(box, sl_buffer_bytes(&file)));
     sl_buffer_free(&file);
-}
-
-static void damage_to_the_checksums_own_key_is_noticed(void **state)
-{
-    sandbox *box = *state;
-    fill(box);
-    sl_buffer file = {.memory = &sl_system_allocator};
-    sandbox_read(box, MANIFEST, &file);
-    sl_bytes key = LITERAL("S" NO_IDS);
-    for (size_t at = 0; at + key.size <= file.size; at++)
-        if (memcmp(file.data + at, key.data, key.size) == 0)
-            file.data[at + key.size - 1] = 1;
-    assert_true(is_refused_or_intact(box, sl_buffer_bytes(&file)));
-    sl_buffer_free(&file);
+    sl_buffer_free(&whole);
 }
 
 /* Such records come with a right checksum, as from a faulty writer. */
@@ -201,7 +189,7 @@ static void a_malformed_record_is_refused(void **state)
         assert_ok(sl_manifest_commit(server->host.manifest, SL_OK, &err));
         sl_server_close(server);
         assert_refused(box, SL_IO, "damaged");
-        sl_remove_tree(sandbox_path(box, "d").text, NULL, NULL);
+        sandbox_run(box, "rm -r d");
     }
 }
 
@@ -242,14 +230,13 @@ static void a_leftover_does_not_block_a_flush(void **state)
 static void a_half_made_directory_is_made_again(void **state)
 {
     sandbox *box = *state;
-    assert_int_equal(sandbox_run(box, "mkdir d && echo half >" MANIFEST SL_DRAFT_SUFFIX
-                                      " && scanlab replay --dir d - && ls d"),
+    assert_int_equal(sandbox_run(box, "mkdir d && echo half >"
+                                      "d/" SL_DRAFT_MANIFEST_NAME " && scanlab replay --dir d - && ls d"),
                      0);
-    assert_string_equal(text_of(box->out), SL_MANIFEST_NAME "\n");
+    assert_string_equal(text_of(box->out), "data\n" SL_MANIFEST_NAME "\n");
 }
 
-/* Enough records for a tree of three levels, and enough bytes for the map to grow. */
-static void a_long_log_passes_the_checks(void **state)
+static void the_manifest_shrinks_when_its_log_is_dropped(void **state)
 {
     enum {
         RECORDS = 30000,
@@ -267,6 +254,9 @@ static void a_long_log_passes_the_checks(void **state)
                    100);
         assert_ok(sl_manifest_commit(manifest, SL_OK, &err));
         sl_server_close(server);
+        struct stat about;
+        assert_int_equal(stat(sandbox_path(box, MANIFEST).text, &about), 0);
+        assert_true((about.st_size > RECORDS * 100) == (round == 0));
         assert_intact(box);
     }
 }
@@ -277,14 +267,13 @@ int main(void)
         sandbox_test(a_directory_in_use_is_refused),
         sandbox_test(a_newer_format_is_refused_by_name),
         sandbox_test(what_is_not_ours_is_refused_and_left_alone),
-        sandbox_test(a_missing_record_is_noticed),
-        sandbox_test(a_damaged_manifest_costs_no_file),
-        sandbox_test(damage_to_the_checksums_own_key_is_noticed),
+        sandbox_test(any_damage_to_the_manifest_is_refused_and_costs_no_file),
+        sandbox_test(a_damaged_manifest_of_version_1_is_refused_or_whole),
         sandbox_test(a_malformed_record_is_refused),
         sandbox_test(strays_are_cleared_only_if_all_else_is_sound),
         sandbox_test(a_leftover_does_not_block_a_flush),
         sandbox_test(a_half_made_directory_is_made_again),
-        sandbox_test(a_long_log_passes_the_checks),
+        sandbox_test(the_manifest_shrinks_when_its_log_is_dropped),
     };
     prefer_memory_to_disk();
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -102,8 +102,15 @@ static void a_directory_of_version_1_opens(void **state)
 {
     sandbox *box = *state;
     if (sizeof(size_t) != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
-        skip(); /* LMDB's files are the machine's own */
+        skip(); /* its files are the machine's own */
     assert_int_equal(sandbox_run(box, "cp -R '%s/v1' d && chmod -R u+w d", DIRECTORIES), 0);
+    check_everything(box);
+}
+
+static void a_directory_of_version_2_opens(void **state)
+{
+    sandbox *box = *state;
+    assert_int_equal(sandbox_run(box, "cp -R '%s/v2' d && chmod -R u+w d", DIRECTORIES), 0);
     check_everything(box);
 }
 
@@ -127,6 +134,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(everything_survives_a_reopen),
         sandbox_test(a_directory_of_version_1_opens),
+        sandbox_test(a_directory_of_version_2_opens),
         sandbox_test(replay_keeps_a_directory_across_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -65,15 +65,48 @@ static void it_refuses_to_leave_the_range_of_timestamps(void **state)
     assert_int_equal(sl_clock_now(self->server), 5000);
 }
 
-static void while_it_runs_only_a_second_write_to_a_row_steps_it(void **state)
+static void a_busy_row_runs_ahead_alone(void **state)
 {
     bench *self = *state;
     put(self, "a", "1");
-    put(self, "b", "2");
+    put(self, "a", "2");
     put(self, "a", "3");
-    assert_cells(self->server, "t", "a/f:q/5001=3 a/f:q/5000=1 b/f:q/5000=2 ");
-    self->env.now += 10;
-    assert_int_equal(sl_clock_now(self->server), 5010);
+    put(self, "b", "4");
+    assert_int_equal(sl_clock_now(self->server), 5000);
+    self->env.now++;
+    put(self, "a", "5");
+    self->env.now += 9;
+    put(self, "a", "6");
+    assert_cells(self->server, "t",
+                 "a/f:q/5010=6 a/f:q/5003=5 a/f:q/5002=3 a/f:q/5001=2 a/f:q/5000=1 b/f:q/5000=4 ");
+}
+
+static void a_busy_row_expires_nothing_and_can_be_deleted(void **state)
+{
+    bench *self = *state;
+    run_step(self->server, "{'op':'put','table':'t','row':'a','cells':[['f:brief',null,'v']],'ttl':50}");
+    for (int i = 0; i < 3000; i++) {
+        run_step(self->server, "{'op':'increment','table':'t','row':'a','cells':[['f:n',1]]}");
+        put(self, sl_show((sl_bytes){(const uint8_t *)&i, sizeof i}).text, "a row to be forgotten");
+    }
+    run_step(self->server, "{'op':'delete','table':'t','row':'a','marks':[['f:n',null,'DeleteColumn']]}");
+    assert_answer(self->server, "{'op':'get','table':'t','rows':['a']}",
+                  "{'results':[{'row':'a','cells':[['f:brief',5000,'v']]}]}");
+}
+
+static void freezing_hides_no_write_unless_it_goes_back(void **state)
+{
+    bench *self = *state;
+    sl_error err;
+    put(self, "a", "1");
+    put(self, "a", "2");
+    assert_ok(sl_clock_freeze(self->server, 5000, &err));
+    put(self, "a", "3");
+    assert_ok(sl_clock_freeze(self->server, 70, &err));
+    put(self, "a", "4");
+    assert_ok(sl_clock_run(self->server, &err));
+    put(self, "a", "5");
+    assert_cells(self->server, "t", "a/f:q/5001=3 a/f:q/5000=1 a/f:q/71=5 a/f:q/70=4 ");
 }
 
 static void a_put_after_a_delete_is_hidden_only_on_a_frozen_clock(void **state)
@@ -88,7 +121,7 @@ static void a_put_after_a_delete_is_hidden_only_on_a_frozen_clock(void **state)
     assert_cells(self->server, "t", "a/f:q/5001=seen ");
 }
 
-static void versions_stay_apart_among_more_rows_than_it_can_remember(void **state)
+static void versions_stay_apart_among_many_rows(void **state)
 {
     bench *self = *state;
     for (int round = 0; round < 3; round++) {
@@ -108,9 +141,11 @@ int main(void)
         bench_test(it_follows_the_wall_clock_but_never_backwards),
         bench_test(it_runs_on_from_where_it_was_frozen),
         bench_test(it_refuses_to_leave_the_range_of_timestamps),
-        bench_test(while_it_runs_only_a_second_write_to_a_row_steps_it),
+        bench_test(a_busy_row_runs_ahead_alone),
+        bench_test(a_busy_row_expires_nothing_and_can_be_deleted),
+        bench_test(freezing_hides_no_write_unless_it_goes_back),
         bench_test(a_put_after_a_delete_is_hidden_only_on_a_frozen_clock),
-        bench_test(versions_stay_apart_among_more_rows_than_it_can_remember),
+        bench_test(versions_stay_apart_among_many_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -142,20 +142,6 @@ static void a_flush_counts_each_cell_once_whether_or_not_it_judges_them(void **s
     }
 }
 
-/* 0 on a system that does not say. */
-static size_t resident_bytes_of_files(void)
-{
-    static const char label[] = "RssFile:";
-    size_t bytes = 0;
-    FILE *status = fopen("/proc/self/status", "r");
-    for (char line[256]; status && fgets(line, sizeof line, status);)
-        if (strncmp(line, label, strlen(label)) == 0)
-            bytes = 1024 * strtoul(line + strlen(label), NULL, 10);
-    if (status)
-        fclose(status);
-    return bytes;
-}
-
 enum {
     RECORD_SIZE = 1000,
     RECORDS = 48000,
@@ -171,42 +157,39 @@ static sl_status count_record(void *count, sl_record_key key, sl_bytes value, sl
     return SL_OK;
 }
 
-static void assert_log(sl_manifest *manifest, size_t records, size_t most_resident)
+static void assert_log(sl_manifest *manifest, size_t records)
 {
     sl_error err;
     size_t count = 0;
-    assert_in_range(resident_bytes_of_files(), 0, most_resident);
     assert_ok(sl_manifest_each(manifest, SL_RECORD_LOG, 1, count_record, &count, &err));
     assert_int_equal(count, records);
-    assert_in_range(resident_bytes_of_files(), 0, most_resident);
 }
 
-static void the_log_does_not_stay_resident_when_it_is_written_read_or_deleted(void **state)
+static void the_log_does_not_stay_in_memory_when_it_is_written_read_or_deleted(void **state)
 {
     (void)state;
-    if (resident_bytes_of_files() == 0)
-        skip();
-    size_t most_resident = resident_bytes_of_files() + 24 * MIB;
     sl_error err;
-    sl_env env = sl_system_env();
-    scratch_dir dir = scratch_dir_make();
+    metered meter = {.env = sl_system_env()};
+    meter.env.memory = (sl_allocator){metered_resize, &meter};
+    sl_directory directory;
     sl_manifest *manifest;
-    assert_ok(sl_manifest_open(&env, path_in(&dir, "records").text, false, &manifest, &err));
+    assert_ok(sl_directory_open(&directory, &meter.env, NULL, &err));
+    assert_ok(sl_manifest_open(&directory, &manifest, &err));
     for (uint64_t item = 1; item <= RECORDS; item++) {
         memset(sl_manifest_put_in_place(manifest, (sl_record_key){SL_RECORD_LOG, 1, item}, RECORD_SIZE),
                (int)(item % 256), RECORD_SIZE);
         if (item % RECORDS_PER_COMMIT == 0)
             assert_ok(sl_manifest_commit(manifest, SL_OK, &err));
     }
-    assert_log(manifest, RECORDS, most_resident);
     sl_manifest_close(manifest);
-    assert_ok(sl_manifest_open(&env, path_in(&dir, "records").text, false, &manifest, &err));
-    assert_log(manifest, RECORDS, most_resident);
+    assert_ok(sl_manifest_open(&directory, &manifest, &err));
+    assert_log(manifest, RECORDS);
     sl_manifest_delete_group(manifest, SL_RECORD_LOG, 1);
     assert_ok(sl_manifest_commit(manifest, SL_OK, &err));
-    assert_log(manifest, 0, most_resident);
+    assert_log(manifest, 0);
+    assert_in_range(meter.peak, 0, RECORDS * RECORD_SIZE / 8);
     sl_manifest_close(manifest);
-    scratch_dir_remove(&dir);
+    sl_directory_close(&directory);
 }
 
 int main(void)
@@ -216,7 +199,7 @@ int main(void)
         cmocka_unit_test(a_compaction_does_not_hold_what_it_drops),
         cmocka_unit_test(the_cache_s_size_bounds_decoded_blocks_which_still_count_as_cached),
         server_test(a_flush_counts_each_cell_once_whether_or_not_it_judges_them),
-        cmocka_unit_test(the_log_does_not_stay_resident_when_it_is_written_read_or_deleted),
+        cmocka_unit_test(the_log_does_not_stay_in_memory_when_it_is_written_read_or_deleted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

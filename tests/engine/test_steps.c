@@ -112,7 +112,7 @@ static void clock_sets_advances_and_runs(void **state)
     run_step(*state, "{'op':'delete','table':'t','row':'a'}");
     run_step(*state, "{'op':'put','table':'t','row':'a','cells':[['f:q',null,'v']]}");
     run_step(*state, "{'op':'clock','running':false}");
-    assert_true(sl_clock_now(*state) > 55);
+    assert_answer(*state, "{'op':'get','table':'t','rows':['a']}", "{'count':1}");
 }
 
 static void increments_and_appends_answer_with_the_new_value(void **state)

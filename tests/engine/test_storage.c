@@ -11,14 +11,14 @@
 typedef struct bench {
     scratch_dir dir;
     faulty_env faulty;
+    sl_directory directory;
     sl_manifest *manifest;
 } bench;
 
 static sl_status reopen(bench *self, sl_error *err)
 {
     sl_manifest_close(self->manifest);
-    return sl_manifest_open(&self->faulty.env, path_in(&self->dir, "records").text, false, &self->manifest,
-                            err);
+    return sl_manifest_open(&self->directory, &self->manifest, err);
 }
 
 static int set_up(void **state)
@@ -27,6 +27,7 @@ static int set_up(void **state)
     sl_error err;
     self->dir = scratch_dir_make();
     faulty_env_init(&self->faulty);
+    assert_ok(sl_directory_open(&self->directory, &self->faulty.env, NULL, &err));
     assert_ok(reopen(self, &err));
     return 0;
 }
@@ -35,6 +36,7 @@ static int tear_down(void **state)
 {
     bench *self = *state;
     sl_manifest_close(self->manifest);
+    sl_directory_close(&self->directory);
     assert_int_equal(self->faulty.live_allocations, 0);
     scratch_dir_remove(&self->dir);
     free(self);
@@ -103,7 +105,7 @@ static void a_failed_commit_forgets_its_changes(void **state)
     assert_status(sl_manifest_commit(self->manifest, SL_CONSTRAINT, &err), SL_CONSTRAINT);
     put_file(self, 1, 2, "disk full");
     faulty_env_arm(&self->faulty, 0, 1);
-    assert_refused(sl_manifest_commit(self->manifest, SL_OK, &err), SL_IO, self->dir.path);
+    assert_refused(sl_manifest_commit(self->manifest, SL_OK, &err), SL_IO, self->directory.path);
     put_file(self, 1, 3, "no memory for the next");
     faulty_env_arm(&self->faulty, 1, 0);
     assert_null(sl_manifest_put_in_place(self->manifest, (sl_record_key){SL_RECORD_FILE, 1, 4}, 1 << 20));
@@ -141,15 +143,52 @@ static void the_manifest_grows_to_hold_a_large_record(void **state)
     sl_buffer_free(&text);
 }
 
-static void a_newer_format_or_another_file_is_refused(void **state)
+/* Against a plain table of what each record should hold, through rewrites of the file and failures. */
+static void random_changes_leave_what_a_model_says(void **state)
 {
+    enum {
+        GROUPS = 4,
+        ITEMS = 8,
+        BALLAST = 50000
+    };
     bench *self = *state;
     sl_error err;
-    sl_store_u64(sl_manifest_put_in_place(self->manifest, (sl_record_key){SL_RECORD_FORMAT, 0, 0}, 8), 999);
-    assert_ok(sl_manifest_commit(self->manifest, SL_OK, &err));
-    assert_refused(reopen(self, &err), SL_UNSUPPORTED, "version 999");
-    file_path path = write_text(&self->dir, "records", "not a database");
-    assert_refused(reopen(self, &err), SL_IO, path.text);
+    struct {
+        int of[GROUPS][ITEMS];
+    } committed = {0};
+    uint64_t random = 1;
+    for (int round = 1; round <= 600; round++) {
+        __auto_type gathered = committed;
+        for (int change = 0; change < 3; change++) {
+            uint64_t group = random_below(&random, GROUPS), item = random_below(&random, ITEMS);
+            uint64_t kind = random_below(&random, 8);
+            if (kind == 0) {
+                sl_manifest_delete_group(self->manifest, SL_RECORD_FILE, group);
+                memset(gathered.of[group], 0, sizeof gathered.of[group]);
+            } else if (kind == 1) {
+                sl_manifest_delete(self->manifest, (sl_record_key){SL_RECORD_FILE, group, item});
+                gathered.of[group][item] = 0;
+            } else {
+                gathered.of[group][item] = 'a' + (int)random_below(&random, 26);
+                put_file(self, group, item, (char[]){(char)gathered.of[group][item], 0});
+            }
+        }
+        memset(sl_manifest_put_in_place(self->manifest, (sl_record_key){SL_RECORD_LOG, 1, 1}, BALLAST), 0,
+               BALLAST);
+        faulty_env_arm(&self->faulty, 0, round % 2 ? (long)random_below(&random, 12) : 0);
+        if (sl_manifest_commit(self->manifest, SL_OK, &err) == SL_OK)
+            committed = gathered;
+        faulty_env_arm(&self->faulty, 0, 0);
+        if (round % 50 == 0)
+            assert_ok(reopen(self, &err));
+        sl_buffer expected = new_text();
+        for (int at = 0; at < GROUPS * ITEMS; at++)
+            if (committed.of[at / ITEMS][at % ITEMS])
+                sl_buffer_printf(&expected, "%d.%d=%c ", at / ITEMS, at % ITEMS,
+                                 committed.of[at / ITEMS][at % ITEMS]);
+        assert_files(self, SL_ANY_GROUP, text_of(&expected));
+        sl_buffer_free(&expected);
+    }
 }
 
 static void a_directory_has_one_owner_at_a_time(void **state)
@@ -239,7 +278,7 @@ int main(void)
         bench_test(a_failed_commit_forgets_its_changes),
         bench_test(a_committed_id_is_never_given_again),
         bench_test(the_manifest_grows_to_hold_a_large_record),
-        bench_test(a_newer_format_or_another_file_is_refused),
+        bench_test(random_changes_leave_what_a_model_says),
         bench_test(a_directory_has_one_owner_at_a_time),
         bench_test(a_directory_of_other_files_is_refused_and_left_alone),
         cmocka_unit_test(a_temporary_directory_lasts_as_long_as_its_server),

@@ -23,11 +23,12 @@ static void *rationed_resize(void *context, void *memory, size_t size)
     return sl_system_allocator.resize(NULL, memory, size);
 }
 
-static ssize_t rationed_write(void *context, int fd, const void *from, size_t size)
+static ssize_t rationed_write(void *context, int fd, const void *from, size_t size, int64_t offset)
 {
     stage *self = context;
     errno = ENOSPC;
-    return (self->bytes_left -= (long)size) < 0 ? -1 : sl_system_env().write(NULL, fd, from, size);
+    self->changed = true;
+    return (self->bytes_left -= (long)size) < 0 ? -1 : sl_system_env().pwrite(NULL, fd, from, size, offset);
 }
 
 static bool is_inside(const stage *self, const char *path)
@@ -54,12 +55,6 @@ static int confined_mkdir(void *context, const char *path)
     return sl_system_env().mkdir(NULL, path);
 }
 
-static int note_commit(void *context)
-{
-    ((stage *)context)->changed = true;
-    return 0;
-}
-
 static int64_t still_clock(void *context)
 {
     (void)context;
@@ -79,9 +74,8 @@ void stage_open(stage *self)
     self->env.memory = (sl_allocator){.resize = rationed_resize, .context = self};
     self->env.context = self;
     self->env.open = confined_open;
-    self->env.write = rationed_write;
+    self->env.pwrite = rationed_write;
     self->env.mkdir = confined_mkdir;
-    self->env.before_commit = note_commit;
     self->env.wall_clock_ms = still_clock;
 }
 

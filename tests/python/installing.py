@@ -82,13 +82,13 @@ def test_the_wheel_carries_its_libraries(environment):
     for binary in ("scanlab/libscanlab.so", "scanlab.scripts/scanlab"):
         lines = [line.split() for line in environment.run("ldd", packages / binary).splitlines()]
         found = {words[0].split(".so")[0]: Path(words[2]) for words in lines if words[1] == "=>"}
-        assert any(name.startswith("liblmdb") for name in found)
+        assert any(name.startswith("libjansson") for name in found)
         assert {name for name, path in found.items() if not path.is_relative_to(packages)} <= SYSTEMS_OWN
 
     (licences,) = packages.glob("scanlab-*.dist-info/licenses")
     notices = {path.parent.name for path in licences.glob("*/copyright")}
     assert len(notices - {"libmruby"}) == len(list(packages.glob("scanlab.libs/*")))
-    assert {"libexpat", "liblmdb", "libmruby"} <= notices
+    assert {"libexpat", "libjansson", "libmruby"} <= notices
     assert any("GNU LESSER GENERAL PUBLIC" in path.read_text() for path in licences.glob("libcsv/LGPL*"))
 
 
@@ -107,9 +107,9 @@ def test_the_repository_installs(environment):
 
 def test_a_source_package_names_the_package_that_is_missing(environment, tmp_path):
     pkg_config = tmp_path / "pkg-config"
-    pkg_config.write_text('#!/bin/sh\ncase "$*" in *lmdb*) exit 1 ;; esac\nexec pkg-config "$@"\n')
+    pkg_config.write_text('#!/bin/sh\ncase "$*" in *jansson*) exit 1 ;; esac\nexec pkg-config "$@"\n')
     pkg_config.chmod(0o755)
     (source_package,) = BUILT.glob("scanlab-*.tar.gz")
     output = environment.install(source_package, status=1, PKG_CONFIG=str(pkg_config))
-    assert "liblmdb-dev" in output
+    assert "libjansson-dev" in output
     assert "libzstd-dev" not in output and "Traceback" not in output

@@ -35,9 +35,9 @@ static ssize_t faulty_pread(void *context, int fd, void *into, size_t size, int6
     return io_fails(context) ? -1 : sl_system_env().pread(NULL, fd, into, size, offset);
 }
 
-static ssize_t faulty_write(void *context, int fd, const void *from, size_t size)
+static ssize_t faulty_pwrite(void *context, int fd, const void *from, size_t size, int64_t offset)
 {
-    return io_fails(context) ? -1 : sl_system_env().write(NULL, fd, from, size);
+    return io_fails(context) ? -1 : sl_system_env().pwrite(NULL, fd, from, size, offset);
 }
 
 static int faulty_fsync(void *context, int fd)
@@ -51,9 +51,9 @@ static int faulty_mkdir(void *context, const char *path)
     return io_fails(context) ? -1 : sl_system_env().mkdir(NULL, path);
 }
 
-static int faulty_before_commit(void *context)
+static int faulty_rename(void *context, const char *from, const char *to)
 {
-    return io_fails(context) ? -1 : 0;
+    return io_fails(context) ? -1 : sl_system_env().rename(NULL, from, to);
 }
 
 void faulty_env_init(faulty_env *faulty)
@@ -62,10 +62,11 @@ void faulty_env_init(faulty_env *faulty)
                                    .context = faulty,
                                    .open = faulty_open,
                                    .pread = faulty_pread,
-                                   .write = faulty_write,
+                                   .pwrite = faulty_pwrite,
                                    .fsync = faulty_fsync,
                                    .mkdir = faulty_mkdir,
-                                   .before_commit = faulty_before_commit,
+                                   .rename = faulty_rename,
+                                   .remove = sl_system_env().remove,
                                    .wall_clock_ms = sl_system_env().wall_clock_ms}};
 }
 

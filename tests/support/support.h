@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "store/base/bytes.h"
-#include "store/base/env.h"
+#include "store/base/file.h"
 
 /* Fails with the error's message. Expects a variable `sl_error err`. */
 #define assert_ok(call)                                                          \

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "src/doors/net/link.h"
+#include "store/base/guest.h"
 
 static const sl_protocol *const protocols[] = {
     [SL_DOOR_RPC] = &sl_rpc_protocol,
@@ -69,7 +70,11 @@ static void end_thread(sl_doors *doors)
 static void close_handle(uv_handle_t *handle, void *unused)
 {
     (void)unused;
-    if (!uv_is_closing(handle) && !sl_link_close_if_one(handle))
+    if (uv_is_closing(handle) || sl_link_close_if_one(handle))
+        return;
+    if (handle->type == UV_TCP)
+        sl_close_socket((uv_tcp_t *)handle, NULL);
+    else
         uv_close(handle, NULL);
 }
 
@@ -78,7 +83,9 @@ static void shut(sl_doors *doors)
     if (doors->shut)
         return;
     doors->shut = true;
+    sl_interrupt(doors->site.server, true);
     end_thread(doors);
+    sl_interrupt(doors->site.server, false);
     uv_walk(&doors->loop, close_handle, NULL);
     uv_run(&doors->loop, UV_RUN_DEFAULT);
     uv_loop_close(&doors->loop);
@@ -109,6 +116,7 @@ static sl_status new_doors(sl_server *server, const sl_site *site, sl_error *err
     sl_doors *doors = sl_alloc_zeroed(server->memory, 1, sizeof *doors);
     if (!doors)
         return sl_out_of_memory(err);
+    sl_reserve_standard_streams();
     int problem = uv_loop_init(&doors->loop);
     if (problem == 0 && (problem = uv_async_init(&doors->loop, &doors->interrupt, on_interrupt)) != 0)
         uv_loop_close(&doors->loop);
@@ -172,11 +180,12 @@ static sl_status start_listening(sl_doors *doors, sl_listener *listener, const c
     if (problem == 0)
         problem = uv_tcp_getsockname(&listener->socket, (struct sockaddr *)&address, &(int){sizeof address});
     if (problem == 0) {
+        sl_withhold_from_children(&listener->socket);
         *port = sl_address_text(&address, (char[SL_ADDRESS_SIZE]){0});
         return SL_OK;
     }
     /* The loop finishes this in its next turn, and takes at least one before it is interrupted again. */
-    uv_close((uv_handle_t *)&listener->socket, NULL);
+    sl_close_socket(&listener->socket, NULL);
     return sl_fail(err, SL_IO, "cannot listen on %s:%d: %s", host, *port, uv_strerror(problem));
 }
 

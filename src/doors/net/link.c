@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "blockcache/list.h"
+#include "store/base/guest.h"
 
 enum {
     READ_SIZE = 64 * 1024,
@@ -24,6 +25,23 @@ typedef struct link {
     max_align_t session[];
 } link_state;
 
+void sl_withhold_from_children(const uv_tcp_t *socket)
+{
+    uv_os_fd_t fd;
+    if (uv_fileno((const uv_handle_t *)socket, &fd) == 0)
+        sl_close_on_fork(fd, true);
+}
+
+void sl_close_socket(uv_tcp_t *socket, uv_close_cb closed)
+{
+    uv_os_fd_t fd;
+    if (uv_fileno((uv_handle_t *)socket, &fd) == 0) {
+        sl_close_on_fork(fd, false);
+        shutdown(fd, SHUT_RDWR); /* a child that has just been forked may still have it */
+    }
+    uv_close((uv_handle_t *)socket, closed);
+}
+
 static void on_closed(uv_handle_t *handle)
 {
     link_state *link = handle->data;
@@ -40,7 +58,7 @@ static void close_link(link_state *link)
 {
     if (uv_is_closing((uv_handle_t *)&link->socket))
         return;
-    uv_close((uv_handle_t *)&link->socket, on_closed);
+    sl_close_socket(&link->socket, on_closed);
     uv_close((uv_handle_t *)&link->stall, on_closed);
 }
 
@@ -230,4 +248,6 @@ void sl_link_accept(uv_stream_t *listening, int status)
     if (uv_accept(listening, stream) != 0 || !name_both_ends(link) || uv_tcp_nodelay(&link->socket, 1) != 0 ||
         uv_read_start(stream, on_room, on_read) != 0)
         close_link(link);
+    else
+        sl_withhold_from_children(&link->socket);
 }

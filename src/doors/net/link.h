@@ -22,6 +22,10 @@ void sl_link_accept(uv_stream_t *listening, int status);
 /* Whether the handle is a link's; if so, the link is closed. */
 bool sl_link_close_if_one(uv_handle_t *handle);
 
+/* A forked child must not keep a port or a connection alive. Close such a socket with sl_close_socket(). */
+void sl_withhold_from_children(const uv_tcp_t *socket);
+void sl_close_socket(uv_tcp_t *socket, uv_close_cb closed);
+
 /* The host of a socket address as text. Returns its port. */
 int sl_address_text(const struct sockaddr_storage *address, char host[SL_ADDRESS_SIZE]);
 

@@ -55,6 +55,9 @@ void sl_record_step(sl_site *site, json_t *step, json_t *answer)
     sl_recorder *recorder = site->recorder;
     if (!recorder || !answer)
         return;
+    const char *error = json_string_value(json_object_get(answer, "error"));
+    if (error && strcmp(error, sl_status_name(SL_INTERRUPTED)) == 0 && recorder->failure.status == SL_OK)
+        sl_error_set(&recorder->failure, SL_INTERRUPTED, "its last step was interrupted, and is left out");
     check_memory(recorder, json_object_set(step, "expect", answer) != 0);
     if (recorder->failure.status != SL_OK)
         return;

@@ -66,7 +66,7 @@ void sl_region_delete(sl_region *region)
 {
     sl_path path;
     if (region && sl_region_path(region, NULL, 0, &path, NULL) == SL_OK)
-        sl_remove_tree(path.text, NULL, NULL);
+        sl_directory_remove(&region->host->directory, path);
     sl_region_free(region);
 }
 
@@ -168,8 +168,11 @@ void sl_region_settle_stores(sl_region *region, sl_stores *planned, bool committ
         sl_store *store = leaving.items[i];
         if (find_store(&staying, sl_family_name(&store->family)))
             continue;
-        while (store->files.count > 0)
-            sl_store_file_delete(store->files.items[--store->files.count]);
+        sl_path path;
+        if (committed && sl_region_path(region, store, 0, &path, NULL) == SL_OK) {
+            *strrchr(path.text, '/') = '\0';
+            sl_directory_remove(&region->host->directory, path);
+        }
         sl_store_free(store);
     }
     for (size_t i = 0; committed && i < staying.count; i++)

@@ -56,6 +56,7 @@ typedef struct staging {
     sl_region *region;
     const sl_allocator *memory;
     sl_write write;
+    int64_t time;    /* of the mutation in hand */
     sl_store *store; /* of the last cell */
     SL_VECTOR(sl_prepared_cell) cells;
     sl_cells computed;     /* by increments and appends: HBase sorts each one's cells, but not all together */
@@ -97,7 +98,7 @@ static sl_status finish_value(staging *self, const sl_mutation *mutation, sl_byt
 static sl_status stage_put(staging *self, const sl_mutation *put, sl_cell cell, sl_error *err)
 {
     if (cell.timestamp == SL_LATEST)
-        cell.timestamp = self->write.put_time;
+        cell.timestamp = self->time > self->write.checked_time ? self->time : self->write.checked_time;
     sl_status status = SL_OK;
     if (put->ttl != SL_LATEST && (status = sl_buffer_set(&self->value, sl_cell_value(&cell), err)) == SL_OK)
         status = finish_value(self, put, (sl_bytes){0}, &cell, err);
@@ -177,7 +178,7 @@ static sl_status find_version(staging *self, const sl_mutation *delete, size_t i
 static sl_status stage_marker(staging *self, sl_cell marker, sl_error *err)
 {
     if (marker.timestamp == SL_LATEST)
-        marker.timestamp = self->write.now;
+        marker.timestamp = self->time;
     return stage(self, &marker, err);
 }
 
@@ -230,10 +231,10 @@ static sl_status stage_delta(staging *self, const sl_mutation *mutation, sl_cell
         row->count > 0 ? bsearch(&cell, row->items, row->count, sizeof cell, qualifier_order) : NULL;
     sl_cell current = found ? *found : (sl_cell){.timestamp = SL_OLDEST};
     /* The new cell must be the newest, even if the clock has not moved. */
-    bool clock_is_behind = current.timestamp >= self->write.now && current.timestamp < SL_LATEST;
+    bool clock_is_behind = current.timestamp >= self->time && current.timestamp < SL_LATEST;
     /* HBase heeds an increment's or an append's own timestamp only for a column that has no cell yet. */
     if (current.row || cell.timestamp == SL_LATEST)
-        cell.timestamp = clock_is_behind ? current.timestamp + 1 : self->write.now;
+        cell.timestamp = clock_is_behind ? current.timestamp + 1 : self->time;
     sl_status status = combine(self, mutation->kind, sl_cell_value(&current), sl_cell_value(&cell), err);
     if (status == SL_OK)
         status = finish_value(self, mutation, sl_cell_tags(&current), &cell, err);
@@ -295,12 +296,13 @@ static sl_status stage_mutation(staging *self, const sl_mutation *mutation, sl_e
 static sl_status publish(staging *self, sl_error *err)
 {
     sl_region *region = self->region;
-    if (!region->host->directory.temporary) {
+    sl_manifest *manifest = region->host->manifest;
+    bool logged = !region->host->directory.temporary;
+    if (logged)
         sl_record_write(region, region->sequence + 1, self->cells.items, self->cells.count);
-        sl_status status = sl_manifest_commit(region->host->manifest, SL_OK, err);
-        if (status != SL_OK)
-            return status;
-    }
+    sl_status status = logged ? sl_manifest_commit(manifest, SL_OK, err) : sl_manifest_check(manifest, err);
+    if (status != SL_OK)
+        return status;
     for (size_t i = 0; i < self->cells.count; i++)
         sl_region_insert(region, self->cells.items[i]);
     region->sequence++;
@@ -326,8 +328,10 @@ sl_status sl_region_write(sl_region *region, sl_write write, sl_result **result,
     staging self = {.region = region, .memory = memory, .write = write, .value = {.memory = memory}};
     sl_result *computed = NULL;
     sl_status status = check_row_keys(region, write, err);
-    for (size_t i = 0; i < write.count && status == SL_OK; i++)
+    for (size_t i = 0; i < write.count && status == SL_OK; i++) {
+        self.time = write.times[i];
         status = stage_mutation(&self, write.mutations[i], err);
+    }
     if (status == SL_OK && result &&
         !(computed = sl_result_copy_of(memory, self.computed.items, self.computed.count)))
         status = sl_out_of_memory(err);
@@ -337,6 +341,8 @@ sl_status sl_region_write(sl_region *region, sl_write write, sl_result **result,
         *result = computed;
     else
         sl_result_free(computed);
+    if (status != SL_OK) /* forgets what the caller had gathered for this write */
+        sl_manifest_commit(region->host->manifest, status, NULL);
     sl_vector_free(memory, &self.cells);
     sl_vector_free(memory, &self.computed);
     sl_vector_free(memory, &self.readers);

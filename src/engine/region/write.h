@@ -13,9 +13,9 @@ sl_status sl_region_check_families(const sl_region *region, const sl_mutation *m
 typedef struct sl_write {
     const sl_mutation *const *mutations; /* checked */
     size_t count;
-    int64_t now;
-    int64_t put_time; /* for puts without a timestamp: `now`, or after a check the checked cell's if that is
-                         later */
+    int64_t now;          /* by which cells expire */
+    const int64_t *times; /* each mutation's timestamp, for its cells that have none */
+    int64_t checked_time; /* after a check, no put is stamped before the checked cell */
 } sl_write;
 
 /* All or none, under one sequence id, and logged if the directory lasts. Each mutation sees the region as it

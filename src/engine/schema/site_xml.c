@@ -4,7 +4,7 @@
 
 #include "src/engine/schema/settings.h"
 #include "store/base/bytes.h"
-#include "store/base/env.h"
+#include "store/base/file.h"
 
 enum {
     LARGEST_FILE = 16 * 1024 * 1024,

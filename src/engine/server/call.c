@@ -1,11 +1,16 @@
 #include "src/engine/server/call.h"
 
 #include "src/engine/schema/names.h"
+#include "store/base/guest.h"
 
 sl_status sl_server_lock(sl_server *server, sl_error *err)
 {
     if (!server)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the server is NULL");
+    if (server->fork_count != sl_fork_count())
+        return sl_fail(
+            err, SL_ILLEGAL_STATE,
+            "the server belongs to the process that this one was forked from: connect to its port");
     if (pthread_mutex_lock(&server->lock) != 0)
         return sl_fail(err, SL_ILLEGAL_STATE, "a filter cannot call the server that it runs in");
     return SL_OK;

@@ -178,7 +178,10 @@ static sl_status remove_stray_files(const sl_region_host *host, sl_error *err)
     if (status == SL_OK && live.ids.count > 0)
         qsort(live.ids.items, live.ids.count, sizeof *live.ids.items, id_order);
     if (status == SL_OK)
-        sl_remove_tree(data.text, is_wanted, &live);
+        sl_remove_tree(host->stores.env, data.text, is_wanted, &live);
+    if (status == SL_OK &&
+        (status = sl_directory_path(&host->directory, &data, err, SL_DATA_NAME "/")) == SL_OK)
+        status = sl_directory_prepare(&host->directory, &data, err);
     sl_vector_free(live.memory, &live.ids);
     return status;
 }

@@ -27,78 +27,21 @@ int64_t sl_clock_read(sl_clock *clock)
         return clock->now;
     int64_t wall_time = read_wall_clock(clock);
     int64_t passed = wall_time > clock->wall_time ? wall_time - clock->wall_time : 0;
-    int64_t caught_up = passed < clock->ahead ? passed : clock->ahead;
     clock->wall_time = wall_time;
     clock->passed = add_within_time(clock->passed, passed);
-    clock->ahead -= caught_up;
-    return clock->now = add_within_time(clock->now, passed - caught_up);
+    return clock->now = add_within_time(clock->now, passed);
 }
 
 void sl_clock_stop_at(sl_clock *clock, int64_t time)
 {
     clock->running = false;
     clock->now = time;
-    clock->ahead = 0;
 }
 
 void sl_clock_spend(sl_clock *clock, int64_t milliseconds)
 {
     clock->now = add_within_time(clock->now, milliseconds);
     clock->passed = add_within_time(clock->passed, milliseconds);
-}
-
-static bool uses_the_clock(const sl_mutation *mutation)
-{
-    for (size_t i = 0; i < mutation->cells.count; i++)
-        if (mutation->cells.items[i].timestamp == SL_LATEST)
-            return true;
-    return mutation->cells.count == 0 && mutation->row_timestamp == SL_LATEST;
-}
-
-/* FNV-1a. Two rows with one hash only make the clock step when it need not. */
-static uint32_t hash_row(sl_bytes row)
-{
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < row.size; i++)
-        hash = (hash ^ row.data[i]) * 16777619U;
-    return hash;
-}
-
-/* Whether the row may have been stamped with `clock->stamp`. If asked, notes that it now has. */
-static bool find_row(sl_clock *clock, sl_bytes row, bool add)
-{
-    if (clock->stamped_count >= SL_STAMPED_ROW_SLOTS / 2)
-        return true;
-    uint32_t hash = hash_row(row), stamp = (uint32_t)clock->stamp;
-    size_t slot = hash % SL_STAMPED_ROW_SLOTS;
-    for (size_t probes = 0; clock->stamped[slot].stamp == stamp; slot = (slot + 1) % SL_STAMPED_ROW_SLOTS)
-        if (clock->stamped[slot].hash == hash || ++probes == SL_STAMPED_ROW_SLOTS)
-            return true;
-    if (add) {
-        clock->stamped[slot].hash = hash;
-        clock->stamped[slot].stamp = stamp;
-        clock->stamped_count++;
-    }
-    return false;
-}
-
-int64_t sl_clock_stamp(sl_clock *clock, const sl_mutation *const *mutations, size_t count)
-{
-    sl_clock_read(clock);
-    for (size_t i = 0; clock->running && i < count && clock->now == clock->stamp; i++) {
-        if (uses_the_clock(mutations[i]) && find_row(clock, mutations[i]->row, false)) {
-            clock->now++;
-            clock->ahead++;
-        }
-    }
-    if (clock->now != clock->stamp) {
-        clock->stamp = clock->now;
-        clock->stamped_count = 0;
-    }
-    for (size_t i = 0; i < count; i++)
-        if (uses_the_clock(mutations[i]))
-            find_row(clock, mutations[i]->row, true);
-    return clock->now;
 }
 
 int64_t sl_clock_now(sl_server *server)

@@ -3,14 +3,10 @@
 #ifndef SRC_ENGINE_SERVER_CLOCK_H
 #define SRC_ENGINE_SERVER_CLOCK_H
 
-#include "src/engine/region/write.h"
+#include "store/base/env.h"
 
 #define SL_START_OF_TIME INT64_C(1700000000000)
 #define SL_END_OF_TIME (INT64_MAX / 4) /* leaves room to add to it */
-
-enum {
-    SL_STAMPED_ROW_SLOTS = 4096,
-};
 
 typedef struct sl_clock {
     const sl_env *env;
@@ -19,14 +15,6 @@ typedef struct sl_clock {
     int64_t scripted_time;
     int64_t now, passed;
     int64_t wall_time; /* when it was last read */
-    int64_t ahead;     /* of the wall clock, from keeping timestamps apart */
-
-    /* The rows written at `stamp`, as an open hash table in which a slot of another stamp is free. */
-    int64_t stamp;
-    size_t stamped_count;
-    struct {
-        uint32_t hash, stamp;
-    } stamped[SL_STAMPED_ROW_SLOTS];
 } sl_clock;
 
 /* For a zeroed clock. It runs, at the wall clock's time. */
@@ -39,9 +27,5 @@ void sl_clock_stop_at(sl_clock *clock, int64_t time);
 
 /* Time that a call has spent. */
 void sl_clock_spend(sl_clock *clock, int64_t milliseconds);
-
-/* The time for one call that writes these rows. A running clock steps on if one of them has this time
- * already. */
-int64_t sl_clock_stamp(sl_clock *clock, const sl_mutation *const *mutations, size_t count);
 
 #endif

@@ -12,6 +12,7 @@ libcore_la_SOURCES += \
 	src/engine/server/leases.c src/engine/server/leases.h \
 	src/engine/server/maintenance.c src/engine/server/maintenance.h \
 	src/engine/server/namespaces.c \
+	src/engine/server/row_times.c src/engine/server/row_times.h \
 	src/engine/server/scan_call.c src/engine/server/scan_call.h \
 	src/engine/server/scan_cuts.c src/engine/server/scan_cuts.h \
 	src/engine/server/scan_results.c src/engine/server/scan_results.h \

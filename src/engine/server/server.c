@@ -1,6 +1,7 @@
 #include "src/engine/server/server.h"
 
 #include "src/engine/server/call.h"
+#include "store/base/guest.h"
 
 const char *sl_version(void)
 {
@@ -23,14 +24,13 @@ static sl_status start_engine(sl_server *server, sl_error *err)
     server->ledger = (sl_ledger){0};
     server->traffic = SL_OTHER_TRAFFIC;
 
-    sl_path path;
-    sl_status status = sl_directory_path(&host->directory, &path, err, SL_MANIFEST_NAME);
-    if (status == SL_OK)
-        status = sl_manifest_open(&server->env, path.text, host->stores.sync_files, &host->manifest, err);
-    if (status == SL_OK)
-        status = sl_directory_sync_name(&host->directory, &path, err);
+    sl_status status = sl_manifest_open(&host->directory, &host->manifest, err);
     if (status == SL_OK)
         status = sl_catalog_open(&server->catalog, host, &server->config.settings, err);
+    if (status == SL_OK)
+        status = sl_row_times_recover(&server->row_times, host, server->clock.now, err);
+    /* The last server on this directory may have written in this same millisecond. */
+    server->row_times.every_row = server->catalog.tables.count > 0 ? server->clock.now : -1;
     server->running = status == SL_OK;
     return status;
 }
@@ -39,6 +39,7 @@ static void stop_engine(sl_server *server)
 {
     sl_region_host *host = &server->host;
     server->running = false;
+    sl_row_times_clear(&server->row_times, server->memory);
     sl_leases_clear(&server->leases);
     sl_history_clear(&server->history, server->memory);
     sl_shake_clear(&server->shake, server->memory);
@@ -57,6 +58,8 @@ static sl_server *new_server(const sl_env *env)
     if (!server)
         return NULL;
     server->env = *env;
+    server->env.descriptors = &server->descriptors;
+    server->fork_count = sl_fork_count();
     server->memory = server->leases.memory = &server->env.memory;
     server->references = 1;
     sl_clock_start(&server->clock, &server->env);
@@ -186,6 +189,12 @@ void sl_server_close(sl_server *server)
         server->free_session(server->session);
     pthread_mutex_lock(&server->lock);
     sl_server_release_and_unlock(server);
+}
+
+void sl_interrupt(sl_server *server, bool on)
+{
+    if (server)
+        server->host.stores.interrupted = on;
 }
 
 sl_status sl_register_filter(sl_server *server, const char *name, const sl_custom_filter *callbacks,

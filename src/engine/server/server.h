@@ -9,6 +9,7 @@
 #include "src/engine/server/clock.h"
 #include "src/engine/server/config.h"
 #include "src/engine/server/leases.h"
+#include "src/engine/server/row_times.h"
 
 struct sl_server {
     sl_env env;
@@ -39,6 +40,9 @@ struct sl_server {
     void (*free_session)(void *session);
 
     sl_clock clock;
+    sl_row_times row_times;
+    sl_descriptor_cache descriptors;
+    unsigned fork_count; /* of the process that opened it */
 };
 
 /* `env` and `settings` are copied. `directory` and `settings` may be NULL. */

@@ -22,15 +22,14 @@ static sl_status check_as_client(const sl_mutation *mutation, int64_t max_cell_s
 static sl_status apply(sl_call *call, sl_region *region, const sl_mutation *const *mutations, size_t count,
                        int64_t checked_time, sl_result **result, sl_error *err)
 {
-    sl_status status = sl_relieve_memstores(call, region, err);
-    if (status != SL_OK)
-        return status;
-    call->now = sl_clock_stamp(&call->server->clock, mutations, count);
-    sl_write write = {.mutations = mutations,
-                      .count = count,
-                      .now = call->now,
-                      .put_time = checked_time > call->now ? checked_time : call->now};
-    status = sl_as_read_failure(sl_region_write(region, write, result, err), err);
+    sl_server *server = call->server;
+    sl_write write = {.mutations = mutations, .count = count, .now = call->now, .checked_time = checked_time};
+    sl_status status =
+        server->host.stores.interrupted ? sl_interrupted(err) : sl_relieve_memstores(call, region, err);
+    if (status == SL_OK)
+        status = sl_row_times_choose(&server->row_times, region, !server->clock.running, &write, err);
+    if (status == SL_OK)
+        status = sl_as_read_failure(sl_region_write(region, write, result, err), err);
     if (status != SL_OK)
         return status;
     call->counts.of[SL_WRITE_REQUESTS] += (int64_t)count;

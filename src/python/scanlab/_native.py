@@ -7,6 +7,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from ctypes import POINTER, byref, c_char_p, c_int, c_void_p
 from pathlib import Path
@@ -29,6 +30,8 @@ def library() -> ctypes.CDLL:
     loaded.sl_server_close.argtypes = (c_void_p,)
     loaded.sl_server_close.restype = None
     loaded.sl_step.argtypes = (c_void_p, c_char_p, POINTER(c_char_p), error)
+    loaded.sl_interrupt.argtypes = (c_void_p, ctypes.c_bool)
+    loaded.sl_interrupt.restype = None
     loaded.sl_listen.argtypes = (c_void_p, c_int, c_char_p, c_int, POINTER(c_int), error)
     loaded.sl_status_name.restype = c_char_p
     return loaded
@@ -38,6 +41,9 @@ def library() -> ctypes.CDLL:
 _free = ctypes.CDLL(None).free
 _free.argtypes = (c_void_p,)
 _free.restype = None
+
+
+_LONG_OPS = ("load", "scan", "compact", "major_compact", "split", "bulk_load")
 
 
 def _check(status: int, error: _Error) -> None:
@@ -62,6 +68,7 @@ class Handle:
         self._lock = threading.RLock()
         self._pointer = c_void_p()
         self._process = os.getpid()
+        self._long_call: Future[None] | None = None
         self._ports: dict[int, int] = {}
         # The garbage collector must not wait for a lock, so it leaves a scanner's name for the next step.
         self.abandoned_scanners: deque[str] = deque()
@@ -84,6 +91,7 @@ class Handle:
         if self._process != os.getpid():
             return
         with self._lock, suppress(IndexError):
+            self._end_long_call()  # a signal handler may be closing the server under it
             self._pointer.value = None
             library().sl_server_close(self._unclosed.pop())  # not even a signal handler can pop it twice
 
@@ -96,7 +104,8 @@ class Handle:
                 library().sl_step(self._pointer, closing.encode(), None, None)
             answer = c_char_p()
             try:
-                self._call(library().sl_step, text.encode(), byref(answer))
+                call = self._call_interruptibly if step.get("op") in _LONG_OPS else self._call
+                call(library().sl_step, text.encode(), byref(answer))
                 answered = answer.value or b""
             finally:
                 _free(answer)
@@ -119,6 +128,24 @@ class Handle:
         if status := function(self._pointer, *arguments, error):
             self.require_open()
             _check(status, error)
+
+    def _call_interruptibly(self, function: Callable[..., int], *arguments: object) -> None:
+        """Python handles no signal while its main thread is in C, so the call goes to another thread."""
+        if threading.current_thread() is not threading.main_thread():
+            return self._call(function, *arguments)
+        with ThreadPoolExecutor(1) as worker:
+            self._long_call = worker.submit(self._call, function, *arguments)
+            try:
+                self._long_call.result()
+            finally:
+                self._end_long_call()
+
+    def _end_long_call(self) -> None:
+        if self._long_call and not self._long_call.done():
+            library().sl_interrupt(self._pointer, True)
+            wait([self._long_call])
+            library().sl_interrupt(self._pointer, False)
+        self._long_call = None
 
     def require_open(self) -> None:
         """Call it before taking a lock, which a forked child may have inherited locked."""

@@ -2,6 +2,7 @@
 
 #include "src/tools/cli/commands.h"
 #include "src/tools/cli/options.h"
+#include "store/base/guest.h"
 
 static const char usage[] = "Usage: scanlab COMMAND [ARGUMENT]...\n"
                             "A miniature HBase region server, with HBase 2.6.4's results and counters.\n"
@@ -43,5 +44,6 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    sl_reserve_standard_streams();
     return sl_cli_finish(run(argc, argv));
 }

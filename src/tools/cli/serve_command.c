@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "src/doors/net/doors.h"
 #include "src/doors/net/recorder.h"
@@ -29,6 +30,7 @@ static const char *const door_names[] = {[SL_DOOR_RPC] = "rpc",
 enum {
     DOOR_COUNT = SL_COUNT_OF(door_names),
     CLOSED = -1,
+    PATIENCE_SECONDS = 3,
     FIRST_PORT_OPTION = SL_FIRST_OWN_OPTION,
     BIND = FIRST_PORT_OPTION + DOOR_COUNT,
     RECORD,
@@ -85,6 +87,12 @@ static sl_status open_doors(sl_server *server, serve_options *options, sl_site *
     return status == SL_OK ? sl_doors_release(server, err) : status;
 }
 
+static void give_up(int unused)
+{
+    (void)unused;
+    _exit(SL_EXIT_FAILURE);
+}
+
 static int serve(sl_server *server, serve_options *options, const sigset_t *stops)
 {
     sl_error err;
@@ -94,8 +102,13 @@ static int serve(sl_server *server, serve_options *options, const sigset_t *stop
     if (exit_status == SL_EXIT_OK) {
         announce(options);
         sigwait(stops, &(int){0});
+        /* Shutting the doors interrupts a long step. One that does not heed that is ended with the process.
+         */
+        signal(SIGALRM, give_up);
+        alarm(PATIENCE_SECONDS);
     }
     sl_doors_shut(server);
+    alarm(0);
     if (site && site->recorder && sl_recording_end(site, &err) != SL_OK)
         return sl_cli_fail("%s", err.message);
     return exit_status;

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "store/base/env.h"
+#include "store/base/file.h"
 
 /* ImportTsv ignores a misspelt option. */
 static void warn_of_unknown_options(const sl_settings *settings)

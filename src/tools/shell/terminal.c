@@ -23,10 +23,13 @@ struct sl_terminal {
 
 /* A signal handler can reach nothing but a global. */
 static volatile sig_atomic_t unanswered_interrupts;
+static sl_server *server_to_interrupt;
 
 /* `while true; end` never asks whether it was interrupted, so insisting ends the process. */
 static void note_interrupt(int number)
 {
+    sl_interrupt(server_to_interrupt,
+                 true); // NOLINT(bugprone-signal-handler,cert-sig30-c): it only sets a flag
     if (++unanswered_interrupts >= INTERRUPTS_THAT_END_THE_SHELL) {
         signal(number, SIG_DFL);
         raise(number);
@@ -38,6 +41,7 @@ bool sl_terminal_take_interrupt(void)
     if (unanswered_interrupts == 0)
         return false;
     unanswered_interrupts = 0;
+    sl_interrupt(server_to_interrupt, false);
     return true;
 }
 
@@ -80,6 +84,7 @@ static void catch_control_c(EditLine *editor)
     el_set(editor, EL_SETTY, "-d", "-isig", NULL);
     el_wset(editor, EL_ADDFN, L"abandon", L"Drop the statement", abandon);
     el_set(editor, EL_BIND, "^C", "abandon", NULL);
+    server_to_interrupt = terminal_of(editor)->interpreter->setup->server;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART}, NULL);
 }
 
@@ -140,7 +145,7 @@ sl_line_status sl_terminal_read(sl_terminal *self, bool continuing, sl_buffer *o
     self->abandoned = false;
     int size;
     const char *line = el_gets(self->editor, &size);
-    unanswered_interrupts = 0;
+    sl_terminal_take_interrupt();
     if (!line) {
         puts(self->abandoned ? "^C" : "");
         return self->abandoned ? SL_LINE_ABANDONED : SL_NO_MORE_LINES;

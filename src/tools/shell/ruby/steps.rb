@@ -62,6 +62,7 @@ module Shell
         step = { op: op.to_s }
         fields.each { |name, value| step[name] = value unless value.nil? }
         answer = Native.step(step)
+        Interrupt.check if answer['error']
         raise failure(answer, fields) if answer['error']
 
         answer

@@ -98,7 +98,7 @@ class NativeLibraryTest {
       int status = jvms.get(i).waitFor();
       assertEquals(0, status, Files.readAllLines(scratch.resolve("err" + i)).toString());
       List<String> mapped = Files.readAllLines(scratch.resolve("out" + i));
-      assertTrue(mapped.toString().contains("liblmdb"), mapped.toString());
+      assertTrue(mapped.toString().contains("libjansson"), mapped.toString());
       for (String path : mapped) {
         boolean partOfLibc = path.matches(".*/lib(dl|m|pthread|rt)[.-][^/]*");
         assertTrue(partOfLibc || path.startsWith(temporary.toString()) || path.startsWith(javaHome), path);

@@ -1,0 +1,146 @@
+#include "src/engine/server/row_times.h"
+
+enum {
+    FEWEST_SLOTS = 1024,
+};
+
+/* Its record in the manifest is  i64 written_at | i64 timestamp. */
+typedef struct sl_row_time {
+    uint64_t hash; /* of table and row; 0 in a free slot. Two rows with one hash only share a lead. */
+    int64_t written_at, timestamp;
+} row_time;
+
+static row_time *slot_of(const sl_row_times *times, uint64_t hash)
+{
+    size_t at = hash & (times->capacity - 1);
+    while (times->slots[at].hash != 0 && times->slots[at].hash != hash)
+        at = (at + 1) & (times->capacity - 1);
+    return &times->slots[at];
+}
+
+static void note(sl_row_times *times, row_time row)
+{
+    row_time *slot = slot_of(times, row.hash);
+    times->used += slot->hash == 0;
+    *slot = row;
+}
+
+/* A clock that has been set back, to before the write, is taken at its word. */
+static bool still_counts(const row_time *row, int64_t now)
+{
+    return row->hash != 0 && row->written_at <= now && now <= row->timestamp;
+}
+
+static sl_record_key key_of(const row_time *row)
+{
+    return (sl_record_key){.kind = SL_RECORD_ROW_TIME, .item = row->hash};
+}
+
+/* Makes room for more rows, by forgetting those that the clock has passed. */
+static bool reserve(sl_row_times *times, const sl_region_host *host, size_t rows, int64_t now)
+{
+    if (2 * (times->used + rows) < times->capacity)
+        return true;
+    sl_row_times old = *times;
+    for (size_t i = 0; i < old.capacity; i++)
+        rows += still_counts(&old.slots[i], now);
+    size_t capacity = FEWEST_SLOTS;
+    while (capacity < 4 * rows)
+        capacity *= 2;
+    row_time *slots = sl_alloc_zeroed(host->stores.memory, capacity, sizeof *slots);
+    if (!slots)
+        return false;
+    times->slots = slots;
+    times->capacity = capacity;
+    times->used = 0;
+    for (const row_time *row = old.slots; old.slots && row < old.slots + old.capacity; row++) {
+        if (still_counts(row, now))
+            note(times, *row);
+        else if (row->timestamp > row->written_at && !host->directory.temporary)
+            sl_manifest_delete(host->manifest, key_of(row));
+    }
+    sl_free(host->stores.memory, old.slots);
+    return true;
+}
+
+static bool uses_the_clock(const sl_mutation *mutation)
+{
+    for (size_t i = 0; i < mutation->cells.count; i++)
+        if (mutation->cells.items[i].timestamp == SL_LATEST)
+            return true;
+    return mutation->cells.count == 0 && mutation->row_timestamp == SL_LATEST;
+}
+
+static uint64_t hash_of(const sl_region *region, const sl_mutation *mutation)
+{
+    uint64_t hash = sl_hash(region->table->id, mutation->row);
+    return hash + (hash == 0);
+}
+
+sl_status sl_row_times_choose(sl_row_times *times, const sl_region *region, bool frozen, sl_write *write,
+                              sl_error *err)
+{
+    const sl_region_host *host = region->host;
+    int64_t now = write->now;
+    if (!sl_vector_reserve(host->stores.memory, &times->chosen, write->count) ||
+        !reserve(times, host, write->count, now))
+        return sl_out_of_memory(err);
+    /* All are chosen before any is noted: as in HBase, one batch gives a row one timestamp. */
+    for (size_t i = 0; i < write->count; i++) {
+        const row_time *row = slot_of(times, hash_of(region, write->mutations[i]));
+        bool known = still_counts(row, now);
+        times->chosen.items[i] =
+            (known ? row->timestamp : now) + (!frozen && (known || now == times->every_row));
+    }
+    for (size_t i = 0; i < write->count && !frozen; i++) {
+        if (!uses_the_clock(write->mutations[i]))
+            continue;
+        row_time row = {hash_of(region, write->mutations[i]), now, times->chosen.items[i]};
+        note(times, row);
+        uint8_t *record = row.timestamp > now && !host->directory.temporary
+                              ? sl_manifest_put_in_place(host->manifest, key_of(&row), 2 * 8)
+                              : NULL;
+        if (record) {
+            sl_store_u64(record, (uint64_t)row.written_at);
+            sl_store_u64(record + 8, (uint64_t)row.timestamp);
+        }
+    }
+    if (frozen)
+        times->every_row = now;
+    write->times = times->chosen.items;
+    return SL_OK;
+}
+
+typedef struct recovery {
+    sl_row_times *times;
+    sl_region_host *host;
+    int64_t now;
+} recovery;
+
+static sl_status recover_row(void *context, sl_record_key key, sl_bytes value, sl_error *err)
+{
+    const recovery *self = context;
+    row_time row = {0};
+    if (value.size == 2 * 8)
+        row = (row_time){key.item, (int64_t)sl_load_u64(value.data), (int64_t)sl_load_u64(value.data + 8)};
+    if (row.hash == 0 || row.timestamp < self->now)
+        sl_manifest_delete(self->host->manifest, key);
+    else if (reserve(self->times, self->host, 1, self->now))
+        note(self->times, row);
+    else
+        return sl_out_of_memory(err);
+    return SL_OK;
+}
+
+sl_status sl_row_times_recover(sl_row_times *times, sl_region_host *host, int64_t now, sl_error *err)
+{
+    return sl_manifest_each(host->manifest, SL_RECORD_ROW_TIME, 0, recover_row, &(recovery){times, host, now},
+                            err);
+}
+
+void sl_row_times_clear(sl_row_times *times, const sl_allocator *memory)
+{
+    sl_free(memory, times->slots);
+    sl_vector_free(memory, &times->chosen);
+    *times = (sl_row_times){0};
+}
