@@ -18,7 +18,7 @@ static inline size_t sl_jvm_align(size_t size)
 enum {
     SL_JVM_CELL = 32,
     SL_JVM_ARRAY = 16,
-    SL_JVM_LARGEST_CHUNK_CELL = 256 * 1024, /* a larger cell is not copied into a memstore chunk */
+    SL_JVM_EMPTY_MEMSTORE = 256, /* counts towards the flush size */
 };
 
 /* Also a cell of a reply, as the client decodes it. */
@@ -27,16 +27,28 @@ static inline size_t sl_jvm_cell_with_own_array(size_t serialized)
     return SL_JVM_CELL + sl_jvm_align(SL_JVM_ARRAY + serialized);
 }
 
-static inline size_t sl_jvm_memstore_cell(size_t serialized)
+/* MSLAB: the chunks that a memstore copies its cells into. */
+typedef struct sl_jvm_chunks {
+    int32_t largest_cell; /* a larger one keeps an array of its own */
+    bool off_heap;
+} sl_jvm_chunks;
+
+static inline bool sl_jvm_is_in_chunk(sl_jvm_chunks chunks, size_t serialized)
 {
-    return serialized > SL_JVM_LARGEST_CHUNK_CELL ? sl_jvm_cell_with_own_array(serialized)
-                                                  : sl_jvm_align(SL_JVM_CELL + serialized);
+    return (int64_t)serialized <= chunks.largest_cell;
+}
+
+static inline size_t sl_jvm_memstore_cell(sl_jvm_chunks chunks, size_t serialized)
+{
+    if (!sl_jvm_is_in_chunk(chunks, serialized))
+        return sl_jvm_cell_with_own_array(serialized);
+    return chunks.off_heap ? SL_JVM_CELL + serialized : sl_jvm_align(SL_JVM_CELL + serialized);
 }
 
 /* The cell and its skip-list entry: what counts towards the flush size. */
-static inline size_t sl_jvm_memstore_entry(size_t serialized)
+static inline size_t sl_jvm_memstore_entry(sl_jvm_chunks chunks, size_t serialized)
 {
-    return 40 + sl_jvm_memstore_cell(serialized);
+    return 40 + sl_jvm_align(sl_jvm_memstore_cell(chunks, serialized));
 }
 
 /* Views into a plain or ROW_INDEX_V1 block. `serialized` is their sum. */
@@ -58,11 +70,6 @@ static inline size_t sl_jvm_key_only_cell(size_t wrapped, bool in_byte_buffer)
 }
 
 /* Blocks. */
-
-/* A block that is not bound for the LRU cache is read into the pool of off-heap buffers from this size up. */
-enum {
-    SL_JVM_SMALLEST_POOLED_BUFFER = 65 * 1024 / 6,
-};
 
 /* `buffer` is the capacity of the buffer that holds the block. */
 static inline size_t sl_jvm_block(size_t buffer)

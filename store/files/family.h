@@ -2,12 +2,11 @@
 #ifndef STORE_FILES_FAMILY_H
 #define STORE_FILES_FAMILY_H
 
+#include "blockcache/jvm_sizes.h"
 #include "store/hfile/writer.h"
 
-/* A block that is all but full and then takes the largest cell must stay within SL_MAX_BLOCK_SIZE. */
 enum {
     SL_MAX_CELL_SIZE = 32 * 1024 * 1024, /* qualifier and value */
-    SL_MAX_FAMILY_BLOCK_SIZE = 24 * 1024 * 1024,
 };
 
 typedef enum sl_keep_deleted {
@@ -17,21 +16,37 @@ typedef enum sl_keep_deleted {
 } sl_keep_deleted;
 
 typedef struct sl_cache_policy {
+    bool absent; /* the server has no cache, not even for index and bloom blocks */
     bool data_on_read, in_memory;
     bool data_on_write, index_on_write, blooms_on_write;
     bool compacted_on_write;
     int64_t compacted_on_write_limit; /* on the size of a compaction's input */
     bool prefetch;
-    uint64_t owner;         /* the tag on this family's blocks */
-    size_t table_name_size; /* a block cached on write weighs it */
+    int32_t least_pooled_size; /* from here up, HBase reads a block off the heap unless the LRU cache is to
+                                  have it */
+    uint64_t owner;            /* the tag on this family's blocks */
+    size_t table_name_size;    /* a block cached on write weighs it */
 } sl_cache_policy;
 
-/* Which files a minor compaction takes. */
+typedef enum sl_compaction_kind {
+    SL_COMPACT_EXPLORING,
+    SL_COMPACT_BY_RATIO,
+    SL_COMPACT_FIFO,
+} sl_compaction_kind;
+
+/* Which files a compaction takes, and how it compresses them. */
 typedef struct sl_compaction_policy {
+    sl_compaction_kind kind;
     int32_t min_files, max_files;
     int32_t blocking_files; /* with this many, a cheap compaction comes before a thorough one */
     int64_t min_size, max_size;
     float ratio;
+    struct {
+        int32_t start_hour, end_hour;
+        int64_t max_size;
+        float ratio;
+    } off_peak;
+    sl_compression major_compression, minor_compression;
 } sl_compaction_policy;
 
 typedef struct sl_family {
@@ -48,6 +63,7 @@ typedef struct sl_family {
     int64_t pread_max_bytes;
     int64_t cells_per_time_check;
 
+    sl_jvm_chunks chunks;
     sl_cache_policy cache;
     sl_compaction_policy compaction;
     sl_hfile_options file;

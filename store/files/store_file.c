@@ -74,11 +74,11 @@ void sl_label_block(sl_block *block, const sl_family *family, uint64_t file)
     block->cached.knows_next_size = block->next_disk_size > 0;
 }
 
-/* Index and bloom blocks are cached whatever the family says. A block of unknown kind might be one of them.
- */
+/* Index and bloom blocks are cached whatever the family says, if there is a cache. A block of unknown kind
+ * might be one of them. */
 static bool is_cached_on_read(const sl_cache_policy *policy, sl_block_kind kind)
 {
-    return policy->data_on_read || (kind != SL_KIND_DATA && kind != SL_KIND_OTHER) ||
+    return policy->data_on_read || (kind != SL_KIND_DATA && kind != SL_KIND_OTHER && !policy->absent) ||
            (policy->prefetch && kind == SL_KIND_DATA);
 }
 
@@ -120,7 +120,7 @@ static bool weigh(const sl_store_file *file, sl_block_request request, sl_block 
     bool bound_for_lru =
         means_to_cache(file, request) && (!sl_cache_has_buckets(file->context->cache) ||
                                           (request.kind != SL_KIND_UNKNOWN && request.kind != SL_KIND_DATA));
-    bool off_heap = !bound_for_lru && buffer >= SL_JVM_SMALLEST_POOLED_BUFFER;
+    bool off_heap = !bound_for_lru && (int64_t)buffer >= file->family->cache.least_pooled_size;
     block->cached.heap_size = sl_jvm_block(off_heap ? unpacked : buffer);
     return off_heap;
 }

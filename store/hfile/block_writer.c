@@ -31,6 +31,7 @@ static sl_status append_frame(sl_block_writer *writer, sl_block_type type, sl_by
     size_t start = out->size;
     if (!sl_buffer_extend(out, SL_BLOCK_HEADER_SIZE) || !sl_compress(&writer->compressor, payload, out))
         return sl_out_of_memory(err);
+    writer->last_size = out->size - start;
     sl_frame frame = {.type = type,
                       .encoded = type == SL_BLOCK_DATA && options->format.encoding != SL_ENCODING_NONE,
                       .payload_size = (uint32_t)payload.size,

@@ -12,6 +12,7 @@ typedef struct sl_block_writer {
     sl_buffer unwritten;
     sl_buffer payload; /* for sl_block_writer_start() */
     int64_t offset;    /* of the next block */
+    size_t last_size;  /* of the last block as stored, without its checksums */
     int64_t last_offset[SL_BLOCK_DELETE_BLOOM_META + 1];
     uint64_t uncompressed_bytes; /* as the trailer counts them */
 } sl_block_writer;

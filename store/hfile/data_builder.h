@@ -23,11 +23,11 @@ void sl_data_builder_free(sl_data_builder *builder);
 /* `new_row` says whether the cell before has another row. */
 sl_status sl_data_builder_add(sl_data_builder *builder, const sl_cell *cell, bool new_row, sl_error *err);
 
-/* What HBase holds against the block size: the larger of the cells' size with and without encoding. */
-static inline size_t sl_data_builder_size(const sl_data_builder *builder)
+/* Of the cells so far, as HBase counts them. */
+static inline size_t sl_data_builder_encoded_size(const sl_data_builder *builder)
 {
-    size_t plain = builder->plain.size + builder->row_offsets.size;
-    return plain > builder->encoded.size ? plain : builder->encoded.size;
+    return builder->encoded.size > 0 ? builder->encoded.size
+                                     : builder->plain.size + builder->row_offsets.size;
 }
 
 /* The last cell's key as it is stored. */

@@ -21,7 +21,8 @@ struct sl_hfile_writer {
     sl_data_builder data;
     sl_index_writer index;
     sl_bloom_writer general_bloom, delete_bloom;
-    sl_buffer index_key; /* of the block in `data` */
+    int64_t predicted_size; /* at which the block in `data` would be compressed to the block size */
+    sl_buffer index_key;    /* of the block in `data` */
     sl_buffer bloom_key, biggest_cell_key;
     sl_file_summary summary;
 };
@@ -35,6 +36,7 @@ sl_hfile_options sl_hfile_default_options(void)
                               .index_block_size = 128 * 1024,
                               .index_min_entries = 16,
                               .bloom = SL_BLOOM_ROW,
+                              .delete_bloom = true,
                               .bloom_block_size = 128 * 1024,
                               .bloom_max_fold = 7,
                               .bloom_error_rate = 0.01F};
@@ -75,10 +77,11 @@ static sl_status start(sl_hfile_writer *writer, const sl_env *env, const char *p
     sl_data_builder_init(&writer->data, memory, &writer->options.format);
     sl_index_writer_init(&writer->index, memory, &writer->blocks);
     sl_status status = sl_bloom_writer_init(&writer->general_bloom, memory, &writer->blocks, bloom, err);
-    if (status ==
-        SL_OK) /* a ROWCOL filter already knows the rows' family markers, by their empty qualifier */
+    /* A ROWCOL filter already knows the rows' family markers, by their empty qualifier. */
+    bool for_deletes = writer->options.delete_bloom && bloom != SL_BLOOM_ROWCOL;
+    if (status == SL_OK)
         status = sl_bloom_writer_init(&writer->delete_bloom, memory, &writer->blocks,
-                                      bloom == SL_BLOOM_ROWCOL ? SL_BLOOM_NONE : SL_BLOOM_ROW, err);
+                                      for_deletes ? SL_BLOOM_ROW : SL_BLOOM_NONE, err);
     if (status != SL_OK)
         return status;
     writer->path = sl_duplicate_text(memory, path);
@@ -141,10 +144,27 @@ static sl_status start_data_block(sl_hfile_writer *writer, const sl_cell *first,
     if (writer->summary.cell_count == 0)
         return sl_index_key_between(NULL, first, &writer->index_key, err);
     sl_status status = write_data_block(writer, false, err);
-    if (status == SL_OK)
-        status = sl_index_key_between(&writer->data.last, first, &writer->index_key, err);
+    if (status != SL_OK)
+        return status;
+    /* HBase divides by the size of the last block of any kind, which may be an index's or a bloom's. */
+    size_t rate = sl_data_builder_encoded_size(&writer->data) / writer->blocks.last_size;
+    writer->predicted_size = (int64_t)writer->options.block_size * (int64_t)(rate > 0 ? rate : 1);
+    status = sl_index_key_between(&writer->data.last, first, &writer->index_key, err);
     sl_data_builder_clear(&writer->data);
     return status;
+}
+
+static bool block_is_full(const sl_hfile_writer *writer)
+{
+    const sl_hfile_options *options = &writer->options;
+    int64_t plain = (int64_t)writer->data.plain.size;
+    int64_t encoded = (int64_t)sl_data_builder_encoded_size(&writer->data);
+    float limit = (float)options->block_size * options->encoded_ratio;
+    bool full = limit >= 1 ? (float)(encoded + 1) > limit
+                           : plain >= options->block_size || encoded >= options->block_size;
+    if (options->predicator == SL_PREDICT_FROM_LAST_BLOCK)
+        full &= encoded >= writer->predicted_size || encoded >= options->max_predicted_size;
+    return full || (plain >= SL_MAX_FAMILY_BLOCK_SIZE && plain >= options->block_size);
 }
 
 static sl_status add_to_general_bloom(sl_hfile_writer *writer, const sl_cell *cell, bool new_row,
@@ -233,8 +253,7 @@ sl_status sl_hfile_writer_add(sl_hfile_writer *writer, const sl_cell *cell, sl_e
     sl_status status = add_to_general_bloom(writer, cell, step == NEW_ROW, err);
     if (status == SL_OK && sl_cell_is_family_delete(cell) && writer->delete_bloom.type != SL_BLOOM_NONE)
         status = sl_bloom_writer_add(&writer->delete_bloom, sl_cell_row(cell), err);
-    bool block_is_full = sl_data_builder_size(&writer->data) >= (size_t)writer->options.block_size;
-    if (status == SL_OK && (!last || (block_is_full && step != SAME_KEY)))
+    if (status == SL_OK && (!last || (step != SAME_KEY && block_is_full(writer))))
         status = start_data_block(writer, cell, err);
     if (status == SL_OK)
         status = sl_data_builder_add(&writer->data, cell, step == NEW_ROW, err);

@@ -7,13 +7,28 @@
 
 typedef struct sl_hfile_writer sl_hfile_writer;
 
+/* A block that is all but full and then takes the largest cell must stay within SL_MAX_BLOCK_SIZE. */
+enum {
+    SL_MAX_FAMILY_BLOCK_SIZE = 24 * 1024 * 1024,
+};
+
+typedef enum sl_block_predicator {
+    SL_PREDICT_NOTHING,
+    SL_PREDICT_FROM_LAST_BLOCK, /* a block grows by the factor that the last one was compressed by */
+} sl_block_predicator;
+
 typedef struct sl_hfile_options {
     sl_block_format format;
     int32_t block_size;
+    float
+        encoded_ratio; /* if positive, a block is full when its encoded cells reach this share of its size */
+    sl_block_predicator predicator;
+    int32_t max_predicted_size;
     sl_checksum checksum;
     int32_t bytes_per_checksum;
     int32_t index_block_size, index_min_entries;
     sl_bloom_type bloom;
+    bool delete_bloom;
     int32_t bloom_prefix_size;
     int32_t bloom_block_size, bloom_max_fold;
     float bloom_error_rate;

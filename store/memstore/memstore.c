@@ -1,6 +1,5 @@
 #include "store/memstore/memstore.h"
 
-#include "blockcache/jvm_sizes.h"
 #include "store/base/stored_cell.h"
 
 static sl_memstore_node *new_node(sl_arena *arena, uint8_t levels, size_t cell_size)
@@ -12,13 +11,16 @@ static sl_memstore_node *new_node(sl_arena *arena, uint8_t levels, size_t cell_s
     return node;
 }
 
-sl_memstore *sl_memstore_new(const sl_allocator *memory)
+sl_memstore *sl_memstore_new(const sl_allocator *memory, sl_jvm_chunks chunks)
 {
     sl_memstore *memstore = sl_alloc(memory, sizeof *memstore);
     if (!memstore)
         return NULL;
-    *memstore = (sl_memstore){
-        .arena = {.memory = memory}, .references = 1, .random = 1, .time_span = SL_EMPTY_TIME_SPAN};
+    *memstore = (sl_memstore){.arena = {.memory = memory},
+                              .references = 1,
+                              .random = 1,
+                              .chunks = chunks,
+                              .time_span = SL_EMPTY_TIME_SPAN};
     memstore->head = new_node(&memstore->arena, SL_MEMSTORE_LEVELS, 0);
     if (!memstore->head) {
         sl_memstore_release(memstore);
@@ -140,7 +142,7 @@ void sl_memstore_insert(sl_memstore *memstore, sl_memstore_node *node)
         path[level] = node;
     }
     memstore->cell_count++;
-    memstore->heap_size += (int64_t)sl_jvm_memstore_entry(sl_cell_size(&cell));
+    memstore->heap_size += (int64_t)sl_jvm_memstore_entry(memstore->chunks, sl_cell_size(&cell));
     memstore->has_tags |= cell.tags_size > 0;
     memstore->may_hide_cells |= before.same_column || after.same_column || cell.type != SL_PUT;
     sl_time_span_include(&memstore->time_span, &cell);

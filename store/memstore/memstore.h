@@ -3,6 +3,7 @@
 #ifndef STORE_MEMSTORE_MEMSTORE_H
 #define STORE_MEMSTORE_MEMSTORE_H
 
+#include "blockcache/jvm_sizes.h"
 #include "store/base/arena.h"
 #include "store/base/context.h"
 #include "store/read/cursor.h"
@@ -26,6 +27,7 @@ typedef struct sl_memstore {
     sl_memstore_node *finger[SL_MEMSTORE_LEVELS]; /* on each level, the node at or before the last insert */
     uint64_t random;
     size_t cell_count;
+    sl_jvm_chunks chunks;
     int64_t heap_size; /* as HBase counts it towards a flush */
     sl_time_span time_span;
     bool has_tags;
@@ -33,7 +35,7 @@ typedef struct sl_memstore {
 } sl_memstore;
 
 /* NULL when memory has run out. */
-sl_memstore *sl_memstore_new(const sl_allocator *memory);
+sl_memstore *sl_memstore_new(const sl_allocator *memory, sl_jvm_chunks chunks);
 
 /* Accepts NULL. It is freed once its cursors are closed too. */
 void sl_memstore_release(sl_memstore *memstore);

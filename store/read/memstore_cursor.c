@@ -28,8 +28,8 @@ static inline sl_status step(memstore_cursor *self, const sl_bytes *within_row)
         size_t size = sl_cell_size(&self->cell);
         self->context->io.memstore_bytes += size;
         if (self->cell.sequence_id <= self->read_point) {
-            self->cell.heap_size = (uint32_t)sl_jvm_memstore_cell(size);
-            self->cell.in_byte_buffer = size <= SL_JVM_LARGEST_CHUNK_CELL;
+            self->cell.heap_size = (uint32_t)sl_jvm_memstore_cell(self->memstore->chunks, size);
+            self->cell.in_byte_buffer = sl_jvm_is_in_chunk(self->memstore->chunks, size);
             self->base.cell = &self->cell;
             return SL_OK;
         }

@@ -8,6 +8,7 @@ typedef struct sl_compaction_choice {
     sl_store_files expired; /* every cell is past the family's TTL */
     sl_store_files inputs;  /* in the store's order; none if there is nothing worth doing */
     bool all;               /* no other file stays */
+    sl_compression compression;
 } sl_compaction_choice;
 
 /* Free the choice also after a failure. */

@@ -192,10 +192,11 @@ sl_status sl_store_write_flush(sl_store *store, const sl_new_file *file, int64_t
     return rewrite(&to, NULL, rules, sequence_id, out, err);
 }
 
-sl_status sl_store_write_compaction(sl_store *store, const sl_new_file *file, const sl_store_files *inputs,
-                                    bool all, sl_store_file **out, sl_error *err)
+sl_status sl_store_write_compaction(sl_store *store, const sl_new_file *file,
+                                    const sl_compaction_choice *choice, sl_store_file **out, sl_error *err)
 {
-    sl_rewrite_rules rules = {.purpose = all ? SL_FOR_FULL_REWRITE : SL_FOR_REWRITE,
+    const sl_store_files *inputs = &choice->inputs;
+    sl_rewrite_rules rules = {.purpose = choice->all ? SL_FOR_FULL_REWRITE : SL_FOR_REWRITE,
                               .oldest_read_point = file->oldest_read_point,
                               .earliest_put = SL_LATEST};
     bool has_tags = false, has_sequence_ids = false;
@@ -210,6 +211,7 @@ sl_status sl_store_write_compaction(sl_store *store, const sl_new_file *file, co
     }
     const sl_cache_policy *policy = &store->family.cache;
     output to = output_for(store, file, has_tags, has_sequence_ids);
+    to.options.format.compression = choice->compression;
     cache_on_write(&to, policy->compacted_on_write && size <= policy->compacted_on_write_limit);
     return rewrite(&to, inputs, rules, inputs->items[inputs->count - 1]->sequence_id, out, err);
 }

@@ -3,7 +3,7 @@
 #ifndef STORE_REWRITE_REWRITE_H
 #define STORE_REWRITE_REWRITE_H
 
-#include "store/store.h"
+#include "store/rewrite/compaction_choice.h"
 
 typedef struct sl_new_file {
     const char *path;
@@ -15,10 +15,9 @@ typedef struct sl_new_file {
 sl_status sl_store_write_flush(sl_store *store, const sl_new_file *file, int64_t sequence_id,
                                sl_store_file **out, sl_error *err);
 
-/* `inputs` are neighbours in the store's order. Delete markers go only if they are `all` that the store has.
- */
-sl_status sl_store_write_compaction(sl_store *store, const sl_new_file *file, const sl_store_files *inputs,
-                                    bool all, sl_store_file **out, sl_error *err);
+/* Of the choice's inputs, of which there is at least one. Delete markers go only if they are `all`. */
+sl_status sl_store_write_compaction(sl_store *store, const sl_new_file *file,
+                                    const sl_compaction_choice *choice, sl_store_file **out, sl_error *err);
 
 /* The rows from `start` up to `end` (empty for no bound), cell for cell and uncounted. *out is NULL if there
  * are none. A range that covers the source is copied byte for byte. `bulk_sequence_id` is as for

@@ -21,7 +21,8 @@ static int set_up(void **state)
     faulty_env_init(&self->faulty);
     self->context = (sl_store_context){.env = &self->faulty.env, .memory = &self->faulty.env.memory};
     for (size_t i = 0; i < SL_COUNT_OF(self->memstores); i++)
-        assert_non_null(self->memstores[i] = sl_memstore_new(self->context.memory));
+        assert_non_null(self->memstores[i] = sl_memstore_new(self->context.memory,
+                                                             (sl_jvm_chunks){.largest_cell = 256 * 1024}));
     return 0;
 }
 

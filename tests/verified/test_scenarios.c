@@ -65,6 +65,7 @@ int main(void)
         scenario(the_bucket_cache_fills_on_write_and_on_open, "caching-bucket.jsonl"),
         scenario(only_the_servers_setting_evicts_on_close, "closing.jsonl"),
         scenario(prefix_blooms_spare_the_same_files, "prefix-blooms.jsonl"),
+        scenario(settings_change_what_they_change_in_hbase, "settings.jsonl"),
         scenario(slow_scans_bring_heartbeats_cursors_and_time_outs, "slow-scans.jsonl"),
         scenario(faults_cost_the_same_calls, "faults.jsonl"),
         scenario(scans_lose_the_rows_that_hbase_loses, "quirks.jsonl"),

@@ -8,20 +8,14 @@
 
 static sl_status read_limits(sl_site *site, sl_error *err)
 {
-    static const char size_key[] = "hbase.ipc.max.request.size";
     sl_call call;
     sl_status status = sl_call_begin(&call, site->server, err);
     if (status != SL_OK)
         return status;
-    sl_lookup lookup = {.layers = {&site->server->config.settings}, .err = err};
-    int32_t size = sl_lookup_int(&lookup, size_key, 256 * 1024 * 1024);
-    if (size <= 0)
-        sl_lookup_refuse(&lookup, SL_ILLEGAL_ARGUMENT, size_key, "but must be positive");
-    if (lookup.status == SL_OK)
-        site->max_request_size = (size_t)size;
+    site->max_request_size = (size_t)site->server->config.max_request_size;
     int64_t timeout_ms = site->server->config.client.rpc_timeout_ms;
     site->stall_ms = timeout_ms > 0 ? timeout_ms : INT32_MAX;
-    return sl_call_end(&call, lookup.status);
+    return sl_call_end(&call, SL_OK);
 }
 
 sl_status sl_site_init(sl_site *site, sl_server *server, sl_error *err)

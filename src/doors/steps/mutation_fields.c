@@ -100,6 +100,9 @@ sl_mutation *sl_read_mutation(sl_step_run *run, const json_t *fields, sl_mutatio
             read_cell(run, mutation, kind, value);
     }
     sl_mutation_set_ttl(mutation, sl_as_long(run, sl_field(fields, "ttl"), "ttl", SL_LATEST));
+    if (mutation)
+        mutation->durability = (sl_durability)sl_as_name(run, sl_field(fields, "durability"), "durability",
+                                                         &sl_durability_names, SL_USE_DEFAULT);
     sl_time_range range;
     if (sl_as_time_range(run, sl_field(fields, "time_range"), "time_range", &range))
         sl_mutation_set_time_range(mutation, range.min, range.max);
@@ -191,6 +194,8 @@ void sl_write_mutation(sl_step_run *run, json_t *step, const sl_mutation *mutati
         sl_set_long(run, step, "ts", mutation->row_timestamp, SL_LATEST);
     else
         sl_set_long(run, step, "ttl", mutation->ttl, SL_LATEST);
+    if (mutation->durability != SL_USE_DEFAULT)
+        sl_answer_set(run, step, "durability", json_string(sl_durability_names.names[mutation->durability]));
     if (sl_mutation_is_delta(mutation))
         sl_set_time_range(run, step, "time_range", mutation->time_range);
 }

@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "src/doors/steps/ops.h"
+#include "src/engine/schema/known_keys.h"
 #include "src/engine/server/call.h"
 
 const char *sl_as_setting(sl_step_run *run, const json_t *value, const char *what)
@@ -21,12 +22,11 @@ const char *sl_as_setting(sl_step_run *run, const json_t *value, const char *wha
 static void set_attribute(sl_step_run *run, sl_schema *schema, const char *family, const char *key,
                           const json_t *value)
 {
-    const sl_names *known = family ? &sl_family_attribute_names : &sl_table_attribute_names;
-    int found = sl_names_find(known, sl_text(key));
-    if (found < 0 && !strpbrk(key, ".$"))
+    const char *known = sl_attribute_name(family ? SL_OF_FAMILY : SL_OF_TABLE, sl_text(key));
+    if (!known && !strpbrk(key, ".$"))
         sl_step_refuse(run, "unknown %s attribute \"%s\"", family ? "family" : "table",
                        sl_show(sl_text(key)).text);
-    sl_schema_set(schema, family, found < 0 ? key : known->names[found],
+    sl_schema_set(schema, family, known ? known : key,
                   json_is_null(value) ? NULL : sl_as_setting(run, value, key));
 }
 

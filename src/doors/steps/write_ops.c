@@ -11,9 +11,9 @@ enum {
     CELL_OVERHEAD = 100, /* about what a cell takes in its mutation and in the memstore, besides its bytes */
 };
 
-#define PUT_FIELDS "row cells sent ttl"
-#define DELETE_FIELDS "row marks sent ts"
-#define DELTA_FIELDS "row cells sent ttl time_range"
+#define PUT_FIELDS "row cells sent ttl durability"
+#define DELETE_FIELDS "row marks sent ts durability"
+#define DELTA_FIELDS "row cells sent ttl time_range durability"
 
 static void answer_with(sl_step_run *run, sl_result *result)
 {

@@ -181,10 +181,8 @@ static error_code read_node(sl_connection *connection, enum opcode opcode, sl_by
 {
     sl_call locked;
     node found = {.kind = ABSENT};
-    if (sl_call_begin(&locked, connection->site->server, NULL) == SL_OK) {
-        const char *parent = sl_settings_get(&locked.server->config.settings, "zookeeper.znode.parent");
-        found = find_node(sl_text(parent ? parent : "/hbase"), path);
-    }
+    if (sl_call_begin(&locked, connection->site->server, NULL) == SL_OK)
+        found = find_node(sl_text(locked.server->config.znode_parent), path);
     if (found.kind != ABSENT)
         add_node(connection, opcode, found);
     sl_call_end(&locked, SL_OK);

@@ -45,7 +45,9 @@ static sl_status try_once(sl_region_calls *calls, bool again, sl_scan_reply *rep
                                .call_number = opening ? -1 : calls->call_number,
                                .results = calls->scan->caching,
                                .rows = calls->scan->limit,
-                               .timeout_ms = calls->config.rpc_timeout_ms,
+                               .timeout_ms = !opening && calls->config.next_waits_for_lease
+                                                 ? calls->server->config.lease_ms
+                                                 : calls->config.rpc_timeout_ms,
                                .handles_partials = true,
                                .handles_heartbeats = true,
                                .borrows_blocks = !calls->scan->allow_partial};

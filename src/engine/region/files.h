@@ -14,6 +14,9 @@ typedef struct sl_family_names {
 sl_status sl_region_flush(sl_region *region, int64_t now, sl_error *err);
 sl_status sl_region_flush_families(sl_region *region, sl_family_names families, int64_t now, sl_error *err);
 
+/* If the memstores have outgrown the table's flush size, flushes those that its flush policy picks. */
+sl_status sl_region_flush_if_full(sl_region *region, int64_t now, sl_error *err);
+
 /* The flush that closing a region does: none if the memstores are empty. */
 sl_status sl_region_flush_to_close(sl_region *region, int64_t now, sl_error *err);
 

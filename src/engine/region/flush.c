@@ -89,6 +89,28 @@ sl_status sl_region_flush(sl_region *region, int64_t now, sl_error *err)
     return sl_region_flush_families(region, (sl_family_names){0}, now, err);
 }
 
+sl_status sl_region_flush_if_full(sl_region *region, int64_t now, sl_error *err)
+{
+    const sl_table_config *table = region->table;
+    const sl_stores *stores = &region->stores;
+    if (region->memstore_size == 0 ||
+        region->memstore_size + (int64_t)stores->count * SL_JVM_EMPTY_MEMSTORE <= table->flush_size)
+        return SL_OK;
+    sl_bytes *large = sl_alloc_zeroed(region->host->stores.memory, stores->count, sizeof *large);
+    if (!large)
+        return sl_out_of_memory(err);
+    size_t count = 0;
+    for (size_t i = 0; i < stores->count && table->flush_policy != SL_FLUSH_ALL_STORES; i++) {
+        const sl_store *store = stores->items[i];
+        if (sl_store_has_unflushed(store) &&
+            store->memstore->heap_size + SL_JVM_EMPTY_MEMSTORE > table->large_store)
+            large[count++] = sl_family_name(&store->family);
+    }
+    sl_status status = sl_region_flush_families(region, (sl_family_names){large, count}, now, err);
+    sl_free(region->host->stores.memory, large);
+    return status;
+}
+
 sl_status sl_region_flush_to_close(sl_region *region, int64_t now, sl_error *err)
 {
     return region->memstore_size > 0 ? sl_region_flush(region, now, err) : SL_OK;
@@ -105,7 +127,7 @@ static sl_status compact_chosen(sl_region *region, sl_store *store, const sl_com
     sl_store_file *file = NULL;
     sl_status status = sl_edit_prepare(&edit, region, store, err);
     if (status == SL_OK && choice->inputs.count > 0)
-        status = sl_store_write_compaction(store, &edit.next, &choice->inputs, choice->all, &file, err);
+        status = sl_store_write_compaction(store, &edit.next, choice, &file, err);
     if (status == SL_OK)
         status = sl_edit_add(&edit, region, store, file, err);
     sl_record_files_removed(region, &choice->expired);

@@ -29,6 +29,7 @@ void sl_mutation_restart(sl_mutation *mutation, sl_bytes row)
     mutation->cells.count = 0;
     mutation->row_timestamp = mutation->ttl = SL_LATEST;
     mutation->time_range = SL_ALL_TIME;
+    mutation->durability = SL_USE_DEFAULT;
     bool kept = sl_check_row(row, &mutation->request.failure) == SL_OK && sl_request_keep(mutation, &row);
     mutation->row = kept ? row : (sl_bytes){0};
 }

@@ -3,7 +3,7 @@
 #define SRC_ENGINE_REGION_MUTATION_H
 
 #include "src/engine/region/scan.h"
-#include "store/files/family.h"
+#include "src/engine/schema/table_config.h"
 #include "store/read/budget.h"
 
 typedef enum sl_mutation_kind {
@@ -30,6 +30,7 @@ struct sl_mutation {
     int64_t row_timestamp; /* for a delete without cells */
     int64_t ttl;           /* SL_LATEST for none */
     sl_time_range time_range;
+    sl_durability durability;
     bool as_sent;        /* by a remote client, which has made the client's checks itself */
     sl_receipt *receipt; /* may be NULL */
 };

@@ -116,7 +116,7 @@ static bool read_logged_cell(sl_bytes *record, sl_cell *cell)
 static sl_status replay_write(void *context, sl_record_key key, sl_bytes value, sl_error *err)
 {
     sl_region *region = context;
-    sl_cell cell = {.sequence_id = (int64_t)key.item};
+    sl_cell cell = {.sequence_id = region->table->durability == SL_SKIP_WAL ? 0 : (int64_t)key.item};
     while (value.size > 0) {
         sl_store *store =
             read_logged_cell(&value, &cell) ? sl_region_store(region, sl_cell_family(&cell)) : NULL;
@@ -127,8 +127,8 @@ static sl_status replay_write(void *context, sl_record_key key, sl_bytes value, 
             return sl_out_of_memory(err);
         sl_region_insert(region, (sl_prepared_cell){store, node});
     }
-    if (cell.sequence_id > region->sequence)
-        region->sequence = cell.sequence_id;
+    if ((int64_t)key.item > region->sequence)
+        region->sequence = (int64_t)key.item;
     return SL_OK;
 }
 

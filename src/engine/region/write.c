@@ -36,7 +36,7 @@ static bool is_of_family(const sl_cell *cell, sl_bytes family)
     return sl_equal(cell->family, cell->family_size, family.data, family.size);
 }
 
-sl_status sl_region_check_families(const sl_region *region, const sl_mutation *mutation, sl_error *err)
+static sl_status check_families(const sl_region *region, const sl_mutation *mutation, sl_error *err)
 {
     for (size_t i = 0; i < mutation->cells.count; i++) {
         sl_bytes family = sl_cell_family(&mutation->cells.items[i]);
@@ -51,13 +51,30 @@ sl_status sl_region_check_families(const sl_region *region, const sl_mutation *m
     return SL_OK;
 }
 
+sl_status sl_region_check_cells(const sl_region *region, const sl_mutation *mutation, int64_t now,
+                                sl_error *err)
+{
+    int64_t slop = region->table->timestamp_slop_ms;
+    sl_status status = check_families(region, mutation, err);
+    for (size_t i = 0; slop != SL_LATEST && mutation->kind == SL_MUTATION_PUT && i < mutation->cells.count;
+         i++) {
+        int64_t timestamp = mutation->cells.items[i].timestamp;
+        if (status == SL_OK && timestamp != SL_LATEST && timestamp > now && timestamp - now > slop)
+            status = sl_fail(err, SL_FAILED_SANITY_CHECK,
+                             "the timestamp %" PRId64 " is further ahead than "
+                             "hbase.hregion.keyvalue.timestamp.slop.millisecs allows",
+                             timestamp);
+    }
+    return status;
+}
+
 /* The cells of one write, copied into their memstores but not yet visible. */
 typedef struct staging {
     sl_region *region;
     const sl_allocator *memory;
     sl_write write;
-    int64_t time;    /* of the mutation in hand */
-    sl_store *store; /* of the last cell */
+    int64_t time, sequence_id; /* of the mutation in hand */
+    sl_store *store;           /* of the last cell */
     SL_VECTOR(sl_prepared_cell) cells;
     sl_cells computed;     /* by increments and appends: HBase sorts each one's cells, but not all together */
     size_t first_computed; /* by the mutation in hand */
@@ -67,7 +84,7 @@ typedef struct staging {
 
 static inline sl_status stage(staging *self, sl_cell *cell, sl_error *err)
 {
-    cell->sequence_id = self->region->sequence + 1;
+    cell->sequence_id = self->sequence_id;
     if (!self->store || !is_of_family(cell, sl_family_name(&self->store->family)))
         self->store = sl_region_store(self->region, sl_cell_family(cell));
     sl_memstore_node *node = sl_store_prepare(self->store, cell);
@@ -278,6 +295,9 @@ static sl_status stage_deltas(staging *self, const sl_mutation *mutation, const 
 
 static sl_status stage_mutation(staging *self, const sl_mutation *mutation, sl_error *err)
 {
+    /* HBase's log gives the id. Without it, only a mutation that itself asks to skip the log gets one. */
+    bool no_id = self->region->table->durability == SL_SKIP_WAL && mutation->durability == SL_USE_DEFAULT;
+    self->sequence_id = no_id ? 0 : self->region->sequence + 1;
     sl_status status = SL_OK;
     if (mutation->kind == SL_MUTATION_PUT) {
         for (size_t i = 0; i < mutation->cells.count && status == SL_OK; i++)

@@ -8,7 +8,8 @@
 /* What a region refuses before it writes. As in HBase, the first fails a whole batch, and the second one
  * mutation. */
 sl_status sl_region_check_sizes(const sl_region *region, const sl_mutation *mutation, sl_error *err);
-sl_status sl_region_check_families(const sl_region *region, const sl_mutation *mutation, sl_error *err);
+sl_status sl_region_check_cells(const sl_region *region, const sl_mutation *mutation, int64_t now,
+                                sl_error *err);
 
 typedef struct sl_write {
     const sl_mutation *const *mutations; /* checked */

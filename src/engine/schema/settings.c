@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <jansson.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -96,9 +98,22 @@ static const char *get_metadata(const sl_settings *settings, const char *key)
     return NULL;
 }
 
+bool sl_is_attribute(const char *key)
+{
+    return !strpbrk(key, ".abcdefghijklmnopqrstuvwxyz");
+}
+
+sl_bytes sl_take_item(sl_bytes *list, char separator)
+{
+    const uint8_t *end = list->size > 0 ? memchr(list->data, separator, list->size) : NULL;
+    sl_bytes item = {list->data, end ? (size_t)(end - list->data) : list->size};
+    *list = end ? (sl_bytes){end + 1, list->size - item.size - 1} : (sl_bytes){0};
+    return sl_bytes_trim(item);
+}
+
 const char *sl_lookup_text(const sl_lookup *lookup, const char *key)
 {
-    bool is_attribute = !strpbrk(key, ".abcdefghijklmnopqrstuvwxyz");
+    bool is_attribute = sl_is_attribute(key);
     /* In HBase a family's values are settings too, and override its configuration. */
     const char *value = is_attribute || !lookup->layers[0] ? NULL : get_metadata(lookup->layers[0], key);
     size_t layers = is_attribute ? 1 : SL_COUNT_OF(lookup->layers);
@@ -109,7 +124,10 @@ const char *sl_lookup_text(const sl_lookup *lookup, const char *key)
 
 void sl_lookup_refuse(sl_lookup *lookup, sl_status status, const char *key, const char *why)
 {
-    if (lookup->status == SL_OK)
+    sl_lookup forgiven = {0};
+    for (size_t i = 0; i < lookup->forgives; i++)
+        forgiven.layers[i] = lookup->layers[i];
+    if (lookup->status == SL_OK && !sl_lookup_text(&forgiven, key))
         lookup->status = sl_fail(lookup->err, status, "%s is \"%s\", %s", key,
                                  sl_show(sl_text(sl_lookup_text(lookup, key))).text, why);
 }
@@ -136,47 +154,98 @@ bool sl_lookup_bool(sl_lookup *lookup, const char *key, bool otherwise)
     return sl_lookup_name(lookup, key, &sl_boolean_names, otherwise);
 }
 
-/* The factor for what follows a number, or 0. */
-static int64_t unit_of(sl_bytes suffix)
+/* Whatever the host program's locale. The C locale is built in, so asking for it cannot fail. */
+static double read_decimal(const char *text, char **end)
 {
-    static const char *const names[] = {"", "B", "K", "KB", "M", "MB", "G", "GB", "T", "TB"};
-    int unit = sl_names_find(&(sl_names){names, SL_COUNT_OF(names)}, suffix);
-    return unit < 0 ? 0 : (int64_t)1 << (10 * (unit / 2));
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
+    double number = strtod(text, end);
+    uselocale(before);
+    freelocale(plain);
+    return number;
 }
 
-static int64_t read_number(sl_lookup *lookup, const char *key, int64_t otherwise, bool with_unit)
+typedef struct unit {
+    const char *name; /* any beginning of it will do, and so will its initial with a B */
+    int64_t factor;
+} unit;
+
+static const unit size_units[] = {{"bytes", 1},
+                                  {"kilobytes", 1LL << 10},
+                                  {"megabytes", 1LL << 20},
+                                  {"gigabytes", 1LL << 30},
+                                  {"terabytes", 1LL << 40},
+                                  {"petabytes", 1LL << 50},
+                                  {0}};
+static const unit time_units[] = {{"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86400}, {0}};
+
+/* Adds up numbers that each have a unit. What HBase's shell prints after them, in brackets, says the same. */
+static bool read_with_units(const char *text, const unit *units, int64_t *out)
 {
-    const char *text = sl_lookup_text(lookup, key);
-    if (trimmed(lookup, key).size == 0)
+    double sum = 0;
+    do {
+        char *end;
+        double number = read_decimal(text, &end);
+        const char *word = end + strspn(end, " \t\r\n");
+        size_t size = strcspn(word, " \t\r\n0123456789(");
+        size_t compared = size == 2 && tolower((unsigned char)word[1]) == 'b' ? 1 : size;
+        const unit *found = units;
+        while (found->name && strncasecmp(found->name, word, compared) != 0)
+            found++;
+        if (end == text || size == 0 || !found->name)
+            return false;
+        sum += number * (double)found->factor;
+        text = word + size + strspn(word + size, " \t\r\n");
+    } while (*text && *text != '(');
+    if (!(fabs(sum) < 0x1p63))
+        return false;
+    *out = (int64_t)sum;
+    return true;
+}
+
+/* As Hadoop reads a number: decimal even after a zero, or hexadecimal after 0x. */
+static int64_t read_number(sl_lookup *lookup, const char *key, int64_t otherwise, const unit *units)
+{
+    sl_bytes text = trimmed(lookup, key);
+    if (text.size == 0)
         return otherwise;
+    const char *start = (const char *)text.data;
     char *end;
     errno = 0;
-    int64_t number = strtoll(text, &end, 10);
-    sl_bytes suffix = sl_bytes_trim(sl_text(end));
-    int64_t unit = suffix.size == 0 ? 1 : with_unit ? unit_of(suffix) : 0;
-    if (errno == 0 && end != text && unit > 0 && !__builtin_mul_overflow(number, unit, &number))
+    int64_t number = strtoll(start, &end, strncasecmp(start + (*start == '-'), "0x", 2) == 0 ? 16 : 10);
+    if ((errno == 0 && end == start + text.size) || (units && read_with_units(start, units, &number)))
         return number;
     sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, "which is not a whole number");
     return otherwise;
 }
 
-int64_t sl_lookup_long(sl_lookup *lookup, const char *key, int64_t otherwise)
+static int32_t read_int(sl_lookup *lookup, const char *key, int32_t otherwise, const unit *units)
 {
-    return read_number(lookup, key, otherwise, false);
-}
-
-int64_t sl_lookup_size(sl_lookup *lookup, const char *key, int64_t otherwise)
-{
-    return read_number(lookup, key, otherwise, true);
-}
-
-int32_t sl_lookup_int(sl_lookup *lookup, const char *key, int32_t otherwise)
-{
-    int64_t number = sl_lookup_long(lookup, key, otherwise);
+    int64_t number = read_number(lookup, key, otherwise, units);
     if (number >= INT32_MIN && number <= INT32_MAX)
         return (int32_t)number;
     sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, "which does not fit 32 bits");
     return otherwise;
+}
+
+int64_t sl_lookup_long(sl_lookup *lookup, const char *key, int64_t otherwise)
+{
+    return read_number(lookup, key, otherwise, NULL);
+}
+
+int64_t sl_lookup_size(sl_lookup *lookup, const char *key, int64_t otherwise)
+{
+    return read_number(lookup, key, otherwise, size_units);
+}
+
+int32_t sl_lookup_int(sl_lookup *lookup, const char *key, int32_t otherwise)
+{
+    return read_int(lookup, key, otherwise, NULL);
+}
+
+int32_t sl_lookup_seconds(sl_lookup *lookup, const char *key, int32_t otherwise)
+{
+    bool for_ever = sl_names_find(&(sl_names){&(const char *){"FOREVER"}, 1}, trimmed(lookup, key)) == 0;
+    return for_ever ? INT32_MAX : read_int(lookup, key, otherwise, time_units);
 }
 
 float sl_lookup_float(sl_lookup *lookup, const char *key, float otherwise)
@@ -184,14 +253,14 @@ float sl_lookup_float(sl_lookup *lookup, const char *key, float otherwise)
     sl_bytes text = trimmed(lookup, key);
     if (text.size == 0)
         return otherwise;
-    /* Through JSON, because strtof() follows the host program's locale. Java also takes "0.5f". */
-    bool suffixed = tolower(text.data[text.size - 1]) == 'f';
-    json_t *number = json_loadb((const char *)text.data, text.size - suffixed, JSON_DECODE_ANY, NULL);
-    if (!json_is_number(number))
-        sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, "which is not a number such as 0.25");
-    float value = json_is_number(number) ? (float)json_number_value(number) : otherwise;
-    json_decref(number);
-    return value;
+    const char *start = (const char *)text.data;
+    char *end;
+    float number = (float)read_decimal(start, &end);
+    /* Java also takes "0.5f". */
+    if (end > start && end + (*end && strchr("fFdD", *end)) == start + text.size && isfinite(number))
+        return number;
+    sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, "which is not a number such as 0.25");
+    return otherwise;
 }
 
 void sl_lookup_unsupported(sl_lookup *lookup, const char *key, const char *off)

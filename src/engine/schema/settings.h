@@ -49,11 +49,18 @@ sl_name_list sl_names_list(const sl_names *names);
  * configuration. */
 #define SL_METADATA_PREFIX "metadata."
 
+/* Such as TTL, as against a setting such as hbase.rpc.timeout. */
+bool sl_is_attribute(const char *key);
+
+/* Takes what comes before the next separator off `list`, and gives it trimmed. */
+sl_bytes sl_take_item(sl_bytes *list, char separator);
+
 /* Reads through up to three layers, the nearest first. An attribute, such as TTL, is not inherited. A value
  * that cannot be understood gives the default and sets `status`, so that a caller checks once. HBase would
  * silently use the default for a bad boolean. */
 typedef struct sl_lookup {
     const sl_settings *layers[3];
+    size_t forgives; /* a wrong value in so many of the nearest layers is no failure */
     sl_status status;
     sl_error *err;
 } sl_lookup;
@@ -65,8 +72,9 @@ int32_t sl_lookup_int(sl_lookup *lookup, const char *key, int32_t otherwise);
 float sl_lookup_float(sl_lookup *lookup, const char *key, float otherwise);
 int sl_lookup_name(sl_lookup *lookup, const char *key, const sl_names *names, int otherwise);
 
-/* A number that may end in a unit, as "64 KB" or "128m". */
+/* These take units, as in "64 KB", "1.5g" or "1 DAY 2 HOURS". FOREVER is the most seconds. */
 int64_t sl_lookup_size(sl_lookup *lookup, const char *key, int64_t otherwise);
+int32_t sl_lookup_seconds(sl_lookup *lookup, const char *key, int32_t otherwise);
 
 /* Records that the key's value is wrong, in a sentence that ends with `why`. */
 void sl_lookup_refuse(sl_lookup *lookup, sl_status status, const char *key, const char *why);

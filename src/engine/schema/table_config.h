@@ -1,28 +1,78 @@
-/* A table's schema, checked and turned into numbers, with the server's settings behind it. */
+/* A table's schema, checked and turned into numbers, with the server's settings behind it. known_keys.c says
+ * which setting or attribute fills which field. */
 #ifndef SRC_ENGINE_SCHEMA_TABLE_CONFIG_H
 #define SRC_ENGINE_SCHEMA_TABLE_CONFIG_H
 
 #include "src/engine/schema/schema.h"
+#include "src/engine/schema/server_config.h"
 #include "store/files/family.h"
+
+/* In the order of their names in known_keys.c. Those that are left out are alike. */
+typedef enum sl_durability {
+    SL_USE_DEFAULT,
+    SL_SKIP_WAL,
+} sl_durability;
+
+extern const sl_names sl_durability_names;
+
+typedef enum sl_flush_policy {
+    SL_FLUSH_ALL_STORES = 1,
+} sl_flush_policy;
+
+typedef enum sl_split_rule {
+    SL_SPLIT_NEVER, /* as a policy. As a restriction, the first name is None. */
+    SL_SPLIT_BY_LENGTH,
+    SL_SPLIT_BY_DELIMITER,
+} sl_split_rule;
+
+typedef struct sl_row_cut {
+    int32_t length;        /* 0 or less for none */
+    const char *delimiter; /* may be NULL */
+} sl_row_cut;
 
 typedef struct sl_table_config {
     uint64_t id;
     sl_schema *schema;   /* owned */
     sl_family *families; /* as many as the schema's, in its order */
-    int64_t flush_size;
-    int64_t max_cell_size; /* 0 or less for none */
-    bool read_only, may_split, may_compact;
+    bool sanity_checks, own_coprocessors;
     bool load_on_demand;
+
+    bool read_only;
+    sl_durability durability;
+    int64_t max_cell_size; /* 0 or less for none */
+    int64_t timestamp_slop_ms;
+    int32_t mini_batch;
+
+    bool may_compact;
+    sl_flush_policy flush_policy;
+    int64_t flush_size, server_flush_size, least_flush_size;
+    int64_t large_store, least_large_store;
+
+    bool may_split;
+    int64_t max_file_size, least_max_file_size;
+    sl_split_rule split_policy, split_restriction;
+    sl_row_cut policy_cut, restriction_cut;
 } sl_table_config;
 
-/* Copies the schema. A `stored` one was accepted once, and is spared the sanity checks. Destroy the config
- * also after a failure. */
+/* A family, and the values that it is worked out from. */
+typedef struct sl_family_settings {
+    sl_family is;
+    int32_t ttl_seconds, replication_scope, dfs_replication;
+    int64_t block_size, major_period_ms;
+    bool block_cache, blooms, mslab;
+    sl_compression compression_of_compactions;
+} sl_family_settings;
+
+/* Copies the schema; `server` outlives the config. A `stored` schema was accepted once, so it is spared the
+ * sanity checks, and an attribute of it that would be refused is passed over. Destroy the config also after a
+ * failure. */
 sl_status sl_table_config_init(sl_table_config *config, const sl_allocator *memory, uint64_t id,
-                               const sl_schema *schema, const sl_settings *server, bool stored,
+                               const sl_schema *schema, const sl_server_config *server, bool stored,
                                sl_error *err);
 void sl_table_config_destroy(sl_table_config *config, const sl_allocator *memory);
 
-/* The attributes that HBase's shell knows, for a family and for a table. */
-extern const sl_names sl_family_attribute_names, sl_table_attribute_names;
+/* The start of the row at which the table lets a region split. Its policy has a say only in a `middle` row.
+ */
+sl_bytes sl_table_split_row(const sl_table_config *config, sl_bytes row, bool middle);
 
 #endif

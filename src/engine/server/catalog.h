@@ -41,14 +41,14 @@ static inline const char *sl_namespace_properties(const sl_namespace *space)
 
 typedef struct sl_catalog {
     sl_region_host *host;
-    const sl_settings *settings;
+    const sl_server_config *settings;
     SL_VECTOR(sl_namespace) namespaces; /* both by name */
     SL_VECTOR(sl_table *) tables;
 } sl_catalog;
 
 /* Reads the manifest, opens the regions, and removes the files that it does not list. `host` and `settings`
  * outlive the catalog. Close it also after a failure. */
-sl_status sl_catalog_open(sl_catalog *catalog, sl_region_host *host, const sl_settings *settings,
+sl_status sl_catalog_open(sl_catalog *catalog, sl_region_host *host, const sl_server_config *settings,
                           sl_error *err);
 
 /* Accepts a zeroed catalog, and wants every scanner closed. */

@@ -186,7 +186,7 @@ static sl_status remove_stray_files(const sl_region_host *host, sl_error *err)
     return status;
 }
 
-sl_status sl_catalog_open(sl_catalog *catalog, sl_region_host *host, const sl_settings *settings,
+sl_status sl_catalog_open(sl_catalog *catalog, sl_region_host *host, const sl_server_config *settings,
                           sl_error *err)
 {
     *catalog = (sl_catalog){.host = host, .settings = settings};

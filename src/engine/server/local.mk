@@ -4,7 +4,6 @@ libcore_la_SOURCES += \
 	src/engine/server/catalog.c src/engine/server/catalog.h \
 	src/engine/server/catalog_records.c \
 	src/engine/server/clock.c src/engine/server/clock.h \
-	src/engine/server/config.c src/engine/server/config.h \
 	src/engine/server/counters.c src/engine/server/counters.h \
 	src/engine/server/faults.c src/engine/server/faults.h \
 	src/engine/server/gets.c \

@@ -30,8 +30,7 @@ static sl_region *fullest_region(const sl_catalog *catalog, sl_region *fullest)
 sl_status sl_relieve_memstores(const sl_call *call, sl_region *region, sl_error *err)
 {
     const sl_server *server = call->server;
-    sl_status status =
-        region->memstore_size > region->table->flush_size ? sl_region_flush(region, call->now, err) : SL_OK;
+    sl_status status = sl_region_flush_if_full(region, call->now, err);
     while (status == SL_OK && server->host.memstore_size > server->config.memstore_limit)
         status = sl_region_flush(fullest_region(&server->catalog, region), call->now, err);
     return status;
@@ -102,16 +101,24 @@ static sl_status split_at(const sl_call *call, size_t index, sl_bytes row, sl_er
     return status == SL_OK ? sl_split_unflushed(call, index, row, err) : status;
 }
 
+/* As sl_region_find_middle(). `cut` is as much of the row as the table allows, which may lie outside. */
+static sl_status find_split_row(const sl_region *region, sl_buffer *row, sl_bytes *cut, sl_error *err)
+{
+    sl_status status = sl_region_find_middle(region, row, err);
+    *cut = sl_table_split_row(region->table, sl_buffer_bytes(row), true);
+    return status == SL_OK && sl_bytes_compare(*cut, region->start) < 0 ? SL_END : status;
+}
+
 sl_status sl_split_region_in_two(const sl_call *call, size_t index, bool insist, sl_error *err)
 {
     sl_region *region = call->table->regions.items[index];
     sl_buffer row = {.memory = call->server->memory};
-    sl_status status = sl_region_find_middle(region, &row, err);
+    sl_bytes cut;
+    sl_status status = find_split_row(region, &row, &cut, err);
     if (status == SL_END && (status = sl_region_flush(region, call->now, err)) == SL_OK)
-        status = sl_region_find_middle(region, &row, err);
-    if (status == SL_OK ||
-        (status == SL_END && insist && sl_bytes_compare(sl_buffer_bytes(&row), region->start) > 0))
-        status = split_at(call, index, sl_buffer_bytes(&row), err);
+        status = find_split_row(region, &row, &cut, err);
+    if (status == SL_OK || (status == SL_END && insist))
+        status = sl_bytes_compare(cut, region->start) > 0 ? split_at(call, index, cut, err) : SL_END;
     sl_buffer_free(&row);
     return status;
 }
@@ -134,18 +141,27 @@ static sl_status split_all(const sl_call *call, sl_error *err)
 static sl_status split_one(const sl_call *call, sl_bytes row, sl_error *err)
 {
     sl_status status = sl_check_row(row, err);
+    if (status != SL_OK)
+        return status;
     size_t index = sl_table_locate(call->table, row);
-    if (status == SL_OK && sl_bytes_equal(call->table->regions.items[index]->start, row))
+    sl_bytes start = call->table->regions.items[index]->start;
+    sl_bytes cut = sl_table_split_row(&call->table->config, row, false);
+    if (sl_bytes_equal(start, row))
         return sl_fail(err, SL_IO, "a region already starts at %s", sl_show(row).text);
-    return status == SL_OK ? split_at(call, index, row, err) : status;
+    if (sl_bytes_compare(cut, start) <= 0)
+        return sl_fail(err, SL_DO_NOT_RETRY,
+                       "the table's split restriction shortens %s to \"%s\", which is not inside its region",
+                       sl_show(row).text, sl_show(cut).text);
+    return split_at(call, index, cut, err);
 }
 
 sl_status sl_check_may_split(const sl_call *call, sl_error *err)
 {
     const sl_table_config *config = &call->table->config;
-    return config->may_split ? SL_OK
-                             : sl_fail(err, SL_DO_NOT_RETRY, "table %s has SPLIT_ENABLED set to false",
-                                       config->schema->table);
+    if (config->may_split && config->split_policy != SL_SPLIT_NEVER)
+        return SL_OK;
+    return sl_fail(err, SL_DO_NOT_RETRY, "table %s has %s", config->schema->table,
+                   config->may_split ? "DisabledRegionSplitPolicy" : "SPLIT_ENABLED set to false");
 }
 
 sl_status sl_split(sl_server *server, const char *table, sl_bytes row, sl_error *err)

@@ -26,7 +26,7 @@ static sl_status start_engine(sl_server *server, sl_error *err)
 
     sl_status status = sl_manifest_open(&host->directory, &host->manifest, err);
     if (status == SL_OK)
-        status = sl_catalog_open(&server->catalog, host, &server->config.settings, err);
+        status = sl_catalog_open(&server->catalog, host, &server->config, err);
     if (status == SL_OK)
         status = sl_row_times_recover(&server->row_times, host, server->clock.now, err);
     /* The last server on this directory may have written in this same millisecond. */

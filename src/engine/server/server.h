@@ -4,10 +4,10 @@
 
 #include <pthread.h>
 
+#include "src/engine/schema/server_config.h"
 #include "src/engine/server/attribution.h"
 #include "src/engine/server/catalog.h"
 #include "src/engine/server/clock.h"
-#include "src/engine/server/config.h"
 #include "src/engine/server/leases.h"
 #include "src/engine/server/row_times.h"
 

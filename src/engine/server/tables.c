@@ -179,8 +179,8 @@ sl_status sl_alter_table(sl_server *server, const sl_schema *schema, sl_error *e
     if (status != SL_OK)
         return sl_call_end(&call, status);
     sl_table_config config;
-    status = sl_table_config_init(&config, server->memory, call.table->config.id, schema,
-                                  &server->config.settings, false, err);
+    status = sl_table_config_init(&config, server->memory, call.table->config.id, schema, &server->config,
+                                  false, err);
     if (status == SL_OK)
         status = flush_to_close(&call, err);
     if (status == SL_OK)

@@ -91,7 +91,8 @@ static sl_status write_row(sl_call *call, row_write *write, sl_error *err)
     sl_bytes row = write->mutations[0]->row;
     sl_region *region = call->table->regions.items[sl_table_locate(call->table, row)];
     call->counts.of[SL_RPC_CALLS]++;
-    sl_status status = SL_OK;
+    sl_status status =
+        write->count > 1 ? sl_check_batch_size(call->server->config.most_actions, write->count, err) : SL_OK;
     for (size_t i = 0; i < write->count && status == SL_OK; i++)
         status = sl_region_check_sizes(region, write->mutations[i], err);
     bool holds = true;
@@ -104,7 +105,7 @@ static sl_status write_row(sl_call *call, row_write *write, sl_error *err)
                    ? sl_out_of_memory(err)
                    : SL_OK;
     for (size_t i = 0; i < write->count && status == SL_OK; i++)
-        status = sl_region_check_families(region, write->mutations[i], err);
+        status = sl_region_check_cells(region, write->mutations[i], call->now, err);
     if (status == SL_OK)
         status = apply(call, region, write->mutations, write->count, checked_time, write->result, err);
     write->applied = status == SL_OK;
@@ -207,7 +208,8 @@ static void write_together(batch *self, batch_item *items, size_t count)
     size_t accepted = 0;
     for (size_t i = 0; i < count && status == SL_OK; i++) {
         const sl_mutation *mutation = self->mutations[items[i].index];
-        settle(self, &items[i], sl_region_check_families(region, mutation, &why_not_this), &why_not_this);
+        settle(self, &items[i], sl_region_check_cells(region, mutation, self->call->now, &why_not_this),
+               &why_not_this);
         if (items[i].status == SL_OK)
             self->accepted[accepted++] = mutation;
     }
@@ -240,6 +242,7 @@ static void write_batch(batch *self, batch_item *items, size_t count)
     /* An increment or an append goes alone, and sees the mutations before it. */
     for (size_t first = 0, end = 1; first < count; end++) {
         if (end < count && items[end].region == items[first].region &&
+            end - first < (size_t)table->config.mini_batch &&
             !sl_mutation_is_delta(self->mutations[items[first].index]) &&
             !sl_mutation_is_delta(self->mutations[items[end].index]))
             continue;
@@ -257,6 +260,8 @@ sl_status sl_mutate_batch(sl_server *server, const char *table, sl_mutation *con
         status = check_as_client(mutations[i], 0, err);
     if (status == SL_OK)
         status = sl_call_find_table(&call, table, SL_ENABLED, err);
+    if (status == SL_OK)
+        status = sl_check_batch_size(server->config.most_actions, count, err);
     batch_item *items =
         status == SL_OK ? sl_alloc_zeroed(server->memory, count, sizeof *items + sizeof(void *)) : NULL;
     if (status == SL_OK && !items)

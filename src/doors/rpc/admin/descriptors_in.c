@@ -2,6 +2,7 @@
 #include "src/doors/rpc/admin/descriptors.h"
 
 #include "src/engine/filter/json_text.h"
+#include "src/engine/schema/known_keys.h"
 
 json_t *sl_admin_row_json(sl_rpc_call *call, sl_bytes bytes)
 {
@@ -48,10 +49,10 @@ json_t *sl_admin_rows_json(sl_rpc_call *call, const ProtobufCBinaryData *rows, s
 }
 
 /* Unlike a step, HBase takes only the exact name. */
-static bool is_among(const sl_names *names, sl_bytes key)
+static bool is_attribute(sl_key_scope scope, sl_bytes key)
 {
-    int found = sl_names_find(names, key);
-    return found >= 0 && sl_bytes_equal(sl_text(names->names[found]), key);
+    const char *known = sl_attribute_name(scope, key);
+    return known && sl_bytes_equal(sl_text(known), key);
 }
 
 static bool holds(sl_bytes key, char wanted)
@@ -69,7 +70,7 @@ static json_t *family_json(sl_rpc_call *call, const SlAdmin__Family *family)
 {
     json_t *object = json_pack("{so}", "NAME", sl_admin_row_json(call, sl_field_bytes(family->name)));
     for (size_t i = 0; i < family->n_values; i++) {
-        bool known = is_among(&sl_family_attribute_names, sl_field_bytes(family->values[i]->key));
+        bool known = is_attribute(SL_OF_FAMILY, sl_field_bytes(family->values[i]->key));
         object = with_pair(call, object, known ? "" : SL_METADATA_PREFIX, family->values[i]);
     }
     for (size_t i = 0; i < family->n_configuration; i++) {
@@ -93,8 +94,7 @@ static json_t *with_table_value(sl_rpc_call *call, json_t *object, const SlAdmin
     sl_bytes key = sl_field_bytes(pair->key);
     if (sl_bytes_equal(key, sl_text("IS_META"))) /* which follows from the table's name */
         return object;
-    bool plain =
-        is_among(&sl_table_attribute_names, key) || is_setting(key) || (holds(key, '$') && !holds(key, '.'));
+    bool plain = is_attribute(SL_OF_TABLE, key) || is_setting(key) || (holds(key, '$') && !holds(key, '.'));
     return with_pair(call, object, plain ? "" : SL_METADATA_PREFIX, pair);
 }
 

@@ -1,9 +1,9 @@
 /* From the catalog to the wire. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <strings.h>
 
 #include "src/doors/rpc/admin/descriptors.h"
+#include "src/engine/schema/known_keys.h"
 
 static bool unescape(sl_rpc_call *call, const char *text, ProtobufCBinaryData *out)
 {
@@ -36,18 +36,19 @@ static const char *after(const char *prefix, const char *key)
     return strncmp(key, prefix, strlen(prefix)) == 0 ? key + strlen(prefix) : NULL;
 }
 
-/* A step may write "FOREVER" or "64 KB", where a client can only read a number. */
+/* A step may write "FOREVER", "0x10" or "64 KB", where a client can only read a decimal number. */
 static bool add_value(sl_rpc_call *call, SlAdmin__Pair **values, size_t *count, const sl_settings *attributes,
                       sl_setting setting)
 {
     char number[24];
-    if (strcmp(setting.key, "TTL") == 0 && strcasecmp(setting.value, "FOREVER") == 0) {
-        setting.value = "2147483647";
-    } else if (strcmp(setting.key, "BLOCKSIZE") == 0 || strcmp(setting.key, "MAX_FILESIZE") == 0 ||
-               strcmp(setting.key, "MEMSTORE_FLUSHSIZE") == 0) {
+    const sl_known_key *key = sl_find_known_key(SL_OF_FAMILY, setting.key);
+    key = key ? key : sl_find_known_key(SL_OF_TABLE, setting.key);
+    if (key && sl_is_attribute(key->name) && (key->type == SL_KEY_INT || key->type == SL_KEY_LONG)) {
+        sl_lookup lookup = {.layers = {attributes}};
         snprintf(number, sizeof number, "%" PRId64,
-                 sl_lookup_size(&(sl_lookup){.layers = {attributes}}, setting.key, 0));
-        setting.value = number;
+                 key->seconds ? sl_lookup_seconds(&lookup, key->name, INT32_MAX)
+                              : sl_lookup_size(&lookup, key->name, 0));
+        setting.value = lookup.status == SL_OK ? number : setting.value;
     }
     const char *own = after(SL_METADATA_PREFIX, setting.key);
     return add_pair(call, values, count, own ? own : setting.key, setting.value);

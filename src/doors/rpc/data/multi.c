@@ -317,6 +317,8 @@ sl_status sl_serve_multi(sl_rpc_call *call)
                   .size_limit = call->gets_use_cell_block ? limits.max_result_size : INT64_MAX};
     status = list_actions(&self);
     if (status == SL_OK)
+        status = sl_check_batch_size(limits.most_actions, self.count, &call->error);
+    if (status == SL_OK)
         status = run_regions(&self);
     return status == SL_OK ? reply(&self) : status;
 }

@@ -196,6 +196,8 @@ sl_status sl_rpc_read_mutation(sl_rpc_call *call, const sl_rpc_region *region, c
     self->receipt.arena = call->arena;
     mutation->receipt = &self->receipt;
     mutation->as_sent = true;
+    mutation->durability =
+        message->durability < sl_durability_names.count ? message->durability : SL_USE_DEFAULT;
     mutation->kind = kinds[message->type];
     mutation->row = row_of(message, cells);
     sl_status status = sl_check_row(mutation->row, &call->error);

@@ -43,7 +43,8 @@ sl_status sl_rpc_read_limits(sl_rpc_call *call, sl_rpc_limits *out)
     sl_status status = sl_server_lock(server, &call->error);
     if (status != SL_OK)
         return status;
-    *out = (sl_rpc_limits){server->config.max_result_size, server->config.lease_ms};
+    *out =
+        (sl_rpc_limits){server->config.max_result_size, server->config.lease_ms, server->config.most_actions};
     pthread_mutex_unlock(&server->lock);
     return SL_OK;
 }

@@ -33,6 +33,7 @@ sl_status sl_rpc_check_row(sl_rpc_call *call, const sl_rpc_region *region, sl_by
 /* The settings as they are now: a `start` step can change them. */
 typedef struct sl_rpc_limits {
     int64_t max_result_size, lease_ms;
+    int32_t most_actions;
 } sl_rpc_limits;
 
 sl_status sl_rpc_read_limits(sl_rpc_call *call, sl_rpc_limits *out);

@@ -1,0 +1,350 @@
+#include "src/engine/schema/known_keys.h"
+
+#include "src/engine/schema/table_config.h"
+#include "store/base/bytes.h"
+
+/* One row a line. */
+/* clang-format off */
+#define TYPE_OF(field) _Generic((field), bool: SL_KEY_BOOL, int32_t: SL_KEY_INT, int64_t: SL_KEY_LONG, float: SL_KEY_FLOAT, const char *: SL_KEY_TEXT, unsigned: SL_KEY_NAME)
+#define OBEYED(of, holder, key, field, ...) {of, key, TYPE_OF(((holder *)0)->field), offsetof(holder, field), .otherwise = __VA_ARGS__}
+#define LIST(...) {(const char *const[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *)}
+#define NAMES(...) &(const sl_names)LIST(__VA_ARGS__)
+#define CLASSES(...) .is_class = true, .names = NAMES(__VA_ARGS__)
+
+/* The key, the field that takes its value, its default, and a note. */
+#define SERVER(...) OBEYED(SL_OF_SERVER, sl_server_config, __VA_ARGS__)
+#define TABLE(...) OBEYED(SL_OF_TABLE, sl_table_config, __VA_ARGS__)
+#define FAMILY(...) OBEYED(SL_OF_FAMILY, sl_family_settings, __VA_ARGS__)
+#define COPROCESSORS(key) {SL_OF_SERVER, key, .type = SL_KEY_COPROCESSORS}
+#define REFUSED(of, key, ...) {SL_OF_##of, key, .type = SL_KEY_REFUSED, __VA_ARGS__}
+#define UNLESS(...) .names = NAMES(__VA_ARGS__)
+#define HARMLESS(of, keys, why) {SL_OF_##of, keys, .type = SL_KEY_HARMLESS, .note = (why)}
+
+const sl_names sl_durability_names = LIST("USE_DEFAULT", "SKIP_WAL", "ASYNC_WAL", "SYNC_WAL", "FSYNC_WAL");
+
+static const sl_names other_compressions = LIST("LZO", "BZIP2", "LZMA", "BROTLI");
+#define COMPRESSIONS .names = &sl_compression_names, .lacking = &other_compressions
+#define FLUSH_POLICIES CLASSES("regionserver.FlushAllLargeStoresPolicy", "regionserver.FlushAllStoresPolicy", "regionserver.FlushNonSloppyStoresFirstPolicy")
+#define SPLIT_POLICIES CLASSES("regionserver.DisabledRegionSplitPolicy", "regionserver.KeyPrefixRegionSplitPolicy", "regionserver.DelimitedKeyPrefixRegionSplitPolicy", \
+    "regionserver.SteppingSplitPolicy", "regionserver.IncreasingToUpperBoundRegionSplitPolicy", "regionserver.ConstantSizeRegionSplitPolicy", "regionserver.BusyRegionSplitPolicy")
+
+const sl_names sl_idle_coprocessors = LIST("security.access.AccessController", "security.access.SecureBulkLoadEndpoint", "security.token.TokenProvider",
+    "coprocessor.AggregateImplementation", "coprocessor.Export", "coprocessor.MetaTableMetrics", "coprocessor.MultiRowMutationEndpoint",
+    "coprocessor.example.BulkDeleteEndpoint", "coprocessor.example.RefreshHFilesEndpoint", "coprocessor.example.RowCountEndpoint",
+    "backup.BackupObserver", "quotas.MasterQuotasObserver", "replication.regionserver.ReplicationObserver", "rsgroup.RSGroupAdminEndpoint", "JMXListener");
+
+const sl_known_key sl_known_keys[] = {
+    FAMILY("VERSIONS", is.max_versions, "1", .positive = true),
+    FAMILY("MIN_VERSIONS", is.min_versions, "0"),
+    FAMILY("TTL", ttl_seconds, "FOREVER", "Seconds, or as in `1 DAY 2 HOURS`", .seconds = true),
+    FAMILY("KEEP_DELETED_CELLS", is.keep_deleted, "FALSE", .names = NAMES("FALSE", "TRUE", "TTL")),
+    FAMILY("BLOCKSIZE", block_size, "64 KB", "It has a [limit](limits.md) even without sanity checks.", .size = true),
+    FAMILY("BLOOMFILTER", is.file.bloom, "ROW", .names = &sl_bloom_type_names),
+    FAMILY("COMPRESSION", is.file.format.compression, "NONE", COMPRESSIONS),
+    FAMILY("COMPRESSION_COMPACT", compression_of_compactions, NULL, "For compactions, in place of `COMPRESSION`", COMPRESSIONS),
+    FAMILY("COMPRESSION_COMPACT_MAJOR", is.compaction.major_compression, NULL, "In place of `COMPRESSION_COMPACT`", COMPRESSIONS),
+    FAMILY("COMPRESSION_COMPACT_MINOR", is.compaction.minor_compression, NULL, "In place of `COMPRESSION_COMPACT`", COMPRESSIONS),
+    FAMILY("DATA_BLOCK_ENCODING", is.file.format.encoding, "NONE", .names = &sl_encoding_names),
+    FAMILY("COMPRESS_TAGS", is.file.format.compressed_tags, "true"),
+    FAMILY("BLOCKCACHE", block_cache, "true", "As in HBase, false also turns off the attributes below. Index and bloom blocks are still cached."),
+    FAMILY("IN_MEMORY", is.cache.in_memory, "false"),
+    FAMILY("CACHE_DATA_ON_WRITE", is.cache.data_on_write, "false"),
+    FAMILY("CACHE_INDEX_ON_WRITE", is.cache.index_on_write, "false"),
+    FAMILY("CACHE_BLOOMS_ON_WRITE", is.cache.blooms_on_write, "false"),
+    FAMILY("PREFETCH_BLOCKS_ON_OPEN", is.cache.prefetch, "false"),
+    FAMILY("REPLICATION_SCOPE", replication_scope, "0", "Only sanity-checked"),
+    FAMILY("DFS_REPLICATION", dfs_replication, "0", "Only sanity-checked"),
+
+    FAMILY("hbase.table.max.rowsize", is.max_row_size, "1073741824"),
+    FAMILY("hbase.storescanner.use.pread", is.always_pread, "false"),
+    FAMILY("hbase.storescanner.pread.max.bytes", is.pread_max_bytes, NULL, "Four times `BLOCKSIZE` unless set"),
+    FAMILY("hbase.cells.scanned.per.heartbeat.check", is.cells_per_time_check, "10000"),
+    FAMILY("hbase.hregion.memstore.mslab.enabled", mslab, "true", "Without MSLAB, a cell in the memstore weighs more."),
+    FAMILY("hbase.hregion.memstore.mslab.max.allocation", is.chunks.largest_cell, "262144", "A larger cell weighs as without MSLAB."),
+    FAMILY("hbase.block.data.cacheonread", is.cache.data_on_read, "true"),
+    FAMILY("hbase.rs.cacheblocksonwrite", is.cache.data_on_write, "false", "Turns on `CACHE_DATA_ON_WRITE`", .also = true),
+    FAMILY("hfile.block.index.cacheonwrite", is.cache.index_on_write, "false", "Turns on `CACHE_INDEX_ON_WRITE`", .also = true),
+    FAMILY("hfile.block.bloom.cacheonwrite", is.cache.blooms_on_write, "false", "Turns on `CACHE_BLOOMS_ON_WRITE`", .also = true),
+    FAMILY("hbase.rs.prefetchblocksonopen", is.cache.prefetch, "false", "Turns on `PREFETCH_BLOCKS_ON_OPEN`", .also = true),
+    FAMILY("hbase.rs.cachecompactedblocksonwrite", is.cache.compacted_on_write, "false"),
+    FAMILY("hbase.rs.cachecompactedblocksonwrite.threshold", is.cache.compacted_on_write_limit, "9223372036854775807"),
+    FAMILY("hbase.hstore.defaultengine.compactionpolicy.class", is.compaction.kind, SL_HBASE_PACKAGE "regionserver.compactions.ExploringCompactionPolicy",
+        CLASSES("regionserver.compactions.ExploringCompactionPolicy", "regionserver.compactions.RatioBasedCompactionPolicy", "regionserver.compactions.FIFOCompactionPolicy")),
+    FAMILY("hbase.hstore.compactionThreshold", is.compaction.min_files, "3", "The fewest files that `compact` takes"),
+    FAMILY("hbase.hstore.compaction.min", is.compaction.min_files, NULL, "In place of the above"),
+    FAMILY("hbase.hstore.compaction.max", is.compaction.max_files, "10"),
+    FAMILY("hbase.hstore.compaction.min.size", is.compaction.min_size, "134217728"),
+    FAMILY("hbase.hstore.compaction.max.size", is.compaction.max_size, "9223372036854775807"),
+    FAMILY("hbase.hstore.compaction.ratio", is.compaction.ratio, "1.2"),
+    FAMILY("hbase.offpeak.start.hour", is.compaction.off_peak.start_hour, "-1", "By the server's clock, in UTC"),
+    FAMILY("hbase.offpeak.end.hour", is.compaction.off_peak.end_hour, "-1"),
+    FAMILY("hbase.hstore.compaction.max.size.offpeak", is.compaction.off_peak.max_size, NULL, "As at other hours unless set"),
+    FAMILY("hbase.hstore.compaction.ratio.offpeak", is.compaction.off_peak.ratio, "5.0"),
+    FAMILY("hbase.hstore.blockingStoreFiles", is.compaction.blocking_files, "16", "Changes what `compact` chooses, and blocks nothing"),
+    FAMILY("hbase.hregion.majorcompaction", major_period_ms, "604800000", "[Files do not age](fidelity.md#differences), so a period under an hour is refused. 0 is taken."),
+    FAMILY("hbase.hstore.time.to.purge.deletes", is.keep_markers_ms, "0"),
+    FAMILY("hbase.store.delete.expired.storefile", is.drop_expired_files, "true"),
+    FAMILY("hbase.writer.unified.encoded.blocksize.ratio", is.file.encoded_ratio, "0", "If positive, a block ends when its encoded cells reach this share of `BLOCKSIZE`."),
+    FAMILY("hbase.block.compressed.size.predicator", is.file.predicator, SL_HBASE_PACKAGE "io.hfile.UncompressedBlockSizePredicator",
+        CLASSES("io.hfile.UncompressedBlockSizePredicator", "io.hfile.PreviousBlockCompressionRatePredicator")),
+    FAMILY("hbase.block.max.size.uncompressed", is.file.max_predicted_size, NULL, "Caps the predicator. Ten times `BLOCKSIZE` unless set"),
+    FAMILY("hbase.hstore.checksum.algorithm", is.file.checksum, "CRC32C", .names = &sl_checksum_names),
+    FAMILY("hbase.hstore.bytes.per.checksum", is.file.bytes_per_checksum, "16384", .positive = true),
+    FAMILY("hfile.index.block.max.size", is.file.index_block_size, "131072", .positive = true),
+    FAMILY("hfile.index.block.min.entries", is.file.index_min_entries, "16", .positive = true),
+    FAMILY("io.storefile.bloom.enabled", blooms, "true"),
+    FAMILY("io.storefile.delete.family.bloom.enabled", is.file.delete_bloom, "true"),
+    FAMILY("io.storefile.bloom.error.rate", is.file.bloom_error_rate, "0.01"),
+    FAMILY("io.storefile.bloom.max.fold", is.file.bloom_max_fold, "7"),
+    FAMILY("io.storefile.bloom.block.size", is.file.bloom_block_size, "131072", .positive = true),
+    FAMILY("RowPrefixBloomFilter.prefix_length", is.file.bloom_prefix_size, NULL, "Required by `ROWPREFIX_FIXED_LENGTH`"),
+
+    TABLE("hbase.table.sanity.checks", sanity_checks, "true", "False in a replay and after a `start` step"),
+    TABLE("hbase.coprocessor.user.enabled", own_coprocessors, "true", "With false, a table's `coprocessor$N` attributes count for nothing."),
+    TABLE("hbase.server.keyvalue.maxsize", max_cell_size, "10485760", "The server's limit on a cell"),
+    TABLE("hbase.hregion.keyvalue.timestamp.slop.millisecs", timestamp_slop_ms, "9223372036854775807", "A put that is further in the future gives `FailedSanityCheckException`."),
+    TABLE("hbase.regionserver.minibatch.size", mini_batch, "20000", "So many mutations of a batch share a sequence id.", .positive = true),
+    TABLE("hbase.hregion.scan.loadColumnFamiliesOnDemand", load_on_demand, "true"),
+    TABLE("hbase.hregion.memstore.flush.size", server_flush_size, "134217728", "A region that outgrows it is flushed.", .size = true),
+    TABLE("hbase.hregion.memstore.flush.size.limit", least_flush_size, "1048576", "For the sanity checks"),
+    TABLE("hbase.regionserver.flush.policy", flush_policy, SL_HBASE_PACKAGE "regionserver.FlushAllLargeStoresPolicy", FLUSH_POLICIES),
+    TABLE("hbase.hregion.percolumnfamilyflush.size.lower.bound.min", least_large_store, "16777216", "A family is large above this and above its even share of the flush size. If any is, only those are flushed."),
+    TABLE("hbase.hregion.percolumnfamilyflush.size.lower.bound", large_store, NULL, "A family is large above this alone.", .own = true),
+    TABLE("hbase.hregion.max.filesize", max_file_size, "10737418240", "Only sanity-checked, because nothing splits by itself"),
+    TABLE("hbase.hregion.max.filesize.limit", least_max_file_size, "2097152", "For the sanity checks"),
+    TABLE("hbase.regionserver.region.split.policy", split_policy, SL_HBASE_PACKAGE "regionserver.SteppingSplitPolicy", "The first refuses every split, and the next two shorten a region's middle row.", SPLIT_POLICIES),
+    TABLE("prefix_split_key_policy.prefix_length", policy_cut.length, NULL, "The old name of the next", .own = true),
+    TABLE("KeyPrefixRegionSplitPolicy.prefix_length", policy_cut.length, NULL, .own = true),
+    TABLE("DelimitedKeyPrefixRegionSplitPolicy.delimiter", policy_cut.delimiter, NULL, .own = true),
+    TABLE("hbase.regionserver.region.split_restriction.type", split_restriction, "None", "Shortens a given split row too", .names = NAMES("None", "KeyPrefix", "DelimitedKeyPrefix")),
+    TABLE("hbase.regionserver.region.split_restriction.prefix_length", restriction_cut.length, NULL),
+    TABLE("hbase.regionserver.region.split_restriction.delimiter", restriction_cut.delimiter, NULL),
+
+    TABLE("READONLY", read_only, "false"),
+    TABLE("SPLIT_ENABLED", may_split, "true", "With false, a split is refused."),
+    TABLE("COMPACTION_ENABLED", may_compact, "true", "With false, a request to compact does nothing."),
+    TABLE("DURABILITY", durability, "USE_DEFAULT", "Under `SKIP_WAL` cells get no sequence id, so open scanners see later writes. scanlab still logs them.", .names = &sl_durability_names),
+    TABLE("MEMSTORE_FLUSHSIZE", flush_size, NULL, "In place of `hbase.hregion.memstore.flush.size`", .size = true),
+    TABLE("MAX_FILESIZE", max_file_size, NULL, "In place of `hbase.hregion.max.filesize`", .size = true),
+    TABLE("FLUSH_POLICY", flush_policy, NULL, "In place of `hbase.regionserver.flush.policy`", FLUSH_POLICIES),
+    TABLE("SPLIT_POLICY", split_policy, NULL, "In place of `hbase.regionserver.region.split.policy`", SPLIT_POLICIES),
+
+    SERVER("hbase.client.scanner.caching", client.caching, "2147483647", "For a scan that sets none", .positive = true),
+    SERVER("hbase.client.scanner.max.result.size", client.max_result_size, "2097152", "For a scan that sets none", .size = true, .positive = true),
+    SERVER("hbase.server.scanner.max.result.size", max_result_size, "104857600", "Caps a reply, and the blocks scanned for it", .size = true, .positive = true),
+    SERVER("hbase.client.scanner.timeout.period", lease_ms, "60000", "A scanner's lease, in ms"),
+    SERVER("hbase.rpc.timeout", client.rpc_timeout_ms, "60000", "A heartbeat is due after half the shorter of this and the lease."),
+    SERVER("hbase.rpc.read.timeout", client.rpc_timeout_ms, NULL, "In place of the above"),
+    SERVER("hbase.client.use.scanner.timeout.period.for.next.calls", client.next_waits_for_lease, "false", "After a scan's first call, the lease takes the time-out's place."),
+    SERVER("hbase.region.server.rpc.minimum.scan.time.limit.delta", min_time_limit_ms, "10", "No heartbeat is due sooner."),
+    SERVER("hbase.client.retries.number", client.retries, "15", "Retries do not wait."),
+    SERVER("hbase.client.keyvalue.maxsize", client.max_cell_size, "10485760", "The client's limit on a cell"),
+    SERVER("hbase.ipc.max.request.size", max_request_size, "268435456", "Of a request through any network door", .positive = true),
+    SERVER("hbase.rpc.rows.warning.threshold", most_actions, "5000", "A batch of more actions is large."),
+    SERVER("hbase.rpc.rows.size.threshold.reject", rejects_large_batches, "false", "With true, a large batch fails whole."),
+    SERVER("hbase.regionserver.compaction.enabled", may_compact, "true", "With false, a request to compact does nothing."),
+    SERVER("hbase.regionserver.offheap.global.memstore.size", off_heap_memstore_size, "0", "If positive, cells weigh as in off-heap chunks. It limits nothing."),
+    SERVER("hbase.coprocessor.enabled", coprocessors, "true", "With false, no [coprocessor](#coprocessors) is refused."),
+    SERVER("hbase.security.authorization", authorization, "false", "With true, `AccessController` is refused."),
+    SERVER("zookeeper.znode.parent", znode_parent, "/hbase", "Where the ZooKeeper door keeps its nodes"),
+    SERVER("scanlab.memstore.limit", memstore_limit, "256 MB", "On all memstores together. Past it the fullest is flushed.", .size = true, .positive = true),
+    SERVER("scanlab.seed", seed, "0", "Seeds `RandomRowFilter`"),
+    SERVER("hfile.block.cache.memory.size", cache.lru.capacity, NULL, "The LRU cache's size. If positive, it overrides the next.", .size = true),
+    SERVER("hfile.block.cache.size", cache_heap_share, "0.4", "A share of the heap. 0 turns both caches off. scanlab has no heap, so any other share gives 64 MiB."),
+    SERVER("hfile.onheap.block.cache.fixed.size", cache_fixed_size, "0", "If positive, takes the place of that share, and caps `hfile.block.cache.memory.size`."),
+    SERVER("hbase.lru.blockcache.acceptable.factor", cache.lru.acceptable_factor, "0.99", "Eviction starts above this."),
+    SERVER("hbase.lru.blockcache.min.factor", cache.lru.min_factor, "0.95", "Eviction stops here."),
+    SERVER("hbase.lru.blockcache.hard.capacity.limit.factor", cache.lru.hard_limit_factor, "1.2"),
+    SERVER("hbase.lru.blockcache.single.percentage", cache.lru.single_share, "0.25", "This and the next two must total 1."),
+    SERVER("hbase.lru.blockcache.multi.percentage", cache.lru.multi_share, "0.5"),
+    SERVER("hbase.lru.blockcache.memory.percentage", cache.lru.memory_share, "0.25"),
+    SERVER("hbase.lru.rs.inmemoryforcemode", cache.lru.force_in_memory, "false"),
+    SERVER("hbase.lru.max.block.size", cache.lru.max_block_size, "16777216", "Larger blocks are not cached."),
+    SERVER("hbase.offheapcache.minblocksize", cache.block_size, "65536", "The block size that the caches expect"),
+    SERVER("hbase.blockcache.minblocksize", cache.block_size, NULL, "The newer name of the above"),
+    SERVER("hbase.bucketcache.ioengine", bucket_engine, NULL, "Any value turns the bucket cache on. It is always in memory."),
+    SERVER("hbase.bucketcache.size", bucket_megabytes, NULL, "Megabytes; required with an engine"),
+    SERVER("hbase.bucketcache.bucket.sizes", bucket_sizes, NULL, "Multiples of 256, with commas between. 14 sizes from 5 to 513 KiB unless set"),
+    SERVER("hbase.bucketcache.acceptfactor", cache.bucket.acceptable_factor, "0.95"),
+    SERVER("hbase.bucketcache.minfactor", cache.bucket.min_factor, "0.85"),
+    SERVER("hbase.bucketcache.extrafreefactor", cache.bucket.extra_free_factor, "0.1"),
+    SERVER("hbase.bucketcache.single.factor", cache.bucket.single_share, "0.25", "This and the next two must total 1."),
+    SERVER("hbase.bucketcache.multi.factor", cache.bucket.multi_share, "0.5"),
+    SERVER("hbase.bucketcache.memory.factor", cache.bucket.memory_share, "0.25"),
+    SERVER("hbase.rs.evictblocksonclose", evict_on_close, "false"),
+    SERVER("hbase.ipc.server.reservoir.enabled", pools_buffers, "true", "Encoded cells weigh more in a pooled buffer."),
+    SERVER("hbase.server.allocator.pool.enabled", pools_buffers, NULL, "The newer name of the above"),
+    SERVER("hbase.ipc.server.reservoir.initial.buffer.size", pool_buffer_size, "66560"),
+    SERVER("hbase.server.allocator.buffer.size", pool_buffer_size, NULL, "The newer name of the above"),
+    SERVER("hbase.server.allocator.minimal.allocate.size", least_pooled_size, NULL, "A smaller block is not pooled. A sixth of the above unless set"),
+
+    COPROCESSORS("hbase.coprocessor.region.classes"),
+    COPROCESSORS("hbase.coprocessor.user.region.classes"),
+    COPROCESSORS("hbase.coprocessor.master.classes"),
+    COPROCESSORS("hbase.coprocessor.regionserver.classes"),
+    COPROCESSORS("hbase.coprocessor.wal.classes"),
+
+    REFUSED(SERVER, "hfile.block.cache.policy", UNLESS("LRU")),
+    REFUSED(SERVER, "hbase.blockcache.use.external", UNLESS("false")),
+    REFUSED(SERVER, "hbase.regionserver.datatiering.enable", UNLESS("false")),
+    REFUSED(SERVER, "hbase.regionserver.hlog.enabled", UNLESS("true")),
+    REFUSED(SERVER, "hbase.client.scanner.async.prefetch", UNLESS("false")),
+    REFUSED(SERVER, "hbase.client.rpc.codec", CLASSES("codec.KeyValueCodec")),
+    REFUSED(SERVER, "hbase.master.impl", CLASSES("master.HMaster")),
+    REFUSED(SERVER, "hbase.regionserver.impl", CLASSES("regionserver.HRegionServer")),
+    REFUSED(SERVER, "hbase.hregion.impl", CLASSES("regionserver.HRegion")),
+    REFUSED(TABLE, "REGION_REPLICATION", UNLESS("1")),
+    REFUSED(FAMILY, "NEW_VERSION_BEHAVIOR", UNLESS("false")),
+    REFUSED(FAMILY, "IS_MOB", UNLESS("false")),
+    REFUSED(FAMILY, "ENCRYPTION", UNLESS("")),
+    REFUSED(FAMILY, "INDEX_BLOCK_ENCODING", UNLESS("NONE")),
+    REFUSED(FAMILY, "IN_MEMORY_COMPACTION", UNLESS("NONE", "BASIC")),
+    REFUSED(FAMILY, "hbase.hregion.compacting.memstore.type", UNLESS("NONE", "BASIC")),
+    REFUSED(FAMILY, "hbase.block.data.cachecompressed", UNLESS("false")),
+    REFUSED(FAMILY, "hbase.enable.historical.compaction.files", UNLESS("false")),
+    REFUSED(FAMILY, "hbase.hstore.bulkload.verify", UNLESS("false")),
+    REFUSED(FAMILY, "hbase.hstore.validate.read_fully", UNLESS("false")),
+    REFUSED(FAMILY, "hbase.region.use.meta.cell.comparator", UNLESS("false")),
+    REFUSED(FAMILY, "hbase.hash.type", UNLESS("murmur")),
+    REFUSED(FAMILY, "hfile.format.version", UNLESS("3")),
+    REFUSED(FAMILY, "hbase.hstore.datatiering.type", UNLESS("NONE")),
+    REFUSED(FAMILY, "hbase.hstore.engine.class", CLASSES("regionserver.DefaultStoreEngine")),
+    REFUSED(FAMILY, "hbase.hstore.defaultengine.compactor.class", CLASSES("regionserver.compactions.DefaultCompactor")),
+    REFUSED(FAMILY, "hbase.hstore.defaultengine.storeflusher.class", CLASSES("regionserver.DefaultStoreFlusher")),
+    REFUSED(FAMILY, "hbase.regionserver.memstore.class", CLASSES("regionserver.DefaultMemStore", "regionserver.CompactingMemStore")),
+    REFUSED(FAMILY, "hbase.regionserver.mslab.class", CLASSES("regionserver.MemStoreLABImpl")),
+
+    HARMLESS(FAMILY, "EVICT_BLOCKS_ON_CLOSE", "In HBase 2.6.4 only the server's `hbase.rs.evictblocksonclose` counts."),
+    HARMLESS(FAMILY, "STORAGE_POLICY", "For HDFS"),
+    HARMLESS(FAMILY, "ENCRYPTION_KEY", "Needs `ENCRYPTION`"),
+    HARMLESS(FAMILY, "MOB_THRESHOLD", "Needs `IS_MOB`"),
+    HARMLESS(FAMILY, "MOB_COMPACT_PARTITION_POLICY", "Needs `IS_MOB`"),
+    HARMLESS(TABLE, "PRIORITY", "Orders the opening of regions"),
+    HARMLESS(TABLE, "ERASURE_CODING_POLICY", "For HDFS"),
+    HARMLESS(TABLE, "REGION_MEMSTORE_REPLICATION", "Needs `REGION_REPLICATION`"),
+    HARMLESS(TABLE, "MERGE_ENABLED", "Nothing merges."),
+    HARMLESS(TABLE, "NORMALIZATION_ENABLED", "There is no normalizer."),
+    HARMLESS(TABLE, "NORMALIZER_TARGET_REGION_COUNT", "There is no normalizer."),
+    HARMLESS(TABLE, "NORMALIZER_TARGET_REGION_SIZE", "There is no normalizer."),
+    HARMLESS(TABLE, "NORMALIZER_TARGET_REGION_SIZE_MB", "There is no normalizer."),
+    HARMLESS(SERVER, "hbase.regionserver.optionalcacheflushinterval hbase.regionserver.flush.* hbase.regionserver.periodicmemstoreflusher.* hbase.regionserver.maxlogs "
+        "hbase.regionserver.compaction.check.period hbase.regionserver.compactionChecker.* hbase.server.compactchecker.* hbase.compaction.after.bulkload.enable "
+        "hbase.hregion.majorcompaction.jitter hbase.hstore.min.locality.to.skip.major.compact hbase.hstore.compaction.keep.seqId.period hbase.hregion.split.* "
+        "hbase.hregion.max.filesize.jitter hbase.increasing.policy.* hbase.busy.policy.* hbase.regionserver.regionSplitLimit hbase.normalizer.* hbase.table.normalization.enabled",
+        "They say when HBase flushes, compacts or splits unasked, or how files age. [Neither happens](fidelity.md#not-emulated)."),
+    HARMLESS(SERVER, "hbase.regionserver.global.memstore.* hbase.regionserver.free.heap.* hbase.regionserver.heapmemory.* hfile.block.cache.size.* hbase.heap.* "
+        "hbase.hregion.memstore.chunkpool.* hbase.hregion.memstore.mslab.chunksize hbase.hregion.memstore.mslab.indexchunksize.percent hbase.server.allocator.max.buffer.count "
+        "hbase.bytebuff.allocator.class hbase.hregion.compacting.* hbase.memstore.inmemoryflush.* hbase.systemtables.*",
+        "They divide and manage a Java heap. `scanlab.memstore.limit` bounds the memstores."),
+    HARMLESS(SERVER, "hbase.hregion.memstore.block.multiplier hbase.hstore.blockingWaitTime hbase.region.store.parallel.* hbase.rowlock.* hbase.busy.wait.* hbase.region.readpoints.* "
+        "hbase.regionserver.fair.region.close.lock hbase.regionserver.close.* hbase.hstore.close.* hbase.hregion.preclose.flush.size hbase.hstore.flush.* hbase.client.backpressure.enabled",
+        "They matter when calls overlap with each other or with a flush."),
+    HARMLESS(SERVER, "hbase.regionserver.handler.* hbase.regionserver.thread.* hbase.regionserver.executor.* hbase.hstore.flusher.count hbase.hstore.open.and.close.threads.max "
+        "hbase.storescanner.parallel.seek.* hbase.regionserver.throughput.* hbase.hstore.compaction.throughput.* hbase.hstore.compaction.kv.max hbase.hstore.compaction.scanner.size.limit "
+        "hbase.hfile.compaction.discharger.* hbase.hfile.prefetch.* hbase.hfile.thread.prefetch hbase.bucketcache.writer.* hbase.bucketcache.queue.* hbase.ipc.* hbase.server.thread.* "
+        "hbase.client.pause* hbase.client.max.* hbase.client.write.buffer* hbase.client.operation.timeout hbase.rpc.write.timeout hbase.htable.* hbase.hconnection.*",
+        "Threads, queues and pauses, which change only how long things take"),
+    HARMLESS(SERVER, "hbase.rootdir hbase.wal.* hbase.regionserver.hlog.* hbase.regionserver.wal.* hbase.regionserver.checksum.verify hbase.store.reader.no-readahead "
+        "hbase.store.file-tracker.impl hbase.hfile.drop.behind.compaction hbase.regionserver.*.pagecache.drop hbase.*.block.storage.policy hbase.locality.* hfile.pread.all.bytes.enabled "
+        "hbase.bulkload.* hbase.data.umask* dfs.* fs.*", "Where and how HBase keeps its files and its log"),
+    HARMLESS(SERVER, "hbase.hstore.compaction.date.tiered.* hbase.store.stripe.* hbase.mob.* hbase.crypto.* hbase.tinylfu.* hbase.lru.cache.heavy.eviction.* hbase.blockcache.external.class "
+        "hbase.regionserver.storefile.refresh.period hbase.region.replica.* hbase.coprocessor.abortonerror", "They tune features that are refused."),
+    HARMLESS(SERVER, "hbase.quota.* hbase.replication* hbase.snapshot.* hbase.security.* hbase.rpc.tls.* hbase.master.* hbase.zookeeper.* hbase.regionserver.slowlog.* hbase.blockcache.stats.*",
+        "Quotas, replication, snapshots, authentication, the cluster and its monitoring, which scanlab lacks"),
+    HARMLESS(SERVER, "hbase.io.compress.* hbase.rs.evictblocksonsplit hbase.bucketcache.persist*",
+        "They move only counters that [differ already](fidelity.md#differences): with SNAPPY, LZ4 and ZSTD, after a split, and after a restart."),
+    HARMLESS(SERVER, "hbase.regionserver.lease.period hbase.column.max.version hbase.bucketcache.combinedcache.enabled hbase.bucketcache.percentage.in.combinedcache io.storefile.bloom.max.keys",
+        "They have no effect in HBase 2.6.4 either."),
+};
+/* clang-format on */
+
+const size_t sl_known_key_count = SL_COUNT_OF(sl_known_keys);
+
+static const sl_known_key *find(sl_key_scope scope, sl_bytes name)
+{
+    for (const sl_known_key *key = sl_known_keys; key < sl_known_keys + sl_known_key_count; key++)
+        if (key->scope == scope && sl_names_find(&(sl_names){&key->name, 1}, name) == 0)
+            return key;
+    return NULL;
+}
+
+const sl_known_key *sl_find_known_key(sl_key_scope scope, const char *name)
+{
+    const sl_known_key *key = find(scope, sl_text(name));
+    return key && strcmp(key->name, name) == 0 ? key : NULL;
+}
+
+const char *sl_attribute_name(sl_key_scope scope, sl_bytes name)
+{
+    const sl_known_key *key = find(scope, name);
+    return key && sl_is_attribute(key->name) ? key->name : NULL;
+}
+
+int sl_find_class(const sl_names *names, sl_bytes name)
+{
+    sl_bytes package = sl_text(SL_HBASE_PACKAGE);
+    return sl_bytes_start_with(name, package)
+               ? sl_names_find(names, (sl_bytes){name.data + package.size, name.size - package.size})
+               : -1;
+}
+
+static unsigned read_name(sl_lookup *lookup, const sl_known_key *key, sl_bytes text, unsigned otherwise)
+{
+    int found = key->is_class ? sl_find_class(key->names, text) : sl_names_find(key->names, text);
+    bool hbase_may_know = key->is_class || key->type == SL_KEY_REFUSED ||
+                          (key->lacking && sl_names_find(key->lacking, text) >= 0);
+    if (found >= 0)
+        return (unsigned)found;
+    if (!hbase_may_know)
+        return (unsigned)sl_lookup_name(lookup, key->name, key->names, (int)otherwise);
+    sl_lookup_refuse(lookup, SL_UNSUPPORTED, key->name, "which scanlab does not implement");
+    return otherwise;
+}
+
+static int64_t read_number(sl_lookup *lookup, const sl_known_key *key, int64_t otherwise)
+{
+    int64_t number = key->seconds              ? sl_lookup_seconds(lookup, key->name, (int32_t)otherwise)
+                     : key->type == SL_KEY_INT ? sl_lookup_int(lookup, key->name, (int32_t)otherwise)
+                     : key->size               ? sl_lookup_size(lookup, key->name, otherwise)
+                                               : sl_lookup_long(lookup, key->name, otherwise);
+    if (number > 0 || !key->positive)
+        return number;
+    sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key->name, "but must be positive");
+    return otherwise;
+}
+
+/* A value that is missing, blank or wrong leaves the field as it was. */
+static void read_key(sl_lookup *lookup, const sl_known_key *key, void *field)
+{
+    const char *text = sl_lookup_text(lookup, key->name);
+    sl_bytes trimmed = sl_bytes_trim(sl_text(text));
+    if (key->type == SL_KEY_TEXT && text && *text)
+        *(const char **)field = text;
+    if (trimmed.size == 0)
+        return;
+    if (key->type == SL_KEY_BOOL)
+        *(bool *)field = sl_lookup_bool(lookup, key->name, *(bool *)field) || (key->also && *(bool *)field);
+    else if (key->type == SL_KEY_INT)
+        *(int32_t *)field = (int32_t)read_number(lookup, key, *(int32_t *)field);
+    else if (key->type == SL_KEY_LONG)
+        *(int64_t *)field = read_number(lookup, key, *(int64_t *)field);
+    else if (key->type == SL_KEY_FLOAT)
+        *(float *)field = sl_lookup_float(lookup, key->name, *(float *)field);
+    else if (key->type == SL_KEY_NAME)
+        *(unsigned *)field = read_name(lookup, key, trimmed, *(unsigned *)field);
+    else if (key->type == SL_KEY_REFUSED)
+        read_name(lookup, key, trimmed, 0);
+}
+
+void sl_read_known_keys(sl_lookup *lookup, sl_key_scope scope, void *target)
+{
+    for (const sl_known_key *key = sl_known_keys; key < sl_known_keys + sl_known_key_count; key++) {
+        if (key->scope != scope || key->type == SL_KEY_HARMLESS)
+            continue;
+        void *field = (char *)target + key->offset;
+        sl_settings defaults = {&(sl_setting){key->name, key->otherwise}, 1, 1};
+        read_key(&(sl_lookup){.layers = {&defaults}}, key, field);
+        if (!key->own || sl_lookup_text(&(sl_lookup){.layers = {lookup->layers[0]}}, key->name))
+            read_key(lookup, key, field);
+    }
+}

@@ -1,0 +1,56 @@
+/* The settings that belong to the server and its built-in client, and not to any table. */
+#ifndef SRC_ENGINE_SCHEMA_SERVER_CONFIG_H
+#define SRC_ENGINE_SCHEMA_SERVER_CONFIG_H
+
+#include "blockcache/cache.h"
+#include "src/engine/schema/settings.h"
+
+typedef struct sl_client_config {
+    int32_t caching, retries;
+    int64_t max_result_size, max_cell_size;
+    int32_t rpc_timeout_ms;
+    bool next_waits_for_lease; /* a scan's later calls take the lease's length for their time-out */
+} sl_client_config;
+
+/* known_keys.c says which setting fills which field. Text points into `settings`. */
+typedef struct sl_server_config {
+    sl_arena arena;
+    sl_settings settings;
+    sl_client_config client;
+
+    int64_t max_result_size;
+    int32_t lease_ms, min_time_limit_ms;
+    int32_t max_request_size;
+    int32_t most_actions; /* in one call, if large batches are rejected */
+    bool rejects_large_batches;
+    const char *znode_parent;
+    int64_t seed;
+
+    int64_t memstore_limit, off_heap_memstore_size;
+    bool may_compact;
+    bool coprocessors, authorization;
+
+    sl_cache_config cache; /* an LRU capacity of 0 means that there is no cache at all */
+    float cache_heap_share, bucket_megabytes;
+    int64_t cache_fixed_size;
+    const char *bucket_engine, *bucket_sizes;
+    bool evict_on_close; /* HBase's master decides this, and overrules a family's EVICT_BLOCKS_ON_CLOSE */
+    bool pools_buffers;
+    int32_t pool_buffer_size, least_pooled_size;
+} sl_server_config;
+
+/* Copies the layers, of which a later one overrides an earlier and any may be NULL. Destroy the config also
+ * after a failure. */
+sl_status sl_server_config_init(sl_server_config *config, const sl_allocator *memory,
+                                const sl_settings *const *layers, size_t layer_count, sl_error *err);
+void sl_server_config_destroy(sl_server_config *config);
+
+/* For the gets and mutations that one call carries. */
+sl_status sl_check_batch_size(int32_t most_actions, size_t actions, sl_error *err);
+
+/* Refuses the key's coprocessors unless they change no answer. `classes` is the part of its value that lists
+ * them. */
+void sl_check_coprocessors(sl_lookup *lookup, const sl_server_config *config, const char *key,
+                           sl_bytes classes);
+
+#endif
