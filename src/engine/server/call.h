@@ -42,10 +42,10 @@ void sl_call_end_counted(sl_call *call);
 /* The lock alone, also of a server that has been closed. It fails for NULL, and from within a filter. */
 sl_status sl_server_lock(sl_server *server, sl_error *err);
 
-/* HBase reports a block that it cannot read to a client as a plain IOException. */
+/* HBase reports a block that it cannot read, or an unchecked exception, as a plain IOException. */
 static inline sl_status sl_as_read_failure(sl_status status, sl_error *err)
 {
-    if (status != SL_CORRUPT_HFILE)
+    if (status != SL_CORRUPT_HFILE && status != SL_ILLEGAL_STATE)
         return status;
     if (err)
         err->status = SL_IO;

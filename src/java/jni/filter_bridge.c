@@ -65,7 +65,6 @@ sl_status sl_java_take_bytes(JNIEnv *env, jbyteArray array, sl_buffer *out, sl_e
     return sl_buffer_status(out, err);
 }
 
-/* HBase has its client retry most of these until it gives up, which only hides them. */
 sl_status sl_java_outcome(sl_java_bridge *bridge, JNIEnv *env, sl_bytes class_name, sl_error *err)
 {
     if (!(*env)->ExceptionCheck(env))
@@ -76,13 +75,17 @@ sl_status sl_java_outcome(sl_java_bridge *bridge, JNIEnv *env, sl_bytes class_na
     (*env)->ExceptionClear(env);
     (*env)->DeleteLocalRef(env, thrown);
     sl_buffer text = {.memory = bridge->inbox.memory};
-    if (!description || sl_java_take_bytes(env, description, &text, NULL) != SL_OK)
-        sl_error_set(err, SL_DO_NOT_RETRY, "an exception that cannot be described");
-    else
-        sl_error_set(err, SL_DO_NOT_RETRY, "%.*s", (int)text.size, (const char *)text.data);
+    static const sl_status kinds[] = {SL_DO_NOT_RETRY, SL_IO, SL_ILLEGAL_STATE}; /* of JavaFilters.kindOf */
+    sl_status status = SL_DO_NOT_RETRY;
+    if (!description || sl_java_take_bytes(env, description, &text, NULL) != SL_OK) {
+        sl_error_set(err, status, "an exception that cannot be described");
+    } else {
+        status = kinds[text.data[0] - '0'];
+        sl_error_set(err, status, "%.*s", (int)text.size - 1, (const char *)text.data + 1);
+    }
     sl_error_prefix(err, "%s", sl_show(class_name).text);
     sl_buffer_free(&text);
-    return SL_DO_NOT_RETRY;
+    return status;
 }
 
 sl_status sl_java_parse(sl_java_bridge *bridge, jmethodID parse, sl_bytes class_name, sl_bytes serialized,

@@ -1,10 +1,13 @@
 package scanlab;
 
+import java.io.FileNotFoundException;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.filter.ByteArrayComparable;
 import org.apache.hadoop.hbase.filter.Filter;
 
@@ -19,6 +22,8 @@ final class JavaFilters implements AutoCloseable {
   private final Map<Class<?>, Integer> traits = new HashMap<>();
   private long bridge;
   private volatile Thread serversThread;
+  /** What the latest parse threw. HBase lets no client retry that, whatever it is. */
+  private Throwable parseFailure;
 
   /** The server's memory, valid during a call. The server sets this field. */
   private ByteBuffer inbox;
@@ -81,9 +86,18 @@ final class JavaFilters implements AutoCloseable {
     return comparator.getValue();
   }
 
-  /** The place comes first, because the server cuts a long message short. */
+  /** How HBase treats it: 0 ends the read, 1 is an IOException to retry, and 2 an unchecked one to retry. */
+  private int kindOf(Throwable thrown) {
+    if (thrown == parseFailure || thrown instanceof DoNotRetryIOException || thrown instanceof LinkageError
+        || thrown instanceof FileNotFoundException) {
+      return 0;
+    }
+    return thrown instanceof IOException ? 1 : 2;
+  }
+
+  /** After a digit for its kind, the place comes first, because the server cuts a long message short. */
   private byte[] describe(Throwable thrown) {
-    StringBuilder text = new StringBuilder(placeOf(thrown)).append(thrown);
+    StringBuilder text = new StringBuilder().append(kindOf(thrown)).append(placeOf(thrown)).append(thrown);
     Throwable cause = thrown.getCause();
     for (int i = 0; cause != null && i < MOST_CAUSES; i++, cause = cause.getCause()) {
       if (text.indexOf(cause.toString()) < 0) {
@@ -105,8 +119,17 @@ final class JavaFilters implements AutoCloseable {
     return "";
   }
 
-  /** A class of another kind is never initialised, so naming it runs none of its code. */
   private <T> T parse(Class<T> kind, byte[] name, int size) throws Throwable {
+    try {
+      return build(kind, name, size);
+    } catch (Throwable thrown) {
+      parseFailure = thrown;
+      throw thrown;
+    }
+  }
+
+  /** A class of another kind is never initialised, so naming it runs none of its code. */
+  private <T> T build(Class<T> kind, byte[] name, int size) throws Throwable {
     if (Thread.currentThread().getContextClassLoader() == null) { // just attached
       serversThread = Thread.currentThread();
       serversThread.setContextClassLoader(loader);

@@ -17,13 +17,26 @@ import org.junit.jupiter.api.Test;
  * and the answer. The cases on which HBase itself fails are left out.
  */
 class JavaFilterAnswersTest {
+  private List<String> lines(String resource) throws IOException {
+    try (BufferedReader file = new BufferedReader(
+        new InputStreamReader(getClass().getResourceAsStream(resource), StandardCharsets.UTF_8))) {
+      return file.lines().collect(Collectors.toList());
+    }
+  }
+
+  /** Recorded in the same way. HBase retries a FileNotFoundException outside scans, and scanlab does not. */
+  @Test
+  void anExceptionIsRetriedAsInHBase() throws IOException {
+    try (ScanLab lab = ScanLab.start("hbase.client.retries.number=3")) {
+      List<String> outcomes = JavaFilterRetries.outcomes(Rows.create(lab, "a", "b", "c"));
+      outcomes.removeIf(line -> line.matches("FileNotFoundException.* a (get|condition):.*"));
+      assertEquals(String.join("\n", lines("JavaFilterRetries.txt")), String.join("\n", outcomes));
+    }
+  }
+
   @Test
   void customFiltersAreCalledAsInHBaseAndGiveItsRowsAndMetrics() throws IOException {
-    List<String> lines;
-    try (BufferedReader file = new BufferedReader(
-        new InputStreamReader(getClass().getResourceAsStream("JavaFilterAnswers.txt"), StandardCharsets.UTF_8))) {
-      lines = file.lines().collect(Collectors.toList());
-    }
+    List<String> lines = lines("JavaFilterAnswers.txt");
     assertTrue(lines.size() > 100);
     Map<String, JavaFilterCases.Read> reads = JavaFilterCases.all(lines.size());
     try (ScanLab lab = ScanLab.start()) {

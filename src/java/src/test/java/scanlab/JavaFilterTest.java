@@ -63,6 +63,7 @@ public class JavaFilterTest {
   void start() throws IOException {
     Configuration conf = HBaseConfiguration.create();
     conf.setClassLoader(loader);
+    conf.setInt("hbase.client.retries.number", 2);
     lab = ScanLab.start(conf);
     table = lab.createTable(TABLE, "f");
     table.put(Arrays.asList(new Put(toBytes("a")).addColumn(F, F, toBytes("1")),
@@ -220,7 +221,7 @@ public class JavaFilterTest {
 
   private void assertFails(Filter filter, String... reasons) throws IOException {
     Scan scan = new Scan().setReversed(true).setFilter(filter);
-    String message = assertThrows(DoNotRetryIOException.class, () -> values(scan), reasons[0]).getMessage();
+    String message = assertThrows(IOException.class, () -> values(scan), reasons[0]).getMessage();
     for (String reason : reasons) {
       assertTrue(message.contains(reason), message);
     }
@@ -240,7 +241,7 @@ public class JavaFilterTest {
     assertFails(new Faulty("recursion"), "java.lang.StackOverflowError");
     assertFails(new ValueFilter(CompareOperator.EQUAL, new FaultyComparator()), "AssertionError: cannot compare");
     Get get = new Get(toBytes("a")).setFilter(new Faulty("reset"));
-    assertTrue(assertThrows(DoNotRetryIOException.class, () -> table.get(get)).getMessage().contains("in reset"));
+    assertTrue(assertThrows(IOException.class, () -> table.get(get)).getMessage().contains("in reset"));
   }
 
   @Test
@@ -252,6 +253,7 @@ public class JavaFilterTest {
 
   @Test
   void aClassThatCannotBeBuiltIsRefusedByName() throws IOException {
+    assertThrows(DoNotRetryIOException.class, () -> values(new Scan().setFilter(new Faulty("parseFrom"))));
     assertFails(new Missing(), "ClassNotFoundException: " + Missing.class.getName());
     assertFails(new WithoutParseFrom(), WithoutParseFrom.class.getName(), "parseFrom called on base Filter");
     String answer = assertThrows(IOException.class,
