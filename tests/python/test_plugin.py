@@ -84,6 +84,62 @@ def test_the_closest_setting_wins(scanlab):
     assert scanlab.cache.capacity() == 2 << 20
 
 
+@pytest.mark.scanlab_settings({"hfile.block.cache.memory.size": "2m", "hbase.client.scanner.caching": 2})
+@pytest.mark.shake(runs=1, seed=5)
+class Base:
+    pass
+
+
+@pytest.mark.scanlab_settings({"hfile.block.cache.memory.size": "3m"})
+@pytest.mark.shake(runs=1, seed=6)
+class TestSubclass(Base):
+    def test_its_markers_win_and_its_bases_settings_stay(self, scanlab, ten):
+        assert scanlab.cache.capacity() == 3 << 20
+        assert scanlab.shaking().seed == 6
+        scanlab.stop_shaking()
+        next(ten.scan())
+        assert ten.counters("scans").rows_scanned == 2
+
+
+@pytest.mark.scanlab_settings({"hfile.block.cache.memory.size": "2m"})
+@pytest.mark.parametrize(
+    "megabytes",
+    [2, pytest.param(3, marks=pytest.mark.scanlab_settings({"hfile.block.cache.memory.size": "3m"}))],
+)
+def test_a_parameters_settings_win_over_its_functions(scanlab, megabytes):
+    assert scanlab.cache.capacity() == megabytes << 20
+
+
+def test_a_test_that_passed_without_its_markers_fails(pytest_on):
+    result = pytest_on("""
+        import pytest
+
+        @pytest.mark.scanlab_settings({"a": 1})
+        def test_without_a_server(): pass
+
+        def test_too_late(scanlab, request):
+            request.applymarker(pytest.mark.scanlab_settings({"a": 1}))
+
+        @pytest.mark.scanlab_settings({"a": 1})
+        class TestOwnFixture:
+            @pytest.fixture
+            def scanlab(self): pass
+
+            def test_with_it(self, scanlab): pass
+
+            def test_that_needs_no_server(self): pass
+
+        def test_shaken_too_late(scanlab, request):
+            request.applymarker(pytest.mark.shake)
+
+        @pytest.mark.shake(runs=1)
+        @pytest.mark.parametrize("n", [pytest.param(1, marks=pytest.mark.shake(runs=50))])
+        def test_runs_of_a_parameter(scanlab, n): pass
+    """)
+    result.assert_outcomes(failed=4, errors=1, passed=1)
+    result.stdout.fnmatch_lines(["the settings reached no server*"] * 3 + ["nothing would be shaken*"])
+
+
 def test_a_failure_is_reported_with_its_scans(pytester, pytest_on):
     source = """
         def test_few(scanlab, hbase):

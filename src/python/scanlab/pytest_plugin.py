@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import happybase
 
 _SERVER = pytest.StashKey[Server]()
+_SETTINGS = pytest.StashKey[dict[str, Setting]]()
 _SEED = "_scanlab_seed"
 _SCANS_SHOWN = 20
 
@@ -43,20 +44,68 @@ def _seeds(runs: int = 20, seed: int = 1) -> range:
     return range(seed, seed + runs)
 
 
+def _marks_of_class(cls: type) -> list[pytest.Mark]:
+    marks = vars(cls).get("pytestmark", [])
+    return [getattr(mark, "mark", mark) for mark in (marks if isinstance(marks, list) else [marks])]
+
+
+def _marks_of_parameters(node: object) -> list[pytest.Mark]:
+    return list(node.callspec.marks) if hasattr(node, "callspec") else []
+
+
+def _markers(item: pytest.Item, name: str) -> list[pytest.Mark]:
+    """The closest first. In pytest's own order a base class is ahead of its subclass, and a function of its
+    parameters."""
+    found = []
+    for node in reversed(item.listchain()):
+        if isinstance(node, pytest.Class):
+            ahead = [mark for cls in node.obj.__mro__ for mark in _marks_of_class(cls)]
+        else:
+            ahead = _marks_of_parameters(node)
+        found += [mark for mark in ahead + node.own_markers if mark.name == name]
+    return found
+
+
+def _settings_of(item: pytest.Item) -> dict[str, Setting]:
+    settings: dict[str, Setting] = {}
+    for marker in reversed(_markers(item, "scanlab_settings")):
+        settings.update(*marker.args, **marker.kwargs)
+    return settings
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    marker = metafunc.definition.get_closest_marker("shake")
-    if marker and _SEED in metafunc.fixturenames:
-        seeds = _seeds(*marker.args, **marker.kwargs)
+    markers = _markers(metafunc.definition, "shake")
+    if markers and _SEED in metafunc.fixturenames:
+        seeds = _seeds(*markers[0].args, **markers[0].kwargs)
         if (chosen := metafunc.config.getoption("--shake-seed")) is not None:
             seeds = _seeds(1, chosen)
         metafunc.parametrize(_SEED, seeds, ids="seed{}".format)
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
-    if item.get_closest_marker("shake") and _seed_of(item) is None:
+    on_a_parameter = any(mark.name == "shake" for mark in _marks_of_parameters(item))
+    if on_a_parameter or (item.get_closest_marker("shake") and _seed_of(item) is None):
         pytest.fail(
             "nothing would be shaken: `shake` is for a test function, not a unittest.TestCase or one "
             "pytest.param, that uses the fixture `scanlab` or `hbase`",
+            pytrace=False,
+        )
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
+    """Runs once the test has passed: until then, fixtures can be asked for and markers added."""
+    pytest_runtest_setup(item)
+    if _SETTINGS in item.stash:
+        ignored = item.stash[_SETTINGS] != _settings_of(item)
+    elif {"scanlab", "hbase"} & set(getattr(item, "fixturenames", ())):  # replaced by the user's own
+        ignored = bool(_settings_of(item))
+    else:  # a module or a class may well have tests that need no server
+        ignored = any(mark.name == "scanlab_settings" for mark in item.own_markers)
+    if ignored:
+        pytest.fail(
+            "the settings reached no server: `scanlab_settings` is for a test that uses the plugin's own "
+            "fixture `scanlab` or `hbase`, and must be there before that starts",
             pytrace=False,
         )
 
@@ -73,9 +122,7 @@ def _scanlab_seed() -> None:
 @pytest.fixture
 def scanlab(request: pytest.FixtureRequest, _scanlab_seed: int | None) -> Iterator[Server]:
     """An empty HBase region server, for this test alone."""
-    settings: dict[str, Setting] = {}
-    for marker in reversed(list(request.node.iter_markers("scanlab_settings"))):
-        settings.update(*marker.args, **marker.kwargs)
+    settings = request.node.stash[_SETTINGS] = _settings_of(request.node)
     with Server(settings) as server:
         if _scanlab_seed is not None:
             server.shake(_scanlab_seed)

@@ -14,8 +14,8 @@ import org.apache.hadoop.conf.Configuration;
 final class LabForTest implements AutoCloseable {
   static final String CLUSTER_PROPERTY = "scanlab.cluster";
   static final String SEED_PROPERTY = "scanlab.shake.seed";
-  static final String NEEDS_OWN_SERVER =
-      "a shaken test needs a new server for each run, but this class shares one among its tests";
+  static final String NEEDS_OWN_SERVER = "a shaken test needs a new server for each run";
+  static final String SHARES_A_SERVER = NEEDS_OWN_SERVER + ", but this class shares one among its tests";
 
   /** Tests that run in parallel take turns at a real cluster, because they use the same table names. */
   private static final Lock CLUSTER_TURN = new ReentrantLock();
@@ -70,6 +70,10 @@ final class LabForTest implements AutoCloseable {
   void shake(long newSeed) throws IOException {
     lab.shake(newSeed);
     seed = newSeed;
+  }
+
+  boolean isShaken() {
+    return seed != null;
   }
 
   /** The control that a real cluster lacked, if that is why the test ended; otherwise null. */

@@ -1,12 +1,19 @@
 package scanlab;
 
 import java.io.IOException;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.Connection;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeTestExecutionCallback;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -20,8 +27,10 @@ import org.opentest4j.TestAbortedException;
  * The JUnit 5 extension behind {@link WithScanLab}. A server starts when a parameter first asks for it, and is
  * kept in the store of that test or class, so tests may run in parallel.
  */
-public final class ScanLabExtension
-    implements ParameterResolver, TestExecutionExceptionHandler, LifecycleMethodExecutionExceptionHandler {
+public final class ScanLabExtension implements ParameterResolver, BeforeTestExecutionCallback, AfterEachCallback,
+    TestExecutionExceptionHandler, LifecycleMethodExecutionExceptionHandler {
+  /** The annotations that describe a parameter, and do not say where it comes from. */
+  private static final Pattern DESCRIBES = Pattern.compile("(?i)Deprecated|Nullable|No[nt]Null");
   private static final ExtensionContext.Namespace NAMESPACE =
       ExtensionContext.Namespace.create(ScanLabExtension.class);
 
@@ -30,18 +39,44 @@ public final class ScanLabExtension
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
     Class<?> type = parameter.getParameter().getType();
-    return type == ScanLab.class || type == Configuration.class || type == Connection.class;
+    if (type == ScanLab.class) {
+      return !isMarked(parameter);
+    }
+    return (type == Configuration.class || type == Connection.class) && !isMarked(parameter)
+        && !(parameter.getDeclaringExecutable() instanceof Constructor) && !isArgument(parameter);
+  }
+
+  /** JUnit fails a parameter that two resolvers claim, and others know theirs by an annotation, such as Mock. */
+  private static boolean isMarked(ParameterContext parameter) {
+    return Arrays.stream(parameter.getParameter().getAnnotations())
+        .anyMatch(mark -> !DESCRIBES.matcher(mark.annotationType().getSimpleName()).matches());
+  }
+
+  /** A ParameterizedTest's arguments come first. JUnit does not say how many there are. */
+  private static boolean isArgument(ParameterContext parameter) {
+    try {
+      return parameter.getIndex() == 0 && AnnotationSupport.isAnnotated(parameter.getDeclaringExecutable(),
+          Class.forName("org.junit.jupiter.params.ParameterizedTest").asSubclass(Annotation.class));
+    } catch (ClassNotFoundException withoutThatLibrary) {
+      return false;
+    }
   }
 
   @Override
   public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    Executable taker = parameter.getDeclaringExecutable();
     // JUnit resolves a constructor's parameters for the class, so its tests would share a server unawares.
-    if (parameter.getDeclaringExecutable() instanceof Constructor) {
+    if (taker instanceof Constructor) {
       throw new ParameterResolutionException(
           "a constructor cannot take a test's server; take it in the test or in a @BeforeEach method");
     }
+    if (!taker.equals(context.getTestMethod().orElse(null)) && !DeclaredSettings.of(taker).isEmpty()) {
+      throw new ParameterResolutionException(
+          "settings go on a test or on its class, not on " + taker.getName() + "()");
+    }
     try {
       ScanLab lab = lab(context).lab;
+      kept(context).taken = true;
       Class<?> type = parameter.getParameter().getType();
       return type == ScanLab.class ? lab : type == Configuration.class ? lab.configuration() : lab.connection();
     } catch (IOException e) {
@@ -49,35 +84,64 @@ public final class ScanLabExtension
     }
   }
 
-  /** The test's own, or the one that its class shares. */
-  static LabForTest lab(ExtensionContext context) throws IOException {
+  /** These hold also for a test that takes no parameter, and reaches a server through a field. */
+  @Override
+  public void beforeTestExecution(ExtensionContext context) {
     if (AnnotationSupport.isAnnotated(context.getTestMethod(), ScanLabRule.Shaken.class)) {
-      throw new ParameterResolutionException(
+      throw new ExtensionConfigurationException(
           "ScanLabRule.Shaken is for JUnit 4; under JUnit 5, write @scanlab.Shaken in place of @Test");
     }
+    Kept kept = kept(context);
+    if (kept != null) {
+      kept.requireSettings(settings(context));
+    }
+    // Beside Test, the shaken runs repeat the same test. Beside any other kind, its cases would go unshaken.
+    if (AnnotationSupport.isAnnotated(context.getTestMethod(), Shaken.class)
+        && !AnnotationSupport.isAnnotated(context.getTestMethod(), Test.class)
+        && (kept == null || !kept.test.isShaken())) {
+      throw new ExtensionConfigurationException("@Shaken cannot shake a parameterized, repeated or dynamic test; "
+          + "loop over the cases in a @Shaken method, or call lab.shake(seed)");
+    }
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) {
+    Kept kept = kept(context);
+    if (context.getExecutionException().isPresent() || (kept != null && kept.taken)) {
+      return;
+    }
+    boolean shaken = kept != null && kept.test.isShaken();
+    if (shaken || !DeclaredSettings.of(context.getRequiredTestMethod()).isEmpty()) {
+      throw new ExtensionConfigurationException((shaken ? "nothing was shaken" : "the settings reached no server")
+          + ": neither the test nor a @BeforeEach method takes a ScanLab, a Configuration or a Connection");
+    }
+  }
+
+  /** The test's own, or the one that its class shares. */
+  static LabForTest lab(ExtensionContext context) throws IOException {
     List<String> settings = settings(context);
-    Kept kept = context.getStore(NAMESPACE).get(Kept.class, Kept.class);
+    Kept kept = kept(context);
     if (kept == null) {
       kept = new Kept(new LabForTest(context.getRequiredTestClass(), settings.toArray(new String[0])), settings);
       context.getStore(NAMESPACE).put(Kept.class, kept);
-    } else if (!kept.settings.equals(settings)) {
-      throw new ParameterResolutionException(
-          "the settings " + settings + " come too late for the server that @BeforeAll has started");
     }
+    kept.requireSettings(settings);
     return kept.test;
   }
 
   static LabForTest existingLab(ExtensionContext context) {
-    Kept kept = context.getStore(NAMESPACE).get(Kept.class, Kept.class);
+    Kept kept = kept(context);
     return kept == null ? null : kept.test;
+  }
+
+  private static Kept kept(ExtensionContext context) {
+    return context.getStore(NAMESPACE).get(Kept.class, Kept.class);
   }
 
   /** From the outermost class inwards. The last of a key wins. */
   private static List<String> settings(ExtensionContext context) {
-    ExtensionContext parent = context.getParent().orElse(null);
-    List<String> settings = parent == null ? new ArrayList<>() : settings(parent);
-    AnnotationSupport.findAnnotation(context.getElement(), WithScanLab.class)
-        .ifPresent(annotation -> settings.addAll(Arrays.asList(annotation.settings())));
+    List<String> settings = context.getParent().map(ScanLabExtension::settings).orElseGet(ArrayList::new);
+    context.getElement().map(DeclaredSettings::of).ifPresent(settings::addAll);
     return settings;
   }
 
@@ -122,10 +186,19 @@ public final class ScanLabExtension
   private static final class Kept implements ExtensionContext.Store.CloseableResource, AutoCloseable {
     final LabForTest test;
     final List<String> settings;
+    /** Whether a parameter has been given this server. */
+    volatile boolean taken;
 
     Kept(LabForTest test, List<String> settings) {
       this.test = test;
       this.settings = settings;
+    }
+
+    void requireSettings(List<String> wanted) {
+      if (!Settings.byKey(settings).equals(Settings.byKey(wanted))) {
+        throw new ParameterResolutionException(
+            "the settings " + wanted + " come too late for the server that @BeforeAll has started");
+      }
     }
 
     @Override

@@ -12,6 +12,7 @@ import org.junit.AssumptionViolatedException;
 import org.junit.rules.TestRule;
 import org.junit.runner.Description;
 import org.junit.runners.model.Statement;
+import org.junit.validator.ValidateWith;
 
 /** As a Rule, gives each JUnit 4 test an empty HBase. As a ClassRule, gives the class one to share. */
 public final class ScanLabRule implements TestRule {
@@ -22,6 +23,7 @@ public final class ScanLabRule implements TestRule {
   @Documented
   @Retention(RetentionPolicy.RUNTIME)
   @Target(ElementType.METHOD)
+  @ValidateWith(ShakenValidator.class)
   public @interface Shaken {
     int runs() default 20;
 
@@ -69,12 +71,7 @@ public final class ScanLabRule implements TestRule {
   }
 
   private void runAll(Statement base, Description description) throws Throwable {
-    if (description.getChildren().stream().anyMatch(child -> child.getAnnotation(Shaken.class) != null)) {
-      throw new IllegalStateException(LabForTest.NEEDS_OWN_SERVER);
-    }
-    if (description.getAnnotation(scanlab.Shaken.class) != null) {
-      throw new IllegalStateException("scanlab.Shaken is for JUnit 5; under JUnit 4, write @ScanLabRule.Shaken");
-    }
+    refuseWhatWouldBeIgnored(description, description);
     Shaken shaken = description.getAnnotation(Shaken.class);
     if (shaken == null) {
       run(base, description, null);
@@ -83,6 +80,23 @@ public final class ScanLabRule implements TestRule {
     for (Long seed : (Iterable<Long>) LabForTest.seeds(shaken.seed(), shaken.runs())::iterator) {
       run(base, description, seed);
     }
+  }
+
+  /** Under Parameterized, Enclosed or Suite, a ClassRule's tests lie more than one level down. */
+  private static void refuseWhatWouldBeIgnored(Description served, Description part) {
+    Class<?> type = part.getTestClass();
+    if (part.getAnnotation(scanlab.Shaken.class) != null) {
+      throw new IllegalStateException("scanlab.Shaken is for JUnit 5; under JUnit 4, write @ScanLabRule.Shaken");
+    }
+    WithScanLab own = part.getAnnotation(WithScanLab.class);
+    if ((own != null && own.settings().length > 0) || !DeclaredSettings.of(type).isEmpty()) {
+      throw new IllegalStateException("@WithScanLab is for JUnit 5; under JUnit 4, give the settings to the rule");
+    }
+    if (part != served && part.getAnnotation(Shaken.class) != null
+        && (type == null || type == served.getTestClass() || !ShakenValidator.mayHaveRule(type))) {
+      throw new IllegalStateException(LabForTest.SHARES_A_SERVER);
+    }
+    part.getChildren().forEach(child -> refuseWhatWouldBeIgnored(served, child));
   }
 
   private void run(Statement base, Description description, Long seed) throws Throwable {

@@ -1,6 +1,8 @@
 package scanlab;
 
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,14 +17,21 @@ final class Settings {
   /** HBase's usual Configuration with these, each "key=value", on top. */
   static Configuration parse(String... settings) {
     Configuration conf = HBaseConfiguration.create();
+    byKey(Arrays.asList(settings)).forEach(conf::set);
+    return conf;
+  }
+
+  /** The last of a key wins. */
+  static Map<String, String> byKey(List<String> settings) {
+    Map<String, String> values = new LinkedHashMap<>();
     for (String setting : settings) {
       int equals = Objects.requireNonNull(setting, "setting").indexOf('=');
       if (equals < 1) {
         throw new IllegalArgumentException("a setting is key=value, not \"" + setting + "\"");
       }
-      conf.set(setting.substring(0, equals).trim(), setting.substring(equals + 1).trim());
+      values.put(setting.substring(0, equals).trim(), setting.substring(equals + 1).trim());
     }
-    return conf;
+    return values;
   }
 
   /** The server has its own defaults, so it gets only what the user chose. */

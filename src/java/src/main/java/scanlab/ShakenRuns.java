@@ -24,7 +24,7 @@ final class ShakenRuns implements TestTemplateInvocationContextProvider {
   @Override
   public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
     if (ScanLabExtension.existingLab(context) != null) {
-      throw new IllegalStateException(LabForTest.NEEDS_OWN_SERVER);
+      throw new IllegalStateException(LabForTest.SHARES_A_SERVER);
     }
     Shaken shaken = AnnotationSupport.findAnnotation(context.getTestMethod(), Shaken.class).get();
     AtomicBoolean failed = new AtomicBoolean();

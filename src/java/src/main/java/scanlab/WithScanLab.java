@@ -18,6 +18,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Target({ElementType.TYPE, ElementType.METHOD})
 @ExtendWith(ScanLabExtension.class)
 public @interface WithScanLab {
-  /** Each is "key=value", with a key of hbase-site.xml. A method's add to its class's. */
+  /**
+   * Each is "key=value", with a key of hbase-site.xml. They add up over base classes, interfaces, outer
+   * classes, composed annotations and the test's method, and the closest wins.
+   */
   String[] settings() default {};
 }

@@ -6,11 +6,14 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Scan;
@@ -18,12 +21,21 @@ import org.apache.hadoop.hbase.client.Table;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each test runs the sample class above it under JUnit 5. */
 class ExtensionTest {
@@ -94,7 +106,7 @@ class ExtensionTest {
   @Test
   void aSharedServerRefusesNewSettingsAndShaking() {
     assertTrue(Outcomes.ofJUnit5(SharedWithLateSettings.class).failure().contains("too late"));
-    assertEquals(LabForTest.NEEDS_OWN_SERVER, Outcomes.ofJUnit5(SharedAndShaken.class).failure());
+    assertEquals(LabForTest.SHARES_A_SERVER, Outcomes.ofJUnit5(SharedAndShaken.class).failure());
   }
 
   @WithScanLab(settings = {"hfile.block.cache.memory.size=1m", "hbase.client.scanner.caching=7"})
@@ -113,6 +125,115 @@ class ExtensionTest {
   @Test
   void innerSettingsAddToOuterOnes() {
     assertEquals("1 passed", Outcomes.ofJUnit5(Layered.class).toString());
+  }
+
+  @WithScanLab(settings = {"a=base", "b=base", "c=base", "d=base", "e=base"})
+  abstract static class Base {}
+
+  @WithScanLab(settings = {"b=interface", "c=interface"})
+  interface Contract {}
+
+  @Retention(RetentionPolicy.RUNTIME)
+  @WithScanLab(settings = {"c=composed", "d=composed"})
+  @interface Composed {}
+
+  @Composed
+  @WithScanLab(settings = "d=own")
+  static class Derived extends Base implements Contract {
+    static String values(Configuration conf) {
+      return String.join(" ", conf.get("a"), conf.get("b"), conf.get("c"), conf.get("d"), conf.get("e"));
+    }
+
+    @Shaken(runs = 1)
+    @WithScanLab(settings = "e=method")
+    void hasThemAll(Configuration conf) {
+      assertEquals("base interface composed own method", values(conf));
+    }
+
+    @TestFactory
+    @Composed
+    DynamicTest soDoesADynamicTest(Configuration conf) {
+      return DynamicTest.dynamicTest("it", () -> assertEquals("base interface composed composed base", values(conf)));
+    }
+  }
+
+  @Test
+  void inheritedAndComposedSettingsAddUpAndTheClosestWins() {
+    assertEquals("2 passed", Outcomes.ofJUnit5(Derived.class).toString());
+  }
+
+  static class LateWithoutParameter extends Shared {
+    @Test
+    @WithScanLab(settings = "a=1")
+    void usesAField() {}
+  }
+
+  @WithScanLab
+  static class SettingsOnBeforeEach {
+    @BeforeEach
+    @WithScanLab(settings = "a=1")
+    void keep(ScanLab lab) {}
+
+    @Test
+    void neverRuns() {}
+  }
+
+  static class SettingsWithoutServer {
+    @Test
+    @WithScanLab(settings = "a=1")
+    void startsItsOwn() {}
+  }
+
+  @Test
+  void settingsThatWouldBeIgnoredAreRefused() {
+    assertTrue(Outcomes.ofJUnit5(LateWithoutParameter.class).failure().contains("too late"));
+    assertTrue(Outcomes.ofJUnit5(SettingsOnBeforeEach.class).failure().contains("not on keep()"));
+    assertTrue(Outcomes.ofJUnit5(SettingsWithoutServer.class).failure().contains("reached no server"));
+  }
+
+  @Retention(RetentionPolicy.RUNTIME)
+  @interface Mine {}
+
+  @Retention(RetentionPolicy.RUNTIME)
+  @interface NonNull {}
+
+  static class MyResolver implements ParameterResolver {
+    static final Configuration MINE = new Configuration(false);
+
+    @Override
+    public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+      return parameter.isAnnotated(Mine.class) || !context.getTestMethod().isPresent();
+    }
+
+    @Override
+    public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+      return MINE;
+    }
+  }
+
+  @WithScanLab
+  @ExtendWith(MyResolver.class)
+  static class OtherResolvers {
+    OtherResolvers(Configuration conf) {
+      assertSame(MyResolver.MINE, conf);
+    }
+
+    static Stream<Configuration> configurations() {
+      return Stream.of(MyResolver.MINE);
+    }
+
+    @ParameterizedTest
+    @MethodSource("configurations")
+    void takesEach(Configuration argument, ScanLab lab, @Mine Configuration mine, @NonNull Configuration ours) {
+      assertSame(MyResolver.MINE, argument);
+      assertSame(MyResolver.MINE, mine);
+      assertSame(lab.configuration(), ours);
+    }
+  }
+
+  @Test
+  void otherResolversKeepTheirParameters() {
+    assertEquals("1 passed", Outcomes.ofJUnit5(OtherResolvers.class).toString());
   }
 
   @WithScanLab
@@ -188,12 +309,46 @@ class ExtensionTest {
   static class ShakenForJUnit4 {
     @Test
     @ScanLabRule.Shaken
-    void wouldPassUnshaken(ScanLab lab) {}
+    void wouldPassUnshaken() {}
   }
 
   @Test
   void theOtherJUnitsAnnotationIsRefused() {
     assertTrue(Outcomes.ofJUnit5(ShakenForJUnit4.class).failure().contains("write @scanlab.Shaken"));
+  }
+
+  static class ShakenAndMore {
+    @Shaken(runs = 1)
+    @RepeatedTest(1)
+    void repeated(ScanLab lab) {}
+
+    @Shaken(runs = 1)
+    @ParameterizedTest
+    @ValueSource(ints = 1)
+    void parameterized() {}
+
+    @Shaken(runs = 1)
+    @TestFactory
+    Stream<DynamicTest> dynamic(ScanLab lab) {
+      return Stream.empty();
+    }
+  }
+
+  @Test
+  void casesThatWouldGoUnshakenAreRefused() {
+    Outcomes outcomes = Outcomes.ofJUnit5(ShakenAndMore.class);
+    assertEquals(3, outcomes.failures.stream().filter(failure -> failure.getMessage().contains("cannot shake")).count(),
+        outcomes.toString());
+  }
+
+  static class ShakenWithoutServer {
+    @Shaken
+    void startsItsOwn() {}
+  }
+
+  @Test
+  void aShakenTestMustTakeItsServer() {
+    assertTrue(Outcomes.ofJUnit5(ShakenWithoutServer.class).failure().contains("nothing was shaken"));
   }
 
   static class NoRuns {

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -15,7 +17,15 @@ import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Rule;
 import org.junit.experimental.ParallelComputer;
+import org.junit.experimental.theories.DataPoints;
+import org.junit.experimental.theories.Theories;
+import org.junit.experimental.theories.Theory;
 import org.junit.jupiter.api.Test;
+import org.junit.rules.RuleChain;
+import org.junit.rules.TestName;
+import org.junit.runner.RunWith;
+import org.junit.runners.Parameterized;
+import org.junit.runners.Suite;
 
 /** Each test runs the sample class above it under JUnit 4. */
 class RuleTest {
@@ -68,15 +78,104 @@ class RuleTest {
     assertThrows(IllegalStateException.class, Shared.HBASE::configuration);
   }
 
-  public static class SharedAndShaken extends Shared {
+  /** Leaves the rule to its subclasses. */
+  public abstract static class ShakenBase {
+    static final AtomicInteger RUNS = new AtomicInteger();
+
     @org.junit.Test
-    @ScanLabRule.Shaken
-    public void wantsNewServers() {}
+    @ScanLabRule.Shaken(runs = 3)
+    public void counts() {
+      RUNS.incrementAndGet();
+    }
+  }
+
+  @RunWith(Parameterized.class)
+  public abstract static class Twice extends ShakenBase {
+    @Parameterized.Parameter
+    public String row;
+
+    @Parameterized.Parameters
+    public static List<String> rows() {
+      return Arrays.asList("a", "b");
+    }
+  }
+
+  public static class SharedAndShaken extends ShakenBase {
+    @ClassRule
+    public static final ScanLabRule HBASE = new ScanLabRule();
+  }
+
+  public static class SharedAndParameterized extends Twice {
+    @ClassRule
+    public static final ScanLabRule HBASE = new ScanLabRule();
+  }
+
+  public static class Member extends ShakenBase {}
+
+  @RunWith(Suite.class)
+  @Suite.SuiteClasses(Member.class)
+  public static class SharedBySuite {
+    @ClassRule
+    public static final ScanLabRule HBASE = new ScanLabRule();
   }
 
   @Test
-  void aClassRuleRefusesShaking() {
-    assertEquals(LabForTest.NEEDS_OWN_SERVER, Outcomes.ofJUnit4(SharedAndShaken.class).failure());
+  void aClassRuleRefusesShakingAtAnyDepth() {
+    for (Class<?> sample : Arrays.asList(SharedAndShaken.class, SharedAndParameterized.class, SharedBySuite.class)) {
+      assertEquals(LabForTest.SHARES_A_SERVER, Outcomes.ofJUnit4(sample).failure());
+    }
+  }
+
+  public static class ParameterizedInAChain extends Twice {
+    @Rule
+    public final RuleChain rules = RuleChain.outerRule(new ScanLabRule());
+  }
+
+  @RunWith(Theories.class)
+  public static class ShakenTheory {
+    @DataPoints
+    public static final String[] ROWS = {"a", "b"};
+    @Rule
+    public final ScanLabRule hbase = new ScanLabRule();
+
+    @Theory
+    @ScanLabRule.Shaken(runs = 3)
+    public void counts(String row) {
+      ShakenBase.RUNS.incrementAndGet();
+    }
+  }
+
+  @Test
+  void everyCaseOfAParameterizedTestOrATheoryMeetsEverySeed() {
+    for (Class<?> sample : Arrays.asList(ParameterizedInAChain.class, ShakenTheory.class)) {
+      ShakenBase.RUNS.set(0);
+      assertEquals("[]", Outcomes.ofJUnit4(sample).failures.toString());
+      assertEquals(6, ShakenBase.RUNS.get());
+    }
+  }
+
+  public static class WithoutTheRule {
+    @Rule
+    public final TestName name = new TestName();
+
+    @org.junit.Test
+    @ScanLabRule.Shaken
+    public void startsItsOwn() {}
+  }
+
+  public static class InPlaceOfTest extends Parallel {
+    @ScanLabRule.Shaken
+    public void wouldNeverRun() {}
+  }
+
+  @WithScanLab(settings = "a=1")
+  public static class SettingsForJUnit5 extends Shared {}
+
+  @Test
+  void annotationsThatWouldBeIgnoredAreRefused() {
+    assertTrue(Outcomes.ofJUnit4(WithoutTheRule.class).failure().contains("that is a @Rule of"));
+    assertTrue(Outcomes.ofJUnit4(InPlaceOfTest.class).failure().contains("goes beside @Test"));
+    assertTrue(Outcomes.ofJUnit4(SettingsForJUnit5.class).failure().contains("give the settings to the rule"));
   }
 
   public static class ShakenForJUnit5 {
