@@ -22,7 +22,7 @@ src_java_libscanlab_jni_la_LDFLAGS = -module -avoid-version -rpath $(libdir) -ex
 src/java/native/index: src/java/libscanlab_jni.la src/java/bundle-native
 	$(AM_V_GEN)STRIP='$(STRIP)' $(SHELL) $(srcdir)/src/java/bundle-native src/java/.libs/libscanlab_jni.so $(@D)
 
-src/java/target/scanlab.jar: src/java/native/index src/java/pom.xml $(java_sources)
+src/java/target/scanlab.jar: src/java/native/index src/java/pom.xml LICENSE NOTICE $(java_sources)
 	$(AM_V_at)rm -rf src/java/target/classes/scanlab/native
 	$(AM_V_GEN)$(java_maven) -Dmaven.test.skip package
 

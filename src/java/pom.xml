@@ -55,6 +55,14 @@
         <directory>${scanlab.builddir}/native</directory>
         <targetPath>scanlab/native/${os.name}-${os.arch}</targetPath>
       </resource>
+      <resource>
+        <directory>${project.basedir}/../..</directory>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>

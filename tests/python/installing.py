@@ -86,6 +86,7 @@ def test_the_wheel_carries_its_libraries(environment):
         assert {name for name, path in found.items() if not path.is_relative_to(packages)} <= SYSTEMS_OWN
 
     (licences,) = packages.glob("scanlab-*.dist-info/licenses")
+    assert "Apache HBase" in (licences / "NOTICE").read_text()
     notices = {path.parent.name for path in licences.glob("*/copyright")}
     assert len(notices - {"libmruby"}) == len(list(packages.glob("scanlab.libs/*")))
     assert {"libexpat", "libjansson", "libmruby"} <= notices
