@@ -27,7 +27,7 @@ check_LTLIBRARIES =
 check_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md LICENSE README.md docs quickstart .clang-format .clang-tidy .ruff.toml tests/.clang-tidy
+EXTRA_DIST = CHANGELOG.md LICENSE NOTICE README.md docs quickstart .clang-format .clang-tidy .ruff.toml tests/.clang-tidy
 TESTS = $(check_PROGRAMS)
 protos =
 
@@ -80,6 +80,7 @@ include tests/tools/shell/local.mk
 include tests/doors/net/local.mk
 include tests/doors/rpc/local.mk
 include tests/clients/local.mk
+include tests/fidelity/local.mk
 include tests/doors/thrift/local.mk
 include tests/java/local.mk
 include tests/python/local.mk
