@@ -54,6 +54,7 @@ public final class Replay {
     } catch (Throwable failure) {
       status = failure.getCause() instanceof Unrecordable ? 2 : 1;
       if (status == 2) errors.println("hbase-replay: " + failure.getCause().getMessage());
+      else if (failure instanceof TimeoutException) errors.println("hbase-replay: a step took too long");
       else failure.printStackTrace(errors);
     }
     Runtime.getRuntime().halt(status);
