@@ -46,7 +46,8 @@ def _seeds(runs: int = 20, seed: int = 1) -> range:
 
 def _marks_of_class(cls: type) -> list[pytest.Mark]:
     marks = vars(cls).get("pytestmark", [])
-    return [getattr(mark, "mark", mark) for mark in (marks if isinstance(marks, list) else [marks])]
+    marks = marks if isinstance(marks, list) else [marks]
+    return [mark.mark if isinstance(mark, pytest.MarkDecorator) else mark for mark in marks]
 
 
 def _marks_of_parameters(node: object) -> list[pytest.Mark]:
