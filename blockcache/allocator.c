@@ -32,14 +32,3 @@ void *sl_alloc_zeroed(const sl_allocator *memory, size_t count, size_t size)
     void *allocation = sl_alloc(memory, count * size);
     return allocation ? memset(allocation, 0, count * size) : NULL;
 }
-
-void *sl_duplicate(const sl_allocator *memory, const void *data, size_t size)
-{
-    void *copy = sl_alloc(memory, size);
-    return copy && size > 0 ? memcpy(copy, data, size) : copy;
-}
-
-char *sl_duplicate_text(const sl_allocator *memory, const char *text)
-{
-    return sl_duplicate(memory, text, strlen(text) + 1);
-}

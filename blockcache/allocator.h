@@ -16,8 +16,6 @@ extern const sl_allocator sl_system_allocator;
 void *sl_alloc(const sl_allocator *memory, size_t size);
 void *sl_alloc_zeroed(const sl_allocator *memory, size_t count, size_t size);
 void *sl_resize(const sl_allocator *memory, void *old, size_t size);
-void *sl_duplicate(const sl_allocator *memory, const void *data, size_t size);
-char *sl_duplicate_text(const sl_allocator *memory, const char *text);
 
 /* Accepts NULL. */
 static inline void sl_free(const sl_allocator *memory, const void *allocation)

@@ -31,7 +31,7 @@ typedef struct sl_cached_block {
     sl_block_key key;
     sl_block_kind kind;
     uint64_t owner;         /* an opaque tag, by which the cache's contents and evictions are reported */
-    size_t heap_size;       /* as the LRU cache weighs it: see jvm_sizes.h */
+    size_t heap_size;       /* what HBase's object for it weighs on a JVM */
     size_t serialized_size; /* header and uncompressed payload: what the bucket cache stores */
     size_t disk_size;       /* with header and checksums: what sl_cache_prefetch_fits() weighs */
     bool knows_next_size;   /* read with the next block's header, unlike a block cached as it is written */
@@ -119,6 +119,9 @@ sl_cache_config sl_cache_default_config(void);
 
 /* The smallest of HBase's default size classes that holds a block of this `serialized_size`, or 0. */
 int32_t sl_default_bucket_size(size_t serialized_size);
+
+/* What the LRU cache counts for a block: with its key, which has a 32-character file name, and its entry. */
+size_t sl_lru_entry_weight(size_t heap_size);
 
 /* Why HBase would refuse this configuration, or NULL. */
 const char *sl_cache_config_problem(const sl_cache_config *config);

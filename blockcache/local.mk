@@ -5,7 +5,6 @@ libcore_la_SOURCES += \
 	blockcache/cache.c blockcache/cache.h \
 	blockcache/config.c \
 	blockcache/directory.c blockcache/directory.h \
-	blockcache/jvm_sizes.h \
 	blockcache/key_table.c blockcache/key_table.h \
 	blockcache/list.c blockcache/list.h \
 	blockcache/lru.c blockcache/lru.h \

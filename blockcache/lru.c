@@ -1,6 +1,15 @@
 #include "blockcache/lru.h"
 
-#include "blockcache/jvm_sizes.h"
+size_t sl_lru_entry_weight(size_t heap_size)
+{
+    return ((heap_size + 7) & ~(size_t)7) + 144 + 160;
+}
+
+/* What an empty cache already counts against its capacity: the JVM's objects for it and its hash table. */
+static int64_t overhead(int64_t capacity, int64_t block_size)
+{
+    return 136 + 112 + (int64_t)ceil((double)capacity * 1.2 / (double)block_size) * 40 + (int64_t)16 * 48;
+}
 
 void sl_lru_init(sl_lru *lru, sl_cache_directory *directory, const sl_lru_config *config, int64_t block_size)
 {
@@ -12,7 +21,7 @@ void sl_lru_init(sl_lru *lru, sl_cache_directory *directory, const sl_lru_config
         .hard_limit = sl_float_threshold((float)acceptable_size * config->hard_limit_factor),
         .max_block_size = config->max_block_size,
         .memory_goes_last = config->force_in_memory || config->memory_share > 0.999F,
-        .overhead = sl_jvm_lru_overhead(config->capacity, block_size),
+        .overhead = overhead(config->capacity, block_size),
     };
     const float shares[] = {config->single_share, config->multi_share, config->memory_share};
     for (int i = 0; i < SL_PRIORITY_COUNT; i++)
@@ -129,7 +138,7 @@ bool sl_lru_insert(sl_lru *lru, sl_cached_block *block, bool in_memory)
         return false;
     if (old)
         drop_replaced(lru, old);
-    entry->weight = (int64_t)sl_jvm_lru_entry(block->heap_size);
+    entry->weight = (int64_t)sl_lru_entry_weight(block->heap_size);
     sl_priority_group_add(&lru->groups[in_memory ? SL_PRIORITY_MEMORY : SL_PRIORITY_SINGLE], entry);
     sl_cache_directory_report(lru->directory, SL_CACHE_INSERTED, entry);
     if (current_size(lru) > lru->acceptable_size)

@@ -78,22 +78,6 @@ static void refit_reaches(const sl_store_files *files)
         sl_row_spans_put_in_order(&items[i - 1]->reach, &items[i]->reach);
 }
 
-sl_file_range sl_store_files_reaching(const sl_store_files *files, const sl_row_span *rows)
-{
-    size_t first = 0;
-    for (size_t end = files->count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (sl_row_head_precedes(files->items[middle]->reach.high, rows->low))
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    size_t end = first;
-    while (end < files->count && !sl_row_head_precedes(rows->high, files->items[end]->reach.low))
-        end++;
-    return (sl_file_range){first, end};
-}
-
 void sl_store_add_file(sl_store *store, sl_store_file *file)
 {
     size_t at = store->files.count;

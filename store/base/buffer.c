@@ -71,3 +71,14 @@ void sl_buffer_printf(sl_buffer *buffer, const char *format, ...)
     vsnprintf(room, size + 1, format, arguments);
     va_end(arguments);
 }
+
+void *sl_duplicate(const sl_allocator *memory, const void *data, size_t size)
+{
+    void *copy = sl_alloc(memory, size);
+    return copy && size > 0 ? memcpy(copy, data, size) : copy;
+}
+
+char *sl_duplicate_text(const sl_allocator *memory, const char *text)
+{
+    return sl_duplicate(memory, text, strlen(text) + 1);
+}

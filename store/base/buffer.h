@@ -84,4 +84,8 @@ static inline void sl_buffer_free(sl_buffer *buffer)
     *buffer = (sl_buffer){.memory = buffer->memory};
 }
 
+/* Copies to be freed with sl_free(). NULL when memory has run out. */
+void *sl_duplicate(const sl_allocator *memory, const void *data, size_t size);
+char *sl_duplicate_text(const sl_allocator *memory, const char *text);
+
 #endif

@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 	store/base/error.c store/base/error.h \
 	store/base/file.c store/base/file.h \
 	store/base/guest.c store/base/guest.h \
+	store/base/jvm_sizes.h \
 	store/base/kept_bytes.h \
 	store/base/stored_cell.h \
 	store/base/types.h \

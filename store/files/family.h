@@ -2,7 +2,7 @@
 #ifndef STORE_FILES_FAMILY_H
 #define STORE_FILES_FAMILY_H
 
-#include "blockcache/jvm_sizes.h"
+#include "store/base/jvm_sizes.h"
 #include "store/hfile/writer.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "store/files/store_file.h"
 
-#include "blockcache/jvm_sizes.h"
+#include "store/base/jvm_sizes.h"
 #include "store/hfile/wire.h"
 
 static sl_bytes root_key_at(const void *root, size_t index)

@@ -3,10 +3,9 @@
 #ifndef STORE_MEMSTORE_MEMSTORE_H
 #define STORE_MEMSTORE_MEMSTORE_H
 
-#include "blockcache/jvm_sizes.h"
 #include "store/base/arena.h"
-#include "store/base/context.h"
-#include "store/read/cursor.h"
+#include "store/base/cell.h"
+#include "store/base/jvm_sizes.h"
 
 enum {
     SL_MEMSTORE_LEVELS = 14,
@@ -54,9 +53,5 @@ static inline void sl_memstore_node_cell(const sl_memstore_node *node, sl_cell *
 
 /* The last node before the key, or with no key the very last; `head` if there is none. */
 const sl_memstore_node *sl_memstore_before(const sl_memstore *memstore, const sl_cell *key);
-
-/* Stands on the first cell that is visible at the read point. Without one, *out is NULL. */
-sl_status sl_memstore_cursor_open(sl_memstore *memstore, sl_store_context *context, int64_t read_point,
-                                  sl_cursor **out, sl_error *err);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef STORE_READ_BLOCK_CURSOR_H
 #define STORE_READ_BLOCK_CURSOR_H
 
-#include "blockcache/jvm_sizes.h"
+#include "store/base/jvm_sizes.h"
 #include "store/base/vector.h"
 #include "store/files/store_file.h"
 #include "store/read/cursor.h"

@@ -8,7 +8,7 @@ libcore_la_SOURCES += \
 	store/read/file_cursor.c store/read/file_cursor.h \
 	store/read/filter.h \
 	store/read/matcher.c store/read/matcher.h \
-	store/read/memstore_cursor.c \
+	store/read/memstore_cursor.c store/read/memstore_cursor.h \
 	store/read/merge.c store/read/merge.h \
 	store/read/plain_cells.c store/read/plain_cells.h \
 	store/read/plain_rows.c store/read/plain_rows.h \
@@ -16,5 +16,6 @@ libcore_la_SOURCES += \
 	store/read/row_run.h \
 	store/read/sources.c store/read/sources.h \
 	store/read/store_scanner.c store/read/store_scanner.h \
+	store/read/store_state.h \
 	store/read/trace.c store/read/trace.h \
 	store/read/verdict.h

@@ -1,5 +1,6 @@
-#include "blockcache/jvm_sizes.h"
-#include "store/memstore/memstore.h"
+#include "store/read/memstore_cursor.h"
+
+#include "store/base/jvm_sizes.h"
 
 /* A forward seek walks this far before it searches from the top. */
 enum {

@@ -4,6 +4,7 @@
 
 #include "store/read/file_choice.h"
 #include "store/read/file_cursor.h"
+#include "store/read/memstore_cursor.h"
 
 void sl_sources_init(sl_sources *sources, sl_store *store, const sl_family_read *read, bool streaming)
 {
@@ -109,6 +110,22 @@ static sl_status seek_to_start(sl_sources *sources, int64_t max_row_size, sl_err
         sought += cursor->cell ? (int64_t)sl_cell_reply_size(cursor->cell) : 0;
     }
     return sl_merge_start(&sources->merge, memory_of(sources), &sources->cursors, err);
+}
+
+sl_file_range sl_store_files_reaching(const sl_store_files *files, const sl_row_span *rows)
+{
+    size_t first = 0;
+    for (size_t end = files->count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (sl_row_head_precedes(files->items[middle]->reach.high, rows->low))
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    size_t end = first;
+    while (end < files->count && !sl_row_head_precedes(rows->high, files->items[end]->reach.low))
+        end++;
+    return (sl_file_range){first, end};
 }
 
 sl_status sl_sources_open(sl_sources *sources, const sl_store_files *files, bool with_memstore,

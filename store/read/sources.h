@@ -5,7 +5,7 @@
 
 #include "store/read/merge.h"
 #include "store/read/read.h"
-#include "store/store.h"
+#include "store/read/store_state.h"
 
 typedef struct sl_sources {
     sl_store *store;

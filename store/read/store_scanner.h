@@ -5,7 +5,7 @@
 #include "store/read/budget.h"
 #include "store/read/matcher.h"
 #include "store/read/row_run.h"
-#include "store/store.h"
+#include "store/read/store_state.h"
 
 /* It begins with a cursor, through which a region merges its families. Of the cursor's moves it has `reseek`
  * and `previous_row`; close it through the cursor too. */

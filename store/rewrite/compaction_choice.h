@@ -2,7 +2,7 @@
 #ifndef STORE_REWRITE_COMPACTION_CHOICE_H
 #define STORE_REWRITE_COMPACTION_CHOICE_H
 
-#include "store/store.h"
+#include "store/read/store_state.h"
 
 typedef struct sl_compaction_choice {
     sl_store_files expired; /* every cell is past the family's TTL */

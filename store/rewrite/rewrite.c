@@ -1,6 +1,6 @@
 #include "store/rewrite/rewrite.h"
 
-#include "blockcache/jvm_sizes.h"
+#include "store/base/jvm_sizes.h"
 #include "store/read/store_scanner.h"
 
 enum {

@@ -3,7 +3,7 @@
 #define TESTS_BLOCKCACHE_BLOCKS_H
 
 #include "blockcache/cache.h"
-#include "blockcache/jvm_sizes.h"
+#include "store/base/jvm_sizes.h"
 #include "tests/support/support.h"
 
 /* cmocka fails a test that leaks a block. */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "store/memstore/memstore.h"
+#include "store/read/memstore_cursor.h"
 #include "store/read/merge.h"
 #include "tests/engine/engine.h"
 

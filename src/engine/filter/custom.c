@@ -1,7 +1,7 @@
 #include "src/engine/filter/custom.h"
 
-#include "blockcache/jvm_sizes.h"
 #include "src/engine/filter/builder.h"
+#include "store/base/jvm_sizes.h"
 
 enum {
     LARGEST_STATE = 1 << 30,

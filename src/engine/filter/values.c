@@ -1,6 +1,6 @@
 /* The filters that compare a part of each cell, and the one that hides values. */
-#include "blockcache/jvm_sizes.h"
 #include "src/engine/filter/comparator.h"
+#include "store/base/jvm_sizes.h"
 
 typedef struct compare_filter {
     sl_filter_node node;

@@ -2,8 +2,8 @@
 #ifndef SRC_ENGINE_REGION_RESULT_H
 #define SRC_ENGINE_REGION_RESULT_H
 
-#include "blockcache/jvm_sizes.h"
 #include "src/scanlab.h"
+#include "store/base/jvm_sizes.h"
 #include "store/hfile/block.h"
 
 struct sl_result {

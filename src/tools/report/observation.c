@@ -1,6 +1,5 @@
 #include "src/tools/report/observation.h"
 
-#include "blockcache/jvm_sizes.h"
 #include "src/tools/report/steps.h"
 
 sl_observation *sl_observation_new(const sl_allocator *memory)
@@ -137,7 +136,7 @@ static void note_made(sl_observation *self, sl_seen_block *seen, const sl_cached
     seen->table = table_of(self, block->owner);
     seen->kind = block->kind;
     seen->size = block->serialized_size;
-    seen->lru_weight = sl_jvm_lru_entry(block->heap_size);
+    seen->lru_weight = sl_lru_entry_weight(block->heap_size);
     if (self->server->traffic != SL_GETS)
         return;
     self->scans_on_disk = sl_latency_scans_on_disk(self->server);

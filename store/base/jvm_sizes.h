@@ -1,9 +1,8 @@
 /* What HBase's objects weigh on a 64-bit JVM with compressed pointers. HBase measures size limits and cache
  * capacity in these weights, so they decide where replies end and which blocks are evicted. */
-#ifndef BLOCKCACHE_JVM_SIZES_H
-#define BLOCKCACHE_JVM_SIZES_H
+#ifndef STORE_BASE_JVM_SIZES_H
+#define STORE_BASE_JVM_SIZES_H
 
-#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -82,18 +81,6 @@ static inline size_t sl_jvm_written_block(size_t buffer, size_t family_name, siz
 {
     return sl_jvm_block(buffer) + sl_jvm_align(SL_JVM_ARRAY + family_name) +
            sl_jvm_align(SL_JVM_ARRAY + table_name);
-}
-
-/* The block, its key with a 32-character file name, and the cache's entry. */
-static inline size_t sl_jvm_lru_entry(size_t block)
-{
-    return sl_jvm_align(block) + 144 + 160;
-}
-
-/* What an empty LRU cache already counts against its capacity. */
-static inline int64_t sl_jvm_lru_overhead(int64_t capacity, int64_t block_size)
-{
-    return 136 + 112 + (int64_t)ceil((double)capacity * 1.2 / (double)block_size) * 40 + (int64_t)16 * 48;
 }
 
 #endif
