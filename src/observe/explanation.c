@@ -53,12 +53,12 @@ static const char *why_scanner_ended(const sl_lease *lease, sl_reply_ending endi
 static const char *why_reply_ended(const sl_lease *lease, const sl_scan_reply *reply, sl_reply_ending ending,
                                    bool partial)
 {
-    const sl_budget *budget = ending.budget;
+    const sl_scanner_context *budget = ending.budget;
     if (!reply->more_results || !reply->more_in_region)
         return why_scanner_ended(lease, ending);
     if (ending.shaken)
         return "shaken";
-    if (sl_budget_size_spent(budget, SL_BETWEEN_ROWS))
+    if (sl_size_limit_reached(budget, SL_BETWEEN_ROWS))
         return "size";
     if (budget->out_of_time)
         return budget->time_limit_ms > 0 && budget->elapsed_ms >= budget->time_limit_ms ? "time"

@@ -30,7 +30,7 @@ void sl_explanation_free(sl_explanation *explanation);
 
 /* What stopped the reading of a reply, as far as the reply itself does not tell. */
 typedef struct sl_reply_ending {
-    const sl_budget *budget;
+    const sl_scanner_context *budget;
     bool at_limit, shaken;
 } sl_reply_ending;
 

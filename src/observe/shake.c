@@ -98,7 +98,7 @@ static sl_status choose_split_row(const sl_call *call, const sl_lease *lease, sl
     bool found = false;
     for (uint64_t left = 2 + draw(&lease->record->shaken.random) % 3; status == SL_OK && left > 0; left--) {
         size_t first = cells.count;
-        status = sl_region_scanner_next(scanner, &cells, &(sl_budget){0}, err);
+        status = sl_region_scanner_next(scanner, &cells, &(sl_scanner_context){0}, err);
         if (sl_failed(status) || first == 0 || cells.count == first)
             continue;
         found = true;

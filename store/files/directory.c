@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/base/buffer.h"
 #include "store/base/guest.h"
 
 void sl_remove_tree(const sl_env *env, const char *path, bool (*keep)(void *context, const char *name),

@@ -2,7 +2,7 @@
  *
  * A move returns SL_OK on a cell, SL_END when it found none, or a failure, after which the cursor can only be
  * closed. `cell` is rewritten by each move, but the bytes that it points to stay valid until the next
- * `shipped`, unless it is a stand-in key (see `seek_lazily`). A key passed to a move does not point into the
+ * `shipped`, unless it is a fake key (see `seek_lazily`). A key passed to a move does not point into the
  * cursor itself. */
 #ifndef STORE_READ_CURSOR_H
 #define STORE_READ_CURSOR_H

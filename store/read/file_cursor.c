@@ -9,7 +9,7 @@ typedef struct file_cursor {
     bool skips_empty_qualifier;
 
     /* A lazy seek: where to, and the key that the cursor stands on meanwhile. */
-    sl_cell target, stand_in;
+    sl_cell target, fake_key;
     sl_buffer target_storage;
     bool target_is_forward;
 
@@ -60,9 +60,9 @@ static sl_status reseek(sl_cursor *cursor, const sl_cell *key, sl_error *err)
 static sl_status next(sl_cursor *cursor, sl_error *err)
 {
     file_cursor *self = (file_cursor *)cursor;
-    /* On a stand-in key before any real seek. HBase fails here. */
+    /* On a fake key before any real seek. HBase fails here. */
     if (!self->blocks.block)
-        return seek(cursor, &self->stand_in, err);
+        return seek(cursor, &self->fake_key, err);
     return settle(self, sl_block_cursor_next(&self->blocks, err), NULL, err);
 }
 
@@ -152,12 +152,12 @@ static sl_status seek_lazily(sl_cursor *cursor, const sl_cell *key, bool forward
         return status;
     self->target_is_forward = forward;
     /* The file has nothing in this column, or nothing as new as the key. */
-    self->stand_in = sl_last_on_column(&self->target);
+    self->fake_key = sl_last_on_column(&self->target);
     if (wanted) {
-        self->stand_in.timestamp = newest;
-        self->stand_in.type = SL_TYPE_MAXIMUM;
+        self->fake_key.timestamp = newest;
+        self->fake_key.type = SL_TYPE_MAXIMUM;
     }
-    cursor->cell = &self->stand_in;
+    cursor->cell = &self->fake_key;
     cursor->seek_pending = wanted;
     return SL_OK;
 }

@@ -1,12 +1,12 @@
 libcore_la_SOURCES += \
 	store/read/block_cursor.c store/read/block_cursor.h \
-	store/read/budget.h \
-	store/read/columns.c store/read/columns.h \
+	store/read/column_tracker.c store/read/column_tracker.h \
 	store/read/cursor.c store/read/cursor.h \
-	store/read/deletes.c store/read/deletes.h \
+	store/read/delete_tracker.c store/read/delete_tracker.h \
 	store/read/file_choice.c store/read/file_choice.h \
 	store/read/file_cursor.c store/read/file_cursor.h \
 	store/read/filter.h \
+	store/read/match.h \
 	store/read/matcher.c store/read/matcher.h \
 	store/read/memstore_cursor.c store/read/memstore_cursor.h \
 	store/read/merge.c store/read/merge.h \
@@ -14,8 +14,8 @@ libcore_la_SOURCES += \
 	store/read/plain_rows.c store/read/plain_rows.h \
 	store/read/read.h \
 	store/read/row_run.h \
+	store/read/scanner_context.h \
 	store/read/sources.c store/read/sources.h \
 	store/read/store_scanner.c store/read/store_scanner.h \
 	store/read/store_state.h \
-	store/read/trace.c store/read/trace.h \
-	store/read/verdict.h
+	store/read/trace.c store/read/trace.h

@@ -49,9 +49,9 @@ sl_status sl_matcher_begin_row(sl_matcher *matcher, const sl_cell *cell, sl_erro
     return sl_kept_bytes_set_row(&matcher->row, cell, err);
 }
 
-static sl_verdict leave_column(sl_matcher *matcher, const sl_cell *cell, sl_skip_reason reason)
+static sl_match skip_column(sl_matcher *matcher, const sl_cell *cell, sl_skip_reason reason)
 {
-    return sl_leave(reason, sl_columns_finish(&matcher->columns, cell));
+    return sl_skip(reason, sl_columns_finish(&matcher->columns, cell));
 }
 
 static bool own_ttl_has_passed(const sl_cell *cell, int64_t now)
@@ -66,7 +66,7 @@ static sl_move further(sl_move a, sl_move b)
     return a > b ? a : b;
 }
 
-static sl_verdict count_filtered_version(sl_matcher *matcher, const sl_cell *cell, sl_move move)
+static sl_match count_filtered_version(sl_matcher *matcher, const sl_cell *cell, sl_move move)
 {
     if (!sl_bytes_equal(matcher->filtered_qualifier.bytes, sl_cell_qualifier(cell)) ||
         !sl_bytes_equal(matcher->filtered_row.bytes, sl_cell_row(cell))) {
@@ -74,16 +74,16 @@ static sl_verdict count_filtered_version(sl_matcher *matcher, const sl_cell *cel
         matcher->filtered_qualifier.bytes = sl_cell_qualifier(cell);
         matcher->filtered_versions = 0;
     }
-    sl_verdict verdict = ++matcher->filtered_versions <= matcher->max_filtered_versions
-                             ? sl_take(move)
-                             : sl_leave(SL_SKIP_VERSION, further(move, SL_MOVE_NEXT_COLUMN));
-    if (verdict.move == SL_MOVE_NEXT_COLUMN)
+    sl_match match = ++matcher->filtered_versions <= matcher->max_filtered_versions
+                         ? sl_include(move)
+                         : sl_skip(SL_SKIP_VERSION, further(move, SL_MOVE_NEXT_COLUMN));
+    if (match.move == SL_MOVE_NEXT_COLUMN)
         sl_columns_finish(&matcher->columns, cell);
-    return verdict;
+    return match;
 }
 
 /* For a cell that would be taken, with `move` to follow. The longer of the two moves wins. */
-static sl_verdict ask_filter(sl_matcher *matcher, const sl_cell *cell, sl_move move)
+static sl_match ask_filter(sl_matcher *matcher, const sl_cell *cell, sl_move move)
 {
     switch (sl_filter_judge(matcher->read->filter, cell)) {
     case SL_FILTER_INCLUDE:
@@ -93,32 +93,32 @@ static sl_verdict ask_filter(sl_matcher *matcher, const sl_cell *cell, sl_move m
     case SL_FILTER_INCLUDE_AND_SEEK_NEXT_ROW:
         return count_filtered_version(matcher, cell, SL_MOVE_NEXT_ROW);
     case SL_FILTER_SKIP:
-        return sl_leave(SL_SKIP_FILTER, move);
+        return sl_skip(SL_SKIP_FILTER, move);
     case SL_FILTER_NEXT_COL:
-        return move == SL_MOVE_NEXT_ROW ? sl_leave(SL_SKIP_FILTER, move)
-                                        : leave_column(matcher, cell, SL_SKIP_FILTER);
+        return move == SL_MOVE_NEXT_ROW ? sl_skip(SL_SKIP_FILTER, move)
+                                        : skip_column(matcher, cell, SL_SKIP_FILTER);
     case SL_FILTER_SEEK_NEXT_USING_HINT:
-        return sl_leave(SL_SKIP_FILTER, SL_MOVE_TO_HINT);
+        return sl_skip(SL_SKIP_FILTER, SL_MOVE_TO_HINT);
     default:
-        return sl_leave(SL_SKIP_FILTER, SL_MOVE_NEXT_ROW);
+        return sl_skip(SL_SKIP_FILTER, SL_MOVE_NEXT_ROW);
     }
 }
 
-static inline sl_verdict judge_for_read(sl_matcher *matcher, const sl_cell *cell)
+static inline sl_match match_for_read(sl_matcher *matcher, const sl_cell *cell)
 {
     sl_time_range range = matcher->read->time_range;
     if (cell->timestamp >= range.max || cell->timestamp < range.min) {
         if (!sl_is_all_time(range))
-            return cell->timestamp < range.min ? leave_column(matcher, cell, SL_SKIP_TIME_RANGE)
-                                               : sl_leave(SL_SKIP_TIME_RANGE, SL_MOVE_NEXT_CELL);
+            return cell->timestamp < range.min ? skip_column(matcher, cell, SL_SKIP_TIME_RANGE)
+                                               : sl_skip(SL_SKIP_TIME_RANGE, SL_MOVE_NEXT_CELL);
     }
-    sl_columns *columns = &matcher->columns;
-    sl_verdict verdict = columns->named_count > 0 ? sl_columns_count_named(columns, cell)
-                                                  : sl_columns_count_any(columns, cell, true);
-    return !verdict.skipped && matcher->read->filter ? ask_filter(matcher, cell, verdict.move) : verdict;
+    sl_column_tracker *columns = &matcher->columns;
+    sl_match match = columns->named_count > 0 ? sl_columns_count_named(columns, cell)
+                                              : sl_columns_count_any(columns, cell, true);
+    return !match.skipped && matcher->read->filter ? ask_filter(matcher, cell, match.move) : match;
 }
 
-static sl_verdict judge_marker_for_read(sl_matcher *matcher, const sl_cell *marker)
+static sl_match match_marker_for_read(sl_matcher *matcher, const sl_cell *marker)
 {
     /* A family that keeps deleted cells lets a read see past the markers that are newer than its time range.
      */
@@ -128,57 +128,57 @@ static sl_verdict judge_marker_for_read(sl_matcher *matcher, const sl_cell *mark
         (marker->timestamp >= range.min &&
          (marker->timestamp < range.max || matcher->family->keep_deleted == SL_KEEP_DELETED_FALSE));
     bool noted = !applies || sl_deletes_add(&matcher->deletes, marker);
-    return sl_leave(SL_SKIP_MARKER, noted ? SL_MOVE_NEXT_CELL : SL_MOVE_OUT_OF_MEMORY);
+    return sl_skip(SL_SKIP_MARKER, noted ? SL_MOVE_NEXT_CELL : SL_MOVE_OUT_OF_MEMORY);
 }
 
-static sl_verdict judge_marker_for_rewrite(sl_matcher *matcher, const sl_cell *marker)
+static sl_match match_marker_for_rewrite(sl_matcher *matcher, const sl_cell *marker)
 {
     if (marker->sequence_id > matcher->rules.oldest_read_point)
-        return sl_take(SL_MOVE_NEXT_CELL);
+        return sl_include(SL_MOVE_NEXT_CELL);
     const sl_family *family = matcher->family;
     bool keeps_hidden_cells = family->keep_deleted == SL_KEEP_DELETED_TRUE ||
                               (family->keep_deleted == SL_KEEP_DELETED_TTL &&
                                marker->timestamp >= matcher->columns.oldest_unexpired);
     if (!keeps_hidden_cells && !sl_deletes_add(&matcher->deletes, marker))
-        return sl_leave(SL_SKIP_MARKER, SL_MOVE_OUT_OF_MEMORY);
+        return sl_skip(SL_SKIP_MARKER, SL_MOVE_OUT_OF_MEMORY);
     if (matcher->rules.purpose == SL_FOR_REWRITE ||
         (family->keep_markers_ms > 0 && marker->timestamp >= matcher->read->now - family->keep_markers_ms))
-        return sl_take(SL_MOVE_NEXT_CELL);
+        return sl_include(SL_MOVE_NEXT_CELL);
     if (!keeps_hidden_cells)
-        return sl_leave(SL_SKIP_MARKER, SL_MOVE_NEXT_CELL);
+        return sl_skip(SL_SKIP_MARKER, SL_MOVE_NEXT_CELL);
     if (marker->timestamp < matcher->rules.earliest_put)
-        return leave_column(matcher, marker, SL_SKIP_MARKER);
+        return skip_column(matcher, marker, SL_SKIP_MARKER);
     return sl_columns_count_any(&matcher->columns, marker, true);
 }
 
-sl_verdict sl_matcher_judge(sl_matcher *matcher, const sl_cell *cell)
+sl_match sl_matcher_match(sl_matcher *matcher, const sl_cell *cell)
 {
     const sl_family_read *read = matcher->read;
-    sl_columns *columns = &matcher->columns;
+    sl_column_tracker *columns = &matcher->columns;
     if (read->filter && sl_filter_is_done(read->filter))
-        return sl_leave(SL_SKIP_FILTER, SL_MOVE_SCAN_ENDED);
+        return sl_skip(SL_SKIP_FILTER, SL_MOVE_SCAN_ENDED);
     if (!sl_matcher_is_in_row_of(matcher, cell))
-        return (sl_verdict){.move = SL_MOVE_ROW_ENDED};
+        return (sl_match){.move = SL_MOVE_ROW_ENDED};
     if (sl_columns_done(columns))
-        return sl_leave(SL_SKIP_COLUMN, SL_MOVE_NEXT_ROW);
-    /* SL_OLDEST marks the stand-in key of a file that has nothing in this column. */
+        return sl_skip(SL_SKIP_COLUMN, SL_MOVE_NEXT_ROW);
+    /* SL_OLDEST marks the fake key of a file that has nothing in this column. */
     if (cell->timestamp < columns->oldest_unexpired &&
         (columns->min_versions <= 0 || cell->timestamp == SL_OLDEST))
-        return leave_column(matcher, cell, SL_SKIP_EXPIRED);
+        return skip_column(matcher, cell, SL_SKIP_EXPIRED);
     if (cell->tags_size > 0 && own_ttl_has_passed(cell, read->now))
-        return sl_leave(SL_SKIP_EXPIRED, SL_MOVE_NEXT_CELL);
+        return sl_skip(SL_SKIP_EXPIRED, SL_MOVE_NEXT_CELL);
 
     bool for_read = matcher->rules.purpose == SL_FOR_READ;
     if (sl_cell_is_delete(cell) && !read->read->raw)
-        return for_read ? judge_marker_for_read(matcher, cell) : judge_marker_for_rewrite(matcher, cell);
+        return for_read ? match_marker_for_read(matcher, cell) : match_marker_for_rewrite(matcher, cell);
     sl_hidden hidden = matcher->deletes.any ? sl_deletes_check(&matcher->deletes, cell) : SL_VISIBLE;
     if (hidden == SL_BEFORE_MARKER)
-        return sl_leave(SL_SKIP_DELETED, SL_MOVE_BEFORE_MARKER);
+        return sl_skip(SL_SKIP_DELETED, SL_MOVE_BEFORE_MARKER);
     if (hidden != SL_VISIBLE)
-        return hidden == SL_COLUMN_HIDDEN ? leave_column(matcher, cell, SL_SKIP_DELETED)
-                                          : sl_leave(SL_SKIP_DELETED, SL_MOVE_NEXT_CELL);
+        return hidden == SL_COLUMN_HIDDEN ? skip_column(matcher, cell, SL_SKIP_DELETED)
+                                          : sl_skip(SL_SKIP_DELETED, SL_MOVE_NEXT_CELL);
     if (for_read)
-        return judge_for_read(matcher, cell);
+        return match_for_read(matcher, cell);
     return sl_columns_count_any(columns, cell, cell->sequence_id <= matcher->rules.oldest_read_point);
 }
 

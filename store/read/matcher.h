@@ -4,8 +4,8 @@
 #define STORE_READ_MATCHER_H
 
 #include "store/files/family.h"
-#include "store/read/columns.h"
-#include "store/read/deletes.h"
+#include "store/read/column_tracker.h"
+#include "store/read/delete_tracker.h"
 #include "store/read/read.h"
 
 typedef enum sl_purpose {
@@ -27,8 +27,8 @@ typedef struct sl_matcher {
 
     bool in_row;
     sl_kept_bytes row;
-    sl_columns columns;
-    sl_deletes deletes;
+    sl_column_tracker columns;
+    sl_delete_tracker deletes;
 
     /* A filter sees all of the family's versions; the read's own limit counts those that it lets through. */
     int64_t max_filtered_versions, filtered_versions;
@@ -47,7 +47,7 @@ static inline bool sl_matcher_is_in_row_of(const sl_matcher *matcher, const sl_c
     return matcher->in_row && sl_cell_is_in_row(cell, matcher->row.bytes);
 }
 
-sl_verdict sl_matcher_judge(sl_matcher *matcher, const sl_cell *cell);
+sl_match sl_matcher_match(sl_matcher *matcher, const sl_cell *cell);
 
 /* The first key of the next column that could matter, and the key to seek to for it. They borrow from `cell`.
  */

@@ -1,7 +1,7 @@
 /* Several cursors read as one. Reversed, rows descend while the cells of a row still ascend.
  *
  * Which cursor moves, and when, decides which blocks are read, so it follows HBase: a cursor is moved only
- * while it is in front, and a lazy seek is finished only if its stand-in key comes to the front. A merge does
+ * while it is in front, and a lazy seek is finished only if its fake key comes to the front. A merge does
  * not own its cursors; it marks one `spent` when it drops it. Moves return SL_OK, also at the end, or a
  * failure. */
 #ifndef STORE_READ_MERGE_H

@@ -21,7 +21,7 @@ struct sl_store_scanner {
     int64_t bytes_seen, cells_seen;
     bool front_counted;   /* HBase counts the cell that ends a row, and again only if a reply came between */
     int64_t taken_in_row; /* with those that the family offset passes over */
-    sl_buffer stand_in;   /* a cursor reuses its own copy at its next lazy seek */
+    sl_buffer fake_key;   /* a cursor reuses its own copy at its next lazy seek */
 };
 
 static const sl_cell *front_cell(const sl_store_scanner *self)
@@ -62,7 +62,7 @@ static sl_status follow_flush(sl_store_scanner *self, bool *row_changed, sl_erro
     return resume_row(self, err);
 }
 
-/* A stand-in key is no cell. */
+/* A fake key is no cell. */
 static inline void trace_skip(const sl_store_scanner *self, const sl_cell *cell, sl_skip_reason reason)
 {
     if (self->read.trace)
@@ -76,10 +76,10 @@ static void trace_seek(const sl_store_scanner *self)
 }
 
 /* The first step of a move leaves the cell that was judged, and each further one a cell that was not. */
-static void trace_steps(const sl_store_scanner *self, sl_verdict verdict, int64_t steps)
+static void trace_steps(const sl_store_scanner *self, sl_match match, int64_t steps)
 {
-    sl_skip_reason reason = verdict.skipped ? verdict.skipped : SL_SKIP_VERSION;
-    if (verdict.move == SL_MOVE_NEXT_ROW && reason != SL_SKIP_FILTER)
+    sl_skip_reason reason = match.skipped ? match.skipped : SL_SKIP_VERSION;
+    if (match.move == SL_MOVE_NEXT_ROW && reason != SL_SKIP_FILTER)
         reason = sl_columns_done(&self->matcher.columns) ? SL_SKIP_COLUMN : SL_SKIP_FILTER;
     self->read.trace->skipped[reason] += steps > 1 ? steps - 1 : 0;
 }
@@ -128,9 +128,9 @@ static sl_status step_past(sl_store_scanner *self, const sl_cell *cell, const sl
     } while (next && sl_same_row(cell, next) &&
              (whole_row || (sl_compare_qualifiers(cell, next) == 0 &&
                             sl_bytes_equal(sl_cell_family(cell), sl_cell_family(next)))));
-    /* A step from a stand-in key goes on from wherever its file really was, which may be short of it. */
-    bool from_stand_in = self->seek_mode == SL_SEEK_LAZILY_WITH_BLOOM && cell->timestamp == SL_OLDEST;
-    return !whole_row && next && from_stand_in ? SL_END : SL_OK;
+    /* A step from a fake key goes on from wherever its file really was, which may be short of it. */
+    bool from_fake_key = self->seek_mode == SL_SEEK_LAZILY_WITH_BLOOM && cell->timestamp == SL_OLDEST;
+    return !whole_row && next && from_fake_key ? SL_END : SL_OK;
 }
 
 static sl_status go_to_next_column(sl_store_scanner *self, const sl_cell *cell, sl_error *err)
@@ -178,7 +178,7 @@ static sl_status make_move(sl_store_scanner *self, const sl_cell *front, sl_move
 {
     sl_cell cell = *front;
     sl_status status =
-        cell.timestamp == SL_OLDEST ? sl_cell_copy_key(front, &self->stand_in, &cell, err) : SL_OK;
+        cell.timestamp == SL_OLDEST ? sl_cell_copy_key(front, &self->fake_key, &cell, err) : SL_OK;
     if (status != SL_OK)
         return status;
     switch (move) {
@@ -199,39 +199,39 @@ static sl_status make_move(sl_store_scanner *self, const sl_cell *front, sl_move
     }
 }
 
-static sl_status go(sl_store_scanner *self, const sl_cell *front, sl_verdict verdict, sl_error *err)
+static sl_status go(sl_store_scanner *self, const sl_cell *front, sl_match match, sl_error *err)
 {
     int64_t seen = self->cells_seen;
-    sl_status status = make_move(self, front, verdict.move, err);
+    sl_status status = make_move(self, front, match.move, err);
     if (self->read.trace)
-        trace_steps(self, verdict, self->cells_seen - seen);
+        trace_steps(self, match, self->cells_seen - seen);
     return status;
 }
 
 /* Charges the call for looking at the front cursor's cell. False if the call is out of time. */
-static inline bool look_at(sl_store_scanner *self, sl_cursor *front, size_t size, sl_budget *budget)
+static inline bool look_at(sl_store_scanner *self, sl_cursor *front, size_t size, sl_scanner_context *context)
 {
-    if (budget->out_of_time && sl_budget_time_spent(budget, SL_BETWEEN_CELLS) &&
+    if (context->out_of_time && sl_time_limit_reached(context, SL_BETWEEN_CELLS) &&
         (self->bytes_seen > self->stream_after ||
          self->cells_seen % self->sources.store->family.cells_per_time_check == 0))
         return false;
     self->bytes_seen += (int64_t)size;
     if (self->bytes_seen > self->stream_after)
-        budget->out_of_time = true;
-    budget->block_bytes += front->uncharged_block_bytes;
+        context->out_of_time = true;
+    context->block_bytes += front->uncharged_block_bytes;
     front->uncharged_block_bytes = 0;
-    if (budget->last_row)
-        sl_buffer_set(budget->last_row, sl_cell_row(front->cell), NULL);
+    if (context->last_row)
+        sl_buffer_set(context->last_row, sl_cell_row(front->cell), NULL);
     return true;
 }
 
-static inline void count_cell(sl_store_scanner *self, sl_budget *budget)
+static inline void count_cell(sl_store_scanner *self, sl_scanner_context *context)
 {
     if (self->front_counted)
         self->front_counted = false;
     else
         self->cells_seen++;
-    sl_budget_spend_cell_time(budget);
+    sl_spend_cell_time(context);
 }
 
 /* What one call of sl_store_scanner_next() has taken. */
@@ -244,7 +244,7 @@ typedef struct haul {
 
 /* SL_END if the row has now given as many cells as the family limit allows. */
 static inline sl_status take(sl_store_scanner *self, const sl_cell *cell, size_t size, haul *taken,
-                             sl_budget *budget, sl_error *err)
+                             sl_scanner_context *context, sl_error *err)
 {
     const sl_read *read = self->read.read;
     if (!sl_vector_reserve(self->sources.store->context->memory, taken->out, 1))
@@ -260,9 +260,9 @@ static inline sl_status take(sl_store_scanner *self, const sl_cell *cell, size_t
         return SL_OK;
     }
     taken->count++;
-    if (!budget->discarding) {
+    if (!context->discarding) {
         taken->out->count++;
-        sl_budget_take(budget, size, cell->heap_size);
+        sl_add_progress(context, size, cell->heap_size);
     } else {
         trace_skip(self, cell, SL_SKIP_FILTER);
     }
@@ -281,56 +281,56 @@ static int64_t least(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-static inline bool may_take_run(const sl_store_scanner *self, const sl_budget *budget)
+static inline bool may_take_run(const sl_store_scanner *self, const sl_scanner_context *context)
 {
-    return self->sources.merge.front->is_file && budget->ms_per_cell <= 0 && !budget->out_of_time &&
-           !budget->discarding && !sl_budget_size_spent(budget, SL_BETWEEN_CELLS);
+    return self->sources.merge.front->is_file && context->ms_per_cell <= 0 && !context->out_of_time &&
+           !context->discarding && !sl_size_limit_reached(context, SL_BETWEEN_CELLS);
 }
 
 /* How many bytes stay well short of every limit on size. */
 static inline int64_t bytes_to_spare(const sl_store_scanner *self, int64_t taken_in_row,
-                                     const sl_budget *budget)
+                                     const sl_scanner_context *context)
 {
     int64_t bytes = least(self->stream_after - self->bytes_seen, self->max_row_size - taken_in_row);
-    if (budget->size_limit <= 0)
+    if (context->size_limit <= 0)
         return bytes;
-    return least(bytes, least(budget->size_limit - budget->taken.bytes,
-                              budget->size_limit - budget->taken.heap_bytes));
+    return least(bytes, least(context->size_limit - context->taken.bytes,
+                              context->size_limit - context->taken.heap_bytes));
 }
 
 static inline void count_plain_cells(sl_store_scanner *self, int64_t cells, int64_t bytes, int64_t heap_bytes,
-                                     sl_budget *budget)
+                                     sl_scanner_context *context)
 {
     self->bytes_seen += bytes;
     self->cells_seen += cells;
-    budget->taken.bytes += bytes;
-    budget->taken.heap_bytes += heap_bytes;
+    context->taken.bytes += bytes;
+    context->taken.heap_bytes += heap_bytes;
 }
 
 /* A shortcut after a cell has been taken: takes the plain cells behind it at once, and leaves each count as
  * taking them one by one would. */
-static inline void take_run(sl_store_scanner *self, haul *taken, sl_budget *budget)
+static inline void take_run(sl_store_scanner *self, haul *taken, sl_scanner_context *context)
 {
     const sl_merge *merge = &self->sources.merge;
-    if (!may_take_run(self, budget) || self->matcher.deletes.any || !row_is_in_one_file(merge))
+    if (!may_take_run(self, context) || self->matcher.deletes.any || !row_is_in_one_file(merge))
         return;
     sl_cells *out = taken->out;
     sl_plain_cells run = {.out = out->items + out->count,
                           .most_cells = out->capacity - out->count,
-                          .most_bytes = bytes_to_spare(self, taken->bytes, budget),
+                          .most_bytes = bytes_to_spare(self, taken->bytes, context),
                           .oldest_timestamp = self->matcher.columns.oldest_unexpired};
-    if (budget->batch_limit > 0)
-        run.most_cells = (size_t)least((int64_t)run.most_cells, budget->batch_limit - budget->taken.batch);
+    if (context->batch_limit > 0)
+        run.most_cells = (size_t)least((int64_t)run.most_cells, context->batch_limit - context->taken.batch);
     sl_file_cursor_read_cells(merge->front, &run);
     if (run.count == 0)
         return;
     out->count += run.count;
-    count_plain_cells(self, (int64_t)run.count, run.bytes, run.heap_bytes, budget);
+    count_plain_cells(self, (int64_t)run.count, run.bytes, run.heap_bytes, context);
     sl_columns_count_any(&self->matcher.columns, &run.out[run.count - 1], true);
     self->taken_in_row += (int64_t)run.count;
     taken->count += run.count;
     taken->bytes += run.bytes;
-    budget->taken.batch += (int64_t)run.count;
+    context->taken.batch += (int64_t)run.count;
 }
 
 /* HBase moves on from the key that the filter has given a cell. From an earlier row it would never get on. */
@@ -341,30 +341,30 @@ static const sl_cell *key_to_leave(const sl_store_scanner *self, const sl_cell *
     return (self->read.read->reversed ? order > 0 : order < 0) ? cell : transformed;
 }
 
-static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_budget *budget, sl_error *err)
+static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_scanner_context *context, sl_error *err)
 {
     sl_merge *merge = &self->sources.merge;
     haul taken = {.out = out};
     while (merge->front) {
         const sl_cell *cell = merge->front->cell;
         size_t size = sl_cell_reply_size(cell);
-        if (!look_at(self, merge->front, size, budget))
+        if (!look_at(self, merge->front, size, context))
             return SL_OK;
-        sl_verdict verdict = sl_matcher_judge(&self->matcher, cell);
-        if (verdict.move == SL_MOVE_ROW_ENDED) {
+        sl_match match = sl_matcher_match(&self->matcher, cell);
+        if (match.move == SL_MOVE_ROW_ENDED) {
             self->cells_seen++;
             self->front_counted = true;
             self->matcher.in_row = false;
             return self->is_get ? finish(self) : SL_OK;
         }
-        count_cell(self, budget);
+        count_cell(self, context);
         sl_status status = sl_filter_status(self->read.filter, err);
         if (status != SL_OK)
             return status;
-        if (verdict.skipped) {
-            trace_skip(self, cell, verdict.skipped);
+        if (match.skipped) {
+            trace_skip(self, cell, match.skipped);
         } else {
-            status = take(self, cell, size, &taken, budget, err);
+            status = take(self, cell, size, &taken, context, err);
             if (taken.transformed)
                 cell = key_to_leave(self, cell, taken.transformed);
             if (status == SL_END) {
@@ -372,17 +372,16 @@ static sl_status take_row(sl_store_scanner *self, sl_cells *out, sl_budget *budg
                 return go_to_next_row(self, &last, false, err);
             }
             if (status == SL_OK && self->takes_runs)
-                take_run(self, &taken, budget);
+                take_run(self, &taken, context);
         }
         if (status == SL_OK)
-            status =
-                verdict.move == SL_MOVE_NEXT_CELL ? sl_merge_next(merge, err) : go(self, cell, verdict, err);
+            status = match.move == SL_MOVE_NEXT_CELL ? sl_merge_next(merge, err) : go(self, cell, match, err);
         if (status != SL_OK)
             return status;
-        if (sl_budget_size_spent(budget, SL_BETWEEN_CELLS) && verdict.skipped)
+        if (sl_size_limit_reached(context, SL_BETWEEN_CELLS) && match.skipped)
             return SL_OK;
-        if (!verdict.skipped &&
-            (sl_budget_batch_spent(budget) || sl_budget_size_spent(budget, SL_BETWEEN_CELLS)))
+        if (!match.skipped &&
+            (sl_batch_limit_reached(context) || sl_size_limit_reached(context, SL_BETWEEN_CELLS)))
             break;
     }
     return taken.count > 0 ? SL_OK : finish(self);
@@ -394,16 +393,17 @@ static sl_status publish(sl_store_scanner *self, sl_status status)
     return status == SL_OK && !self->base.cell ? SL_END : status;
 }
 
-sl_status sl_store_scanner_next(sl_store_scanner *self, sl_cells *out, sl_budget *budget, sl_error *err)
+sl_status sl_store_scanner_next(sl_store_scanner *self, sl_cells *out, sl_scanner_context *context,
+                                sl_error *err)
 {
-    budget->mid_row = false;
+    context->mid_row = false;
     bool row_changed;
     sl_status status = follow_flush(self, &row_changed, err);
     if (status != SL_OK || row_changed || !front_cell(self))
         return publish(self, status);
-    if (!self->matcher.in_row || !sl_budget_can_split_rows(budget))
+    if (!self->matcher.in_row || !sl_limits_can_split_rows(context))
         status = begin_row(self, front_cell(self), err);
-    return publish(self, status == SL_OK ? take_row(self, out, budget, err) : status);
+    return publish(self, status == SL_OK ? take_row(self, out, context, err) : status);
 }
 
 /* The nearer of the stop row and the row at which another cursor waits. False if there is neither. */
@@ -417,26 +417,26 @@ static bool find_bound(const sl_store_scanner *self, sl_bytes *bound)
     return true;
 }
 
-sl_status sl_store_scanner_next_rows(sl_store_scanner *self, sl_row_run *run, sl_budget *budget,
+sl_status sl_store_scanner_next_rows(sl_store_scanner *self, sl_row_run *run, sl_scanner_context *context,
                                      sl_error *err)
 {
     /* `front_counted` says that the cell has been looked at in this call, as the end of the row before. */
     if (!self->takes_runs || !front_cell(self) || self->matcher.in_row || !self->front_counted ||
-        self->sources.flush_pending || budget->batch_limit > 0 || !may_take_run(self, budget))
+        self->sources.flush_pending || context->batch_limit > 0 || !may_take_run(self, context))
         return SL_OK;
     sl_cursor *front = self->sources.merge.front;
     sl_bytes bound;
     sl_plain_rows rows = {.run = run,
-                          .most_bytes = bytes_to_spare(self, 0, budget),
+                          .most_bytes = bytes_to_spare(self, 0, context),
                           .oldest_timestamp = self->matcher.columns.oldest_unexpired,
                           .reversed = self->read.read->reversed,
                           .bound = find_bound(self, &bound) ? &bound : NULL};
     sl_status status =
         front->uncharged_block_bytes == 0 ? sl_file_cursor_read_rows(front, &rows, err) : SL_OK;
-    count_plain_cells(self, rows.cells, rows.bytes, rows.heap_bytes, budget);
+    count_plain_cells(self, rows.cells, rows.bytes, rows.heap_bytes, context);
     self->bytes_seen += rows.first_cell_bytes;
-    if (budget->last_row && run->rows > 0)
-        sl_buffer_set(budget->last_row, sl_cell_row(front->cell), NULL);
+    if (context->last_row && run->rows > 0)
+        sl_buffer_set(context->last_row, sl_cell_row(front->cell), NULL);
     return status;
 }
 
@@ -505,7 +505,7 @@ static void close_scanner(sl_cursor *cursor)
             sl_vector_remove(&store->scanners, i);
     sl_sources_destroy(&self->sources);
     sl_matcher_destroy(&self->matcher);
-    sl_buffer_free(&self->stand_in);
+    sl_buffer_free(&self->fake_key);
     sl_free(store->context->memory, self);
 }
 
@@ -556,7 +556,7 @@ static sl_status open_scanner(sl_store *store, const sl_family_read *read, sl_re
                            .seek_mode = seek_mode_for(family, read),
                            .max_row_size = rules.purpose == SL_FOR_READ ? family->max_row_size : SL_LATEST,
                            .stream_after = type == SL_READ_DEFAULT ? family->pread_max_bytes : SL_LATEST,
-                           .stand_in = {.memory = memory}};
+                           .fake_key = {.memory = memory}};
     sl_matcher_init(&self->matcher, memory, family, &self->read, rules);
     sl_sources_init(&self->sources, store, &self->read, type == SL_READ_STREAM);
     sl_status status = sl_vector_push(memory, &store->scanners, self)

@@ -5,7 +5,7 @@
 #include "store/base/arena.h"
 #include "store/base/vector.h"
 #include "store/read/file_choice.h"
-#include "store/read/verdict.h"
+#include "store/read/match.h"
 
 typedef struct sl_traced_file {
     uint64_t id;

@@ -119,10 +119,10 @@ static sl_status drain(sl_store_scanner *scanner, const output *out, sl_error *e
     sl_cells cells = {0};
     sl_status status = SL_OK;
     /* Only its limit on blocks lasts from step to step. That one also ends a step that takes no cell. */
-    sl_budget budget = {.batch_limit = CELLS_AT_A_TIME,
-                        .size_limit = INT64_MAX,
-                        .block_limit = BYTES_BETWEEN_RELEASES,
-                        .size_stops = SL_BETWEEN_CELLS};
+    sl_scanner_context budget = {.batch_limit = CELLS_AT_A_TIME,
+                                 .size_limit = INT64_MAX,
+                                 .block_limit = BYTES_BETWEEN_RELEASES,
+                                 .size_scope = SL_BETWEEN_CELLS};
     for (size_t steps = 1; status == SL_OK; steps++) {
         cells.count = 0;
         budget.taken = (sl_progress){0};

@@ -4,7 +4,7 @@
 
 #include "src/engine/region/scan.h"
 #include "src/engine/schema/table_config.h"
-#include "store/read/budget.h"
+#include "store/read/scanner_context.h"
 
 typedef enum sl_mutation_kind {
     SL_MUTATION_EMPTY,

@@ -47,41 +47,42 @@ static bool is_past_the_end(const sl_region_scanner *self, const sl_cell *cell)
     return order > 0 || (order == 0 && !self->read->include_stop);
 }
 
-static sl_status read_front_family(sl_merge *merge, sl_cells *out, sl_budget *budget, sl_error *err)
+static sl_status read_front_family(sl_merge *merge, sl_cells *out, sl_scanner_context *context, sl_error *err)
 {
-    sl_status status = sl_store_scanner_next((sl_store_scanner *)merge->front, out, budget, err);
+    sl_status status = sl_store_scanner_next((sl_store_scanner *)merge->front, out, context, err);
     return sl_failed(status) ? status : sl_merge_requeue(merge, status == SL_OK, err);
 }
 
-/* Reads on in the current row until it or the budget ends. */
-static sl_status collect(sl_region_scanner *self, sl_merge *merge, sl_cells *out, sl_budget *budget,
+/* Reads on in the current row until it or the context ends. */
+static sl_status collect(sl_region_scanner *self, sl_merge *merge, sl_cells *out, sl_scanner_context *context,
                          sl_error *err)
 {
     bool more_in_row;
     do {
-        sl_status status = merge->front ? read_front_family(merge, out, budget, err) : SL_OK;
+        sl_status status = merge->front ? read_front_family(merge, out, context, err) : SL_OK;
         if (status != SL_OK)
             return status;
         more_in_row = is_in_row(self, sl_merge_cell(merge));
-        budget->rows_scanned += !more_in_row;
-        budget->mid_row = more_in_row && sl_budget_spent(budget, SL_BETWEEN_CELLS);
-    } while (more_in_row && !budget->mid_row);
+        context->rows_scanned += !more_in_row;
+        context->mid_row = more_in_row && sl_any_limit_reached(context, SL_BETWEEN_CELLS);
+    } while (more_in_row && !context->mid_row);
     return SL_OK;
 }
 
-static sl_status drop_rest_of_row(sl_region_scanner *self, sl_cells *out, sl_budget *budget, sl_error *err)
+static sl_status drop_rest_of_row(sl_region_scanner *self, sl_cells *out, sl_scanner_context *context,
+                                  sl_error *err)
 {
     sl_merge *merge = &self->essential.merge;
     sl_status status = SL_OK;
-    budget->rows_filtered++;
+    context->rows_filtered++;
     if (self->read->reversed) {
         status = sl_merge_previous_row(merge, self->row.bytes, err);
     } else {
         /* Forwards HBase reads the cells, filter and all, and throws them away. */
-        budget->discarding = true;
+        context->discarding = true;
         while (status == SL_OK && is_in_row(self, sl_merge_cell(merge)))
-            status = read_front_family(merge, out, budget, err);
-        budget->discarding = false;
+            status = read_front_family(merge, out, context, err);
+        context->discarding = false;
     }
     if (self->filter)
         sl_filter_reset(self->filter);
@@ -97,9 +98,9 @@ static int cell_order(const void *a, const void *b)
 typedef struct draft {
     sl_cells *out;
     size_t first;
-    sl_budget *budget;
+    sl_scanner_context *context;
     sl_progress before;
-    sl_boundary limits_apply; /* after a dropped row */
+    sl_limit_scope limits_apply; /* after a dropped row */
     bool last_row;
 } draft;
 
@@ -114,8 +115,8 @@ typedef enum outcome {
 static sl_status collect_on_demand(sl_region_scanner *self, draft *result, outcome *end, sl_error *err)
 {
     sl_cells *out = result->out;
-    sl_status status = collect(self, &self->on_demand.merge, out, result->budget, err);
-    self->in_on_demand = sl_budget_spent(result->budget, SL_BETWEEN_CELLS);
+    sl_status status = collect(self, &self->on_demand.merge, out, result->context, err);
+    self->in_on_demand = sl_any_limit_reached(result->context, SL_BETWEEN_CELLS);
     if (out->count > result->first)
         qsort(out->items + result->first, out->count - result->first, sizeof *out->items, cell_order);
     *end = self->in_on_demand ? CUT_SHORT : ROW_READY;
@@ -179,9 +180,9 @@ static bool filter_edits_row(const sl_region_scanner *self, draft *result)
 static void take_edited_row(draft *result)
 {
     const sl_cells *out = result->out;
-    result->budget->taken = result->before;
+    result->context->taken = result->before;
     for (size_t i = result->first; i < out->count; i++)
-        sl_budget_take(result->budget, sl_cell_reply_size(&out->items[i]), out->items[i].heap_size);
+        sl_add_progress(result->context, sl_cell_reply_size(&out->items[i]), out->items[i].heap_size);
 }
 
 /* Shows the filter the whole row, and returns whether the row is dropped. */
@@ -215,15 +216,15 @@ static sl_status attempt_row(sl_region_scanner *self, draft *result, outcome *en
         return status;
     if (filter && (sl_filter_is_done(filter) || sl_filter_skips_row(filter, first))) {
         *end = sl_filter_is_done(filter) ? SCAN_OVER : ROW_DROPPED;
-        result->budget->rows_filtered += *end == SCAN_OVER;
-        result->budget->rows_scanned += *end == ROW_DROPPED;
+        result->context->rows_filtered += *end == SCAN_OVER;
+        result->context->rows_scanned += *end == ROW_DROPPED;
         if (*end == ROW_DROPPED && self->read->reversed)
-            sl_budget_spend_cell_time(result->budget); /* no cell is read, but the row takes time */
+            sl_spend_cell_time(result->context); /* no cell is read, but the row takes time */
         return SL_OK;
     }
-    status = collect(self, &self->essential.merge, result->out, result->budget, err);
+    status = collect(self, &self->essential.merge, result->out, result->context, err);
     *end = CUT_SHORT;
-    if (status != SL_OK || sl_budget_spent(result->budget, SL_BETWEEN_CELLS))
+    if (status != SL_OK || sl_any_limit_reached(result->context, SL_BETWEEN_CELLS))
         return status;
     result->last_row = is_past_the_end(self, sl_merge_cell(&self->essential.merge));
     *end = filter_drops_row(self, result) ? ROW_DROPPED : ROW_READY;
@@ -239,9 +240,9 @@ static sl_status lighten_families(const families *group, sl_error *err)
 }
 
 /* HBase holds every block until the reply is shipped: 100 MB of them, under a filter that drops most rows. */
-static sl_status lighten(sl_region_scanner *self, sl_budget *budget, sl_error *err)
+static sl_status lighten(sl_region_scanner *self, sl_scanner_context *context, sl_error *err)
 {
-    budget->lighten_at = budget->block_bytes + LIGHTEN_EVERY_BYTES;
+    context->release_at = context->block_bytes + LIGHTEN_EVERY_BYTES;
     if (!sl_kept_bytes_detach(&self->row))
         return sl_out_of_memory(err);
     sl_status status = lighten_families(&self->essential, err);
@@ -253,14 +254,14 @@ static sl_status lighten(sl_region_scanner *self, sl_budget *budget, sl_error *e
 
 static sl_status next_result(sl_region_scanner *self, draft *result, sl_error *err)
 {
-    sl_budget *budget = result->budget;
+    sl_scanner_context *context = result->context;
     for (;;) {
-        budget->taken = result->before;
-        if (sl_budget_time_spent(budget, SL_BETWEEN_CELLS))
+        context->taken = result->before;
+        if (sl_time_limit_reached(context, SL_BETWEEN_CELLS))
             return SL_OK;
         outcome end = SCAN_OVER;
-        bool is_heavy = budget->block_bytes >= budget->lighten_at && budget->lighten_at > 0;
-        sl_status status = is_heavy ? lighten(self, budget, err) : SL_OK;
+        bool is_heavy = context->block_bytes >= context->release_at && context->release_at > 0;
+        sl_status status = is_heavy ? lighten(self, context, err) : SL_OK;
         if (status == SL_OK)
             status = attempt_row(self, result, &end, err);
         if (status != SL_OK || end == CUT_SHORT)
@@ -269,49 +270,50 @@ static sl_status next_result(sl_region_scanner *self, draft *result, sl_error *e
         bool emptied = end == ROW_READY && result->out->count == result->first;
         if (end == ROW_DROPPED || emptied) {
             keep_only(self, result, 0);
-            status = drop_rest_of_row(self, result->out, budget, err);
+            status = drop_rest_of_row(self, result->out, context, err);
             if (status != SL_OK)
                 return status;
         }
         if (end == SCAN_OVER || result->last_row || (end == ROW_READY && !emptied)) {
-            budget->mid_row = false;
+            context->mid_row = false;
             return end == SCAN_OVER || result->last_row ? SL_END : SL_OK;
         }
-        if (emptied ? sl_budget_size_spent(budget, result->limits_apply)
-                    : sl_budget_spent(budget, result->limits_apply))
+        if (emptied ? sl_size_limit_reached(context, result->limits_apply)
+                    : sl_any_limit_reached(context, result->limits_apply))
             return SL_OK;
     }
 }
 
-sl_status sl_region_scanner_next(sl_region_scanner *self, sl_cells *out, sl_budget *budget, sl_error *err)
+sl_status sl_region_scanner_next(sl_region_scanner *self, sl_cells *out, sl_scanner_context *context,
+                                 sl_error *err)
 {
     sl_filter *filter = self->filter;
     draft result = {.out = out,
                     .first = out->count,
-                    .budget = budget,
-                    .before = budget->taken,
+                    .context = context,
+                    .before = context->taken,
                     .limits_apply = SL_BETWEEN_CELLS};
     if (filter && filter->needs_whole_rows)
-        result.limits_apply = budget->size_stops = budget->time_stops = SL_BETWEEN_ROWS;
+        result.limits_apply = context->size_scope = context->time_scope = SL_BETWEEN_ROWS;
     sl_status status = next_result(self, &result, err);
     if (!filter || sl_failed(status))
         return status;
-    if (!budget->mid_row)
+    if (!context->mid_row)
         sl_filter_reset(filter);
     bool done = sl_filter_is_done(filter);
     sl_status failure = sl_filter_status(filter, err);
     return failure != SL_OK ? failure : done ? SL_END : status;
 }
 
-sl_status sl_region_scanner_next_rows(sl_region_scanner *self, sl_row_run *run, sl_budget *budget,
+sl_status sl_region_scanner_next_rows(sl_region_scanner *self, sl_row_run *run, sl_scanner_context *context,
                                       sl_error *err)
 {
     const sl_merge *merge = &self->essential.merge;
     run->rows = 0;
     if (self->filter || !merge->front || merge->waiting.count > 0)
         return SL_OK;
-    sl_status status = sl_store_scanner_next_rows((sl_store_scanner *)merge->front, run, budget, err);
-    budget->rows_scanned += run->rows;
+    sl_status status = sl_store_scanner_next_rows((sl_store_scanner *)merge->front, run, context, err);
+    context->rows_scanned += run->rows;
     return status;
 }
 

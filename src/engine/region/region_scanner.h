@@ -5,8 +5,8 @@
 
 #include "src/engine/region/region.h"
 #include "src/engine/region/scan.h"
-#include "store/read/budget.h"
 #include "store/read/row_run.h"
+#include "store/read/scanner_context.h"
 
 typedef struct sl_region_scanner sl_region_scanner;
 
@@ -26,15 +26,16 @@ sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_regi
 /* Accepts NULL. */
 void sl_region_scanner_close(sl_region_scanner *scanner);
 
-/* Appends one result's cells: a row, as much of one as the budget allows, or none. SL_END says that no more
- * will follow these. Their bytes stay valid until the scanner is shipped, or with the budget's `lighten_at`
+/* Appends one result's cells: a row, as much of one as the context allows, or none. SL_END says that no more
+ * will follow these. Their bytes stay valid until the scanner is shipped, or with the context's `release_at`
  * until its next move. After a failure it can only be closed. */
-sl_status sl_region_scanner_next(sl_region_scanner *scanner, sl_cells *out, sl_budget *budget, sl_error *err);
+sl_status sl_region_scanner_next(sl_region_scanner *scanner, sl_cells *out, sl_scanner_context *context,
+                                 sl_error *err);
 
-/* After a whole row: passes a run of further ones, which may be empty. It neither spends the budget nor ends
+/* After a whole row: passes a run of further ones, which may be empty. It neither spends the context nor ends
  * the scan. */
-sl_status sl_region_scanner_next_rows(sl_region_scanner *scanner, sl_row_run *run, sl_budget *budget,
-                                      sl_error *err);
+sl_status sl_region_scanner_next_rows(sl_region_scanner *scanner, sl_row_run *run,
+                                      sl_scanner_context *context, sl_error *err);
 
 sl_status sl_region_scanner_shipped(sl_region_scanner *scanner, sl_error *err);
 
@@ -53,7 +54,7 @@ typedef struct sl_row {
     sl_read read;
     sl_region_scanner *scanner;
     sl_cells cells;
-    sl_budget spent;
+    sl_scanner_context spent;
 } sl_row;
 
 sl_status sl_region_get(sl_region *region, sl_bytes key, const sl_scan *scan, const sl_filter_plan *filter,

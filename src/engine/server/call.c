@@ -72,7 +72,7 @@ void sl_call_count_io(sl_call *call)
     call->cache = cache;
 }
 
-void sl_call_count_budget(sl_call *call, const sl_budget *budget)
+void sl_call_count_budget(sl_call *call, const sl_scanner_context *budget)
 {
     call->counts.of[SL_ROWS_SCANNED] += (int64_t)budget->rows_scanned;
     call->counts.of[SL_ROWS_FILTERED] += (int64_t)budget->rows_filtered;

@@ -31,7 +31,7 @@ sl_status sl_call_find_table(sl_call *call, const char *table, sl_table_state st
 /* Brings the reads and the cache's counters in `counts` up to date. */
 void sl_call_count_io(sl_call *call);
 
-void sl_call_count_budget(sl_call *call, const sl_budget *budget);
+void sl_call_count_budget(sl_call *call, const sl_scanner_context *budget);
 
 /* Returns `status`. */
 sl_status sl_call_end(sl_call *call, sl_status status);

@@ -1,13 +1,13 @@
 #include "src/engine/server/scan_cuts.h"
 
-static sl_status take_rest(sl_cutter *self, sl_cells *out, sl_budget *budget, sl_error *err)
+static sl_status take_rest(sl_cutter *self, sl_cells *out, sl_scanner_context *budget, sl_error *err)
 {
     sl_rest rest = self->lease->rest;
     if (!sl_vector_reserve(self->memory, out, rest.cells->count))
         return sl_out_of_memory(err);
     for (const sl_cell *cell = rest.cells->cells; cell < rest.cells->cells + rest.cells->count; cell++) {
         out->items[out->count++] = *cell;
-        sl_budget_take(budget, sl_cell_reply_size(cell), cell->heap_size);
+        sl_add_progress(budget, sl_cell_reply_size(cell), cell->heap_size);
     }
     self->spent = rest.cells;
     self->lease->rest.cells = NULL;
@@ -26,7 +26,7 @@ static bool ascend(const sl_cell *cells, size_t count)
     return true;
 }
 
-static sl_status keep_rest(sl_cutter *self, sl_cells *out, size_t from, sl_budget *budget, bool last,
+static sl_status keep_rest(sl_cutter *self, sl_cells *out, size_t from, sl_scanner_context *budget, bool last,
                            sl_error *err)
 {
     sl_result *cells = sl_result_copy_of(self->memory, out->items + from, out->count - from);
@@ -38,7 +38,7 @@ static sl_status keep_rest(sl_cutter *self, sl_cells *out, size_t from, sl_budge
     return SL_OK;
 }
 
-sl_status sl_cutter_next(sl_cutter *self, sl_cells *out, sl_budget *budget, sl_error *err)
+sl_status sl_cutter_next(sl_cutter *self, sl_cells *out, sl_scanner_context *budget, sl_error *err)
 {
     sl_cut *cut = self->cut;
     size_t first = out->count;

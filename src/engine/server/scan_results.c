@@ -20,18 +20,18 @@ static int64_t time_limit_ms(const sl_server_config *config, int64_t timeout_ms)
     return shorter / 2 > config->min_time_limit_ms ? shorter / 2 : config->min_time_limit_ms;
 }
 
-static sl_budget budget_for(const sl_server_config *config, const sl_scan_request *request,
-                            const sl_scan *scan)
+static sl_scanner_context budget_for(const sl_server_config *config, const sl_scan_request *request,
+                                     const sl_scan *scan)
 {
     bool own_size = scan->max_result_size > 0 && scan->max_result_size < config->max_result_size;
     bool heartbeats = request->handles_partials && request->handles_heartbeats;
-    return (sl_budget){.batch_limit = scan->batch > 0 ? scan->batch : 0,
-                       .size_limit = own_size ? scan->max_result_size : config->max_result_size,
-                       .block_limit = config->max_result_size,
-                       .lighten_at = FIRST_LIGHTENING_BYTES,
-                       .time_limit_ms = heartbeats ? time_limit_ms(config, request->timeout_ms) : 0,
-                       .size_stops = request->handles_partials ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS,
-                       .time_stops = heartbeats ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS};
+    return (sl_scanner_context){.batch_limit = scan->batch > 0 ? scan->batch : 0,
+                                .size_limit = own_size ? scan->max_result_size : config->max_result_size,
+                                .block_limit = config->max_result_size,
+                                .release_at = FIRST_LIGHTENING_BYTES,
+                                .time_limit_ms = heartbeats ? time_limit_ms(config, request->timeout_ms) : 0,
+                                .size_scope = request->handles_partials ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS,
+                                .time_scope = heartbeats ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS};
 }
 
 typedef struct reading {
@@ -39,7 +39,7 @@ typedef struct reading {
     sl_lease *lease;
     sl_cut *cut;
     sl_scan_reply *reply;
-    sl_budget budget;
+    sl_scanner_context budget;
     int64_t complete_rows;
     int64_t borrowed_cell_bytes, borrowed_block_bytes;
 } reading;
@@ -204,7 +204,7 @@ static SL_ALWAYS_INLINE sl_status add_result(reading *self, size_t first, sl_err
 static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, reading *self, sl_cutter *cutter, sl_error *err)
 {
     sl_scan_reply *reply = self->reply;
-    sl_budget *budget = &self->budget;
+    sl_scanner_context *budget = &self->budget;
     for (;;) {
         if (!sl_vector_reserve(call->server->memory, &reply->results, 1))
             return sl_out_of_memory(err);
@@ -223,8 +223,8 @@ static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, reading *self, sl_
         if (reply->cells.count == first && status == SL_END && last_result(reply))
             last_result(reply)->partial = false;
 
-        bool full = sl_budget_size_spent(budget, SL_BETWEEN_ROWS),
-             late = sl_budget_time_spent(budget, SL_BETWEEN_ROWS);
+        bool full = sl_size_limit_reached(budget, SL_BETWEEN_ROWS),
+             late = sl_time_limit_reached(budget, SL_BETWEEN_ROWS);
         if (full || late || status == SL_END || reply->results.count >= (size_t)self->request->results ||
             (cutter && cutter->reply_ends)) {
             /* Without the flag, a client would take an empty reply for the region's end. */
@@ -254,7 +254,7 @@ static sl_status read_shaken(sl_call *call, reading *self, sl_error *err)
         self->budget.out_of_time = true;
     }
     if (cut->only_cut)
-        self->budget.size_stops = self->budget.time_stops = SL_BETWEEN_ROWS;
+        self->budget.size_scope = self->budget.time_scope = SL_BETWEEN_ROWS;
     sl_cutter cutter = {.memory = call->server->memory, .lease = lease, .cut = cut};
     sl_status status = read_results(call, self, &cutter, err);
     sl_result_free(cutter.spent);

@@ -1,6 +1,6 @@
 /* What a scanner is to do about the cell in front of it. */
-#ifndef STORE_READ_VERDICT_H
-#define STORE_READ_VERDICT_H
+#ifndef STORE_READ_MATCH_H
+#define STORE_READ_MATCH_H
 
 #include <stdbool.h>
 
@@ -31,19 +31,19 @@ typedef enum sl_skip_reason {
     SL_SKIP_REASON_COUNT,
 } sl_skip_reason;
 
-typedef struct sl_verdict {
+typedef struct sl_match {
     sl_skip_reason skipped;
     sl_move move;
-} sl_verdict;
+} sl_match;
 
-static inline sl_verdict sl_take(sl_move then)
+static inline sl_match sl_include(sl_move then)
 {
-    return (sl_verdict){SL_NOT_SKIPPED, then};
+    return (sl_match){SL_NOT_SKIPPED, then};
 }
 
-static inline sl_verdict sl_leave(sl_skip_reason reason, sl_move then)
+static inline sl_match sl_skip(sl_skip_reason reason, sl_move then)
 {
-    return (sl_verdict){reason, then};
+    return (sl_match){reason, then};
 }
 
 #endif

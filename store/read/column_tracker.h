@@ -1,15 +1,15 @@
 /* Follows one row's columns: which are wanted, and how many versions of each have been seen. With named
  * columns a scanner moves on as soon as it has the last version it wants; with a whole family, only on
  * meeting one too many. */
-#ifndef STORE_READ_COLUMNS_H
-#define STORE_READ_COLUMNS_H
+#ifndef STORE_READ_COLUMN_TRACKER_H
+#define STORE_READ_COLUMN_TRACKER_H
 
 #include "store/base/cell.h"
 #include "store/base/kept_bytes.h"
-#include "store/read/verdict.h"
+#include "store/read/match.h"
 
 /* Set `named`, the limits and `qualifier.storage.memory`, then reset. */
-typedef struct sl_columns {
+typedef struct sl_column_tracker {
     const sl_bytes *named; /* ascending */
     size_t named_count;    /* 0 for the whole family */
     int32_t min_versions, max_versions;
@@ -21,15 +21,15 @@ typedef struct sl_columns {
     int64_t versions;
     int64_t last_timestamp; /* with `last_type`: the version last taken */
     uint8_t last_type;
-} sl_columns;
+} sl_column_tracker;
 
-static inline void sl_columns_forget_version(sl_columns *columns)
+static inline void sl_columns_forget_version(sl_column_tracker *columns)
 {
     columns->last_timestamp = SL_LATEST;
     columns->last_type = 0;
 }
 
-static inline void sl_columns_reset(sl_columns *columns)
+static inline void sl_columns_reset(sl_column_tracker *columns)
 {
     columns->at = 0;
     columns->has_qualifier = false;
@@ -39,30 +39,30 @@ static inline void sl_columns_reset(sl_columns *columns)
 }
 
 /* Whether the row has no more named columns to offer. */
-static inline bool sl_columns_done(const sl_columns *columns)
+static inline bool sl_columns_done(const sl_column_tracker *columns)
 {
     return columns->named_count > 0 && columns->at == columns->named_count;
 }
 
 /* The next named column, or NULL. */
-static inline const sl_bytes *sl_columns_next(const sl_columns *columns)
+static inline const sl_bytes *sl_columns_next(const sl_column_tracker *columns)
 {
     return columns->at < columns->named_count ? &columns->named[columns->at] : NULL;
 }
 
 /* Gives up the cell's column, and says where to go instead. */
-sl_move sl_columns_finish(sl_columns *columns, const sl_cell *cell);
+sl_move sl_columns_finish(sl_column_tracker *columns, const sl_cell *cell);
 
-sl_verdict sl_columns_count_named(sl_columns *columns, const sl_cell *cell);
+sl_match sl_columns_count_named(sl_column_tracker *columns, const sl_cell *cell);
 
 /* A version that is not `counted` is kept for an open scanner's sake, without using up the limit. */
-static SL_ALWAYS_INLINE sl_verdict sl_columns_count_any(sl_columns *columns, const sl_cell *cell,
-                                                        bool counted)
+static SL_ALWAYS_INLINE sl_match sl_columns_count_any(sl_column_tracker *columns, const sl_cell *cell,
+                                                      bool counted)
 {
     int order =
         columns->has_qualifier ? sl_bytes_compare(sl_cell_qualifier(cell), columns->qualifier.bytes) : 1;
     if (order < 0)
-        return sl_leave(SL_SKIP_COLUMN, SL_MOVE_BEFORE_COLUMN);
+        return sl_skip(SL_SKIP_COLUMN, SL_MOVE_BEFORE_COLUMN);
     if (order > 0) {
         columns->has_qualifier = true;
         columns->qualifier.bytes = (sl_bytes){cell->qualifier, cell->qualifier_size};
@@ -70,17 +70,17 @@ static SL_ALWAYS_INLINE sl_verdict sl_columns_count_any(sl_columns *columns, con
         sl_columns_forget_version(columns);
     }
     if (!counted)
-        return sl_take(SL_MOVE_NEXT_CELL);
+        return sl_include(SL_MOVE_NEXT_CELL);
     if (cell->timestamp == columns->last_timestamp && cell->type == columns->last_type)
-        return sl_leave(SL_SKIP_VERSION, SL_MOVE_NEXT_CELL);
+        return sl_skip(SL_SKIP_VERSION, SL_MOVE_NEXT_CELL);
     columns->versions += !sl_cell_is_delete(cell);
     if (columns->versions > columns->max_versions ||
         (cell->timestamp < columns->oldest_unexpired && columns->versions > columns->min_versions))
-        return sl_leave(columns->versions > columns->max_versions ? SL_SKIP_VERSION : SL_SKIP_EXPIRED,
-                        SL_MOVE_NEXT_COLUMN);
+        return sl_skip(columns->versions > columns->max_versions ? SL_SKIP_VERSION : SL_SKIP_EXPIRED,
+                       SL_MOVE_NEXT_COLUMN);
     columns->last_timestamp = cell->timestamp;
     columns->last_type = cell->type;
-    return sl_take(SL_MOVE_NEXT_CELL);
+    return sl_include(SL_MOVE_NEXT_CELL);
 }
 
 #endif

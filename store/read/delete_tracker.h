@@ -1,12 +1,12 @@
 /* The delete markers seen so far in one row of one family. They sort before the cells that they hide. */
-#ifndef STORE_READ_DELETES_H
-#define STORE_READ_DELETES_H
+#ifndef STORE_READ_DELETE_TRACKER_H
+#define STORE_READ_DELETE_TRACKER_H
 
 #include "store/base/cell.h"
 #include "store/base/kept_bytes.h"
 #include "store/base/vector.h"
 
-typedef struct sl_deletes {
+typedef struct sl_delete_tracker {
     bool any;
     bool has_family_marker;
     int64_t family_timestamp;
@@ -14,7 +14,7 @@ typedef struct sl_deletes {
     uint8_t column_marker;              /* its type, or 0 */
     int64_t column_timestamp;
     sl_kept_bytes qualifier;
-} sl_deletes;
+} sl_delete_tracker;
 
 typedef enum sl_hidden {
     SL_VISIBLE,
@@ -23,10 +23,10 @@ typedef enum sl_hidden {
     SL_BEFORE_MARKER, /* the cell has come out of order */
 } sl_hidden;
 
-void sl_deletes_init(sl_deletes *deletes, const sl_allocator *memory);
-void sl_deletes_destroy(sl_deletes *deletes);
+void sl_deletes_init(sl_delete_tracker *deletes, const sl_allocator *memory);
+void sl_deletes_destroy(sl_delete_tracker *deletes);
 
-static inline void sl_deletes_reset(sl_deletes *deletes)
+static inline void sl_deletes_reset(sl_delete_tracker *deletes)
 {
     deletes->any = deletes->has_family_marker = false;
     deletes->family_versions.count = 0;
@@ -35,8 +35,8 @@ static inline void sl_deletes_reset(sl_deletes *deletes)
 }
 
 /* False when memory has run out. */
-bool sl_deletes_add(sl_deletes *deletes, const sl_cell *marker);
+bool sl_deletes_add(sl_delete_tracker *deletes, const sl_cell *marker);
 
-sl_hidden sl_deletes_check(sl_deletes *deletes, const sl_cell *cell);
+sl_hidden sl_deletes_check(sl_delete_tracker *deletes, const sl_cell *cell);
 
 #endif

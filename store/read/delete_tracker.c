@@ -1,29 +1,29 @@
-#include "store/read/deletes.h"
+#include "store/read/delete_tracker.h"
 
 #include <stdlib.h>
 
-void sl_deletes_init(sl_deletes *deletes, const sl_allocator *memory)
+void sl_deletes_init(sl_delete_tracker *deletes, const sl_allocator *memory)
 {
-    *deletes = (sl_deletes){.qualifier = {.storage = {.memory = memory}}};
+    *deletes = (sl_delete_tracker){.qualifier = {.storage = {.memory = memory}}};
 }
 
-void sl_deletes_destroy(sl_deletes *deletes)
+void sl_deletes_destroy(sl_delete_tracker *deletes)
 {
     sl_vector_free(deletes->qualifier.storage.memory, &deletes->family_versions);
     sl_buffer_free(&deletes->qualifier.storage);
 }
 
-static bool family_hides(const sl_deletes *deletes, const sl_cell *cell)
+static bool family_hides(const sl_delete_tracker *deletes, const sl_cell *cell)
 {
     return deletes->has_family_marker && cell->timestamp <= deletes->family_timestamp;
 }
 
-static bool marks_column_of(const sl_deletes *deletes, const sl_cell *cell)
+static bool marks_column_of(const sl_delete_tracker *deletes, const sl_cell *cell)
 {
     return deletes->column_marker != 0 && sl_bytes_equal(deletes->qualifier.bytes, sl_cell_qualifier(cell));
 }
 
-bool sl_deletes_add(sl_deletes *deletes, const sl_cell *marker)
+bool sl_deletes_add(sl_delete_tracker *deletes, const sl_cell *marker)
 {
     deletes->any = true;
     if (family_hides(deletes, marker))
@@ -48,7 +48,7 @@ static int descending(const void *a, const void *b)
     return (left < right) - (left > right);
 }
 
-sl_hidden sl_deletes_check(sl_deletes *deletes, const sl_cell *cell)
+sl_hidden sl_deletes_check(sl_delete_tracker *deletes, const sl_cell *cell)
 {
     if (family_hides(deletes, cell))
         return SL_COLUMN_HIDDEN;
