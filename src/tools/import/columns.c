@@ -125,7 +125,9 @@ static bool names_a_family(sl_bytes name)
 static sl_status add_named(sl_import_columns *columns, sl_bytes name, const char *family, sl_error *err)
 {
     if (name.size == 0)
-        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "column %zu has no name", columns->list.count + 1);
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT,
+                       "column %zu has no name; if the header is further down, use --skip N",
+                       columns->list.count + 1);
     if (role_of(name) != SL_COLUMN_CELL || names_a_family(name))
         return add(columns, name, err);
     if (!family)

@@ -16,12 +16,13 @@ static int is_never_space(unsigned char byte)
 static void start_parser(sl_csv_reader *reader)
 {
     csv_init(&reader->parser, CSV_STRICT | CSV_REPALL_NL);
-    csv_set_delim(&reader->parser, reader->separator);
-    csv_set_space_func(&reader->parser, is_never_space);
+    csv_set_delim(&reader->parser, reader->separator.byte);
+    if (!reader->separator.spaced)
+        csv_set_space_func(&reader->parser, is_never_space);
     csv_set_blk_size(&reader->parser, FIELD_GROWTH);
 }
 
-void sl_csv_open(sl_csv_reader *reader, uint8_t separator)
+void sl_csv_open(sl_csv_reader *reader, sl_separator separator)
 {
     const sl_allocator *memory = &sl_system_allocator;
     *reader =
@@ -51,6 +52,23 @@ static void end_record(int byte, void *context)
     ((sl_csv_reader *)context)->ended = true;
 }
 
+/* A quote within an unquoted value, as in 5" disk, is itself. libcsv allows that only together with quotes
+ * that do leave doubt, so it is lenient for that one byte. */
+static void parse(sl_csv_reader *reader, sl_bytes text)
+{
+    struct csv_parser *parser = &reader->parser;
+    for (size_t at = 0;; at++) {
+        at += csv_parse(parser, text.data + at, text.size - at, take_field, end_record, reader);
+        if (csv_error(parser) != CSV_EPARSE || parser->quoted ||
+            sl_bytes_trim((sl_bytes){parser->entry_buf, parser->entry_pos}).size == 0)
+            return;
+        parser->status = CSV_SUCCESS;
+        csv_set_opts(parser, CSV_REPALL_NL);
+        csv_parse(parser, text.data + at, 1, take_field, end_record, reader);
+        csv_set_opts(parser, CSV_STRICT | CSV_REPALL_NL);
+    }
+}
+
 /* Every line end counts as LF, so that a value does not depend on the system that saved it. */
 static sl_status feed_line(sl_csv_reader *reader, sl_bytes line, sl_error *err)
 {
@@ -59,7 +77,7 @@ static sl_status feed_line(sl_csv_reader *reader, sl_bytes line, sl_error *err)
     sl_buffer_add_u8(&reader->text, '\n');
     if (reader->text.failed)
         return sl_out_of_memory(err);
-    csv_parse(&reader->parser, reader->text.data + start, line.size + 1, take_field, end_record, reader);
+    parse(reader, (sl_bytes){reader->text.data + start, line.size + 1});
     int code = csv_error(&reader->parser);
     reader->record->has_stray_quote = code == CSV_EPARSE;
     reader->record->text = (sl_bytes){reader->text.data, reader->text.size - 1};

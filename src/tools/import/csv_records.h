@@ -6,18 +6,21 @@
 
 #include "src/tools/import/lines.h"
 #include "src/tools/import/record.h"
+#include "src/tools/import/separator.h"
 #include "store/base/arena.h"
 
 typedef struct sl_csv_reader {
     struct csv_parser parser;
-    uint8_t separator;
+    sl_separator separator;
     sl_arena fields;
     sl_buffer text;
     sl_import_record *record;
     bool ended, out_of_memory;
 } sl_csv_reader;
 
-void sl_csv_open(sl_csv_reader *reader, uint8_t separator);
+void sl_csv_open(sl_csv_reader *reader, sl_separator separator);
+
+/* Accepts a zeroed reader. */
 void sl_csv_close(sl_csv_reader *reader);
 
 /* The record that starts at the current line, taking further lines while a quote is open. */

@@ -5,6 +5,7 @@
 #include "src/tools/import/csv_records.h"
 #include "src/tools/import/header.h"
 #include "src/tools/import/hints.h"
+#include "src/tools/import/separator.h"
 
 enum {
     BYTES_BETWEEN_BARS = 1024 * 1024,
@@ -14,6 +15,7 @@ typedef struct reading {
     sl_loader *loader;
     const sl_import_job *job;
     sl_lines lines;
+    sl_separator separator; /* zeroed until the first line has been seen */
     sl_csv_reader csv;
     sl_import_record record;
     sl_import_columns from_header;
@@ -38,15 +40,19 @@ static sl_status split_line(sl_import_record *record, uint8_t separator, sl_erro
     return SL_OK;
 }
 
-/* Excel's way to state the separator: a first line such as "sep=;". */
-static bool take_stated_separator(reading *self)
+/* Excel's way to state the separator is a first line such as "sep=;", which is then no record. */
+static sl_status take_separator(reading *self, bool *is_record, sl_error *err)
 {
     sl_bytes line = self->lines.text, prefix = sl_text("sep=");
-    if (self->lines.number > 1 || line.size != prefix.size + 1 || !sl_bytes_start_with(line, prefix))
-        return false;
-    sl_csv_close(&self->csv);
-    sl_csv_open(&self->csv, line.data[prefix.size]);
-    return true;
+    sl_status status = SL_OK;
+    *is_record = !self->job->csv || line.size != prefix.size + 1 || !sl_bytes_start_with(line, prefix) ||
+                 !line.data[prefix.size];
+    if (*is_record)
+        status = sl_choose_separator(self->job, &self->lines, self->loader->report, &self->separator, err);
+    else
+        self->separator.byte = line.data[prefix.size];
+    sl_csv_open(&self->csv, self->separator);
+    return status;
 }
 
 /* Spreadsheets save the empty cells around a table too. False if the record has nothing else. */
@@ -81,8 +87,7 @@ static sl_status take_columns_from_header(reading *self, sl_error *err)
 static sl_status read_top(reading *self, bool *is_row, sl_error *err)
 {
     sl_top_record kind;
-    sl_status status = sl_classify_top_record(self->job, self->csv.separator, &self->record,
-                                              self->loader->report, &kind, err);
+    sl_status status = sl_classify_top_record(self->job, &self->record, self->loader->report, &kind, err);
     if (status == SL_OK && kind == SL_TOP_HEADER && self->columns->list.count == 0)
         status = take_columns_from_header(self, err);
     if (status != SL_OK)
@@ -94,9 +99,6 @@ static sl_status read_top(reading *self, bool *is_row, sl_error *err)
 
 static sl_status read_spreadsheet_record(reading *self, bool *is_row, sl_error *err)
 {
-    *is_row = false;
-    if (take_stated_separator(self))
-        return SL_OK;
     sl_status status = sl_csv_read(&self->csv, &self->lines, &self->record, err);
     *is_row = status == SL_OK && trim_empty_cells(self);
     return *is_row && self->at_top ? read_top(self, is_row, err) : status;
@@ -110,8 +112,10 @@ static sl_status take_line(reading *self, sl_error *err)
     record->text = self->lines.text;
     record->fields.count = 0;
     bool is_row = true;
-    sl_status status = self->job->csv ? read_spreadsheet_record(self, &is_row, err)
-                                      : split_line(record, self->job->separator, err);
+    sl_status status = self->separator.byte ? SL_OK : take_separator(self, &is_row, err);
+    if (status == SL_OK && is_row)
+        status = self->job->csv ? read_spreadsheet_record(self, &is_row, err)
+                                : split_line(record, self->separator.byte, err);
     if (status != SL_OK || !is_row)
         return status;
     sl_hints_consider(&self->hints, self->job, self->columns, record, self->loader->report);
@@ -137,7 +141,6 @@ sl_status sl_import_file(sl_loader *loader, const char *path, sl_error *err)
     const sl_import_job *job = loader->job;
     reading self = {.loader = loader, .job = job, .columns = &job->columns, .at_top = true};
     loader->report->file = strcmp(path, "-") == 0 ? "standard input" : path;
-    sl_csv_open(&self.csv, job->separator);
     sl_status status = sl_lines_open(&self.lines, path, err);
     if (status == SL_OK)
         status = read_all(&self, err);

@@ -1,23 +1,8 @@
 #include "src/tools/import/header.h"
 
-#include "src/tools/import/hints.h"
-
 enum {
     COLUMNS_COMPARED = 256, /* each with every other */
 };
-
-static sl_status check_separator(const sl_import_job *job, uint8_t separator, const sl_import_record *record,
-                                 sl_error *err)
-{
-    size_t expected = job->columns.list.count;
-    bool fits =
-        !record->has_stray_quote && record->fields.count >= (expected > 0 ? expected : SL_MAX_COLUMNS);
-    const sl_separator *likelier = fits ? NULL : sl_likelier_separator(record->text, separator);
-    if (likelier)
-        return sl_fail(err, SL_IO, "this looks %s-separated: use %s, or if it is a title, --skip N",
-                       likelier->name, likelier->option);
-    return SL_OK;
-}
 
 /* Spreadsheets pad a title to the table's width. */
 static bool is_title(const sl_import_record *record)
@@ -71,14 +56,13 @@ static sl_status weigh_against_columns(const sl_import_job *job, const sl_import
     return SL_OK;
 }
 
-sl_status sl_classify_top_record(const sl_import_job *job, uint8_t separator, const sl_import_record *record,
+sl_status sl_classify_top_record(const sl_import_job *job, const sl_import_record *record,
                                  sl_import_report *report, sl_top_record *out, sl_error *err)
 {
     bool needs_header = job->header == SL_HEADER_PRESENT || job->columns.list.count == 0;
-    sl_status status = check_separator(job, separator, record, err);
     *out = SL_TOP_ROW;
-    if (status != SL_OK || job->header == SL_HEADER_ABSENT)
-        return status;
+    if (job->header == SL_HEADER_ABSENT)
+        return SL_OK;
     if (record->has_stray_quote)
         return needs_header ? sl_fail(err, SL_IO, "the header has a stray quote") : SL_OK;
     if (is_title(record)) {

@@ -8,37 +8,6 @@ enum {
     RECORDS_NEAR_THE_TOP = 20,
 };
 
-static size_t count_outside_quotes(sl_bytes text, uint8_t byte)
-{
-    size_t count = 0;
-    bool quoted = false;
-    for (size_t i = 0; i < text.size; i++) {
-        quoted ^= text.data[i] == '"';
-        count += !quoted && text.data[i] == byte;
-    }
-    return count;
-}
-
-const sl_separator *sl_likelier_separator(sl_bytes text, uint8_t in_use)
-{
-    static const sl_separator usual[] = {
-        {'\t', "tab", "-Dimporttsv.separator=$'\\t'"},
-        {';', "semicolon", "'-Dimporttsv.separator=;'"},
-        {',', "comma", "-Dimporttsv.separator=,"},
-        {'|', "pipe", "'-Dimporttsv.separator=|'"},
-    };
-    const sl_separator *likeliest = NULL;
-    size_t most = count_outside_quotes(text, in_use);
-    for (size_t i = 0; i < SL_COUNT_OF(usual); i++) {
-        size_t count = count_outside_quotes(text, usual[i].byte);
-        if (count > most) {
-            most = count;
-            likeliest = &usual[i];
-        }
-    }
-    return likeliest;
-}
-
 typedef struct sighting {
     const sl_import_job *job;
     const sl_import_columns *columns;
@@ -51,33 +20,6 @@ static bool warn(const sighting *seen, const char *text)
 {
     sl_report_line(seen->report, seen->record->line, "warning: %s", text);
     return true;
-}
-
-static bool hint_at_separator(const sighting *seen)
-{
-    if (!seen->near_the_top || seen->record->fields.count >= seen->columns->list.count)
-        return false;
-    const sl_separator *likelier = sl_likelier_separator(seen->record->text, seen->job->separator);
-    if (!likelier)
-        return false;
-    bool wants_csv = likelier->byte != '\t' && !seen->job->csv;
-    sl_report_line(seen->report, seen->record->line, "warning: this looks %s-separated: use %s%s",
-                   likelier->name, likelier->option,
-                   wants_csv ? " (with --csv if a spreadsheet saved it)" : "");
-    return true;
-}
-
-/* Where decimals are written with commas, spreadsheets save semicolons, and the commas may happen to fit. */
-static bool hint_at_decimal_commas(const sighting *seen)
-{
-    if (!seen->near_the_top || seen->job->separator != ',')
-        return false;
-    size_t commas = count_outside_quotes(seen->record->text, ',');
-    return commas > 0 && seen->record->fields.count == commas + 1 &&
-           count_outside_quotes(seen->record->text, ';') >= commas &&
-           warn(seen,
-                "this is split at commas, but has as many semicolons: if those separate the fields, use "
-                "'-Dimporttsv.separator=;'");
 }
 
 static bool hint_at_quotes(const sighting *seen)
@@ -121,6 +63,13 @@ static bool hint_at_encoding(const sighting *seen)
            warn(seen, "this is not UTF-8, and its bytes are stored as they are: iconv converts text");
 }
 
+static bool hint_at_totals(const sighting *seen)
+{
+    sl_bytes first = seen->record->fields.count > 0 ? seen->record->fields.items[0] : (sl_bytes){0};
+    return (sl_field_is_name(first, sl_text("total")) || sl_field_is_name(first, sl_text("grand total"))) &&
+           warn(seen, "this looks like a row of totals, but is imported like any other");
+}
+
 static bool hint_at_ttl(const sighting *seen)
 {
     size_t at = seen->columns->key_at[SL_COLUMN_TTL];
@@ -134,9 +83,8 @@ static bool hint_at_ttl(const sighting *seen)
 void sl_hints_consider(sl_hints *hints, const sl_import_job *job, const sl_import_columns *columns,
                        const sl_import_record *record, sl_import_report *report)
 {
-    static bool (*const kinds[])(const sighting *) = {
-        hint_at_separator, hint_at_decimal_commas, hint_at_quotes, hint_at_header,
-        hint_at_spaces,    hint_at_encoding,       hint_at_ttl};
+    static bool (*const kinds[])(const sighting *) = {hint_at_quotes,   hint_at_header, hint_at_spaces,
+                                                      hint_at_encoding, hint_at_totals, hint_at_ttl};
     const sighting seen = {job, columns, record, report, hints->records++ < RECORDS_NEAR_THE_TOP};
     for (size_t i = 0; i < SL_COUNT_OF(kinds); i++)
         if (!(hints->given & 1U << i) && kinds[i](&seen))

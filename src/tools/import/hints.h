@@ -14,12 +14,4 @@ typedef struct sl_hints {
 void sl_hints_consider(sl_hints *hints, const sl_import_job *job, const sl_import_columns *columns,
                        const sl_import_record *record, sl_import_report *report);
 
-typedef struct sl_separator {
-    uint8_t byte;
-    const char *name, *option; /* "comma", and how to ask for it */
-} sl_separator;
-
-/* The usual separator that the text has more of, outside quotes, than of the one in use. NULL if none. */
-const sl_separator *sl_likelier_separator(sl_bytes text, uint8_t in_use);
-
 #endif

@@ -27,8 +27,9 @@ static void read_separator(sl_import_job *job, sl_lookup *lookup)
 {
     static const char key[] = "importtsv.separator";
     const char *text = sl_lookup_text(lookup, key);
+    job->separator = job->csv ? 0 : '\t';
     if (!text)
-        text = job->csv ? "," : "\t";
+        return;
     if (strlen(text) != 1)
         sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key,
                          "but must be a single byte (in bash, a tab is $'\\t')");

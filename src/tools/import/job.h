@@ -20,7 +20,7 @@ typedef struct sl_import_job {
 
     /* From ImportTsv's settings. */
     sl_import_columns columns; /* empty if each file's header names them */
-    uint8_t separator;
+    uint8_t separator;         /* 0 if each file is to show it */
     int64_t timestamp;
     bool skip_bad_lines, log_bad_lines, skip_empty_columns, dry_run;
     const char *bulk_output; /* or NULL */

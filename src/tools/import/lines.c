@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "src/tools/import/record.h"
+#include "store/hfile/format.h"
 
 enum {
     CHUNK = 256 * 1024,
@@ -42,6 +43,14 @@ static bool is_utf16(sl_bytes start)
     return start.size >= UTF16_SAMPLE / 2;
 }
 
+/* Hadoop goes by the name too. */
+static bool is_otherwise_compressed(const char *path)
+{
+    static const char *const endings[] = {".bz2", ".deflate", ".lz4", ".lzo", ".snappy", ".xz", ".zst"};
+    const char *ending = strrchr(path, '.');
+    return ending && sl_names_find(&(sl_names){endings, SL_COUNT_OF(endings)}, sl_text(ending)) >= 0;
+}
+
 sl_status sl_lines_open(sl_lines *lines, const char *path, sl_error *err)
 {
     *lines = (sl_lines){.file = strcmp(path, "-") == 0 ? gzdopen(STDIN_FILENO, "rb") : gzopen(path, "rb"),
@@ -51,6 +60,8 @@ sl_status sl_lines_open(sl_lines *lines, const char *path, sl_error *err)
     if (status != SL_OK)
         return status;
     sl_bytes start = sl_buffer_bytes(&lines->held), mark = sl_text("\xEF\xBB\xBF");
+    if (is_otherwise_compressed(path))
+        return sl_fail(err, SL_IO, "only gzip is read: unpack it first");
     if (is_utf16(start))
         return sl_fail(err, SL_IO,
                        "it is UTF-16: save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8");

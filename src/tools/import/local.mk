@@ -12,4 +12,5 @@ scanlab_SOURCES += \
 	src/tools/import/lines.c src/tools/import/lines.h \
 	src/tools/import/loader.c src/tools/import/loader.h \
 	src/tools/import/record.h \
-	src/tools/import/report.c src/tools/import/report.h
+	src/tools/import/report.c src/tools/import/report.h \
+	src/tools/import/separator.c src/tools/import/separator.h

@@ -28,6 +28,11 @@ static void every_way_of_saving_a_sheet_gives_the_same_cells(void **state)
          "\xEF\xBB\xBF\"id\",\"name\",\"city\"\r\na,\"Ada \"\"L\"\"\",\"x,\r\ny\"\r\nb, Bo,\r\n", ""},
         {"--family f", "id,name,city\ra,\"Ada \"\"L\"\"\",\"x,\ry\"\rb, Bo,\r", ""},
         {"--family f " SEMICOLON, "id;name;city\na;\"Ada \"\"L\"\"\";\"x,\ny\"\nb; Bo;\n", ""},
+        {"--family f", "id;name;city\na;\"Ada \"\"L\"\"\";\"x,\ny\"\nb; Bo;\n",
+         "taken as semicolon-separated"},
+        {"--family f", "Staff, in May\nid\tname\tcity\na\t\"Ada \"\"L\"\"\"\t\"x,\ny\"\nb\t Bo\t\n",
+         "taken as tab-separated"},
+        {LISTED, "a|\"Ada \"\"L\"\"\"|\"x,\ny\"\nb| Bo|\n", "taken as pipe-separated"},
         {"--family f", "sep=;\nid;name;city\na;\"Ada \"\"L\"\"\";\"x,\ny\"\nb; Bo;\n", ""},
         {"--family f", "Staff,,,\n,,,\n\nid,name,city,\na,\"Ada \"\"L\"\"\",\"x,\ny\",\n \nb, Bo,,\n,,,\n",
          "line 1: taken as a title"},
@@ -46,9 +51,27 @@ static void every_way_of_saving_a_sheet_gives_the_same_cells(void **state)
     }
 }
 
-static void decimal_commas_that_fit_the_columns_get_a_warning(void **state)
+static void separators_inside_values_do_not_mislead(void **state)
 {
-    assert_int_equal(import(*state, (sample){LISTED "--no-header", "1;1,5;2,5\n", "as many semicolons"}), 0);
+    static const struct {
+        sample file;
+        const char *cells;
+    } cases[] = {
+        {{"--family f", "id;x\na;1,5\n", ""}, "a f:x@5=1,5\n"},
+        {{"--family f", "id,x\na,p;q;r\n", ""}, "a f:x@5=p;q;r\n"},
+        {{LISTED, "a;1,5;x\n", ""}, "a f:city@5=x\na f:name@5=1,5\n"},
+        {{LISTED, "a,p;q;r;s,x\n", ""}, "a f:city@5=x\na f:name@5=p;q;r;s\n"},
+        {{LISTED, "\"a\";\"b,c,d\";\"e\"\n", ""}, "a f:city@5=e\na f:name@5=b,c,d\n"},
+        {{LISTED, "a\tb,c\td,e\n", ""}, "a f:city@5=d,e\na f:name@5=b,c\n"},
+        {{LISTED, "a, \"b, c\", d\n", "with spaces around"}, "a f:city@5=d\na f:name@5=b, c\n"},
+        {{LISTED "-Dimporttsv.separator=, ", "a, b, c\n", ""}, "a f:city@5= c\na f:name@5= b\n"},
+        {{LISTED, "a;5\" disk;say \"hi\"\n", ""}, "a f:city@5=say \"hi\"\na f:name@5=5\" disk\n"},
+        {{LISTED SEMICOLON, "1;1,5;2,5\n", ""}, "1 f:city@5=2,5\n1 f:name@5=1,5\n"},
+    };
+    for (size_t i = 0; i < SL_COUNT_OF(cases); i++) {
+        assert_int_equal(import(*state, cases[i].file), 0);
+        assert_string_equal(stored_cells(*state, "t"), cases[i].cells);
+    }
 }
 
 static void a_heading_with_a_colon_stays_in_the_given_family(void **state)
@@ -60,11 +83,7 @@ static void a_heading_with_a_colon_stays_in_the_given_family(void **state)
 static void doubt_stops_the_import_and_names_the_cause(void **state)
 {
     static const sample files[] = {
-        {"--family f", "id;name;city\na;1,5;x\n",
-         "line 1: this looks semicolon-separated: use '-Dimporttsv.separator=;'"},
-        {LISTED, "a;1,5;x\n", "semicolon-separated"},
-        {LISTED, "\"a\";\"b,c\";\"d\"\n", "semicolon-separated"},
-        {LISTED, "Staff\na\tAda\tLondon\n", "line 2: this looks tab-separated"},
+        {LISTED, "1;1,5;2,5\n", "line 1: commas and semicolons could both separate these fields"},
         {LISTED SEMICOLON, "a,Ada,London\n", "comma-separated"},
         {LISTED, "id,city,name\n", "in another order"},
         {LISTED "--header", "id,city,name\n", "in another order"},
@@ -73,7 +92,7 @@ static void doubt_stops_the_import_and_names_the_cause(void **state)
         {"--family f", "id,,city\n", "column 2 has no name"},
         {"--family f", "id,name,f:name\n", "two columns are named f:name"},
         {"--family f --row-key key", "id,name\n", "no column is named \"key\""},
-        {"--family f", "id,na\"me\n", "the header has a stray quote"},
+        {"--family f", "id,\"na\"me\n", "the header has a stray quote"},
         {"--family f", "", "no header"},
         {LISTED, "a,b,c\nd,\"open,e\nf,g,h\n",
          "line 2: a quote opens here and is not closed before the file ends"},
@@ -87,9 +106,9 @@ static void doubt_stops_the_import_and_names_the_cause(void **state)
 static void bad_lines_keep_their_numbers_after_a_line_break_in_quotes(void **state)
 {
     sandbox *box = *state;
-    assert_int_equal(
-        import(box, (sample){LISTED "--no-header", "a,\"1\n2\"\nb,5\" disk\nc,1,2,3\n,x\nalone\nd,ok\n", ""}),
-        0);
+    assert_int_equal(import(box, (sample){LISTED "--no-header",
+                                          "a,\"1\n2\"\nb,\"5\"disk\nc,1,2,3\n,x\nalone\nd,ok\n", ""}),
+                     0);
     assert_string_equal(
         text_of(box->err),
         "scanlab: in: line 3: Bad line at offset: 8: Stray quote: a field with a quote in it must be "
@@ -144,7 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(every_way_of_saving_a_sheet_gives_the_same_cells),
         sandbox_test(doubt_stops_the_import_and_names_the_cause),
-        sandbox_test(decimal_commas_that_fit_the_columns_get_a_warning),
+        sandbox_test(separators_inside_values_do_not_mislead),
         sandbox_test(a_heading_with_a_colon_stays_in_the_given_family),
         sandbox_test(bad_lines_keep_their_numbers_after_a_line_break_in_quotes),
         sandbox_test(a_header_may_name_a_timestamp_and_a_ttl),

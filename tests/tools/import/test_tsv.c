@@ -158,6 +158,7 @@ static void a_file_that_is_something_else_is_named(void **state)
         {"-Dimporttsv.separator=,", "a\tAda\tLondon\n", "looks tab-separated"},
         {"", "a\tAda\tLondon\nb\t\"Bo\"\tOslo\n", "line 2: warning: this looks quoted"},
         {"", "Staff\nID\tName\tCITY\n", "line 2: warning: this looks like a header"},
+        {"", "a\t1\t2\nTotal\t1\t2\n", "line 2: warning: this looks like a row of totals"},
         {"-Dimporttsv.separator=,", "a, Ada, London\n", "a space follows each separator"},
         {"", "a\tZo\xC3\xAB\nb\tZo\xEB\n", "line 2: warning: this is not UTF-8"},
     };
@@ -187,6 +188,8 @@ static void what_is_not_text_is_refused(void **state)
         assert_contains(text_of(box->err), cases[i].message);
     }
     assert_string_equal(stored_cells(box, "t"), "");
+    assert_int_equal(sandbox_run(box, "mv in in.bz2 && printf BZh9 >in.bz2 && " IMPORT PEOPLE "t in.bz2"), 1);
+    assert_contains(text_of(box->err), "only gzip is read");
 }
 
 static void a_directory_a_pipe_and_gzip_are_read(void **state)
