@@ -3,7 +3,7 @@ libenginetest_la_SOURCES = \
 	tests/engine/engine.c tests/engine/engine.h \
 	tests/engine/model.c tests/engine/model.h
 libenginetest_la_CPPFLAGS = $(TEST_CPPFLAGS)
-EXTRA_DIST += fixtures/cases
+EXTRA_DIST += fixtures/cases fixtures/sites
 
 check_PROGRAMS += tests/engine/test_api
 tests_engine_test_api_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -53,6 +53,10 @@ tests_engine_test_scan_call_LDADD = libenginetest.la $(TEST_LIBS)
 check_PROGRAMS += tests/engine/test_schema
 tests_engine_test_schema_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_schema_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/test_site_xml
+tests_engine_test_site_xml_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_test_site_xml_LDADD = libenginetest.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/engine/test_steps
 tests_engine_test_steps_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -1,70 +1,6 @@
-/* Settings, hbase-site.xml, schemas, and the life of namespaces and tables. */
+/* Settings, schemas, and the life of namespaces and tables. */
 #include "src/engine/schema/settings.h"
 #include "tests/engine/engine.h"
-
-typedef struct site {
-    sl_arena arena;
-    sl_settings settings;
-} site;
-
-static sl_status load_site(site *self, const char *xml, sl_error *err)
-{
-    *self = (site){.arena = {.memory = &sl_system_allocator}};
-    scratch_dir dir = scratch_dir_make();
-    sl_status status =
-        sl_settings_load_xml(&self->settings, &self->arena, write_text(&dir, "site.xml", xml).text, err);
-    scratch_dir_remove(&dir);
-    return status;
-}
-
-static void free_site(site *self)
-{
-    sl_vector_free(&sl_system_allocator, &self->settings);
-    sl_arena_free(&self->arena);
-}
-
-static void site_xml_is_read_as_hadoop_reads_it(void **state)
-{
-    (void)state;
-    sl_error err;
-    site loaded;
-    assert_ok(load_site(&loaded,
-                        "<?xml version='1.0'?><configuration><!-- a comment -->"
-                        "<property><name> twice\n</name><value>1</value></property>"
-                        "<property><value>a &amp; "
-                        "<![CDATA[<b>]]></value><description>no</description><name>text</name></property>"
-                        "<property name='short' value='3' final='true'/><property name='short' value='4'/>"
-                        "<property><name>text</name><value/></property>"
-                        "<property><name>twice</name><value>2</value></property></configuration>",
-                        &err));
-    assert_int_equal(loaded.settings.count, 3);
-    assert_string_equal(sl_settings_get(&loaded.settings, "twice"), "2");
-    assert_string_equal(sl_settings_get(&loaded.settings, "text"), "a & <b>");
-    assert_string_equal(sl_settings_get(&loaded.settings, "short"), "3");
-    free_site(&loaded);
-}
-
-static void bad_site_xml_is_refused_with_its_line(void **state)
-{
-    (void)state;
-    static const char *const cases[][2] = {
-        {"", "site.xml: line 1"},
-        {"<settings/>", "not <configuration>"},
-        {"<configuration>\n<property>\n</configuration>", "site.xml: line 3"},
-        {"<configuration>\n<include href='other.xml'/></configuration>", "line 2: only <property>"},
-        {"<configuration><property><value>1</value></property></configuration>", "no <name>"},
-        {"<configuration><property><name>a</name><Value>1</Value></property></configuration>", "lower case"},
-        {"<configuration><property name='a' value='1'><name>b</name></property></configuration>", "one name"},
-        {"<configuration><property><name>a</name><value>1<b/></value></property></configuration>",
-         "only text"},
-    };
-    for (size_t i = 0; i < SL_COUNT_OF(cases); i++) {
-        sl_error err;
-        site loaded;
-        assert_refused(load_site(&loaded, cases[i][0], &err), SL_ILLEGAL_ARGUMENT, cases[i][1]);
-        free_site(&loaded);
-    }
-}
 
 static void a_family_does_not_inherit_its_tables_attributes(void **state)
 {
@@ -264,8 +200,6 @@ static void a_table_is_disabled_before_it_is_dropped(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(site_xml_is_read_as_hadoop_reads_it),
-        cmocka_unit_test(bad_site_xml_is_refused_with_its_line),
         server_test(a_family_does_not_inherit_its_tables_attributes),
         cmocka_unit_test(the_nearest_layer_gives_a_typed_value),
         cmocka_unit_test(a_bad_setting_keeps_the_server_from_opening),

@@ -359,7 +359,9 @@ static void a_huge_file_is_not_read_to_be_refused(void **state)
     assert_file_refused(self, "HFile");
     sl_error err;
     sl_settings settings = {0};
-    assert_refusal(sl_settings_load_xml(&settings, &self->c.arena, self->files->path, &err), &err, "16 MiB");
+    assert_refusal(
+        sl_settings_load_xml(&settings, &(sl_settings){0}, &self->c.arena, self->files->path, &err), &err,
+        "16 MiB");
 }
 
 static int open_fixture(void **state)

@@ -66,9 +66,9 @@ static void a_site_file_with_too_many_settings_is_refused(void **state)
     scratch_dir dir = scratch_dir_make();
     sl_arena arena = {.memory = &sl_system_allocator};
     sl_settings settings = {0};
-    assert_refused(
-        sl_settings_load_xml(&settings, &arena, write_text(&dir, "site.xml", text_of(&xml)).text, &err),
-        SL_ILLEGAL_ARGUMENT, "at most 10000");
+    assert_refused(sl_settings_load_xml(&settings, &(sl_settings){0}, &arena,
+                                        write_text(&dir, "site.xml", text_of(&xml)).text, &err),
+                   SL_ILLEGAL_ARGUMENT, "at most 10000");
     sl_vector_free(arena.memory, &settings);
     sl_arena_free(&arena);
     sl_buffer_free(&xml);

@@ -6,4 +6,5 @@ libcore_la_SOURCES += \
 	src/engine/schema/server_config.c src/engine/schema/server_config.h \
 	src/engine/schema/settings.c src/engine/schema/settings.h \
 	src/engine/schema/site_xml.c \
-	src/engine/schema/table_config.c src/engine/schema/table_config.h
+	src/engine/schema/table_config.c src/engine/schema/table_config.h \
+	src/engine/schema/variables.c

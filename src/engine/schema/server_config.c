@@ -90,6 +90,9 @@ sl_status sl_server_config_init(sl_server_config *config, const sl_allocator *me
     for (size_t i = 0; i < layer_count; i++)
         if (layers[i] && !sl_settings_set_all(&config->settings, &config->arena, layers[i]))
             return sl_out_of_memory(err);
+    sl_status expanded = sl_settings_expand(&config->settings, &config->arena, err);
+    if (expanded != SL_OK)
+        return expanded;
     sl_lookup lookup = {.layers = {&config->settings}, .err = err};
     sl_read_known_keys(&lookup, SL_OF_SERVER, config);
     check_each_key(&lookup, config);

@@ -33,8 +33,13 @@ const char *sl_settings_get(const sl_settings *settings, const char *key);
 /* From "key=value". */
 sl_status sl_settings_assign(sl_settings *settings, sl_arena *arena, const char *assignment, sl_error *err);
 
-/* Adds the properties of an hbase-site.xml. */
-sl_status sl_settings_load_xml(sl_settings *settings, sl_arena *arena, const char *path, sl_error *err);
+/* Adds the properties of an hbase-site.xml and of what it includes. `final` gathers the keys that no later
+ * property can change. */
+sl_status sl_settings_load_xml(sl_settings *settings, sl_settings *final, sl_arena *arena, const char *path,
+                               sl_error *err);
+
+/* Replaces each ${name} by another setting, ${env.NAME} or a usual Java system property. */
+sl_status sl_settings_expand(sl_settings *settings, sl_arena *arena, sl_error *err);
 
 extern const sl_names sl_boolean_names;
 

@@ -83,6 +83,10 @@ sl_status sl_server_open_with(const sl_env *env, const char *directory, const sl
     sl_status status = server->filters ? SL_OK : sl_out_of_memory(err);
     if (status == SL_OK)
         status = sl_server_config_init(&server->opened_with, server->memory, &settings, 1, err);
+    /* With their variables, so that a recording shows nothing of the environment. */
+    if (status == SL_OK && settings &&
+        !sl_settings_set_all(&server->opened_with.settings, &server->opened_with.arena, settings))
+        status = sl_out_of_memory(err);
     if (status == SL_OK)
         status = sl_server_config_init(&server->config, server->memory, &settings, 1, err);
     if (status == SL_OK)

@@ -63,7 +63,8 @@ int sl_server_options_take(sl_server_options *options, int option, char **argv, 
             return sl_cli_misuse(usage, "%s", err.message);
         return SL_EXIT_OK;
     case SL_OPTION_CONF:
-        if (sl_settings_load_xml(&options->from_files, &options->arena, optarg, &err) != SL_OK)
+        if (sl_settings_load_xml(&options->from_files, &options->final, &options->arena, optarg, &err) !=
+            SL_OK)
             return sl_cli_fail("%s", err.message);
         return SL_EXIT_OK;
     case SL_OPTION_DIR:
@@ -94,6 +95,7 @@ void sl_server_options_free(sl_server_options *options)
 {
     sl_vector_free(options->arena.memory, &options->from_files);
     sl_vector_free(options->arena.memory, &options->from_arguments);
+    sl_vector_free(options->arena.memory, &options->final);
     sl_arena_free(&options->arena);
 }
 

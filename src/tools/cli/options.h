@@ -49,7 +49,7 @@ enum {
 /* Start with SL_NO_SERVER_OPTIONS, and free them at the end. */
 typedef struct sl_server_options {
     sl_arena arena;
-    sl_settings from_files, from_arguments;
+    sl_settings from_files, final, from_arguments;
     const char *directory;
 } sl_server_options;
 

@@ -21,7 +21,7 @@ static const char usage[] =
     "  --family NAME   the family for a header's plain names\n"
     "  --row-key NAME  the header's name for the row key; otherwise the first column\n"
     "  --header, --no-header               with --csv and LIST: whether the file has a header\n"
-    "  -Dimporttsv.separator=C             one byte; otherwise a tab, or with --csv a comma\n"
+    "  -Dimporttsv.separator=C             one byte; otherwise a tab, or with --csv as found\n"
     "  -Dimporttsv.timestamp=MS            for every cell; otherwise now\n"
     "  -Dimporttsv.skip.bad.lines=false    stop at the first bad line\n"
     "  -Dimporttsv.log.bad.lines=true      print the bad lines themselves\n"
@@ -85,6 +85,8 @@ static int run(sl_import_job *job, sl_server_options *options, const char *path)
     sl_error err;
     if (!sl_settings_set_all(&options->from_files, &options->arena, &options->from_arguments))
         return sl_cli_fail("out of memory");
+    if (sl_settings_expand(&options->from_files, &options->arena, &err) != SL_OK)
+        return sl_cli_fail("%s", err.message);
     if (sl_import_job_configure(job, &options->from_files, &err) != SL_OK)
         return sl_cli_misuse(usage, "%s", err.message);
     if (!options->directory)
