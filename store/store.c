@@ -30,7 +30,8 @@ void sl_store_free(sl_store *store)
 sl_memstore_node *sl_store_prepare(sl_store *store, const sl_cell *cell)
 {
     if (!store->memstore)
-        store->memstore = sl_memstore_new(store->context->memory, store->family.chunks);
+        store->memstore =
+            sl_memstore_new(store->context->memory, store->family.row_order, store->family.chunks);
     return store->memstore ? sl_memstore_prepare(store->memstore, cell) : NULL;
 }
 

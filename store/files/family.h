@@ -3,6 +3,7 @@
 #define STORE_FILES_FAMILY_H
 
 #include "store/base/jvm_sizes.h"
+#include "store/base/row_order.h"
 #include "store/hfile/writer.h"
 
 enum {
@@ -52,6 +53,7 @@ typedef struct sl_compaction_policy {
 typedef struct sl_family {
     char name[SL_MAX_FAMILY_SIZE + 1]; /* a legal name holds no zero byte */
     uint8_t name_size;
+    sl_row_order row_order; /* the same in all of a table's families */
     int32_t max_versions, min_versions;
     int64_t ttl_ms; /* SL_LATEST for ever */
     sl_keep_deleted keep_deleted;

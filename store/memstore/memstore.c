@@ -11,7 +11,7 @@ static sl_memstore_node *new_node(sl_arena *arena, uint8_t levels, size_t cell_s
     return node;
 }
 
-sl_memstore *sl_memstore_new(const sl_allocator *memory, sl_jvm_chunks chunks)
+sl_memstore *sl_memstore_new(const sl_allocator *memory, sl_row_order order, sl_jvm_chunks chunks)
 {
     sl_memstore *memstore = sl_alloc(memory, sizeof *memstore);
     if (!memstore)
@@ -19,6 +19,7 @@ sl_memstore *sl_memstore_new(const sl_allocator *memory, sl_jvm_chunks chunks)
     *memstore = (sl_memstore){.arena = {.memory = memory},
                               .references = 1,
                               .random = 1,
+                              .order = order,
                               .chunks = chunks,
                               .time_span = SL_EMPTY_TIME_SPAN};
     memstore->head = new_node(&memstore->arena, SL_MEMSTORE_LEVELS, 0);
@@ -67,13 +68,13 @@ sl_memstore_node *sl_memstore_prepare(sl_memstore *memstore, const sl_cell *cell
 }
 
 /* The end of the list sorts after every key, and a missing key after every node. */
-static int compare_to_key(const sl_memstore_node *node, const sl_cell *key)
+static int compare_to_key(sl_row_order order, const sl_memstore_node *node, const sl_cell *key)
 {
     if (!node || !key)
         return node ? -1 : 1;
     sl_cell cell;
     sl_memstore_node_cell(node, &cell);
-    return sl_compare_cells(&cell, key);
+    return sl_order_cells(order, &cell, key);
 }
 
 static void find_path(const sl_memstore *memstore, const sl_cell *key, sl_memstore_node **path)
@@ -81,7 +82,7 @@ static void find_path(const sl_memstore *memstore, const sl_cell *key, sl_memsto
     sl_memstore_node *node = memstore->head;
     const sl_memstore_node *too_far = NULL;
     for (int level = SL_MEMSTORE_LEVELS - 1; level >= 0; level--) {
-        while (node->next[level] != too_far && compare_to_key(node->next[level], key) < 0)
+        while (node->next[level] != too_far && compare_to_key(memstore->order, node->next[level], key) < 0)
             node = node->next[level];
         too_far = node->next[level];
         path[level] = node;
@@ -117,9 +118,11 @@ static SL_ALWAYS_INLINE place place_of(const sl_memstore *memstore, const sl_mem
         return (place){.order = node ? -1 : 1};
     sl_cell own;
     sl_memstore_node_cell(node, &own);
-    int order = sl_same_row(&own, cell) ? sl_compare_qualifiers(&own, cell) : sl_compare_rows(&own, cell);
+    int order = sl_same_row(&own, cell)
+                    ? sl_compare_qualifiers(&own, cell)
+                    : sl_order_rows(memstore->order, sl_cell_row(&own), sl_cell_row(cell));
     return order != 0 ? (place){.order = order}
-                      : (place){.order = compare_to_key(node, cell), .same_column = true};
+                      : (place){.order = compare_to_key(memstore->order, node, cell), .same_column = true};
 }
 
 void sl_memstore_insert(sl_memstore *memstore, sl_memstore_node *node)

@@ -4,8 +4,8 @@
 #define STORE_MEMSTORE_MEMSTORE_H
 
 #include "store/base/arena.h"
-#include "store/base/cell.h"
 #include "store/base/jvm_sizes.h"
+#include "store/base/row_order.h"
 
 enum {
     SL_MEMSTORE_LEVELS = 14,
@@ -26,6 +26,7 @@ typedef struct sl_memstore {
     sl_memstore_node *finger[SL_MEMSTORE_LEVELS]; /* on each level, the node at or before the last insert */
     uint64_t random;
     size_t cell_count;
+    sl_row_order order;
     sl_jvm_chunks chunks;
     int64_t heap_size; /* as HBase counts it towards a flush */
     sl_time_span time_span;
@@ -34,7 +35,7 @@ typedef struct sl_memstore {
 } sl_memstore;
 
 /* NULL when memory has run out. */
-sl_memstore *sl_memstore_new(const sl_allocator *memory, sl_jvm_chunks chunks);
+sl_memstore *sl_memstore_new(const sl_allocator *memory, sl_row_order order, sl_jvm_chunks chunks);
 
 /* Accepts NULL. It is freed once its cursors are closed too. */
 void sl_memstore_release(sl_memstore *memstore);

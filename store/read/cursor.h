@@ -7,7 +7,7 @@
 #ifndef STORE_READ_CURSOR_H
 #define STORE_READ_CURSOR_H
 
-#include "store/base/cell.h"
+#include "store/base/row_order.h"
 #include "store/base/vector.h"
 
 typedef struct sl_cursor sl_cursor; /* first member of each kind */
@@ -42,7 +42,7 @@ struct sl_cursor {
 };
 
 /* To the first cell at or after the key within its row, or else to the row before. */
-sl_status sl_cursor_seek_back(sl_cursor *cursor, const sl_cell *key, sl_error *err);
+sl_status sl_cursor_seek_back(sl_cursor *cursor, sl_row_order order, const sl_cell *key, sl_error *err);
 
 typedef SL_VECTOR(sl_cursor *) sl_cursors;
 

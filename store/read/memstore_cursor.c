@@ -19,6 +19,11 @@ typedef struct memstore_cursor {
     sl_cell cell;
 } memstore_cursor;
 
+static bool is_beyond(const memstore_cursor *self, sl_bytes row)
+{
+    return sl_order_rows(self->memstore->order, sl_cell_row(&self->cell), row) > 0;
+}
+
 /* Steps to the next visible cell. With a row, gives up at an invisible cell beyond it. */
 static inline sl_status step(memstore_cursor *self, const sl_bytes *within_row)
 {
@@ -34,7 +39,7 @@ static inline sl_status step(memstore_cursor *self, const sl_bytes *within_row)
             self->base.cell = &self->cell;
             return SL_OK;
         }
-        if (within_row && sl_compare_row_to(&self->cell, *within_row) > 0)
+        if (within_row && is_beyond(self, *within_row))
             break;
     }
     self->base.cell = NULL;
@@ -66,7 +71,7 @@ static sl_status reseek(sl_cursor *cursor, const sl_cell *key, sl_error *err)
     for (int steps = 0; node && steps < SHORT_WALK; steps++, node = node->next[0]) {
         sl_cell cell;
         sl_memstore_node_cell(node, &cell);
-        if (sl_compare_cells(&cell, key) >= 0) {
+        if (sl_order_cells(self->memstore->order, &cell, key) >= 0) {
             self->ahead = node;
             return next(cursor, err);
         }
@@ -95,7 +100,7 @@ static sl_status previous_row(sl_cursor *cursor, sl_bytes row, sl_error *err)
         row = row_of(before);
         first = sl_first_on_row(row);
         aim_at(self, &first);
-    } while (step(self, &row) == SL_END || sl_compare_row_to(&self->cell, row) > 0);
+    } while (step(self, &row) == SL_END || is_beyond(self, row));
     return SL_OK;
 }
 

@@ -1,10 +1,15 @@
 #include "store/read/merge.h"
 
+static inline int compare_rows(const sl_merge *merge, const sl_cell *a, const sl_cell *b)
+{
+    return sl_order_rows(merge->order, sl_cell_row(a), sl_cell_row(b));
+}
+
 static int compare(const sl_merge *merge, const sl_cursor *a, const sl_cursor *b)
 {
-    int order = merge->reversed ? sl_compare_rows(b->cell, a->cell) : 0;
+    int order = merge->reversed ? compare_rows(merge, b->cell, a->cell) : 0;
     if (order == 0)
-        order = sl_compare_cells(a->cell, b->cell);
+        order = sl_order_cells(merge->order, a->cell, b->cell);
     return order != 0 ? order : (a->rank < b->rank) - (a->rank > b->rank);
 }
 
@@ -46,7 +51,8 @@ static void enqueue_or_drop(sl_merge *merge, sl_cursor *cursor, bool keep)
 
 static bool leads(const sl_merge *merge, const sl_cursor *cursor)
 {
-    return merge->waiting.count == 0 || sl_compare_cells(cursor->cell, merge->waiting.items[0]->cell) < 0;
+    return merge->waiting.count == 0 ||
+           sl_order_cells(merge->order, cursor->cell, merge->waiting.items[0]->cell) < 0;
 }
 
 /* Brings the first cursor to the front, finishing lazy seeks until one leads with a real position. */
@@ -100,7 +106,7 @@ static sl_status next_reversed(sl_merge *merge, sl_error *err)
     sl_status status = cursor->ops->next(cursor, err);
     if (sl_failed(status))
         return status;
-    if (cursor->cell && sl_compare_row_to(cursor->cell, row) <= 0) {
+    if (cursor->cell && sl_order_rows(merge->order, sl_cell_row(cursor->cell), row) <= 0) {
         bool overtaken = merge->waiting.count > 0 && compare(merge, cursor, merge->waiting.items[0]) > 0;
         return overtaken ? sl_merge_requeue(merge, true, err) : SL_OK;
     }
@@ -127,13 +133,13 @@ typedef struct destination {
 
 static bool has_arrived(const sl_merge *merge, const sl_cursor *cursor, const destination *to)
 {
-    int rows = merge->reversed ? sl_compare_rows(to->key, cursor->cell) : 0;
+    int rows = merge->reversed ? compare_rows(merge, to->key, cursor->cell) : 0;
     if (rows != 0 || to->before_row)
         return rows > 0;
     /* A file's seek ignores sequence ids, so it cannot pass a cell with the very key. HBase keeps trying for
      * ever. */
     return (cursor->is_file ? sl_compare_keys(to->key, cursor->cell)
-                            : sl_compare_cells(to->key, cursor->cell)) <= 0;
+                            : sl_order_cells(merge->order, to->key, cursor->cell)) <= 0;
 }
 
 static sl_status move(const sl_merge *merge, sl_cursor *cursor, const destination *to, sl_error *err)
@@ -141,7 +147,7 @@ static sl_status move(const sl_merge *merge, sl_cursor *cursor, const destinatio
     if (to->before_row)
         return cursor->ops->previous_row(cursor, sl_cell_row(to->key), err);
     if (merge->reversed)
-        return sl_cursor_seek_back(cursor, to->key, err);
+        return sl_cursor_seek_back(cursor, merge->order, to->key, err);
     /* Putting a seek off gains nothing for the only cursor left. */
     if (to->mode != SL_SEEK_NOW && cursor->ops->seek_lazily && merge->waiting.count > 0)
         return cursor->ops->seek_lazily(cursor, to->key, true, to->mode == SL_SEEK_LAZILY_WITH_BLOOM, err);

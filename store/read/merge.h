@@ -14,11 +14,12 @@ typedef struct sl_merge {
     sl_cursor *front;   /* NULL at the end */
     sl_cursors waiting; /* a binary heap */
     sl_cursor *few[4];  /* its room, unless it needs more */
+    sl_row_order order;
     bool reversed;
 } sl_merge;
 
-/* Begins again with these cursors, where they stand. The merge starts out zeroed but for `reversed`, and
- * must not move in memory afterwards. */
+/* Begins again with these cursors, where they stand. The merge starts out zeroed but for `order` and
+ * `reversed`, and must not move in memory afterwards. */
 sl_status sl_merge_start(sl_merge *merge, const sl_allocator *memory, const sl_cursors *cursors,
                          sl_error *err);
 void sl_merge_free(sl_merge *merge, const sl_allocator *memory);

@@ -2,6 +2,7 @@
 #ifndef STORE_READ_READ_H
 #define STORE_READ_READ_H
 
+#include "store/base/row_order.h"
 #include "store/read/filter.h"
 
 /* From `min` up to but excluding `max`. */
@@ -35,11 +36,11 @@ static inline bool sl_read_is_get(const sl_read *read)
 }
 
 /* Positive for a row beyond the stop row in the read's direction, and 0 at it. */
-static inline int sl_read_compare_to_stop(const sl_read *read, const sl_cell *cell)
+static inline int sl_read_compare_to_stop(const sl_read *read, sl_row_order row_order, const sl_cell *cell)
 {
     if (read->stop.size == 0)
         return -1;
-    int order = sl_compare_row_to(cell, read->stop);
+    int order = sl_order_rows(row_order, sl_cell_row(cell), read->stop);
     return read->reversed ? -order : order;
 }
 

@@ -8,8 +8,10 @@
 
 void sl_sources_init(sl_sources *sources, sl_store *store, const sl_family_read *read, bool streaming)
 {
-    *sources = (sl_sources){
-        .store = store, .read = read, .streaming = streaming, .merge = {.reversed = read->read->reversed}};
+    *sources = (sl_sources){.store = store,
+                            .read = read,
+                            .streaming = streaming,
+                            .merge = {.order = store->family.row_order, .reversed = read->read->reversed}};
 }
 
 static const sl_allocator *memory_of(const sl_sources *sources)
@@ -73,7 +75,7 @@ static sl_status seek_cursor(const sl_sources *sources, sl_cursor *cursor, const
     sl_status status;
     if (sources->merge.reversed) {
         sl_cell target = key->row_size > 0 ? *key : sl_first_on_row(cursor->ops->last_row(cursor));
-        status = sl_cursor_seek_back(cursor, &target, err);
+        status = sl_cursor_seek_back(cursor, sources->merge.order, &target, err);
     } else if (lazily && cursor->ops->seek_lazily) {
         status = cursor->ops->seek_lazily(cursor, key, false, true, err);
     } else {

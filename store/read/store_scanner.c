@@ -151,7 +151,7 @@ static bool is_in_last_row(const sl_store_scanner *self, const sl_cell *cell)
     if (self->is_get && !read->raw)
         return true;
     /* At an inclusive stop row HBase still moves on, and reads the next row's first cell. */
-    int order = sl_read_compare_to_stop(read, cell);
+    int order = sl_read_compare_to_stop(read, self->sources.merge.order, cell);
     return order > 0 || (order == 0 && !read->include_stop);
 }
 
@@ -168,7 +168,7 @@ static sl_status go_to_next_row(sl_store_scanner *self, const sl_cell *cell, boo
 static sl_status go_to_hint(sl_store_scanner *self, const sl_cell *cell, sl_error *err)
 {
     const sl_cell *hint = sl_filter_hint(self->read.filter, cell);
-    int order = hint ? sl_compare_cells(hint, cell) : 0;
+    int order = hint ? sl_order_cells(self->sources.merge.order, hint, cell) : 0;
     if (self->read.read->reversed ? order < 0 : order > 0)
         return seek_onwards(self, hint, err);
     return sl_merge_next(&self->sources.merge, err);
@@ -337,7 +337,9 @@ static inline void take_run(sl_store_scanner *self, haul *taken, sl_scanner_cont
 static const sl_cell *key_to_leave(const sl_store_scanner *self, const sl_cell *cell,
                                    const sl_cell *transformed)
 {
-    int order = transformed->row == cell->row ? 0 : sl_compare_rows(transformed, cell);
+    int order = transformed->row == cell->row
+                    ? 0
+                    : sl_order_rows(self->sources.merge.order, sl_cell_row(transformed), sl_cell_row(cell));
     return (self->read.read->reversed ? order > 0 : order < 0) ? cell : transformed;
 }
 
@@ -411,7 +413,8 @@ static bool find_bound(const sl_store_scanner *self, sl_bytes *bound)
 {
     const sl_cursors *waiting = &self->sources.merge.waiting;
     *bound = self->read.read->stop;
-    if (waiting->count == 0 || sl_read_compare_to_stop(self->read.read, waiting->items[0]->cell) >= 0)
+    if (waiting->count == 0 ||
+        sl_read_compare_to_stop(self->read.read, SL_BYTE_ORDER, waiting->items[0]->cell) >= 0)
         return bound->size > 0;
     *bound = sl_cell_row(waiting->items[0]->cell);
     return true;

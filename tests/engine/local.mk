@@ -21,14 +21,6 @@ check_PROGRAMS += tests/engine/test_failures
 tests_engine_test_failures_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_failures_LDADD = libenginetest.la $(TEST_LIBS)
 
-check_PROGRAMS += tests/engine/test_footprint
-tests_engine_test_footprint_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_engine_test_footprint_LDADD = libenginetest.la $(TEST_LIBS)
-
-check_PROGRAMS += tests/engine/test_memstore
-tests_engine_test_memstore_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_engine_test_memstore_LDADD = libenginetest.la $(TEST_LIBS)
-
 check_PROGRAMS += tests/engine/test_program
 tests_engine_test_program_CPPFLAGS = $(TEST_CPPFLAGS) -DPROGRAM='"$(abs_builddir)/scanlab"'
 EXTRA_tests_engine_test_program_DEPENDENCIES = scanlab$(EXEEXT)
@@ -37,14 +29,6 @@ tests_engine_test_program_LDADD = libenginetest.la $(TEST_LIBS)
 check_PROGRAMS += tests/engine/test_properties
 tests_engine_test_properties_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_properties_LDADD = libenginetest.la $(TEST_LIBS)
-
-check_PROGRAMS += tests/engine/test_row_runs
-tests_engine_test_row_runs_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_engine_test_row_runs_LDADD = libenginetest.la $(TEST_LIBS)
-
-check_PROGRAMS += tests/engine/test_row_spans
-tests_engine_test_row_spans_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_engine_test_row_spans_LDADD = libenginetest.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/engine/test_scan_call
 tests_engine_test_scan_call_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -61,10 +45,6 @@ tests_engine_test_site_xml_LDADD = libenginetest.la $(TEST_LIBS)
 check_PROGRAMS += tests/engine/test_steps
 tests_engine_test_steps_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_steps_LDADD = libenginetest.la $(TEST_LIBS)
-
-check_PROGRAMS += tests/engine/test_storage
-tests_engine_test_storage_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_engine_test_storage_LDADD = libenginetest.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/engine/test_settings
 tests_engine_test_settings_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -43,7 +43,7 @@ static bool is_in_row(const sl_region_scanner *self, const sl_cell *cell)
 
 static bool is_past_the_end(const sl_region_scanner *self, const sl_cell *cell)
 {
-    int order = cell ? sl_read_compare_to_stop(self->read, cell) : 1;
+    int order = cell ? sl_read_compare_to_stop(self->read, self->essential.merge.order, cell) : 1;
     return order > 0 || (order == 0 && !self->read->include_stop);
 }
 
@@ -429,12 +429,14 @@ sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_regi
         return sl_out_of_memory(err);
     region->read_points.items[region->read_points.count++] = read_point;
     bool reversed = read.read->reversed;
+    sl_row_order order = region->stores.items[0]->family.row_order;
     *self = (sl_region_scanner){
         .region = region,
         .read = read.read,
         .read_point = read_point,
         .filter_context = {.memory = memory, .reversed = reversed, .scratch = {.memory = memory}},
-        .essential = {.merge = {.reversed = reversed}},
+        .essential = {.merge = {.order = order, .reversed = reversed}},
+        .on_demand = {.merge = {.order = order}},
         .row = {.storage = {.memory = memory}},
         .trace = read.trace};
     if (read.trace)

@@ -21,7 +21,7 @@ static int set_up(void **state)
     faulty_env_init(&self->faulty);
     self->context = (sl_store_context){.env = &self->faulty.env, .memory = &self->faulty.env.memory};
     for (size_t i = 0; i < SL_COUNT_OF(self->memstores); i++)
-        assert_non_null(self->memstores[i] = sl_memstore_new(self->context.memory,
+        assert_non_null(self->memstores[i] = sl_memstore_new(self->context.memory, SL_BYTE_ORDER,
                                                              (sl_jvm_chunks){.largest_cell = 256 * 1024}));
     return 0;
 }
@@ -213,7 +213,7 @@ static void a_reversed_merge_descends_by_row_and_ascends_within_one(void **state
     open_two(self);
     sl_cell key = sl_first_on_row(sl_text("z"));
     for (size_t i = 0; i < self->cursors.count; i++)
-        assert_ok(sl_cursor_seek_back(self->cursors.items[i], &key, &err));
+        assert_ok(sl_cursor_seek_back(self->cursors.items[i], SL_BYTE_ORDER, &key, &err));
     self->merge.reversed = true;
     start_merge(self);
     assert_ok(sl_merge_previous_row(&self->merge, sl_text("d"), &err));
