@@ -4,6 +4,8 @@ import java.util.*;
 import java.util.concurrent.*;
 import java.util.function.BiConsumer;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.*;
 import org.apache.hadoop.hbase.client.*;
@@ -124,8 +126,14 @@ final class Tables {
     Configuration conf = connection.getConfiguration();
     Map<byte[], List<Path>> families = new TreeMap<>(Bytes.BYTES_COMPARATOR);
     for (JsonElement file : Json.list(s, "files")) {
-      var copy = Files.createTempDirectory("load").resolve("hfile");
-      Path path = new Path(Files.copy(java.nio.file.Path.of(file.getAsString()), copy).toUri());
+      Path path = new Path(Files.createTempDirectory("load").resolve("copy").toUri());
+      FileSystem disk = FileSystem.getLocal(conf).getRaw();
+      FileUtil.copy(disk, new Path(file.getAsString()), disk, path, false, conf);
+      if (disk.getFileStatus(path).isDirectory()) {
+        if (Json.list(s, "files").size() > 1) throw new Unrecordable("a load of a directory with other paths");
+        BulkLoadHFiles.create(conf).bulkLoad(name, path);
+        return;
+      }
       try (HFile.Reader reader = HFile.createReader(path.getFileSystem(conf), path, conf)) {
         reader.getFirstKey().map(CellUtil::cloneFamily)
           .ifPresent(family -> families.computeIfAbsent(family, key -> new ArrayList<>()).add(path));
