@@ -11,7 +11,7 @@ AM_LIBTOOLFLAGS = --tag=disable-static
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES = src/scanlab.h
 nodist_libcore_la_SOURCES =
-libcore_la_LIBADD = $(CORE_LIBS) -lm
+libcore_la_LIBADD = $(CORE_LIBS) -lunistring -lm
 
 # Users get only what is marked SL_API.
 lib_LTLIBRARIES = libscanlab.la

@@ -53,6 +53,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scenario(increments_and_appends_build_on_the_newest_cell, "deltas.jsonl"),
+        scenario(comparators_read_short_values_as_in_hbase, "comparators.jsonl"),
         scenario(conditions_decide_and_stamp_as_in_hbase, "conditions.jsonl"),
         scenario(batches_fail_in_part_and_row_mutations_in_whole, "batches.jsonl"),
         scenario(families_have_their_own_ranges_limits_and_loading, "families.jsonl"),

@@ -32,6 +32,7 @@ void sl_filter_builder_free(sl_filter_builder *builder)
 {
     for (struct sl_filter_cleanup *cleanup = builder->cleanups; cleanup; cleanup = cleanup->earlier)
         cleanup->release(cleanup->thing);
+    sl_buffer_free(&builder->scratch);
     sl_arena_free(&builder->arena);
 }
 

@@ -14,9 +14,11 @@ struct sl_filter_builder {
     sl_filter_registry *registry;
     sl_arena arena;
     struct sl_filter_cleanup *cleanups;
-    struct sl_regex_engine *regex_engine; /* made for the first regular expression */
-    size_t room;                          /* that a running copy of the nodes takes */
-    const json_t *culprit;                /* after a failure: the innermost filter that was being built */
+    struct sl_regex_workspace *regex_workspace; /* made for the first regular expression */
+    size_t regex_size;                          /* of them all, compiled */
+    sl_buffer scratch;                          /* shared by the substring comparators */
+    size_t room;                                /* that a running copy of the nodes takes */
+    const json_t *culprit; /* after a failure: the innermost filter that was being built */
 };
 
 /* A string, at any level, is the filter language. `nesting` counts the filters around this one. */

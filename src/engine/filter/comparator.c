@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* NOLINT: for memmem */
 #include "src/engine/filter/comparator.h"
 
 #include <errno.h>
@@ -30,6 +31,8 @@ struct sl_comparison {
     sl_bytes operand;
     int64_t number; /* a long's value, a component's offset, a bit operator's first letter, or flags */
     const sl_regex *regex;
+    sl_charset *charset;
+    sl_buffer *lowered; /* the bytes that a substring was last sought in */
     sl_loaded_comparator *loaded;
 };
 
@@ -59,17 +62,35 @@ static outcome compare_null(const sl_comparison *self, const subject *given)
     return BELOW;
 }
 
+/* The byte at an offset from the part's start, which may lie outside it. */
+static uint8_t byte_at(const sl_comparison *self, const subject *given, int64_t offset)
+{
+    if (offset >= 0 && offset < (int64_t)given->bytes.size)
+        return given->bytes.data[offset];
+    const sl_cell *cell = given->cell;
+    offset += self->part >= SL_PART_FAMILY ? cell->row_size + 1 : 0;
+    offset += self->part >= SL_PART_QUALIFIER ? cell->family_size : 0;
+    offset += self->part >= SL_PART_VALUE ? cell->qualifier_size + sizeof cell->timestamp + 1 : 0;
+    return sl_unchecked_byte(cell, offset);
+}
+
+/* HBase throws an unchecked exception, which reaches the client as an IOException. */
+static outcome wrong_size(const subject *given, const char *needed)
+{
+    sl_error_set(sl_filter_failure(given->filter), SL_ILLEGAL_STATE, "%s, but found %zu in row %s", needed,
+                 given->bytes.size, sl_show(sl_cell_row(given->cell)).text);
+    return FAILED;
+}
+
 /* HBase checks the length only of a cell in an array: from a ByteBuffer it just takes eight bytes. */
 static outcome compare_long(const sl_comparison *self, const subject *given)
 {
-    if (given->bytes.size < 8 || (given->bytes.size > 8 && !given->cell->in_byte_buffer)) {
-        sl_error_set(sl_filter_failure(given->filter), SL_DO_NOT_RETRY,
-                     "a long comparator needs 8 bytes, but found %zu in row %s", given->bytes.size,
-                     sl_show(sl_cell_row(given->cell)).text);
-        return FAILED;
-    }
-    int64_t value = (int64_t)sl_load_u64(given->bytes.data);
-    return outcome_of((value > self->number) - (value < self->number));
+    if (given->bytes.size != 8 && !given->cell->in_byte_buffer)
+        return wrong_size(given, "a long comparator needs 8 bytes");
+    uint64_t bits = given->bytes.size >= 8 ? sl_load_u64(given->bytes.data) : 0;
+    for (int i = 0; i < 8 && given->bytes.size < 8; i++)
+        bits = bits << 8 | byte_at(self, given, i);
+    return outcome_of(((int64_t)bits > self->number) - ((int64_t)bits < self->number));
 }
 
 static outcome compare_bits(const sl_comparison *self, const subject *given)
@@ -85,52 +106,27 @@ static outcome compare_bits(const sl_comparison *self, const subject *given)
     return BELOW;
 }
 
-/* In an array, HBase reads on past the end of the part; from a ByteBuffer it takes a copy, and throws. */
-static int component_byte(const sl_comparison *self, const subject *given, size_t offset)
-{
-    const sl_cell *cell = given->cell;
-    if (offset < given->bytes.size)
-        return given->bytes.data[offset];
-    if (cell->in_byte_buffer || self->part == SL_PART_VALUE)
-        return -1;
-    if (self->part != SL_PART_ROW)
-        offset += (size_t)cell->row_size + 1 + (self->part == SL_PART_QUALIFIER ? cell->family_size : 0);
-    return sl_byte_from_row_start(cell, offset);
-}
-
+/* In an array, HBase reads beyond the part; from a ByteBuffer it takes a copy, and throws at its end. */
 static outcome compare_component(const sl_comparison *self, const subject *given)
 {
     for (size_t i = 0; i < self->operand.size; i++) {
-        int byte = component_byte(self, given, (size_t)self->number + i);
-        if (byte < 0) {
-            sl_error_set(sl_filter_failure(given->filter), SL_DO_NOT_RETRY,
-                         "a component comparator needs %zu bytes, but found %zu in row %s",
-                         (size_t)self->number + self->operand.size, given->bytes.size,
-                         sl_show(sl_cell_row(given->cell)).text);
-            return FAILED;
-        }
-        if (byte != self->operand.data[i])
-            return outcome_of(byte - self->operand.data[i]);
+        int64_t offset = self->number + (int64_t)i;
+        if (given->cell->in_byte_buffer && (offset < 0 || offset >= (int64_t)given->bytes.size))
+            return wrong_size(given, "a component comparator needs more bytes");
+        if (byte_at(self, given, offset) != self->operand.data[i])
+            return outcome_of(byte_at(self, given, offset) - self->operand.data[i]);
     }
     return EQUAL;
 }
 
-static uint8_t ascii_lower(uint8_t byte)
+static outcome compare_substring(const sl_comparison *self, const subject *given)
 {
-    return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
-}
-
-static outcome compare_ascii_substring(const sl_comparison *self, const subject *given)
-{
-    sl_bytes text = given->bytes, wanted = self->operand;
-    for (size_t at = 0; at + wanted.size <= text.size; at++) {
-        size_t same = 0;
-        while (same < wanted.size && ascii_lower(text.data[at + same]) == ascii_lower(wanted.data[same]))
-            same++;
-        if (same == wanted.size)
-            return EQUAL;
-    }
-    return BELOW;
+    sl_buffer *text = self->lowered;
+    sl_buffer_clear(text);
+    sl_java_lower_case(text, given->bytes);
+    if (sl_buffer_status(text, sl_filter_failure(given->filter)) != SL_OK)
+        return FAILED;
+    return memmem(text->data, text->size, self->operand.data, self->operand.size) ? EQUAL : BELOW;
 }
 
 static outcome name_row(const subject *given, sl_error *failure)
@@ -145,27 +141,28 @@ static outcome compare_regex(const sl_comparison *self, const subject *given)
     bool found = false;
     if (!failure)
         return FAILED;
-    if (sl_regex_find(self->regex, given->bytes, &found, failure) == SL_OK)
+    if (sl_regex_find(self->regex, self->charset, given->bytes, &found, failure) == SL_OK)
         return found ? EQUAL : BELOW;
     return name_row(given, failure);
 }
 
-/* Given a cell in an array, HBase has Joni search the bytes before it. Beyond ASCII, Joni's classes and case
- * differ from Java's. */
+/* Given a cell in an array, HBase has Joni search the bytes before it. */
 static outcome compare_joni(const sl_comparison *self, const subject *given)
 {
-    if (given->cell->in_byte_buffer && sl_is_ascii(given->bytes))
+    if (given->cell->in_byte_buffer)
         return compare_regex(self, given);
     sl_error *failure = sl_filter_failure(given->filter);
-    sl_error_set(failure, SL_UNSUPPORTED, "the JONI engine is not supported for %s: use the JAVA engine",
-                 given->cell->in_byte_buffer ? "text that is not ASCII"
-                                             : "a cell on the heap, where HBase searches the wrong bytes");
+    sl_error_set(failure, SL_UNSUPPORTED,
+                 "use the JAVA engine: JONI is not supported for a cell on the heap, where HBase searches "
+                 "the wrong bytes");
     return name_row(given, failure);
 }
 
 static outcome compare_decimal(const sl_comparison *self, const subject *given)
 {
     sl_error *failure = sl_filter_failure(given->filter);
+    if (given->bytes.size <= SL_DECIMAL_SCALE_SIZE)
+        return wrong_size(given, "a decimal needs at least 5 bytes");
     if (sl_decimal_check(given->bytes, failure) != SL_OK)
         return name_row(given, failure);
     return outcome_of(sl_decimal_compare(given->bytes, self->operand));
@@ -241,10 +238,7 @@ static sl_status take_name(sl_comparison *self, sl_bytes *name, sl_error *err)
 static sl_status read_component(sl_comparison *self, sl_error *err)
 {
     self->compare = compare_component;
-    sl_status status = take_number(self, true, INT32_MAX, err);
-    if (status == SL_OK && self->number < 0)
-        return sl_fail(err, SL_UNSUPPORTED, "a component's offset cannot be negative");
-    return status;
+    return take_number(self, true, INT32_MAX, err);
 }
 
 static sl_status read_bits(sl_comparison *self, sl_error *err)
@@ -256,11 +250,11 @@ static sl_status read_bits(sl_comparison *self, sl_error *err)
     return sl_fail(err, SL_ILLEGAL_ARGUMENT, "expected AND:, OR: or XOR: after bit:");
 }
 
-static sl_status read_regex(sl_comparison *self, sl_regex_syntax syntax, sl_filter_builder *builder,
-                            sl_error *err)
+static sl_status read_regex(sl_comparison *self, int32_t flags, sl_filter_builder *builder, sl_error *err)
 {
     self->compare = compare_regex;
-    return sl_regex_compile(builder, self->operand, syntax, &self->regex, err);
+    return sl_regex_compile(builder, self->operand, SL_JAVA_DOTALL | flags, SL_REGEX_VIA_CLIENT, &self->regex,
+                            err);
 }
 
 static sl_status take_flags(sl_comparison *self, sl_error *err)
@@ -275,16 +269,16 @@ static sl_status read_regex_with_flags(sl_comparison *self, sl_filter_builder *b
 {
     self->compare = compare_regex;
     sl_bytes name = {0};
-    sl_charset charset = SL_UTF_8;
     sl_status status = take_flags(self, err);
     if (status == SL_OK)
         status = take_name(self, &name, err);
     if (status == SL_OK)
-        status = sl_charset_named(name, &charset, err);
+        status = sl_charset_open(&builder->arena, name, &self->charset, err);
+    if (status == SL_OK)
+        status = sl_filter_builder_adopt(builder, sl_charset_close, self->charset, err);
     if (status != SL_OK)
         return status;
-    return sl_regex_compile_with_flags(builder, self->operand, (int32_t)self->number, SL_JAVA_ON_SERVER,
-                                       charset, &self->regex, err);
+    return sl_regex_compile(builder, self->operand, (int32_t)self->number, SL_REGEX_JAVA, &self->regex, err);
 }
 
 static sl_status read_joni(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
@@ -293,8 +287,7 @@ static sl_status read_joni(sl_comparison *self, sl_filter_builder *builder, sl_e
     sl_status status = take_flags(self, err);
     if (status != SL_OK)
         return status;
-    return sl_regex_compile_with_flags(builder, self->operand, (int32_t)self->number, SL_JAVA_BY_JONI,
-                                       SL_UTF_8, &self->regex, err);
+    return sl_regex_compile(builder, self->operand, (int32_t)self->number, SL_REGEX_JONI, &self->regex, err);
 }
 
 static sl_status read_class(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
@@ -310,16 +303,22 @@ static sl_status read_class(sl_comparison *self, sl_filter_builder *builder, sl_
 
 static sl_status read_substring(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
 {
-    self->compare = compare_ascii_substring;
-    return sl_is_ascii(self->operand) ? SL_OK : read_regex(self, SL_REGEX_SUBSTRING, builder, err);
+    self->compare = compare_substring;
+    self->lowered = &builder->scratch;
+    builder->scratch.memory = builder->arena.memory;
+    sl_buffer_clear(self->lowered);
+    sl_java_lower_case(self->lowered, self->operand);
+    self->operand = sl_buffer_bytes(self->lowered);
+    return !self->lowered->failed && sl_arena_keep(&builder->arena, &self->operand) ? SL_OK
+                                                                                    : sl_out_of_memory(err);
 }
 
 static sl_status read_comparator(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
 {
     if (take(self, "regexstring:"))
-        return read_regex(self, SL_REGEX_JAVA, builder, err);
+        return read_regex(self, 0, builder, err);
     if (take(self, "regexstringnocase:"))
-        return read_regex(self, SL_REGEX_JAVA_NO_CASE, builder, err);
+        return read_regex(self, SL_JAVA_CASE_INSENSITIVE, builder, err);
     if (take(self, "regex:"))
         return read_regex_with_flags(self, builder, err);
     if (take(self, "joni:"))

@@ -4,16 +4,15 @@
 
 #include "store/base/cell.h"
 
-/* Some of HBase's filters index a row without minding its length, and so read on through the KeyValue: family
- * length, family, qualifier, timestamp, type, value. This is the byte that they find `offset` bytes after the
- * row's start, or -1 past the value. */
-int sl_byte_from_row_start(const sl_cell *cell, size_t offset);
+/* Some of HBase's filters and comparators index a part of a cell without minding its length, and so read on
+ * through the KeyValue: row, family length, family, qualifier, timestamp, type, value. This is the byte that
+ * they find `offset` bytes after the row's start. Past the value HBase finds the next cell in memory, for
+ * which scanlab supposes one of the same sizes, filled with zeros. */
+uint8_t sl_unchecked_byte(const sl_cell *cell, int64_t offset);
 
-/* The same with 0 past the value, where HBase finds whatever the next cell left. */
 static inline uint8_t sl_unchecked_row_byte(const sl_cell *cell, size_t offset)
 {
-    int byte = offset < cell->row_size ? cell->row[offset] : sl_byte_from_row_start(cell, offset);
-    return byte < 0 ? 0 : (uint8_t)byte;
+    return offset < cell->row_size ? cell->row[offset] : sl_unchecked_byte(cell, (int64_t)offset);
 }
 
 /* HBase's row after a prefix, for reversed hints. It compares signed bytes, so it passes over 0x7F, and turns

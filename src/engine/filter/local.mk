@@ -6,9 +6,6 @@ libcore_la_SOURCES += \
 	src/engine/filter/custom.c src/engine/filter/custom.h \
 	src/engine/filter/decimal.c src/engine/filter/decimal.h \
 	src/engine/filter/fuzzy.c \
-	src/engine/filter/java_class.c \
-	src/engine/filter/java_pattern.c src/engine/filter/java_pattern.h \
-	src/engine/filter/java_reader.h \
 	src/engine/filter/java_text.c src/engine/filter/java_text.h \
 	src/engine/filter/json_text.c src/engine/filter/json_text.h \
 	src/engine/filter/keys.c src/engine/filter/keys.h \
@@ -18,6 +15,9 @@ libcore_la_SOURCES += \
 	src/engine/filter/node.c src/engine/filter/node.h \
 	src/engine/filter/plan.c src/engine/filter/plan.h \
 	src/engine/filter/regex.c src/engine/filter/regex.h \
+	src/engine/filter/regex_class.c \
+	src/engine/filter/regex_nodes.h \
+	src/engine/filter/regex_parser.c \
 	src/engine/filter/registry.c src/engine/filter/registry.h \
 	src/engine/filter/row_ranges.c \
 	src/engine/filter/row_set.c src/engine/filter/row_set.h \

@@ -118,7 +118,7 @@ static sl_filter_code single_judge(sl_filter *filter, const sl_cell *cell)
         self->found = true;
         self->matched = holds(filter, cell);
         if (sl_comparison_is_no_op(self->compare.comparison)) /* which HBase throws on only here */
-            sl_error_set(sl_filter_failure(filter), SL_DO_NOT_RETRY, "%s cannot compare with NO_OP",
+            sl_error_set(sl_filter_failure(filter), SL_ILLEGAL_STATE, "%s cannot compare with NO_OP",
                          self->compare.node.kind->name);
     }
     return self->found && !self->matched && self->latest_only ? SL_FILTER_NEXT_ROW : SL_FILTER_INCLUDE;

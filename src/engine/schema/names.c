@@ -1,7 +1,7 @@
 #include "src/engine/schema/names.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
+#include <unictype.h>
+#include <unistr.h>
 
 #include "store/base/cell.h"
 
@@ -17,15 +17,15 @@ static bool is_ascii_word(uint8_t byte)
 /* Whether all that lies beyond ASCII is letters and digits, of any script, in UTF-8. */
 static bool has_only_letters_beyond_ascii(sl_bytes name)
 {
-    int code;
-    PCRE2_SIZE where;
-    pcre2_code *pattern = pcre2_compile((PCRE2_SPTR) "^[\\x00-\\x7F\\p{L}\\p{Mc}\\p{Mn}\\p{Nd}\\p{Nl}]*\\z",
-                                        PCRE2_ZERO_TERMINATED, PCRE2_UTF, &code, &where, NULL);
-    pcre2_match_data *match = pcre2_match_data_create(1, NULL);
-    bool matches = pattern && match && pcre2_match(pattern, name.data, name.size, 0, 0, match, NULL) > 0;
-    pcre2_match_data_free(match);
-    pcre2_code_free(pattern);
-    return matches;
+    uint32_t letters = UC_CATEGORY_MASK_L | UC_CATEGORY_MASK_Mc | UC_CATEGORY_MASK_Mn | UC_CATEGORY_MASK_Nd |
+                       UC_CATEGORY_MASK_Nl;
+    for (size_t at = 0; at < name.size;) {
+        ucs4_t character;
+        at += (size_t)u8_mbtouc(&character, name.data + at, name.size - at);
+        if (character >= 0x80 && !uc_is_general_category_withtable(character, letters))
+            return false;
+    }
+    return true;
 }
 
 static sl_status check_word(sl_bytes name, const char *what, const char *punctuation, sl_error *err)

@@ -165,9 +165,10 @@ static mrb_value is_found(mrb_state *mrb, mrb_value module)
     const sl_regex *regex;
     sl_error err;
     bool found = false;
-    sl_status status = sl_regex_compile(&builder, sl_text(pattern), SL_REGEX_JAVA, &regex, &err);
+    sl_status status =
+        sl_regex_compile(&builder, sl_text(pattern), SL_JAVA_DOTALL, SL_REGEX_JAVA, &regex, &err);
     if (status == SL_OK)
-        status = sl_regex_find(regex, sl_text(text), &found, &err);
+        status = sl_regex_find(regex, NULL, sl_text(text), &found, &err);
     sl_filter_builder_free(&builder);
     if (status != SL_OK)
         mrb_raise(mrb, E_ARGUMENT_ERROR, err.message);

@@ -59,16 +59,7 @@ static void comparators_mind_what_backs_a_cell(void **state)
     b->cells[0].in_byte_buffer = true;
     assert_string_equal(trace_of(b, is_long), "fg 0");
     assert_string_equal(trace_of(b, has_component), "fg !");
-    assert_status(b->err.status, SL_DO_NOT_RETRY);
-}
-
-static void nothing_is_read_past_a_cell(void **state)
-{
-    bench *b = *state;
-    bench_load(b, "[[`r`,`f`,`q`,1,`v`]]");
-    assert_string_equal(trace_of(b, "[`ValueFilter`,`=`,`component:0:vw`]"), "fg !");
-    assert_string_equal(trace_of(b, "[`RowFilter`,`=`,`component:14:w`]"), "fg !");
-    assert_string_equal(b->err.message, "a component comparator needs 15 bytes, but found 1 in row r");
+    assert_status(b->err.status, SL_ILLEGAL_STATE);
 }
 
 static void an_and_list_keeps_its_hint_when_a_member_has_none(void **state)
@@ -127,7 +118,6 @@ int main(void)
         bench_test(random_rows_follow_the_seed),
         bench_test(a_key_only_cell_loses_its_tags_but_not_its_weight),
         bench_test(comparators_mind_what_backs_a_cell),
-        bench_test(nothing_is_read_past_a_cell),
         bench_test(an_and_list_keeps_its_hint_when_a_member_has_none),
         bench_test(a_reversed_fuzzy_filter_steps_on_where_hbase_loops),
         bench_test(each_start_has_fresh_state_and_a_retained_plan_lives_on),

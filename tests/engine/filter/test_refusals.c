@@ -1,4 +1,6 @@
 /* Bad filters, the limits, and running out of memory. */
+#include <stdio.h>
+
 #include "tests/engine/filter/trace.h"
 
 #define ILLEGAL "IllegalArgumentException"
@@ -68,15 +70,12 @@ static void a_tree_of_the_wrong_shape_is_a_bad_step(void **state)
 static void what_would_differ_from_java_is_unsupported(void **state)
 {
     static const char *const cases[][2] = {
-        {"RowFilter(=,'regexstring:(?<=a{1,2})b')", "lookbehind"},
-        {"RowFilter(=,'regexstring:(?U)a')", "flags U and c"},
-        {"RowFilter(=,'regexstring:\\p{InGreek}')", "property"},
-        {"RowFilter(=,'regexstring:\\p{javaLowerCase}')", "property"},
-        {"RowFilter(=,'regexstring:\\N{DIGIT ONE}')", "\\N{name}"},
+        {"RowFilter(=,'regexstring:(?c)a')", "CANON_EQ"},
+        {"RowFilter(=,'regexstring:\\N{LINE FEED (LF)}')", "name"},
         {"RowFilter(=,'regexstring:\\b{g}')", "\\b{g}"},
-        {"RowFilter(=,'regexstring:a{70000}')", "too big"},
-        {"RowFilter(=,'regexstring:[a&&[b]c&&d]')", "needs brackets"},
-        {"[`RowFilter`,`=`,`component:-1:a`]", "negative"},
+        {"RowFilter(=,'regexstring:[a&&&b]')", "lone &"},
+        {"[`RowFilter`,`=`,`regex:0:ISO-2022-JP:a`]", "charset"},
+        {"[`RowFilter`,`=`,`joni:0:[a&&b]`]", "use the JAVA engine"},
     };
     assert_refusals(*state, UNSUPPORTED, cases, SL_COUNT_OF(cases));
 }
@@ -164,10 +163,29 @@ static void a_runaway_match_fails_the_read(void **state)
 {
     bench *b = *state;
     bench_load(b, "[[`r`,`f`,`q`,1,`aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa?`]]");
-    assert_string_equal(trace_of(b, "ValueFilter(=,'regexstring:^(a+)+$') OR ValueFilter(=,'regexstring:a')"),
-                        "fg !");
+    assert_string_equal(
+        trace_of(b, "ValueFilter(=,'regexstring:^(a+)+\\1$') OR ValueFilter(=,'regexstring:a')"), "fg !");
     assert_status(b->err.status, SL_DO_NOT_RETRY);
-    assert_string_equal(b->err.message, "row r: pattern '^(a+)+$': match limit exceeded");
+    assert_string_equal(b->err.message,
+                        "row r: pattern '^(a+)+\\x5C1$': the match takes more than 200 million steps");
+}
+
+static void what_backtracks_for_ever_elsewhere_is_answered(void **state)
+{
+    static const char *const patterns[] = {"^(a+)+$",   "^(\\w+\\s?)*$", "(a|aa)*b",
+                                           ".*a.*a.*b", "a*?b",          "a{70000}b"};
+    bench *b = *state;
+    char value[20001];
+    memset(value, 'a', sizeof value);
+    value[sizeof value - 1] = '?';
+    bench_load(b, ONE_CELL);
+    for (size_t i = 0; i < SL_COUNT_OF(patterns); i++) {
+        b->cells[0].value_size = i < 2 || i == 5 ? 1000 : sizeof value;
+        b->cells[0].value = (const uint8_t *)value + sizeof value - b->cells[0].value_size;
+        char filter[64];
+        snprintf(filter, sizeof filter, "ValueFilter(=,'regexstring:%s')", patterns[i]);
+        assert_string_equal(trace_of(b, filter), "fg 3");
+    }
 }
 
 static void every_failed_allocation_is_reported_and_leaks_nothing(void **state)
@@ -214,6 +232,7 @@ int main(void)
         bench_test(size_stops_at_16_megabytes),
         bench_test(an_or_list_takes_10000_members),
         bench_test(a_runaway_match_fails_the_read),
+        bench_test(what_backtracks_for_ever_elsewhere_is_answered),
         bench_test(every_failed_allocation_is_reported_and_leaks_nothing),
         bench_test(a_registry_is_whole_or_absent),
     };

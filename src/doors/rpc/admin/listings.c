@@ -93,13 +93,14 @@ static sl_status keep_matches(sl_rpc_call *call, sl_bytes expression, listing *l
     const sl_regex *regex;
     sl_status status = sl_buffer_status(&pattern, &call->error);
     if (status == SL_OK)
-        status = sl_regex_compile(&builder, sl_buffer_bytes(&pattern), SL_REGEX_JAVA, &regex, &call->error);
+        status =
+            sl_regex_compile(&builder, sl_buffer_bytes(&pattern), 0, SL_REGEX_JAVA, &regex, &call->error);
     size_t kept = 0;
     for (size_t i = 0; i < list->count && status == SL_OK; i++) {
         bool found = false;
-        status = sl_regex_find(regex, sl_text(list->entries[i].name), &found, &call->error);
+        status = sl_regex_find(regex, NULL, sl_text(list->entries[i].name), &found, &call->error);
         if (status == SL_OK && !found)
-            status = sl_regex_find(regex, sl_text(list->entries[i].full_name), &found, &call->error);
+            status = sl_regex_find(regex, NULL, sl_text(list->entries[i].full_name), &found, &call->error);
         if (found)
             list->entries[kept++] = list->entries[i];
     }
