@@ -27,21 +27,6 @@ struct sl_hfile_writer {
     sl_file_summary summary;
 };
 
-sl_hfile_options sl_hfile_default_options(void)
-{
-    return (sl_hfile_options){.format = {.compression = SL_COMPRESSION_NONE, .has_sequence_ids = true},
-                              .block_size = 64 * 1024,
-                              .checksum = SL_CHECKSUM_CRC32C,
-                              .bytes_per_checksum = 16 * 1024,
-                              .index_block_size = 128 * 1024,
-                              .index_min_entries = 16,
-                              .bloom = SL_BLOOM_ROW,
-                              .delete_bloom = true,
-                              .bloom_block_size = 128 * 1024,
-                              .bloom_max_fold = 7,
-                              .bloom_error_rate = 0.01F};
-}
-
 static const char *options_problem(const sl_hfile_options *options)
 {
     if (!sl_names_get(&sl_compression_names, options->format.compression) ||

@@ -41,9 +41,6 @@ typedef struct sl_hfile_options {
     void *on_block_context;
 } sl_hfile_options;
 
-/* HBase's defaults for a store file. */
-sl_hfile_options sl_hfile_default_options(void);
-
 /* Options out of range are SL_ILLEGAL_ARGUMENT. */
 sl_status sl_hfile_check_options(const sl_hfile_options *options, sl_error *err);
 

@@ -299,7 +299,7 @@ static void assert_file_refused(fixture *self, const char *part)
 static void claim_payload(fixture *self, sl_compression compression, uint32_t size)
 {
     sl_error err;
-    sl_hfile_options options = sl_hfile_default_options();
+    sl_hfile_options options = default_file_options();
     options.format.compression = compression;
     cell_list cells = {0};
     sl_cell cell = put_cell("r", "q", sl_text("v"));

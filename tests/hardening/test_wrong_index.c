@@ -12,7 +12,7 @@ enum {
 static void write_a_row_to_a_block(const workspace *files, bool several_levels)
 {
     sl_error err;
-    sl_hfile_options options = several_levels ? small_block_options() : sl_hfile_default_options();
+    sl_hfile_options options = several_levels ? small_block_options() : default_file_options();
     options.block_size = 1;
     options.checksum = SL_CHECKSUM_NULL;
     options.bloom = SL_BLOOM_NONE;

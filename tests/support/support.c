@@ -106,3 +106,18 @@ uint64_t random_below(uint64_t *state, uint64_t bound)
     mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EBU;
     return (mixed ^ mixed >> 31) % bound;
 }
+
+sl_hfile_options default_file_options(void)
+{
+    return (sl_hfile_options){.format = {.compression = SL_COMPRESSION_NONE, .has_sequence_ids = true},
+                              .block_size = 64 * 1024,
+                              .checksum = SL_CHECKSUM_CRC32C,
+                              .bytes_per_checksum = 16 * 1024,
+                              .index_block_size = 128 * 1024,
+                              .index_min_entries = 16,
+                              .bloom = SL_BLOOM_ROW,
+                              .delete_bloom = true,
+                              .bloom_block_size = 128 * 1024,
+                              .bloom_max_fold = 7,
+                              .bloom_error_rate = 0.01F};
+}

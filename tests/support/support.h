@@ -11,6 +11,7 @@
 
 #include "store/base/bytes.h"
 #include "store/base/file.h"
+#include "store/hfile/writer.h"
 
 /* Fails with the error's message. Expects a variable `sl_error err`. */
 #define assert_ok(call)                                                          \
@@ -55,5 +56,8 @@ void scratch_dir_remove(const scratch_dir *dir);
 
 /* A seeded number below `bound`. */
 uint64_t random_below(uint64_t *state, uint64_t bound);
+
+/* HBase's defaults for a store file. */
+sl_hfile_options default_file_options(void);
 
 #endif

@@ -46,7 +46,7 @@ const sl_known_key sl_known_keys[] = {
     FAMILY("COMPRESSION_COMPACT_MINOR", is.compaction.minor_compression, NULL, "In place of `COMPRESSION_COMPACT`", COMPRESSIONS),
     FAMILY("DATA_BLOCK_ENCODING", is.file.format.encoding, "NONE", .names = &sl_encoding_names),
     FAMILY("COMPRESS_TAGS", is.file.format.compressed_tags, "true"),
-    FAMILY("BLOCKCACHE", block_cache, "true", "As in HBase, false also turns off the attributes below. Index and bloom blocks are still cached."),
+    FAMILY("BLOCKCACHE", block_cache, "true", "As in HBase, false also turns off the next five. Index and bloom blocks are still cached."),
     FAMILY("IN_MEMORY", is.cache.in_memory, "false"),
     FAMILY("CACHE_DATA_ON_WRITE", is.cache.data_on_write, "false"),
     FAMILY("CACHE_INDEX_ON_WRITE", is.cache.index_on_write, "false"),
@@ -188,6 +188,7 @@ const sl_known_key sl_known_keys[] = {
     REFUSED(SERVER, "hbase.blockcache.use.external", UNLESS("false")),
     REFUSED(SERVER, "hbase.regionserver.datatiering.enable", UNLESS("false")),
     REFUSED(SERVER, "hbase.regionserver.hlog.enabled", UNLESS("true")),
+    REFUSED(SERVER, "hbase.regionserver.nonces.enabled", UNLESS("true")),
     REFUSED(SERVER, "hbase.client.scanner.async.prefetch", UNLESS("false")),
     REFUSED(SERVER, "hbase.client.rpc.codec", CLASSES("codec.KeyValueCodec")),
     REFUSED(SERVER, "hbase.master.impl", CLASSES("master.HMaster")),
@@ -241,17 +242,17 @@ const sl_known_key sl_known_keys[] = {
         "They matter when calls overlap with each other or with a flush."),
     HARMLESS(SERVER, "hbase.regionserver.handler.* hbase.regionserver.thread.* hbase.regionserver.executor.* hbase.hstore.flusher.count hbase.hstore.open.and.close.threads.max "
         "hbase.storescanner.parallel.seek.* hbase.regionserver.throughput.* hbase.hstore.compaction.throughput.* hbase.hstore.compaction.kv.max hbase.hstore.compaction.scanner.size.limit "
-        "hbase.hfile.compaction.discharger.* hbase.hfile.prefetch.* hbase.hfile.thread.prefetch hbase.bucketcache.writer.* hbase.bucketcache.queue.* hbase.ipc.* hbase.server.thread.* "
+        "hbase.hfile.compaction.discharger.* hbase.hfile.prefetch.* hbase.hfile.thread.prefetch hbase.bucketcache.writer.* hbase.bucketcache.queue.* hbase.server.pause hbase.ipc.* hbase.server.thread.* "
         "hbase.client.pause* hbase.client.max.* hbase.client.write.buffer* hbase.client.operation.timeout hbase.rpc.write.timeout hbase.htable.* hbase.hconnection.*",
         "Threads, queues and pauses, which change only how long things take"),
     HARMLESS(SERVER, "hbase.rootdir hbase.wal.* hbase.regionserver.hlog.* hbase.regionserver.wal.* hbase.regionserver.checksum.verify hbase.store.reader.no-readahead "
         "hbase.store.file-tracker.impl hbase.hfile.drop.behind.compaction hbase.regionserver.*.pagecache.drop hbase.*.block.storage.policy hbase.locality.* hfile.pread.all.bytes.enabled "
-        "hbase.bulkload.* hbase.data.umask* dfs.* fs.*", "Where and how HBase keeps its files and its log"),
-    HARMLESS(SERVER, "hbase.hstore.compaction.date.tiered.* hbase.store.stripe.* hbase.mob.* hbase.crypto.* hbase.tinylfu.* hbase.lru.cache.heavy.eviction.* hbase.blockcache.external.class "
+        "hbase.hregion.*edits.* hbase.region.broken.* hbase.bucketcache.ioengine.errors.* hbase.bulkload.* hbase.data.umask* dfs.* fs.*", "Where and how HBase keeps its files and its log"),
+    HARMLESS(SERVER, "hbase.hstore.compaction.date.tiered.* hbase.hstore.datatiering.* hbase.hstore.custom-tiering-* hbase.store.stripe.* hbase.mob.* hbase.crypto.* hbase.tinylfu.* hbase.lru.cache.heavy.eviction.* hbase.blockcache.external.class "
         "hbase.regionserver.storefile.refresh.period hbase.region.replica.* hbase.coprocessor.abortonerror", "They tune features that are refused."),
-    HARMLESS(SERVER, "hbase.quota.* hbase.replication* hbase.snapshot.* hbase.security.* hbase.rpc.tls.* hbase.master.* hbase.zookeeper.* hbase.regionserver.slowlog.* hbase.blockcache.stats.*",
+    HARMLESS(SERVER, "hbase.quota.* hbase.replication* hbase.snapshot.* hbase.security.* hbase.rpc.tls.* hbase.master.* hbase.zookeeper.* hbase.meta.* hbase.client.meta.* hbase.balancer.* hbase.regionserver.slowlog.* hbase.blockcache.stats.*",
         "Quotas, replication, snapshots, authentication, the cluster and its monitoring, which scanlab lacks"),
-    HARMLESS(SERVER, "hbase.io.compress.* hbase.rs.evictblocksonsplit hbase.bucketcache.persist*",
+    HARMLESS(SERVER, "hbase.io.compress.* hbase.rs.evictblocksonsplit hbase.bucketcache.persist* hbase.bucketcache.block.orphan.*",
         "They move only counters that [differ already](fidelity.md#differences): with SNAPPY, LZ4 and ZSTD, after a split, and after a restart."),
     HARMLESS(SERVER, "hbase.regionserver.lease.period hbase.column.max.version hbase.bucketcache.combinedcache.enabled hbase.bucketcache.percentage.in.combinedcache io.storefile.bloom.max.keys",
         "They have no effect in HBase 2.6.4 either."),

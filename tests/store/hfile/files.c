@@ -11,7 +11,7 @@ const sl_encoding all_encodings[] = {SL_ENCODING_NONE, SL_ENCODING_PREFIX, SL_EN
 
 sl_hfile_options small_block_options(void)
 {
-    sl_hfile_options options = sl_hfile_default_options();
+    sl_hfile_options options = default_file_options();
     options.format.has_tags = options.format.compressed_tags = true;
     options.block_size = 300;
     options.index_block_size = 80;

@@ -39,7 +39,7 @@ static void write_two_cells(const workspace *work)
     marker.type = SL_DELETE_FAMILY;
     cell_list_add(&cells, &put);
     cell_list_add(&cells, &marker);
-    sl_hfile_options options = sl_hfile_default_options();
+    sl_hfile_options options = default_file_options();
     assert_ok(write_cells(&work->env, work->path, &options, &cells, &err));
     cell_list_free(&cells);
 }

@@ -190,7 +190,7 @@ static void a_flip_in_the_trailer_is_noticed_or_harmless(void **state)
 {
     const workspace *work = *state;
     const sl_hfile_options kinds[] = {
-        sl_hfile_default_options(), options_for(SL_COMPRESSION_SNAPPY, SL_ENCODING_DIFF, SL_CHECKSUM_CRC32C)};
+        default_file_options(), options_for(SL_COMPRESSION_SNAPPY, SL_ENCODING_DIFF, SL_CHECKSUM_CRC32C)};
     for (size_t i = 0; i < SL_COUNT_OF(kinds); i++) {
         sl_error err;
         sl_hfile *sound;

@@ -63,7 +63,7 @@ static void no_choice_of_options_changes_the_cells(void **state)
     const workspace *work = *state;
     for (uint64_t round = 0; round < 150; round++) {
         uint64_t seed = round;
-        sl_hfile_options options = sl_hfile_default_options();
+        sl_hfile_options options = default_file_options();
         options.format.compression = all_compressions[random_below(&seed, SL_COUNT_OF(all_compressions))];
         options.format.encoding = all_encodings[random_below(&seed, SL_COUNT_OF(all_encodings))];
         options.format.has_tags = random_below(&seed, 2);
@@ -97,7 +97,7 @@ static void a_cell_of_10_mib_fits_at_the_end_of_a_block_of_16_mib(void **state)
                             put_cell("c", "q", (sl_bytes){value, sizeof value})};
     for (size_t i = 0; i < SL_COUNT_OF(puts); i++)
         cell_list_add(&cells, &puts[i]);
-    sl_hfile_options options = sl_hfile_default_options();
+    sl_hfile_options options = default_file_options();
     options.block_size = 16 * MIB;
     options.format.encoding = SL_ENCODING_FAST_DIFF;
     /* Zeros also come closest to the best ratio that the reader believes of each codec. */

@@ -51,7 +51,7 @@ static int32_t number(const sample *one, const char *name, const char *otherwise
 
 static sl_hfile_options options_of(const sample *one)
 {
-    sl_hfile_options options = sl_hfile_default_options();
+    sl_hfile_options options = default_file_options();
     options.format = (sl_block_format){
         .compression = sl_names_find(&sl_compression_names, option(one, "codec=", "NONE")),
         .encoding = sl_names_find(&sl_encoding_names, option(one, "encoding=", "NONE")),

@@ -26,7 +26,7 @@ static void options_out_of_range_are_refused(void **state)
     const workspace *work = *state;
     sl_hfile_options bad[13];
     for (size_t i = 0; i < SL_COUNT_OF(bad); i++)
-        bad[i] = sl_hfile_default_options();
+        bad[i] = default_file_options();
     bad[0].format.compression = 0;
     bad[1].block_size = -1;
     bad[2].bytes_per_checksum = SL_BLOCK_HEADER_SIZE - 1;
@@ -94,7 +94,7 @@ static void cells_that_would_not_read_back_are_refused(void **state)
 static void a_file_that_is_already_there_is_left_alone(void **state)
 {
     const workspace *work = *state;
-    sl_hfile_options options = sl_hfile_default_options();
+    sl_hfile_options options = default_file_options();
     sl_hfile_writer *writer;
     save_file(work->path, sl_text("precious"));
     assert_status(sl_hfile_writer_open(&work->env, work->path, &options, &writer, NULL), SL_IO);
@@ -114,7 +114,7 @@ static void the_file_info_sums_up_the_cells(void **state)
     cells[1].timestamp = 30;
     cells[1].sequence_id = 17;
     cells[2].timestamp = 20;
-    sl_hfile_options options = sl_hfile_default_options();
+    sl_hfile_options options = default_file_options();
     sl_hfile_writer *writer = open_writer(work, &options);
     for (size_t i = 0; i < SL_COUNT_OF(cells); i++)
         assert_ok(sl_hfile_writer_add(writer, &cells[i], &err));
@@ -153,7 +153,7 @@ static void a_bloom_filter_turns_away_most_rows_that_it_lacks(void **state)
 {
     const workspace *work = *state;
     sl_error err;
-    sl_hfile_options options = sl_hfile_default_options();
+    sl_hfile_options options = default_file_options();
     options.bloom_block_size = 1024;
     cell_list even = numbered_rows(3000, 2), all = numbered_rows(6000, 1);
     assert_ok(write_cells(&work->env, work->path, &options, &even, &err));
@@ -226,7 +226,7 @@ static void cells_cost_no_allocation_or_write_of_their_own(void **state)
     const workspace *work = *state;
     sl_error err;
     cell_list cells = numbered_rows(50000, 1);
-    sl_hfile_options options = sl_hfile_default_options();
+    sl_hfile_options options = default_file_options();
     options.block_size = 1024;
     for (size_t i = 0; i < SL_COUNT_OF(all_encodings); i++) {
         faulty_env counted;
