@@ -20,7 +20,7 @@ static const struct usual {
 typedef struct fit {
     size_t points; /* one for each record that it divides, and one more if into the listed columns */
     size_t fewest; /* that such a record has of it */
-    size_t spaced, unspaced; /* fields after it, by how they start */
+    size_t spaced, unspaced; /* unquoted fields after it, by how they start */
 } fit;
 
 static int compare(fit a, fit b)
@@ -45,7 +45,7 @@ static fit measure(sl_bytes text, uint8_t separator, size_t columns)
         uint8_t byte = i < text.size ? text.data[i] : '\n';
         if (byte == '"')
             quoted = !quoted && quote_opens_after(before, separator);
-        if (after_separator && byte != '\n' && byte != '\r')
+        if (after_separator && byte != '\n' && byte != '\r' && byte != '"')
             ++*(byte == ' ' ? &found.spaced : &found.unspaced);
         after_separator = !quoted && byte == separator;
         count += after_separator;

@@ -64,6 +64,7 @@ static void separators_inside_values_do_not_mislead(void **state)
         {{LISTED, "\"a\";\"b,c,d\";\"e\"\n", ""}, "a f:city@5=e\na f:name@5=b,c,d\n"},
         {{LISTED, "a\tb,c\td,e\n", ""}, "a f:city@5=d,e\na f:name@5=b,c\n"},
         {{LISTED, "a, \"b, c\", d\n", "with spaces around"}, "a f:city@5=d\na f:name@5=b, c\n"},
+        {{"--family f", "id, x, y\na,\"b, c\", d\n", ""}, "a f:x@5=b, c\na f:y@5=d\n"},
         {{LISTED "-Dimporttsv.separator=, ", "a, b, c\n", ""}, "a f:city@5= c\na f:name@5= b\n"},
         {{LISTED, "a;5\" disk;say \"hi\"\n", ""}, "a f:city@5=say \"hi\"\na f:name@5=5\" disk\n"},
         {{LISTED SEMICOLON, "1;1,5;2,5\n", ""}, "1 f:city@5=2,5\n1 f:name@5=1,5\n"},

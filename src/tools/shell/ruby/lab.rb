@@ -57,7 +57,7 @@ module Shell
       nil
     end
 
-    command :scanlab, :bulk_load, "Copies HFiles into a table, all or none.\n\n  bulk_load 't', 'a.hfile', 'b.hfile'\n"
+    command :scanlab, :bulk_load, "Copies HFiles or a job's output into a table.\n\n  bulk_load 't', 'a.hfile', 'output'\n"
     def bulk_load(table, path, *more_paths)
       silent_step(:bulk_load, table, files: [path, more_paths].flatten)
     end
