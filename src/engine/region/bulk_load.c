@@ -34,8 +34,9 @@ static sl_status place_cell(void *context, const sl_cell *cell, sl_error *err)
     while (self->regions[self->region]->end.size > 0 &&
            sl_compare_row_to(cell, self->regions[self->region]->end) >= 0)
         self->region++;
-    const piece *last = self->pieces.count > 0 ? &self->pieces.items[self->pieces.count - 1] : NULL;
-    if (last && last->file == file && last->region == self->region)
+    size_t count = self->pieces.count;
+    if (count > 0 && self->pieces.items[count - 1].file == file &&
+        self->pieces.items[count - 1].region == self->region)
         return SL_OK;
     piece next = {.file = file, .region = self->region};
     return sl_vector_push(self->stores->memory, &self->pieces, next) ? SL_OK : sl_out_of_memory(err);
