@@ -6,7 +6,7 @@
 /* One row a line. */
 /* clang-format off */
 #define TYPE_OF(field) _Generic((field), bool: SL_KEY_BOOL, int32_t: SL_KEY_INT, int64_t: SL_KEY_LONG, float: SL_KEY_FLOAT, const char *: SL_KEY_TEXT, unsigned: SL_KEY_NAME)
-#define OBEYED(of, holder, key, field, ...) {of, key, TYPE_OF(((holder *)0)->field), offsetof(holder, field), .otherwise = __VA_ARGS__}
+#define OBEYED(of, holder, key, field, ...) {key, of, TYPE_OF(((holder *)0)->field), offsetof(holder, field), .otherwise = __VA_ARGS__}
 #define LIST(...) {(const char *const[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *)}
 #define NAMES(...) &(const sl_names)LIST(__VA_ARGS__)
 #define CLASSES(...) .is_class = true, .names = NAMES(__VA_ARGS__)
@@ -15,10 +15,10 @@
 #define SERVER(...) OBEYED(SL_OF_SERVER, sl_server_config, __VA_ARGS__)
 #define TABLE(...) OBEYED(SL_OF_TABLE, sl_table_config, __VA_ARGS__)
 #define FAMILY(...) OBEYED(SL_OF_FAMILY, sl_family_settings, __VA_ARGS__)
-#define COPROCESSORS(key) {SL_OF_SERVER, key, .type = SL_KEY_COPROCESSORS}
-#define REFUSED(of, key, ...) {SL_OF_##of, key, .type = SL_KEY_REFUSED, __VA_ARGS__}
+#define COPROCESSORS(key) {key, SL_OF_SERVER, .type = SL_KEY_COPROCESSORS}
+#define REFUSED(of, key, ...) {key, SL_OF_##of, .type = SL_KEY_REFUSED, __VA_ARGS__}
 #define UNLESS(...) .names = NAMES(__VA_ARGS__)
-#define HARMLESS(of, keys, why) {SL_OF_##of, keys, .type = SL_KEY_HARMLESS, .note = (why)}
+#define HARMLESS(of, keys, why) {keys, SL_OF_##of, .type = SL_KEY_HARMLESS, .note = (why)}
 
 const sl_names sl_durability_names = LIST("USE_DEFAULT", "SKIP_WAL", "ASYNC_WAL", "SYNC_WAL", "FSYNC_WAL");
 

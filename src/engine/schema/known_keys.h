@@ -26,8 +26,8 @@ typedef enum sl_key_type {
 } sl_key_type;
 
 typedef struct sl_known_key {
-    sl_key_scope scope;
     const char *name;
+    sl_key_scope scope;
     sl_key_type type;
     size_t offset;
     const char *otherwise; /* NULL leaves the field as it was, so a later row can override an earlier one */
