@@ -1,7 +1,7 @@
 #include "src/observe/describe.h"
 
-#include "src/engine/filter/json_text.h"
 #include "src/observe/explanation.h"
+#include "src/observe/json_text.h"
 #include "src/observe/text.h"
 
 /* Builds JSON, and remembers whether any of it failed. */

@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	src/observe/explanation.c src/observe/explanation.h \
 	src/observe/hazards.c src/observe/hazards.h \
 	src/observe/history.c src/observe/history.h \
+	src/observe/json_text.c src/observe/json_text.h \
 	src/observe/shake.c src/observe/shake.h \
 	src/observe/text.c src/observe/text.h \
 	src/observe/warnings.c src/observe/warnings.h \

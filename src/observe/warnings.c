@@ -163,18 +163,13 @@ static void check_size(sl_warnings *self, const sl_cache_config *cache)
 json_t *sl_scan_warnings(const sl_server *server, const sl_table *table, const sl_scan *scan,
                          const sl_filter_plan *filter)
 {
-    sl_warnings self = {
-        .table = table, .scan = scan, .found = json_array(), .scratch = {.memory = server->memory}};
+    sl_warnings self = {.table = table, .scan = scan, .found = json_array(), .memory = server->memory};
     find_regions(&self);
     check_bounds(&self);
     check_batch(&self);
-    json_t *tree = filter ? sl_filter_plan_tree(filter) : NULL;
-    if (tree)
-        sl_check_filter(&self, tree);
+    if (filter)
+        sl_check_filter(&self, sl_filter_plan_description(filter));
     check_size(&self, &server->config.cache);
-    self.failed |= (filter && !tree) || self.scratch.failed;
-    json_decref(tree);
-    sl_buffer_free(&self.scratch);
     if (!self.failed)
         return self.found;
     json_decref(self.found);

@@ -1,13 +1,16 @@
-/* The warnings on a scan's filter, read from its tree. */
+/* The warnings on a scan's filter, read from its description. */
 #include <stdlib.h>
 
-#include "src/engine/filter/builder.h"
+#include "src/engine/filter/java_text.h"
 #include "src/observe/warnings_found.h"
 
 enum {
     LONG_LIST_OF_KEYS = 10,
     LONGEST_LIST_COMPARED = 100, /* of an AND, whose members are compared in pairs */
 };
+
+typedef sl_filter_description description;
+typedef SL_VECTOR(const description *) filter_list;
 
 #define COLUMN_TESTS " SingleColumnValueFilter SingleColumnValueExcludeFilter "
 #define WRAPPERS " AND OR SKIP WHILE "
@@ -21,34 +24,19 @@ enum {
     " FamilyFilter QualifierFilter ValueFilter ColumnRangeFilter ColumnPaginationFilter FirstKeyOnlyFilter " \
     "KeyOnlyFilter TimestampsFilter ColumnValueFilter RandomRowFilter" COLUMN_PREFIXES
 
-static const char *text_at(const json_t *tree, size_t index)
+static const char *name_of(const description *filter)
 {
-    const char *text = json_string_value(json_array_get(tree, index));
-    return text ? text : "";
+    return (const char *)filter->name.data;
 }
 
-/* `names` has a space on both sides of each. */
-static bool is_one_of(const json_t *tree, const char *names)
+static bool is_one_of(const description *filter, const char *names)
 {
-    const char *name = text_at(tree, 0);
-    size_t size = strlen(name);
-    for (const char *at = names; size > 0 && (at = strstr(at + 1, name));)
-        if (at[-1] == ' ' && at[size] == ' ')
-            return true;
-    return false;
+    return filter->form == SL_FILTER_NAMED && sl_name_is_listed(name_of(filter), names, false);
 }
 
-/* Two of a tree's strings as bytes, which last until the next call. */
-static void unescape_two(sl_warnings *self, const json_t *a, const json_t *b, sl_bytes out[2])
+static bool tests_equality(const description *filter, sl_comparator_type type)
 {
-    sl_buffer *scratch = &self->scratch;
-    scratch->size = 0;
-    sl_buffer_reserve(scratch, 1);
-    sl_unescape(scratch, sl_filter_json_text(a));
-    size_t first = scratch->size;
-    sl_unescape(scratch, sl_filter_json_text(b));
-    out[0] = (sl_bytes){scratch->data, first};
-    out[1] = (sl_bytes){scratch->data ? scratch->data + first : NULL, scratch->size - first};
+    return sl_bytes_equal(filter->at[0].bytes, sl_text("=")) && filter->at[1].comparator->type == type;
 }
 
 static bool selects(const sl_scan *scan, sl_bytes family, sl_bytes qualifier)
@@ -60,85 +48,71 @@ static bool selects(const sl_scan *scan, sl_bytes family, sl_bytes qualifier)
                                                    asked->qualifiers.count, sizeof qualifier, sl_bytes_order);
 }
 
-static void check_column_test(sl_warnings *self, const json_t *test)
+static void check_column_test(sl_warnings *self, const description *test)
 {
-    sl_bytes column[2];
-    unescape_two(self, json_array_get(test, 1), json_array_get(test, 2), column);
+    sl_bytes column[2] = {test->at[0].bytes, test->at[1].bytes};
     sl_shown family = sl_show(column[0]), qualifier = sl_show(column[1]);
-    bool drops_if_missing = json_is_true(json_array_get(test, 5));
+    bool drops_if_missing = sl_filter_flag(test, 4, false);
     if (drops_if_missing && (self->scan->load_on_demand || !self->scan->sets_load_on_demand))
         self->tested_store = sl_region_store(self->table->regions.items[0], column[0]);
     const char *outcome = drops_if_missing ? "drops every row" : "passes every row";
     if (!sl_region_store(self->table->regions.items[0], column[0]))
         sl_warn(self, "column_not_selected",
                 "%s tests %s:%s, but the table has no family \"%s\", so it %s. Correct the family's name.",
-                text_at(test, 0), family.text, qualifier.text, family.text, outcome);
+                name_of(test), family.text, qualifier.text, family.text, outcome);
     else if (!selects(self->scan, column[0], column[1]))
         sl_warn(self, "column_not_selected",
                 "%s tests %s:%s, which the scan does not select, so it %s. Add that column to the scan; "
                 "SingleColumnValueExcludeFilter keeps it out of the results.",
-                text_at(test, 0), family.text, qualifier.text, outcome);
+                name_of(test), family.text, qualifier.text, outcome);
     /* Comparing with null is the usual way to ask for just those rows. */
-    else if (!drops_if_missing && strcmp(text_at(test, 4), "null:") != 0)
+    else if (!drops_if_missing && test->at[3].comparator->type != SL_NULL_COMPARATOR)
         sl_warn(
             self, "column_may_be_missing",
             "%s also passes every row that has no %s:%s. To drop those, call setFilterIfMissing(true), or "
             "in the filter language add the arguments true, true.",
-            text_at(test, 0), family.text, qualifier.text);
+            name_of(test), family.text, qualifier.text);
 }
 
-static bool prefixes_can_meet(sl_warnings *self, const json_t *a, const json_t *b)
+static bool prefixes_can_meet(const description *a, const description *b)
 {
-    size_t pairs = (json_array_size(a) - 1) * (json_array_size(b) - 1);
+    size_t pairs = a->count * b->count;
     if (pairs > (size_t)LONGEST_LIST_COMPARED * LONGEST_LIST_COMPARED || pairs == 0)
         return true;
-    for (size_t i = 1; i < json_array_size(a); i++) {
-        for (size_t j = 1; j < json_array_size(b); j++) {
-            sl_bytes two[2];
-            unescape_two(self, json_array_get(a, i), json_array_get(b, j), two);
-            if (sl_bytes_start_with(two[0], two[1]) || sl_bytes_start_with(two[1], two[0]))
+    for (size_t i = 0; i < a->count; i++)
+        for (size_t j = 0; j < b->count; j++)
+            if (sl_bytes_start_with(a->at[i].bytes, b->at[j].bytes) ||
+                sl_bytes_start_with(b->at[j].bytes, a->at[i].bytes))
                 return true;
-        }
-    }
     return false;
 }
 
-static bool lacks_prefix(sl_warnings *self, const json_t *filter, const json_t *qualifier)
+static bool lacks_prefix(const description *filter, sl_bytes qualifier)
 {
-    for (size_t i = 1; i < json_array_size(filter); i++) {
-        sl_bytes two[2];
-        unescape_two(self, qualifier, json_array_get(filter, i), two);
-        if (sl_bytes_start_with(two[0], two[1]))
+    for (size_t i = 0; i < filter->count; i++)
+        if (sl_bytes_start_with(qualifier, filter->at[i].bytes))
             return false;
-    }
-    return json_array_size(filter) > 1;
+    return filter->count > 0;
 }
 
 /* `side` is -1 for a ColumnRangeFilter's lower bound, and 1 for its upper. */
-static bool is_beyond(sl_warnings *self, const json_t *range, size_t bound, int side, const json_t *qualifier)
+static bool is_beyond(const description *range, size_t bound, int side, sl_bytes qualifier)
 {
-    if (!json_is_string(json_array_get(range, bound)))
-        return false;
-    sl_bytes two[2];
-    unescape_two(self, qualifier, json_array_get(range, bound), two);
-    int order = side * sl_bytes_compare(two[0], two[1]);
-    return order > 0 || (order == 0 && !json_is_true(json_array_get(range, bound + 1)));
+    int order = side * sl_bytes_compare(qualifier, range->at[bound].bytes);
+    return range->at[bound].type != SL_ARGUMENT_NULL &&
+           (order > 0 || (order == 0 && !sl_filter_flag(range, bound + 1, false)));
 }
 
-static bool wants_only_another(sl_warnings *self, const json_t *filter, const json_t *name)
+static bool wants_only_another(const description *filter, sl_bytes name)
 {
-    static const char kind[] = "binary:";
-    sl_bytes two[2];
-    unescape_two(self, json_array_get(filter, 2), name, two);
-    return strcmp(text_at(filter, 1), "=") == 0 && sl_bytes_start_with(two[0], sl_text(kind)) &&
-           !sl_bytes_equal((sl_bytes){two[0].data + strlen(kind), two[0].size - strlen(kind)}, two[1]);
+    return tests_equality(filter, SL_BINARY_COMPARATOR) &&
+           !sl_bytes_equal(filter->at[1].comparator->operand, name);
 }
 
 /* Whether the scan has no column that sorts before the tested one. */
-static bool selects_it_first(sl_warnings *self, const json_t *test)
+static bool selects_it_first(sl_warnings *self, const description *test)
 {
-    sl_bytes column[2];
-    unescape_two(self, json_array_get(test, 1), json_array_get(test, 2), column);
+    sl_bytes column[2] = {test->at[0].bytes, test->at[1].bytes};
     const sl_region *region = self->table->regions.items[0];
     for (size_t i = 0; i < region->stores.count; i++) {
         sl_bytes family = sl_family_name(&region->stores.items[i]->family);
@@ -155,81 +129,82 @@ static bool selects_it_first(sl_warnings *self, const json_t *test)
 }
 
 /* An AND stops at the first member that skips a cell, and moves on as far as any member asks. */
-static bool hides_column(sl_warnings *self, const json_t *filter, const json_t *test, bool filter_is_first)
+static bool hides_column(sl_warnings *self, const description *filter, const description *test,
+                         bool filter_is_first)
 {
-    const json_t *qualifier = json_array_get(test, 2);
+    sl_bytes qualifier = test->at[1].bytes;
     if (is_one_of(filter, COLUMN_PREFIXES))
-        return lacks_prefix(self, filter, qualifier);
+        return lacks_prefix(filter, qualifier);
     if (is_one_of(filter, " ColumnRangeFilter "))
-        return is_beyond(self, filter, 1, -1, qualifier) || is_beyond(self, filter, 3, 1, qualifier);
+        return is_beyond(filter, 0, -1, qualifier) || is_beyond(filter, 2, 1, qualifier);
     if (is_one_of(filter, " FamilyFilter "))
-        return wants_only_another(self, filter, json_array_get(test, 1));
+        return wants_only_another(filter, test->at[0].bytes);
     if (is_one_of(filter, " QualifierFilter "))
-        return filter_is_first && wants_only_another(self, filter, qualifier);
+        return filter_is_first && wants_only_another(filter, qualifier);
     return is_one_of(filter, " FirstKeyOnlyFilter ColumnPaginationFilter ") && !selects_it_first(self, test);
 }
 
-static bool drops_rows_late(const json_t *tree)
+static bool drops_rows_late(const description *filter)
 {
-    if (!is_one_of(tree, " AND OR "))
-        return !is_one_of(tree, " WHILE ColumnCountGetFilter DependentColumnFilter" KEY_FILTERS CELL_FILTERS);
-    for (size_t i = 1; i < json_array_size(tree); i++)
-        if (drops_rows_late(json_array_get(tree, i)))
+    if (!is_one_of(filter, " AND OR "))
+        return !is_one_of(filter,
+                          " WHILE ColumnCountGetFilter DependentColumnFilter" KEY_FILTERS CELL_FILTERS);
+    for (size_t i = 0; i < filter->count; i++)
+        if (drops_rows_late(filter->at[i].inner))
             return true;
     return false;
 }
 
-static void check_pair(sl_warnings *self, const json_t *first, const json_t *later)
+static void check_pair(sl_warnings *self, const description *first, const description *later)
 {
     if (is_one_of(first, COLUMN_PREFIXES) && is_one_of(later, COLUMN_PREFIXES) &&
-        !prefixes_can_meet(self, first, later))
+        !prefixes_can_meet(first, later))
         sl_warn(
             self, "anded_column_prefixes",
             "No cell passes this AND: no column begins with both \"%.100s\" and \"%.100s\". Put the prefixes "
             "in one MultipleColumnPrefixFilter, or select the columns.",
-            sl_show(sl_text(text_at(first, 1))).text, sl_show(sl_text(text_at(later, 1))).text);
+            sl_show(first->at[0].bytes).text, sl_show(later->at[0].bytes).text);
     if (is_one_of(first, " PageFilter ") && drops_rows_late(later))
         sl_warn(
             self, "page_filter_first",
-            "PageFilter stands before %s, so it also counts rows which that then drops, and the page comes "
+            "PageFilter stands before %s%s, so it also counts rows which that then drops, and the page comes "
             "out short. Put it last in the list, or use the scan's limit.",
-            sl_show(sl_text(text_at(later, 0))).text);
-    const json_t *test = is_one_of(first, COLUMN_TESTS) ? first : later,
-                 *other = test == first ? later : first;
+            later->form == SL_FILTER_CLASS ? SL_CLASS_PREFIX : "", sl_show(later->name).text);
+    const description *test = is_one_of(first, COLUMN_TESTS) ? first : later,
+                      *other = test == first ? later : first;
     if (is_one_of(test, COLUMN_TESTS) && hides_column(self, other, test, other == first))
         sl_warn(self, "column_hidden",
                 "%s can keep %s from seeing its column, which then counts as missing. Select the "
                 "columns with the scan instead, the tested one among them.",
-                text_at(other, 0), text_at(test, 0));
+                name_of(other), name_of(test));
 }
 
 /* The members of a list, and of lists of the same kind within it. */
-static void flatten(sl_warnings *self, const json_t *list, json_t *members)
+static void flatten(sl_warnings *self, const description *list, filter_list *members)
 {
-    for (size_t i = 1; i < json_array_size(list); i++) {
-        json_t *member = json_array_get(list, i);
-        if (strcmp(text_at(member, 0), text_at(list, 0)) == 0)
+    for (size_t i = 0; i < list->count; i++) {
+        const description *member = list->at[i].inner;
+        if (is_one_of(member, name_of(list)))
             flatten(self, member, members);
         else
-            self->failed |= json_array_append(members, member) != 0;
+            self->failed |= !sl_vector_push(self->memory, members, member);
     }
 }
 
-static void check_and(sl_warnings *self, const json_t *members)
+static void check_and(sl_warnings *self, const filter_list *members)
 {
-    for (size_t later = 1; later < json_array_size(members) && later < LONGEST_LIST_COMPARED; later++)
+    for (size_t later = 1; later < members->count && later < LONGEST_LIST_COMPARED; later++)
         for (size_t first = 0; first < later; first++)
-            check_pair(self, json_array_get(members, first), json_array_get(members, later));
+            check_pair(self, members->items[first], members->items[later]);
 }
 
-static void check_or(sl_warnings *self, const json_t *members)
+static void check_or(sl_warnings *self, const filter_list *members)
 {
     size_t keys = 0;
-    for (size_t i = 0; i < json_array_size(members); i++) {
-        const json_t *member = json_array_get(members, i);
-        keys += is_one_of(member, " RowFilter ") && strcmp(text_at(member, 1), "=") == 0 &&
-                sl_bytes_start_with(sl_text(text_at(member, 2)), sl_text("binary"));
-    }
+    for (size_t i = 0; i < members->count; i++)
+        keys += is_one_of(members->items[i], " RowFilter ") &&
+                (tests_equality(members->items[i], SL_BINARY_COMPARATOR) ||
+                 tests_equality(members->items[i], SL_BINARY_PREFIX_COMPARATOR));
     if (keys >= LONG_LIST_OF_KEYS)
         sl_warn(self, "long_or_of_row_keys",
                 "An OR of %zu RowFilters reads every row in the range, and compares it with each key. Use "
@@ -237,9 +212,9 @@ static void check_or(sl_warnings *self, const json_t *members)
                 keys);
 }
 
-static void check_page(sl_warnings *self, const json_t *filter)
+static void check_page(sl_warnings *self, const description *filter)
 {
-    json_int_t size = json_integer_value(json_array_get(filter, 1));
+    int64_t size = filter->at[0].integer;
     if (self->region_count > 1 && (self->scan->limit <= 0 || self->scan->limit > size))
         sl_warn(
             self, "page_filter_over_regions",
@@ -248,25 +223,25 @@ static void check_page(sl_warnings *self, const json_t *filter)
             (long long)size, self->region_count);
 }
 
-void sl_check_filter(sl_warnings *self, const json_t *tree)
+void sl_check_filter(sl_warnings *self, const description *filter)
 {
-    if (is_one_of(tree, COLUMN_TESTS))
-        check_column_test(self, tree);
-    else if (is_one_of(tree, " PageFilter "))
-        check_page(self, tree);
+    if (is_one_of(filter, COLUMN_TESTS))
+        check_column_test(self, filter);
+    else if (is_one_of(filter, " PageFilter "))
+        check_page(self, filter);
     self->seeks_in_rows |=
-        is_one_of(tree, " FirstKeyOnlyFilter ColumnRangeFilter ColumnPaginationFilter" COLUMN_PREFIXES);
+        is_one_of(filter, " FirstKeyOnlyFilter ColumnRangeFilter ColumnPaginationFilter" COLUMN_PREFIXES);
     self->may_pass_blocks_by |=
-        !is_one_of(tree, " AND OR SKIP RowFilter DependentColumnFilter" COLUMN_TESTS CELL_FILTERS);
-    if (!is_one_of(tree, WRAPPERS))
+        !is_one_of(filter, " AND OR SKIP RowFilter DependentColumnFilter" COLUMN_TESTS CELL_FILTERS);
+    if (!is_one_of(filter, WRAPPERS))
         return;
-    json_t *members = json_array();
-    flatten(self, tree, members);
-    if (is_one_of(tree, " AND "))
-        check_and(self, members);
-    else if (is_one_of(tree, " OR "))
-        check_or(self, members);
-    for (size_t i = 0; i < json_array_size(members); i++)
-        sl_check_filter(self, json_array_get(members, i));
-    json_decref(members);
+    filter_list members = {0};
+    flatten(self, filter, &members);
+    if (is_one_of(filter, " AND "))
+        check_and(self, &members);
+    else if (is_one_of(filter, " OR "))
+        check_or(self, &members);
+    for (size_t i = 0; i < members.count; i++)
+        sl_check_filter(self, members.items[i]);
+    sl_vector_free(self->memory, &members);
 }

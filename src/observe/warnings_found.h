@@ -12,13 +12,13 @@ typedef struct sl_warnings {
     bool seeks_in_rows;           /* its filter can skip the rest of a row */
     const sl_store *tested_store; /* if set, other families may be read only for the rows that pass */
     json_t *found;
-    sl_buffer scratch;
+    const sl_allocator *memory;
     bool failed;
 } sl_warnings;
 
 /* Only the first of each name is kept. */
 void sl_warn(sl_warnings *self, const char *name, const char *format, ...) SL_PRINTF(3, 4);
 
-void sl_check_filter(sl_warnings *self, const json_t *tree);
+void sl_check_filter(sl_warnings *self, const sl_filter_description *filter);
 
 #endif

@@ -32,7 +32,6 @@ typedef struct sl_filter_ops {
     void (*edit_row)(sl_filter *filter, sl_cell **cells, size_t *count);
     bool (*drops_row)(sl_filter *filter);                     /* filterRow */
     bool (*needs_family)(sl_filter *filter, sl_bytes family); /* isFamilyEssential */
-    void (*free)(sl_filter *filter);                          /* never NULL */
 } sl_filter_ops;
 
 struct sl_filter {
@@ -101,13 +100,6 @@ static inline bool sl_filter_drops_row(sl_filter *filter)
 static inline bool sl_filter_needs_family(sl_filter *filter, sl_bytes family)
 {
     return !filter->ops->needs_family || filter->ops->needs_family(filter, family);
-}
-
-/* Accepts NULL. */
-static inline void sl_filter_free(sl_filter *filter)
-{
-    if (filter)
-        filter->ops->free(filter);
 }
 
 /* SL_OK, or the failure that a step has recorded. Accepts NULL. */

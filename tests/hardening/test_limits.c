@@ -104,12 +104,11 @@ static void steps_past_a_limit_are_refused(void **state)
         {SCAN, "['AND',", 101, "['KeyOnlyFilter']", "]", "}", "100"},
         {SCAN "['RowFilter','=','regexstring:", "(", 101, "a", ")", "']}", "nest"},
         {SCAN "['RowFilter','=','regexstring:", "[", 100000, "a", "]", "']}", "nest"},
-        {SCAN "['RowFilter','=','regexstring:", "a", 100000, "']}", .refusal = "too large"},
+        {SCAN "['RowFilter','=','regexstring:", "a", MIB + 1, "']}", .refusal = "too large"},
         {SCAN "['RowFilter','=','regexstring:", "a", 15 * MIB, "']}", .refusal = "too large"},
-        {SCAN "['OR',", "['RowFilter','=','regexstring:(?:ab){6000}'],", 20000, "['KeyOnlyFilter']]}",
-         .refusal = "256 MB"},
-        {SCAN "['RowFilter','=','regexstring:a{65536}']}", .refusal = "too big"},
-        {SCAN "['RowFilter','=','regexstring:", "(?:.?){9}", 9, "[xy]']}", .refusal = "limit"},
+        {SCAN "['OR',", "['RowFilter','=','regexstring:................................'],", 100000,
+         "['KeyOnlyFilter']]}", .refusal = "256 MB"},
+        {SCAN "['RowFilter','=','regexstring:", "(?:.?){9}", 99, "[xy]']}", .refusal = "200 million steps"},
         {SCAN "['ValueFilter','=','bigdecimal:", "x", 4097, "']}", .refusal = "4096"},
     };
     fixture *self = *state;

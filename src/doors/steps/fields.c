@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "src/engine/filter/json_text.h"
+#include "src/observe/json_text.h"
 
 void sl_step_refuse(sl_step_run *run, const char *format, ...)
 {

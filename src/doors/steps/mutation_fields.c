@@ -1,5 +1,6 @@
 #include "src/doors/steps/mutation_fields.h"
 
+#include "src/doors/steps/filter_tree.h"
 #include "src/doors/steps/scan_fields.h"
 
 static const char *const kind_names[] = {[SL_MUTATION_PUT] = "put",
@@ -123,7 +124,7 @@ sl_condition *sl_read_condition(sl_step_run *run, const json_t *fields)
     sl_condition *condition;
     if (filter) {
         condition = sl_condition_on_filter((sl_bytes){0});
-        sl_scan_set_filter_json(condition ? condition->probe : NULL, (json_t *)filter);
+        sl_scan_set_filter_json(condition ? condition->probe : NULL, filter);
     } else {
         sl_bytes family, qualifier;
         sl_as_column(run, sl_required_field(run, fields, "column"), "column", &family, &qualifier);

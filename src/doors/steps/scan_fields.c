@@ -1,5 +1,7 @@
 #include "src/doors/steps/scan_fields.h"
 
+#include "src/doors/steps/filter_tree.h"
+
 static const char *const read_types[] = {"DEFAULT", "PREAD", "STREAM"};
 
 static void read_selection(sl_step_run *run, sl_scan *scan)
@@ -21,7 +23,7 @@ static void read_selection(sl_step_run *run, sl_scan *scan)
             sl_scan_set_family_time_range(scan, key, range.min, range.max);
     }
     sl_scan_set_versions(scan, sl_int_field(run, "versions", 1));
-    sl_scan_set_filter_json(scan, (json_t *)sl_field(run->fields, "filter"));
+    sl_scan_set_filter_json(scan, sl_field(run->fields, "filter"));
     sl_scan_set_cache_blocks(scan, sl_bool_field(run, "cache_blocks", true));
     sl_scan_set_family_limit(scan, sl_int_field(run, "family_limit", -1));
     sl_scan_set_family_offset(scan, sl_int_field(run, "family_offset", 0));
@@ -104,10 +106,8 @@ void sl_write_get_fields(sl_step_run *run, json_t *step, const sl_scan *scan)
     write_families(run, step, scan);
     sl_set_time_range(run, step, "time_range", scan->time_range);
     sl_set_long(run, step, "versions", scan->read.max_versions, 1);
-    if (scan->has_filter_text || scan->filter_tree)
-        sl_answer_set(run, step, "filter",
-                      scan->has_filter_text ? sl_bytes_json(run, scan->filter_text)
-                                            : json_incref(scan->filter_tree));
+    if (scan->filter)
+        sl_answer_set(run, step, "filter", sl_filter_to_tree(run->scratch.memory, scan->filter));
     sl_set_bool(run, step, "cache_blocks", scan->read.cache_blocks, true);
     sl_set_long(run, step, "family_limit", scan->read.family_limit, -1);
     sl_set_long(run, step, "family_offset", scan->read.family_offset, 0);

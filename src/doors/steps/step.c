@@ -3,8 +3,8 @@
 #include <strings.h>
 
 #include "src/doors/steps/ops.h"
-#include "src/engine/filter/json_text.h"
 #include "src/engine/server/call.h"
+#include "src/observe/json_text.h"
 
 sl_bytes sl_step_line(sl_bytes line)
 {

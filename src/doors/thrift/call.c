@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "src/engine/filter/json_text.h"
 #include "src/engine/schema/names.h"
 #include "src/engine/server/server.h"
+#include "src/observe/json_text.h"
 
 enum {
     MESSAGE_SIZE = 1024,

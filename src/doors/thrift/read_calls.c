@@ -156,13 +156,12 @@ sl_status sl_thrift_open_scanner(sl_thrift_call *call, sl_error *err)
 
 sl_status sl_thrift_open_prefix_scanner(sl_thrift_call *call, sl_error *err)
 {
-    json_t *filter =
-        json_pack("[s[so]]", "WHILE", "PrefixFilter", sl_thrift_json(call, call->arguments.start));
-    if (!filter)
-        return sl_out_of_memory(err);
+    sl_filter_argument start = {SL_ARGUMENT_BYTES, .bytes = call->arguments.start};
+    sl_filter_description prefix = {.name = sl_text("PrefixFilter"), .at = &start, .count = 1};
+    sl_filter_argument member = {SL_ARGUMENT_FILTER, .inner = &prefix};
     sl_scan *scan = new_scan(call);
-    sl_scan_set_filter_json(scan, filter);
-    json_decref(filter);
+    sl_scan_describe_filter(scan,
+                            &(sl_filter_description){.name = sl_text("WHILE"), .at = &member, .count = 1});
     return open_scanner(call, scan, err);
 }
 

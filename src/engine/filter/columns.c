@@ -51,7 +51,7 @@ static sl_filter_code prefixes_judge(sl_filter *filter, const sl_cell *cell)
 }
 
 /* NULL when memory has run out. */
-static sl_bytes *sorted_bytes(const sl_filter_arguments *arguments, sl_filter_builder *builder)
+static sl_bytes *sorted_bytes(const sl_filter_description *arguments, sl_filter_builder *builder)
 {
     sl_bytes *sorted = sl_filter_builder_alloc(builder, arguments->count, sizeof *sorted);
     if (!sorted)
@@ -62,12 +62,11 @@ static sl_bytes *sorted_bytes(const sl_filter_arguments *arguments, sl_filter_bu
     return sorted;
 }
 
-static sl_status prefixes_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                                sl_filter_builder *builder, sl_error *err)
+static sl_status prefixes_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     prefixes_filter *self = (prefixes_filter *)node;
-    self->count = arguments->count;
-    self->prefixes = sorted_bytes(arguments, builder);
+    self->count = node->description->count;
+    self->prefixes = sorted_bytes(node->description, builder);
     if (!self->prefixes)
         return sl_out_of_memory(err);
     for (size_t i = 1; i < self->count; i++)
@@ -82,7 +81,7 @@ const sl_filter_kind sl_column_prefix_filter = {
     .signature = "s",
     .size = sizeof(prefixes_filter),
     .gives_hints = true,
-    .ops = {.judge = prefixes_judge, .hint = hint_at_target, .free = sl_filter_node_free},
+    .ops = {.judge = prefixes_judge, .hint = hint_at_target},
     .build = prefixes_build,
 };
 
@@ -91,49 +90,37 @@ const sl_filter_kind sl_multiple_column_prefix_filter = {
     .signature = "s*",
     .size = sizeof(prefixes_filter),
     .gives_hints = true,
-    .ops = {.judge = prefixes_judge, .hint = hint_at_target, .free = sl_filter_node_free},
+    .ops = {.judge = prefixes_judge, .hint = hint_at_target},
     .build = prefixes_build,
 };
 
-typedef struct range_filter {
-    seeker seeker; /* its target is the lower bound */
-    sl_bytes max;
-    bool has_max, excludes_min, includes_max;
-} range_filter;
-
 static sl_filter_code range_judge(sl_filter *filter, const sl_cell *cell)
 {
-    range_filter *self = (range_filter *)filter;
-    int from_min = compare_qualifier_to(cell, self->seeker.target);
+    const sl_filter_description *range = ((sl_filter_node *)filter)->description;
+    const sl_filter_argument *min = &range->at[0], *max = &range->at[2];
+    int from_min = compare_qualifier_to(cell, min->bytes);
     if (from_min < 0)
         return SL_FILTER_SEEK_NEXT_USING_HINT;
-    if (from_min == 0 && self->excludes_min)
+    if (from_min == 0 && min->type != SL_ARGUMENT_NULL && !range->at[1].flag)
         return SL_FILTER_NEXT_COL;
-    int from_max = self->has_max ? compare_qualifier_to(cell, self->max) : -1;
-    return from_max < 0 || (from_max == 0 && self->includes_max) ? SL_FILTER_INCLUDE : SL_FILTER_NEXT_ROW;
+    int from_max = max->type == SL_ARGUMENT_NULL ? -1 : compare_qualifier_to(cell, max->bytes);
+    return from_max < 0 || (from_max == 0 && sl_filter_flag(range, 3, false)) ? SL_FILTER_INCLUDE
+                                                                              : SL_FILTER_NEXT_ROW;
 }
 
-static sl_status range_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                             sl_filter_builder *builder, sl_error *err)
+/* A list may ask for a hint without having shown it a cell. */
+static const sl_cell *range_hint(sl_filter *filter, const sl_cell *cell)
 {
-    (void)builder;
-    (void)err;
-    range_filter *self = (range_filter *)node;
-    self->seeker.target = arguments->at[0].bytes;
-    self->excludes_min = !arguments->at[0].is_null && !arguments->at[1].flag;
-    self->max = arguments->at[2].bytes;
-    self->has_max = !arguments->at[2].is_null;
-    self->includes_max = sl_filter_flag(arguments, 3, false);
-    return SL_OK;
+    ((seeker *)filter)->target = ((sl_filter_node *)filter)->description->at[0].bytes;
+    return hint_at_target(filter, cell);
 }
 
 const sl_filter_kind sl_column_range_filter = {
     .name = "ColumnRangeFilter",
     .signature = "nbn|b",
-    .size = sizeof(range_filter),
+    .size = sizeof(seeker),
     .gives_hints = true,
-    .ops = {.judge = range_judge, .hint = hint_at_target, .free = sl_filter_node_free},
-    .build = range_build,
+    .ops = {.judge = range_judge, .hint = range_hint},
 };
 
 /* A filter that counts the cells that it is shown in a row. */
@@ -157,7 +144,7 @@ const sl_filter_kind sl_first_key_only_filter = {
     .name = "FirstKeyOnlyFilter",
     .signature = "",
     .size = sizeof(counter),
-    .ops = {.reset = counter_reset, .judge = first_key_judge, .free = sl_filter_node_free},
+    .ops = {.reset = counter_reset, .judge = first_key_judge},
 };
 
 typedef struct first_match_filter {
@@ -177,12 +164,11 @@ static sl_filter_code first_match_judge(sl_filter *filter, const sl_cell *cell)
     return SL_FILTER_INCLUDE;
 }
 
-static sl_status first_match_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                                   sl_filter_builder *builder, sl_error *err)
+static sl_status first_match_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     first_match_filter *self = (first_match_filter *)node;
-    self->count = arguments->count;
-    self->qualifiers = sorted_bytes(arguments, builder);
+    self->count = node->description->count;
+    self->qualifiers = sorted_bytes(node->description, builder);
     return self->qualifiers ? SL_OK : sl_out_of_memory(err);
 }
 
@@ -190,7 +176,7 @@ const sl_filter_kind sl_first_key_matching_filter = {
     .name = "FirstKeyValueMatchingQualifiersFilter",
     .signature = "s*",
     .size = sizeof(first_match_filter),
-    .ops = {.reset = counter_reset, .judge = first_match_judge, .free = sl_filter_node_free},
+    .ops = {.reset = counter_reset, .judge = first_match_judge},
     .build = first_match_build,
 };
 
@@ -206,22 +192,18 @@ static sl_filter_code count_judge(sl_filter *filter, const sl_cell *cell)
     return count_is_done(filter) ? SL_FILTER_NEXT_COL : SL_FILTER_INCLUDE_AND_NEXT_COL;
 }
 
-static sl_status count_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                             sl_filter_builder *builder, sl_error *err)
+static sl_status count_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     (void)builder;
-    ((counter *)node)->limit = arguments->at[0].integer;
-    return sl_filter_check_not_negative(arguments->at[0].integer, "the limit", err);
+    ((counter *)node)->limit = node->description->at[0].integer;
+    return sl_filter_check_not_negative(node->description->at[0].integer, "the limit", err);
 }
 
 const sl_filter_kind sl_column_count_filter = {
     .name = "ColumnCountGetFilter",
     .signature = "i",
     .size = sizeof(counter),
-    .ops = {.reset = counter_reset,
-            .is_done = count_is_done,
-            .judge = count_judge,
-            .free = sl_filter_node_free},
+    .ops = {.reset = counter_reset, .is_done = count_is_done, .judge = count_judge},
     .build = count_build,
 };
 
@@ -236,15 +218,15 @@ static sl_filter_code pagination_judge(sl_filter *filter, const sl_cell *cell)
     return self->seen++ < self->offset ? SL_FILTER_NEXT_COL : SL_FILTER_INCLUDE_AND_NEXT_COL;
 }
 
-static sl_status pagination_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                                  sl_filter_builder *builder, sl_error *err)
+static sl_status pagination_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
+    const sl_filter_description *arguments = node->description;
     counter *self = (counter *)node;
-    if (arguments->at[1].is_text)
+    if (arguments->at[1].type == SL_ARGUMENT_BYTES)
         self->seeker.target = arguments->at[1].bytes;
     else
         self->offset = arguments->at[1].integer;
-    sl_status status = count_build(node, arguments, builder, err);
+    sl_status status = count_build(node, builder, err);
     return status == SL_OK ? sl_filter_check_not_negative(self->offset, "the offset", err) : status;
 }
 
@@ -254,9 +236,6 @@ const sl_filter_kind sl_column_pagination_filter = {
     .name = "ColumnPaginationFilter",
     .signature = "ix",
     .size = sizeof(counter),
-    .ops = {.reset = counter_reset,
-            .judge = pagination_judge,
-            .hint = hint_at_target,
-            .free = sl_filter_node_free},
+    .ops = {.reset = counter_reset, .judge = pagination_judge, .hint = hint_at_target},
     .build = pagination_build,
 };

@@ -1,13 +1,13 @@
 #define _GNU_SOURCE /* NOLINT: for memmem */
 #include "src/engine/filter/comparator.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
 #include "src/engine/filter/decimal.h"
 #include "src/engine/filter/keys.h"
-#include "src/engine/filter/loader.h"
 #include "src/engine/filter/regex.h"
+
+enum {
+    ICONV_SIZE = 40 * 1024, /* what an open converter takes */
+};
 
 /* How the cell's bytes stand to the operand. HBase's comparators that only match or miss call a miss BELOW.
  */
@@ -29,7 +29,7 @@ struct sl_comparison {
     unsigned accepted; /* outcomes */
     sl_cell_part part;
     sl_bytes operand;
-    int64_t number; /* a long's value, a component's offset, a bit operator's first letter, or flags */
+    int64_t number; /* a long's value, a component's offset, or which bit comparator it is */
     const sl_regex *regex;
     sl_charset *charset;
     sl_buffer *lowered; /* the bytes that a substring was last sought in */
@@ -100,7 +100,9 @@ static outcome compare_bits(const sl_comparison *self, const subject *given)
     for (size_t i = 0; i < self->operand.size; i++) {
         int both = given->bytes.data[i] & self->operand.data[i],
             either = given->bytes.data[i] | self->operand.data[i];
-        if (self->number == 'A' ? both != 0 : either != (self->number == 'X' ? both : 0))
+        if (self->number == SL_BIT_AND_COMPARATOR
+                ? both != 0
+                : either != (self->number == SL_BIT_XOR_COMPARATOR ? both : 0))
             return EQUAL;
     }
     return BELOW;
@@ -197,115 +199,29 @@ bool sl_comparison_holds(const sl_comparison *comparison, const sl_cell *cell, s
     return (comparison->accepted & comparison->compare(comparison, &given)) != 0;
 }
 
-/* Takes `prefix` off the operand, if it is there. */
-static bool take(sl_comparison *self, const char *prefix)
+static sl_status prepare_regex(sl_comparison *self, const sl_comparator *given, sl_filter_builder *builder,
+                               sl_error *err)
 {
-    size_t size = strlen(prefix);
-    if (!sl_bytes_start_with(self->operand, sl_text(prefix)))
-        return false;
-    self->operand = (sl_bytes){self->operand.data + size, self->operand.size - size};
-    return true;
-}
-
-/* Takes a decimal number that ends at a colon or at the end. Arguments have a terminator. */
-static sl_status take_number(sl_comparison *self, bool before_colon, int64_t largest, sl_error *err)
-{
-    const char *text = (const char *)self->operand.data;
-    char *end = NULL;
-    errno = 0;
-    self->number = strtoll(text, &end, 10);
-    size_t size = (size_t)(end - text);
-    bool is_whole = before_colon ? *end == ':' : size == self->operand.size;
-    if (size == 0 || !is_whole || errno != 0 || *text <= ' ' || self->number > largest)
-        return sl_fail(err, SL_NUMBER_FORMAT, "expected a number%s in '%s'",
-                       before_colon ? " and a colon" : "", sl_show(self->operand).text);
-    size += before_colon;
-    self->operand = (sl_bytes){self->operand.data + size, self->operand.size - size};
-    return SL_OK;
-}
-
-static sl_status take_name(sl_comparison *self, sl_bytes *name, sl_error *err)
-{
-    const uint8_t *colon = memchr(self->operand.data, ':', self->operand.size);
-    if (!colon)
-        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "expected a name and a colon in '%s'",
-                       sl_show(self->operand).text);
-    *name = (sl_bytes){self->operand.data, (size_t)(colon - self->operand.data)};
-    self->operand = (sl_bytes){colon + 1, self->operand.size - name->size - 1};
-    return SL_OK;
-}
-
-static sl_status read_component(sl_comparison *self, sl_error *err)
-{
-    self->compare = compare_component;
-    return take_number(self, true, INT32_MAX, err);
-}
-
-static sl_status read_bits(sl_comparison *self, sl_error *err)
-{
-    self->compare = compare_bits;
-    self->number = self->operand.data[0];
-    if (take(self, "AND:") || take(self, "OR:") || take(self, "XOR:"))
-        return SL_OK;
-    return sl_fail(err, SL_ILLEGAL_ARGUMENT, "expected AND:, OR: or XOR: after bit:");
-}
-
-static sl_status read_regex(sl_comparison *self, int32_t flags, sl_filter_builder *builder, sl_error *err)
-{
-    self->compare = compare_regex;
-    return sl_regex_compile(builder, self->operand, SL_JAVA_DOTALL | flags, SL_REGEX_VIA_CLIENT, &self->regex,
-                            err);
-}
-
-static sl_status take_flags(sl_comparison *self, sl_error *err)
-{
-    sl_status status = take_number(self, true, INT32_MAX, err);
-    if (status == SL_OK && self->number < INT32_MIN)
-        return sl_fail(err, SL_NUMBER_FORMAT, "the flags must be a 32-bit integer");
-    return status;
-}
-
-static sl_status read_regex_with_flags(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
-{
-    self->compare = compare_regex;
-    sl_bytes name = {0};
-    sl_status status = take_flags(self, err);
-    if (status == SL_OK)
-        status = take_name(self, &name, err);
-    if (status == SL_OK)
-        status = sl_charset_open(&builder->arena, name, &self->charset, err);
+    if (given->type == SL_JONI_COMPARATOR)
+        return sl_regex_compile(builder, given->operand, (int32_t)given->number, SL_REGEX_JONI, &self->regex,
+                                err);
+    if (given->type != SL_REGEX_COMPARATOR) {
+        int32_t flags =
+            SL_JAVA_DOTALL | (given->type == SL_REGEX_STRING_COMPARATOR ? 0 : SL_JAVA_CASE_INSENSITIVE);
+        return sl_regex_compile(builder, given->operand, flags, SL_REGEX_VIA_CLIENT, &self->regex, err);
+    }
+    sl_status status = sl_charset_open(&builder->arena, given->name, &self->charset, err);
     if (status == SL_OK)
         status = sl_filter_builder_adopt(builder, sl_charset_close, self->charset, err);
-    if (status != SL_OK)
-        return status;
-    return sl_regex_compile(builder, self->operand, (int32_t)self->number, SL_REGEX_JAVA, &self->regex, err);
+    builder->regex_size += self->charset ? ICONV_SIZE : 0;
+    return status != SL_OK ? status
+                           : sl_regex_compile(builder, given->operand, (int32_t)given->number, SL_REGEX_JAVA,
+                                              &self->regex, err);
 }
 
-static sl_status read_joni(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
+static sl_status prepare_substring(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
 {
-    self->compare = compare_joni;
-    sl_status status = take_flags(self, err);
-    if (status != SL_OK)
-        return status;
-    return sl_regex_compile(builder, self->operand, (int32_t)self->number, SL_REGEX_JONI, &self->regex, err);
-}
-
-static sl_status read_class(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
-{
-    self->compare = compare_loaded;
-    sl_bytes name = {0};
-    sl_status status = take_name(self, &name, err);
-    if (status == SL_OK)
-        status =
-            sl_filter_registry_load_comparator(builder->registry, name, self->operand, &self->loaded, err);
-    return status == SL_OK ? sl_filter_builder_adopt(builder, self->loaded->free, self->loaded, err) : status;
-}
-
-static sl_status read_substring(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
-{
-    self->compare = compare_substring;
     self->lowered = &builder->scratch;
-    builder->scratch.memory = builder->arena.memory;
     sl_buffer_clear(self->lowered);
     sl_java_lower_case(self->lowered, self->operand);
     self->operand = sl_buffer_bytes(self->lowered);
@@ -313,42 +229,37 @@ static sl_status read_substring(sl_comparison *self, sl_filter_builder *builder,
                                                                                     : sl_out_of_memory(err);
 }
 
-static sl_status read_comparator(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
+static sl_status prepare(sl_comparison *self, const sl_comparator *given, sl_filter_builder *builder,
+                         sl_error *err)
 {
-    if (take(self, "regexstring:"))
-        return read_regex(self, 0, builder, err);
-    if (take(self, "regexstringnocase:"))
-        return read_regex(self, SL_JAVA_CASE_INSENSITIVE, builder, err);
-    if (take(self, "regex:"))
-        return read_regex_with_flags(self, builder, err);
-    if (take(self, "joni:"))
-        return read_joni(self, builder, err);
-    if (take(self, SL_CLASS_PREFIX))
-        return read_class(self, builder, err);
-    if (take(self, "bigdecimal:")) {
-        self->compare = compare_decimal;
-        return sl_decimal_check(self->operand, err);
-    }
-    if (take(self, "substring:"))
-        return read_substring(self, builder, err);
-    if (take(self, "component:"))
-        return read_component(self, err);
-    if (take(self, "bit:"))
-        return read_bits(self, err);
-    if (take(self, "long:")) {
-        self->compare = compare_long;
-        return take_number(self, false, INT64_MAX, err);
-    }
-    if (take(self, "binary:"))
-        self->compare = compare_binary;
-    else if (take(self, "binaryprefix:"))
-        self->compare = compare_prefix;
-    else if (take(self, "null:"))
-        self->compare = compare_null;
-    else
-        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "'%s' does not start with a comparator's type and a colon",
-                       sl_show(self->operand).text);
-    return SL_OK;
+    static outcome (*const functions[])(const sl_comparison *, const subject *) = {
+        [SL_BINARY_COMPARATOR] = compare_binary,
+        [SL_BINARY_PREFIX_COMPARATOR] = compare_prefix,
+        [SL_SUBSTRING_COMPARATOR] = compare_substring,
+        [SL_REGEX_STRING_COMPARATOR] = compare_regex,
+        [SL_REGEX_STRING_NO_CASE_COMPARATOR] = compare_regex,
+        [SL_REGEX_COMPARATOR] = compare_regex,
+        [SL_JONI_COMPARATOR] = compare_joni,
+        [SL_BIG_DECIMAL_COMPARATOR] = compare_decimal,
+        [SL_LONG_COMPARATOR] = compare_long,
+        [SL_COMPONENT_COMPARATOR] = compare_component,
+        [SL_BIT_AND_COMPARATOR] = compare_bits,
+        [SL_BIT_OR_COMPARATOR] = compare_bits,
+        [SL_BIT_XOR_COMPARATOR] = compare_bits,
+        [SL_NULL_COMPARATOR] = compare_null,
+        [SL_CLASS_COMPARATOR] = compare_loaded};
+    self->compare = functions[given->type];
+    self->operand = given->operand;
+    self->number = self->compare == compare_bits ? given->type : given->number;
+    if (self->compare == compare_regex || self->compare == compare_joni)
+        return prepare_regex(self, given, builder, err);
+    if (given->type == SL_SUBSTRING_COMPARATOR)
+        return prepare_substring(self, builder, err);
+    if (given->type != SL_CLASS_COMPARATOR)
+        return given->type == SL_BIG_DECIMAL_COMPARATOR ? sl_decimal_check(given->operand, err) : SL_OK;
+    sl_status status = sl_filter_registry_load_comparator(builder->registry, given->name, given->operand,
+                                                          &self->loaded, err);
+    return status == SL_OK ? sl_filter_builder_adopt(builder, self->loaded->free, self->loaded, err) : status;
 }
 
 static unsigned outcomes_accepted_by(sl_bytes symbol)
@@ -370,11 +281,10 @@ sl_status sl_comparison_build(const sl_filter_argument arguments[2], sl_cell_par
     sl_comparison *self = sl_filter_builder_alloc(builder, 1, sizeof *self);
     if (!self)
         return sl_out_of_memory(err);
-    *self = (sl_comparison){
-        .accepted = outcomes_accepted_by(arguments[0].bytes), .part = part, .operand = arguments[1].bytes};
+    *self = (sl_comparison){.accepted = outcomes_accepted_by(arguments[0].bytes), .part = part};
     if (self->accepted == 0 && !sl_bytes_equal(arguments[0].bytes, sl_text("NO_OP")))
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "'%s' is none of < <= = != >= >",
                        sl_show(arguments[0].bytes).text);
     *out = self;
-    return read_comparator(self, builder, err);
+    return prepare(self, arguments[1].comparator, builder, err);
 }

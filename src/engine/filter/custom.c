@@ -1,5 +1,4 @@
-#include "src/engine/filter/custom.h"
-
+/* Custom filters in C: a kind of filter made of a program's callbacks. */
 #include "src/engine/filter/builder.h"
 #include "store/base/jvm_sizes.h"
 
@@ -211,9 +210,9 @@ static void free_settings(void *planned)
     sl_arena_free(&self->allocations);
 }
 
-static sl_status custom_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                              sl_filter_builder *builder, sl_error *err)
+static sl_status custom_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
+    const sl_filter_description *arguments = node->description;
     custom_filter *self = (custom_filter *)node;
     const custom_kind *kind = (const custom_kind *)node->kind;
     self->callbacks = &kind->callbacks;
@@ -271,8 +270,7 @@ static sl_filter_ops ops_for(const sl_custom_filter *callbacks)
                            .transform = callbacks->transform ? custom_transform : NULL,
                            .edit_row = callbacks->edit_row ? custom_edit_row : NULL,
                            .drops_row = callbacks->drops_row ? custom_drops_row : NULL,
-                           .needs_family = callbacks->needs_family ? custom_needs_family : NULL,
-                           .free = sl_filter_node_free};
+                           .needs_family = callbacks->needs_family ? custom_needs_family : NULL};
 }
 
 /* A program built for a later release may give a larger struct, if it leaves the new members unset. */

@@ -158,9 +158,9 @@ static bool fuzzy_is_done(sl_filter *filter)
     return ((fuzzy_filter *)filter)->done;
 }
 
-static sl_status fuzzy_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                             sl_filter_builder *builder, sl_error *err)
+static sl_status fuzzy_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
+    const sl_filter_description *arguments = node->description;
     fuzzy_filter *self = (fuzzy_filter *)node;
     if (arguments->count == 0)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "it needs at least one pattern");
@@ -199,8 +199,7 @@ const sl_filter_kind sl_fuzzy_row_filter = {
             .is_done = fuzzy_is_done,
             .judge = fuzzy_judge,
             .hint = fuzzy_hint,
-            .drops_row = fuzzy_drops_row,
-            .free = sl_filter_node_free},
+            .drops_row = fuzzy_drops_row},
     .build = fuzzy_build,
     .stop = fuzzy_stop,
 };

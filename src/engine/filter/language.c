@@ -2,7 +2,6 @@
  * where an operator stands, so "A B AND " is a filter. Only the same two stacks accept the same strings. */
 #include "src/engine/filter/language.h"
 
-#include "src/engine/filter/registry.h"
 #include "store/base/vector.h"
 
 typedef enum symbol {
@@ -30,19 +29,17 @@ typedef struct pending {
 } pending;
 
 typedef struct operand {
-    json_t *tree;
-    size_t at;
+    sl_filter_description filter;
     int nesting;
 } operand;
 
 typedef struct parser {
-    const sl_filter_registry *registry;
+    sl_filter_builder *builder;
     const sl_allocator *memory;
     sl_bytes text;
     size_t at; /* after a failure: where it is */
     SL_VECTOR(pending) pending;
-    SL_VECTOR(operand) operands; /* owns its trees */
-    SL_VECTOR(operand) terms;    /* where each came from */
+    SL_VECTOR(operand) operands;
     int open_count;
     sl_error *err;
 } parser;
@@ -88,17 +85,16 @@ static sl_status push(parser *p, symbol which)
 static sl_status combine(parser *p, symbol which, size_t count)
 {
     operand *members = p->operands.items + p->operands.count - count;
-    operand whole = {json_pack("[s]", operators[which].name), members[0].at, 0};
+    operand whole = {.filter = {.name = sl_text(operators[which].name), .offset = members[0].filter.offset}};
     for (size_t i = 0; i < count; i++) {
-        if (json_array_append(whole.tree, members[i].tree) != 0) {
-            json_decref(whole.tree);
+        sl_filter_description *member =
+            sl_filter_add_inner(&p->builder->arena, &whole.filter, SL_ARGUMENT_FILTER);
+        if (!member)
             return sl_out_of_memory(p->err);
-        }
+        *member = members[i].filter;
         if (whole.nesting <= members[i].nesting)
             whole.nesting = members[i].nesting + 1;
     }
-    for (size_t i = 0; i < count; i++)
-        json_decref(members[i].tree);
     p->operands.count -= count - 1;
     members[0] = whole;
     return whole.nesting > SL_FILTER_MAX_NESTING ? sl_filter_too_deep(p->err) : SL_OK;
@@ -167,15 +163,12 @@ static sl_status read_term(parser *p)
     if (text.size == 0)
         return sl_fail(p->err, SL_ILLEGAL_ARGUMENT,
                        "Incorrect Filter String: no ) outside quotes ends this term");
-    if (!sl_vector_reserve(p->memory, &p->operands, 1) || !sl_vector_reserve(p->memory, &p->terms, 1))
-        return sl_out_of_memory(p->err);
-    operand term = {.at = p->at};
+    operand term = {.filter = {.offset = p->at}};
     size_t fault = 0;
-    sl_status status = sl_filter_term_read(p->registry, text, &term.tree, &fault, p->err);
+    sl_status status = sl_filter_term_read(p->builder, text, &term.filter, &fault, p->err);
     p->at += status == SL_OK ? text.size : fault;
-    if (status == SL_OK)
-        p->operands.items[p->operands.count++] = p->terms.items[p->terms.count++] = term;
-    return status;
+    return status != SL_OK || sl_vector_push(p->memory, &p->operands, term) ? status
+                                                                            : sl_out_of_memory(p->err);
 }
 
 static sl_status read_next(parser *p)
@@ -210,18 +203,15 @@ static sl_status parse(parser *p)
         return status;
     if (p->operands.count == 0)
         return sl_fail(p->err, SL_ILLEGAL_ARGUMENT, "Incorrect Filter String: it holds no filter");
-    p->at = p->operands.items[1].at;
+    p->at = p->operands.items[1].filter.offset;
     return sl_fail(p->err, SL_ILLEGAL_ARGUMENT,
                    "Incorrect Filter String: no AND or OR joins this to the rest");
 }
 
 /* HBase reports whatever a filter's constructor throws as an IllegalArgumentException. */
-static sl_status blame_term(parser *p, const json_t *culprit, sl_status status)
+static sl_status blame_term(parser *p, sl_status status)
 {
-    p->at = 0;
-    for (size_t i = 0; i < p->terms.count; i++)
-        if (p->terms.items[i].tree == culprit)
-            p->at = p->terms.items[i].at;
+    p->at = p->builder->fault_offset;
     if (status == SL_NO_MEMORY || status == SL_UNSUPPORTED || status == SL_DO_NOT_RETRY)
         return status;
     sl_error_prefix(p->err, "Incorrect filter string");
@@ -237,35 +227,20 @@ static void point_at_fault(const parser *p, sl_status status)
                  sl_show(rest(p)).text);
 }
 
-static void free_parser(parser *p)
+sl_status sl_filter_build_language(sl_filter_builder *builder, sl_filter_description *filter, int nesting,
+                                   sl_filter_node **out, sl_error *err)
 {
-    for (size_t i = 0; i < p->operands.count; i++)
-        json_decref(p->operands.items[i].tree);
-    sl_vector_free(p->memory, &p->operands);
-    sl_vector_free(p->memory, &p->pending);
-    sl_vector_free(p->memory, &p->terms);
-}
-
-static void release_tree(void *tree)
-{
-    json_decref(tree);
-}
-
-sl_status sl_filter_build_text(sl_filter_builder *builder, sl_bytes text, int nesting, sl_filter_node **out,
-                               sl_error *err)
-{
-    parser p = {.registry = builder->registry, .memory = builder->arena.memory, .text = text, .err = err};
+    parser p = {.builder = builder, .memory = builder->arena.memory, .text = filter->name, .err = err};
     sl_status status = parse(&p);
     if (status == SL_OK) {
-        json_t *tree = p.operands.items[0].tree;
-        status = sl_filter_build(builder, tree, nesting, out, err);
-        if (status == SL_OK)
-            status = sl_filter_builder_adopt(builder, release_tree, json_incref(tree), err);
-        else
-            status = blame_term(&p, builder->culprit, status);
+        *filter = p.operands.items[0].filter;
+        builder->fault_offset = 0;
+        if ((status = sl_filter_build(builder, filter, nesting, out, err)) != SL_OK)
+            status = blame_term(&p, status);
     }
     if (status != SL_OK)
         point_at_fault(&p, status);
-    free_parser(&p);
+    sl_vector_free(p.memory, &p.operands);
+    sl_vector_free(p.memory, &p.pending);
     return status;
 }

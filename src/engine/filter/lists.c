@@ -161,8 +161,7 @@ const sl_filter_kind sl_and_list = {
             .transform = and_transform,
             .edit_row = list_edit_row,
             .drops_row = and_drops_row,
-            .needs_family = list_needs_family,
-            .free = sl_filter_node_free},
+            .needs_family = list_needs_family},
 };
 
 static bool or_is_done(sl_filter *list)
@@ -278,12 +277,11 @@ static bool or_drops_row(sl_filter *list)
     return true;
 }
 
-static sl_status or_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                          sl_filter_builder *builder, sl_error *err)
+static sl_status or_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     (void)err;
     ((or_list *)node)->previous_bytes.memory = builder->arena.memory;
-    if (arguments->count == 0) /* in HBase an empty OR passes everything, as an empty AND does */
+    if (node->description->count == 0) /* in HBase an empty OR passes everything, as an empty AND does */
         node->filter.ops = &sl_and_list.ops;
     return SL_OK;
 }
@@ -305,8 +303,7 @@ const sl_filter_kind sl_or_list = {
             .transform = or_transform,
             .edit_row = list_edit_row,
             .drops_row = or_drops_row,
-            .needs_family = list_needs_family,
-            .free = sl_filter_node_free},
+            .needs_family = list_needs_family},
     .build = or_build,
     .stop = or_stop,
 };

@@ -15,7 +15,7 @@ typedef struct sl_filter_builder sl_filter_builder;
 typedef struct sl_filter_node { /* first member of each kind */
     sl_filter filter;
     const sl_filter_kind *kind;
-    const json_t *tree; /* what it was built from, which the plan keeps */
+    const sl_filter_description *description; /* in the plan; its arguments fit the signature */
     struct sl_filter_node **members;
     size_t member_count;
     sl_filter_code last_code; /* kept by the list that holds this node */
@@ -24,34 +24,18 @@ typedef struct sl_filter_node { /* first member of each kind */
     bool in_list;
 } sl_filter_node;
 
-/* One element of a tree, checked against its kind's signature. Bytes last as long as the plan. */
-typedef struct sl_filter_argument {
-    bool is_text, is_null, flag;
-    union {
-        sl_bytes bytes;
-        int64_t integer;
-        double real;
-        struct sl_filter_arguments *inner;
-    };
-} sl_filter_argument;
-
-typedef struct sl_filter_arguments {
-    size_t count;
-    sl_filter_argument at[];
-} sl_filter_arguments;
-
 struct sl_filter_kind {
     const char *name;
     /* A letter for each argument: s string, n string or null, b boolean, i 32-bit and l 64-bit integer, x
-     * either i or s, r number, f filter, a array as `inner_signature` describes. The arguments may end at a
+     * either i or s, r number, c comparator, f filter, a list as `inner_signature` describes. The arguments
+     * may end at a
      * `|`, and a letter before `*` stands for any number of them. */
     const char *signature, *inner_signature;
     size_t size;
     bool needs_whole_rows, gives_hints, hides_direction;
-    sl_filter_ops ops; /* `free` is sl_filter_node_free */
+    sl_filter_ops ops;
     /* These three are optional. `stop` follows only a `start` that succeeded. */
-    sl_status (*build)(sl_filter_node *node, const sl_filter_arguments *arguments, sl_filter_builder *builder,
-                       sl_error *err);
+    sl_status (*build)(sl_filter_node *node, sl_filter_builder *builder, sl_error *err);
     sl_status (*start)(sl_filter_node *node, sl_error *err);
     void (*stop)(sl_filter_node *node);
 };
@@ -64,16 +48,6 @@ extern const sl_filter_kind sl_and_list, sl_or_list, sl_skip_filter, sl_while_fi
     sl_dependent_column_filter, sl_column_value_filter, sl_single_column_value_filter,
     sl_single_column_value_exclude_filter, sl_first_key_matching_filter, sl_filter_wrapper;
 
-/* The room that a node takes in a running filter, without its members' own. */
-size_t sl_filter_node_room(const sl_filter_node *node);
-
-/* `room` sums the room of every node in the tree. */
-sl_status sl_filter_node_start(const sl_filter_node *root, size_t room, sl_filter_context *context,
-                               sl_filter **out, sl_error *err);
-
-/* For a root only. */
-void sl_filter_node_free(sl_filter *filter);
-
 /* Where a step records its failure: NULL if there has been one, so that the first is kept. */
 static inline sl_error *sl_filter_failure(sl_filter *filter)
 {
@@ -81,11 +55,11 @@ static inline sl_error *sl_filter_failure(sl_filter *filter)
 }
 
 /* Fails as HBase does when SL_FILTER_NO_CODE is used, and returns a code that the scanner knows. */
-sl_filter_code sl_filter_fail_without_code(sl_filter *filter);
-
-static inline bool sl_filter_flag(const sl_filter_arguments *arguments, size_t index, bool otherwise)
+static inline sl_filter_code sl_filter_fail_without_code(sl_filter *filter)
 {
-    return index < arguments->count ? arguments->at[index].flag : otherwise;
+    sl_error_set(sl_filter_failure(filter), SL_DO_NOT_RETRY,
+                 "MultiRowRangeFilter does not work inside SKIP, which never shows it a row key");
+    return SL_FILTER_NEXT_ROW;
 }
 
 static inline bool sl_cell_is_in_column(const sl_cell *cell, sl_bytes family, sl_bytes qualifier)

@@ -1,80 +1,54 @@
 #include "src/engine/filter/plan.h"
 
 #include "src/engine/filter/builder.h"
-#include "src/engine/filter/language.h"
-#include "src/engine/filter/registry.h"
 
 struct sl_filter_plan {
     sl_filter_builder builder;
     sl_filter_node *root;
+    size_t room; /* that a running copy of the nodes takes */
     size_t references;
-    json_t *tree; /* what it was made from, or NULL if from text */
 };
 
-#define too_big(err) \
-    sl_fail(err, SL_ILLEGAL_ARGUMENT, "the filter is larger than %d MB", SL_FILTER_MAX_SIZE >> 20)
+static size_t aligned(size_t size)
+{
+    return (size + 7) & ~(size_t)7;
+}
 
-static sl_filter_plan *plan_new(sl_filter_registry *registry)
+static size_t room_of(const sl_filter_node *node)
+{
+    return aligned(node->kind->size) + aligned(node->member_count * sizeof(sl_filter_node *));
+}
+
+static size_t room_with_members(const sl_filter_node *node)
+{
+    size_t room = room_of(node);
+    for (size_t i = 0; i < node->member_count; i++)
+        room += room_with_members(node->members[i]);
+    return room;
+}
+
+sl_status sl_filter_plan_new(sl_filter_registry *registry, const sl_filter_description *filter,
+                             sl_filter_plan **out, sl_error *err)
 {
     const sl_allocator *memory = sl_filter_registry_memory(registry);
     sl_filter_plan *plan = sl_alloc(memory, sizeof *plan);
-    if (plan)
-        *plan =
-            (sl_filter_plan){.builder = {.registry = registry, .arena = {.memory = memory}}, .references = 1};
-    return plan;
-}
-
-static sl_status plan_finish(sl_filter_plan *plan, sl_status status, sl_filter_plan **out)
-{
+    *out = NULL;
+    if (!plan)
+        return sl_out_of_memory(err);
+    *plan = (sl_filter_plan){
+        .builder = {.registry = registry, .arena = {.memory = memory}, .scratch = {.memory = memory}},
+        .references = 1};
+    sl_filter_description *copy;
+    sl_status status = sl_filter_copy(&plan->builder.arena, filter, &copy, err);
     if (status == SL_OK)
-        *out = plan;
-    else
+        status = sl_filter_build(&plan->builder, copy, 0, &plan->root, err);
+    if (status != SL_OK) {
         sl_filter_plan_release(plan);
-    return status;
-}
-
-sl_status sl_filter_plan_parse(sl_filter_registry *registry, sl_bytes text, sl_filter_plan **out,
-                               sl_error *err)
-{
-    *out = NULL;
-    if (text.size > SL_FILTER_MAX_SIZE)
-        return too_big(err);
-    sl_filter_plan *plan = plan_new(registry);
-    if (!plan)
-        return sl_out_of_memory(err);
-    return plan_finish(plan, sl_filter_build_text(&plan->builder, text, 0, &plan->root, err), out);
-}
-
-static size_t unescaped_size(sl_bytes text)
-{
-    size_t size = 0;
-    for (size_t at = 0; at < text.size && size <= SL_FILTER_MAX_SIZE; size++)
-        at += text.data[at] == '\\' && text.size - at >= 4 && text.data[at + 1] == 'x' ? 4 : 1;
-    return size;
-}
-
-/* The bytes of its strings, and one for each element of an array. Gives up past either limit. */
-static size_t tree_size(const json_t *tree, int depth)
-{
-    size_t size = unescaped_size(sl_filter_json_text(tree));
-    if (depth > SL_FILTER_MAX_NESTING + 1)
-        return size;
-    for (size_t i = 0; i < json_array_size(tree) && size <= SL_FILTER_MAX_SIZE; i++)
-        size += 1 + tree_size(json_array_get(tree, i), depth + 1);
-    return size;
-}
-
-sl_status sl_filter_plan_from_json(sl_filter_registry *registry, const json_t *filter, sl_filter_plan **out,
-                                   sl_error *err)
-{
-    *out = NULL;
-    if (tree_size(filter, 0) > SL_FILTER_MAX_SIZE)
-        return too_big(err);
-    sl_filter_plan *plan = plan_new(registry);
-    if (!plan)
-        return sl_out_of_memory(err);
-    plan->tree = json_incref((json_t *)filter);
-    return plan_finish(plan, sl_filter_build(&plan->builder, filter, 0, &plan->root, err), out);
+        return status;
+    }
+    plan->room = room_with_members(plan->root);
+    *out = plan;
+    return SL_OK;
 }
 
 sl_filter_plan *sl_filter_plan_retain(sl_filter_plan *plan)
@@ -90,26 +64,12 @@ void sl_filter_plan_release(sl_filter_plan *plan)
         return;
     const sl_allocator *memory = plan->builder.arena.memory;
     sl_filter_builder_free(&plan->builder);
-    json_decref(plan->tree);
     sl_free(memory, plan);
 }
 
-static json_t *without_language(const sl_filter_node *node)
+const sl_filter_description *sl_filter_plan_description(const sl_filter_plan *plan)
 {
-    json_t *tree = (json_t *)node->tree;
-    json_t *copy = node->member_count > 0 ? json_copy(tree) : json_incref(tree);
-    for (size_t i = 0; copy && i < node->member_count; i++) {
-        if (json_array_set_new(copy, i + 1, without_language(node->members[i])) != 0) {
-            json_decref(copy);
-            copy = NULL;
-        }
-    }
-    return copy;
-}
-
-json_t *sl_filter_plan_tree(const sl_filter_plan *plan)
-{
-    return without_language(plan->root);
+    return plan->root->description;
 }
 
 bool sl_filter_plan_needs_whole_rows(const sl_filter_plan *plan)
@@ -117,8 +77,68 @@ bool sl_filter_plan_needs_whole_rows(const sl_filter_plan *plan)
     return plan->root->filter.needs_whole_rows;
 }
 
+static void stop(sl_filter_node *node)
+{
+    for (size_t i = 0; i < node->member_count; i++)
+        stop(node->members[i]);
+    if (node->kind->stop)
+        node->kind->stop(node);
+}
+
+typedef struct surroundings {
+    sl_filter_context *context;
+    bool reversed, in_list;
+} surroundings;
+
+/* Makes the copy at *room, and moves *room past it and its members. */
+static sl_status start(const sl_filter_node *planned, surroundings around, uint8_t **room, sl_error *err)
+{
+    const sl_filter_kind *kind = planned->kind;
+    sl_filter_node *node = memcpy(*room, planned, kind->size);
+    node->members = (sl_filter_node **)(*room + aligned(kind->size));
+    node->member_count = 0;
+    node->filter.context = around.context;
+    node->reversed = around.reversed;
+    node->in_list = around.in_list;
+    *room += room_of(planned);
+    sl_status status = kind->start ? kind->start(node, err) : SL_OK;
+    if (status != SL_OK)
+        return status;
+
+    if (kind->hides_direction)
+        around.reversed = false;
+    else
+        around.in_list = true;
+    for (; node->member_count < planned->member_count; node->member_count++) {
+        node->members[node->member_count] = (sl_filter_node *)*room;
+        status = start(planned->members[node->member_count], around, room, err);
+        if (status != SL_OK) {
+            stop(node);
+            return status;
+        }
+    }
+    return SL_OK;
+}
+
 sl_status sl_filter_start(const sl_filter_plan *plan, sl_filter_context *context, sl_filter **out,
                           sl_error *err)
 {
-    return sl_filter_node_start(plan->root, plan->builder.room, context, out, err);
+    *out = NULL;
+    uint8_t *nodes = sl_alloc(context->memory, plan->room), *next = nodes;
+    if (!nodes)
+        return sl_out_of_memory(err);
+    sl_status status = start(plan->root, (surroundings){context, context->reversed, false}, &next, err);
+    if (status == SL_OK)
+        *out = (sl_filter *)nodes;
+    else
+        sl_free(context->memory, nodes);
+    return status;
+}
+
+void sl_filter_free(sl_filter *filter)
+{
+    if (!filter)
+        return;
+    stop((sl_filter_node *)filter);
+    sl_free(filter->context->memory, filter);
 }

@@ -514,7 +514,7 @@ sl_status sl_re_parse(sl_regex *regex, int32_t flags, sl_regex_dialect dialect, 
     if (flags & SL_JAVA_CANON_EQ)
         return sl_fail(err, SL_UNSUPPORTED, "CANON_EQ is not supported");
     if (regex->pattern.size > LONGEST_PATTERN)
-        return sl_fail(err, SL_UNSUPPORTED, "a regular expression has at most 1 MiB");
+        return sl_fail(err, SL_UNSUPPORTED, "the regular expression is too large: 1 MiB is the most");
     int32_t *characters = sl_alloc(builder->arena.memory, regex->pattern.size * sizeof *characters);
     if (!characters)
         return sl_out_of_memory(err);

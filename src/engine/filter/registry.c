@@ -1,8 +1,5 @@
 #include "src/engine/filter/registry.h"
 
-#include "src/engine/filter/custom.h"
-#include "src/engine/filter/loader.h"
-#include "src/engine/filter/row_set.h"
 #include "store/base/vector.h"
 
 #define RANDOM_MULTIPLIER UINT64_C(0x5DEECE66D)
@@ -16,34 +13,16 @@ struct sl_filter_registry {
 };
 
 static const sl_filter_kind *const built_in[] = {
-    &sl_and_list,
-    &sl_or_list,
-    &sl_skip_filter,
-    &sl_while_filter,
-    &sl_row_filter,
-    &sl_prefix_filter,
-    &sl_inclusive_stop_filter,
-    &sl_page_filter,
-    &sl_random_row_filter,
-    &sl_fuzzy_row_filter,
-    &sl_multi_row_range_filter,
-    &sl_family_filter,
-    &sl_qualifier_filter,
-    &sl_value_filter,
-    &sl_key_only_filter,
-    &sl_first_key_only_filter,
-    &sl_column_prefix_filter,
-    &sl_multiple_column_prefix_filter,
-    &sl_column_range_filter,
-    &sl_column_count_filter,
-    &sl_column_pagination_filter,
-    &sl_timestamps_filter,
-    &sl_dependent_column_filter,
-    &sl_column_value_filter,
-    &sl_single_column_value_filter,
-    &sl_single_column_value_exclude_filter,
-    &sl_first_key_matching_filter,
-    &sl_filter_wrapper,
+    /* clang-format off */
+    &sl_and_list, &sl_or_list, &sl_skip_filter, &sl_while_filter, &sl_filter_wrapper,
+    &sl_row_filter, &sl_prefix_filter, &sl_inclusive_stop_filter, &sl_page_filter, &sl_random_row_filter,
+    &sl_fuzzy_row_filter, &sl_multi_row_range_filter,
+    &sl_family_filter, &sl_qualifier_filter, &sl_value_filter, &sl_key_only_filter, &sl_timestamps_filter,
+    &sl_column_prefix_filter, &sl_multiple_column_prefix_filter, &sl_column_range_filter,
+    &sl_column_count_filter, &sl_column_pagination_filter, &sl_first_key_only_filter,
+    &sl_first_key_matching_filter, &sl_dependent_column_filter, &sl_column_value_filter,
+    &sl_single_column_value_filter, &sl_single_column_value_exclude_filter,
+    /* clang-format on */
 };
 
 void sl_filter_registry_seed(sl_filter_registry *registry, uint64_t seed)
@@ -92,7 +71,13 @@ const sl_filter_kind *sl_filter_registry_find_custom(const sl_filter_registry *r
     return find_among(registry->custom.items, registry->custom.count, name);
 }
 
-const sl_filter_kind *sl_filter_registry_find(const sl_filter_registry *registry, sl_bytes name)
+bool sl_filter_holds_filters(sl_bytes name)
+{
+    const sl_filter_kind *kind = find_among(built_in, SL_COUNT_OF(built_in), name);
+    return kind && kind->signature[0] == 'f';
+}
+
+static const sl_filter_kind *find_named(const sl_filter_registry *registry, sl_bytes name)
 {
     const sl_filter_kind *kind = find_among(built_in, SL_COUNT_OF(built_in), name);
     return kind ? kind : sl_filter_registry_find_custom(registry, name);
@@ -105,7 +90,7 @@ sl_status sl_filter_registry_add(sl_filter_registry *registry, const char *name,
     if (text.size == 0 || strspn(name, NAME_CHARACTERS) != text.size)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "'%s' cannot name a filter: use letters, digits, _, . and $",
                        sl_show(text).text);
-    if (sl_filter_registry_find(registry, text))
+    if (find_named(registry, text))
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there is already a filter named %s", name);
     const sl_filter_kind *kind = NULL;
     sl_status status = sl_custom_kind_new(&registry->arena, text, callbacks, context, &kind, err);
@@ -128,10 +113,15 @@ sl_class_loader *sl_filter_registry_loader(const sl_filter_registry *registry)
     sl_fail(err, SL_DO_NOT_RETRY,      \
             "unknown %s class %s: Java classes run only when scanlab is started from Java", what, name)
 
-/* The first custom kind is scanlab's own RowSetFilter, which stands for no class of that name. */
-sl_status sl_filter_registry_find_class(const sl_filter_registry *registry, sl_bytes name,
-                                        const sl_filter_kind **out, sl_error *err)
+sl_status sl_filter_registry_kind_of(const sl_filter_registry *registry, const sl_filter_description *filter,
+                                     const sl_filter_kind **out, sl_error *err)
 {
+    sl_bytes name = filter->name;
+    if (filter->form != SL_FILTER_CLASS) {
+        *out = find_named(registry, name);
+        return *out ? SL_OK : sl_fail(err, SL_ILLEGAL_ARGUMENT, "unknown filter %s", sl_show(name).text);
+    }
+    /* The first custom kind is scanlab's own RowSetFilter, which stands for no class of that name. */
     *out = find_among(registry->custom.items + 1, registry->custom.count - 1, name);
     if (!*out && registry->loader)
         *out = registry->loader->filter_kind;

@@ -153,9 +153,9 @@ static void merge_ranges(ranges_filter *self)
     self->count = (size_t)(last - self->ranges) + 1;
 }
 
-static sl_status ranges_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                              sl_filter_builder *builder, sl_error *err)
+static sl_status ranges_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
+    const sl_filter_description *arguments = node->description;
     ranges_filter *self = (ranges_filter *)node;
     if (arguments->count == 0)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "it needs at least one range");
@@ -165,7 +165,7 @@ static sl_status ranges_build(sl_filter_node *node, const sl_filter_arguments *a
     if (!self->ranges)
         return sl_out_of_memory(err);
     for (size_t i = 0; i < self->count; i++) {
-        const sl_filter_arguments *given = arguments->at[i].inner;
+        const sl_filter_description *given = arguments->at[i].inner;
         bound start = {given->at[0].bytes, given->at[1].flag};
         bound stop = {given->at[2].bytes, sl_filter_flag(given, 3, false)};
         if (stop.row.size > 0 && !reaches(&stop, &(bound){start.row, false}))
@@ -186,7 +186,6 @@ const sl_filter_kind sl_multi_row_range_filter = {
     .ops = {.skips_row = ranges_skips_row,
             .is_done = ranges_is_done,
             .judge = ranges_judge,
-            .hint = ranges_hint,
-            .free = sl_filter_node_free},
+            .hint = ranges_hint},
     .build = ranges_build,
 };

@@ -1,7 +1,7 @@
 /* RowSetFilter(row, ...) returns the rows that it is given. It uses only the public API, so it can be copied
  * as the start of a filter of your own. A hash set answers for each cell; a sorted list tells where to seek.
  */
-#include "src/engine/filter/row_set.h"
+#include "src/engine/filter/registry.h"
 
 #include <stdlib.h>
 #include <string.h>

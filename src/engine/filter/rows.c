@@ -1,20 +1,13 @@
 /* The filters that pick whole rows by their keys, by count or by chance. */
 #include "src/engine/filter/comparator.h"
 #include "src/engine/filter/keys.h"
-#include "src/engine/filter/registry.h"
 
 /* A filter that decides when it sees the row's key. */
 typedef struct row_filter {
     sl_filter_node node;
     bool unwanted;
-    union {
-        const sl_comparison *comparison;
-        sl_bytes stop_row;
-        struct {
-            sl_filter_registry *registry;
-            float chance;
-        };
-    };
+    const sl_comparison *comparison; /* of a RowFilter */
+    sl_filter_registry *registry;    /* of a RandomRowFilter */
 } row_filter;
 
 static void forget_row(sl_filter *filter)
@@ -40,68 +33,51 @@ static bool compare_skips_row(sl_filter *filter, const sl_cell *first)
     return self->unwanted;
 }
 
-static sl_status compare_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                               sl_filter_builder *builder, sl_error *err)
+static sl_status compare_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
-    return sl_comparison_build(arguments->at, SL_PART_ROW, builder, &((row_filter *)node)->comparison, err);
+    return sl_comparison_build(node->description->at, SL_PART_ROW, builder, &((row_filter *)node)->comparison,
+                               err);
 }
 
 const sl_filter_kind sl_row_filter = {
     .name = "RowFilter",
-    .signature = "ss",
+    .signature = "sc",
     .size = sizeof(row_filter),
     .ops = {.reset = forget_row,
             .skips_row = compare_skips_row,
             .judge = judge_by_row,
-            .drops_row = is_unwanted,
-            .free = sl_filter_node_free},
+            .drops_row = is_unwanted},
     .build = compare_build,
 };
 
 static bool stop_skips_row(sl_filter *filter, const sl_cell *first)
 {
     row_filter *self = (row_filter *)filter;
-    int order = sl_compare_row_to(first, self->stop_row);
+    int order = sl_compare_row_to(first, self->node.description->at[0].bytes);
     self->unwanted |= self->node.reversed ? order < 0 : order > 0;
     return self->unwanted;
-}
-
-static sl_status stop_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                            sl_filter_builder *builder, sl_error *err)
-{
-    (void)builder;
-    (void)err;
-    ((row_filter *)node)->stop_row = arguments->at[0].bytes;
-    return SL_OK;
 }
 
 const sl_filter_kind sl_inclusive_stop_filter = {
     .name = "InclusiveStopFilter",
     .signature = "s",
     .size = sizeof(row_filter),
-    .ops = {.skips_row = stop_skips_row,
-            .is_done = is_unwanted,
-            .judge = judge_by_row,
-            .free = sl_filter_node_free},
-    .build = stop_build,
+    .ops = {.skips_row = stop_skips_row, .is_done = is_unwanted, .judge = judge_by_row},
 };
 
 static bool random_skips_row(sl_filter *filter, const sl_cell *first)
 {
     (void)first;
     row_filter *self = (row_filter *)filter;
-    self->unwanted =
-        self->chance < 0 || (self->chance <= 1 && sl_filter_registry_draw(self->registry) >= self->chance);
+    float chance = (float)self->node.description->at[0].real;
+    self->unwanted = chance < 0 || (chance <= 1 && sl_filter_registry_draw(self->registry) >= chance);
     return self->unwanted;
 }
 
-static sl_status random_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                              sl_filter_builder *builder, sl_error *err)
+static sl_status random_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     (void)err;
-    row_filter *self = (row_filter *)node;
-    self->registry = builder->registry;
-    self->chance = (float)arguments->at[0].real;
+    ((row_filter *)node)->registry = builder->registry;
     return SL_OK;
 }
 
@@ -113,8 +89,7 @@ const sl_filter_kind sl_random_row_filter = {
     .ops = {.reset = forget_row,
             .skips_row = random_skips_row,
             .judge = judge_by_row,
-            .drops_row = is_unwanted,
-            .free = sl_filter_node_free},
+            .drops_row = is_unwanted},
     .build = random_build,
 };
 
@@ -172,13 +147,12 @@ static const sl_cell *prefix_hint(sl_filter *filter, const sl_cell *cell)
     return self->row.node.reversed ? &self->reversed_hint : &self->forward_hint;
 }
 
-static sl_status prefix_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                              sl_filter_builder *builder, sl_error *err)
+static sl_status prefix_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     prefix_filter *self = (prefix_filter *)node;
     self->row.unwanted = true;
-    self->is_null = arguments->at[0].is_null;
-    self->prefix = arguments->at[0].bytes;
+    self->is_null = node->description->at[0].type == SL_ARGUMENT_NULL;
+    self->prefix = node->description->at[0].bytes;
     uint8_t *after = sl_filter_builder_alloc(builder, self->prefix.size, 1);
     if (!after)
         return sl_out_of_memory(err);
@@ -199,8 +173,7 @@ const sl_filter_kind sl_prefix_filter = {
             .is_done = prefix_is_done,
             .judge = prefix_judge,
             .hint = prefix_hint,
-            .drops_row = is_unwanted,
-            .free = sl_filter_node_free},
+            .drops_row = is_unwanted},
     .build = prefix_build,
 };
 
@@ -220,12 +193,11 @@ static bool page_drops_row(sl_filter *filter)
     return --((page_filter *)filter)->rows_left < 0;
 }
 
-static sl_status page_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                            sl_filter_builder *builder, sl_error *err)
+static sl_status page_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     (void)builder;
-    ((page_filter *)node)->rows_left = arguments->at[0].integer;
-    return sl_filter_check_not_negative(arguments->at[0].integer, "the page size", err);
+    ((page_filter *)node)->rows_left = node->description->at[0].integer;
+    return sl_filter_check_not_negative(node->description->at[0].integer, "the page size", err);
 }
 
 const sl_filter_kind sl_page_filter = {
@@ -233,6 +205,6 @@ const sl_filter_kind sl_page_filter = {
     .signature = "l",
     .size = sizeof(page_filter),
     .needs_whole_rows = true,
-    .ops = {.is_done = page_is_done, .drops_row = page_drops_row, .free = sl_filter_node_free},
+    .ops = {.is_done = page_is_done, .drops_row = page_drops_row},
     .build = page_build,
 };

@@ -2,7 +2,6 @@
 #include <strings.h>
 
 #include "src/engine/filter/language.h"
-#include "src/engine/filter/registry.h"
 
 typedef struct grammar {
     const char *name;
@@ -10,7 +9,7 @@ typedef struct grammar {
      * and l 64-bit integer, o operator, c comparator, e comparator that must suit the operator, w quoted
      * string or bare word. `|` and `*` are as in a kind's signature. */
     const char *signature;
-    bool in_inner_array;
+    bool in_list;
 } grammar;
 
 static const grammar grammars[] = {
@@ -40,7 +39,7 @@ typedef struct term_reader {
     size_t at, next; /* where this argument starts, and where to look for another */
     bool quoted;
     sl_buffer word; /* this argument, without its quotes */
-    sl_buffer escaped;
+    sl_arena *arena;
     bool tests_equality;
     sl_error *err;
 } term_reader;
@@ -111,7 +110,7 @@ static bool word_starts_with(const term_reader *reader, const char *text)
 }
 
 /* HBase notices an overflow only if it leaves the number negative, and reads a lone "-" as 0. */
-static sl_status read_integer(term_reader *reader, uint64_t largest, json_t **out)
+static sl_status read_integer(term_reader *reader, uint64_t largest, sl_filter_argument *out)
 {
     bool negative = word_starts_with(reader, "-"), valid = !reader->quoted;
     uint64_t size = 0;
@@ -122,7 +121,7 @@ static sl_status read_integer(term_reader *reader, uint64_t largest, json_t **ou
     }
     if (!valid || size > largest)
         return bad_argument(reader, "expected a bare integer up to %llu", (unsigned long long)largest);
-    *out = json_integer(negative ? -(int64_t)size : (int64_t)size);
+    *out = (sl_filter_argument){SL_ARGUMENT_INTEGER, .integer = negative ? -(int64_t)size : (int64_t)size};
     return SL_OK;
 }
 
@@ -156,41 +155,34 @@ static sl_status check_text(term_reader *reader, char letter)
     return letter == 'c' || letter == 'e' ? check_comparator(reader, letter == 'e') : SL_OK;
 }
 
-/* Leaves *out NULL when memory has run out. */
-static sl_status convert_word(term_reader *reader, char letter, json_t **out)
+static sl_status convert_word(term_reader *reader, char letter, sl_filter_argument *out)
 {
     if (letter == 'i' || letter == 'l')
         return read_integer(reader, letter == 'i' ? INT32_MAX : INT64_MAX, out);
     if (letter == 'b') {
-        *out = json_boolean(word_is(reader, "true"));
-        return json_is_true(*out) || word_is(reader, "false")
-                   ? SL_OK
-                   : bad_argument(reader, "expected true or false");
+        *out = (sl_filter_argument){SL_ARGUMENT_FLAG, .flag = word_is(reader, "true")};
+        return out->flag || word_is(reader, "false") ? SL_OK : bad_argument(reader, "expected true or false");
     }
     sl_status status = check_text(reader, letter);
-    if (status != SL_OK)
-        return status;
-    sl_buffer_clear(&reader->escaped);
-    sl_escape(&reader->escaped, sl_buffer_bytes(&reader->word));
-    if (reader->word.size == 0)
-        *out = letter == 'n' ? json_null() : json_string("");
-    else if (!reader->escaped.failed)
-        *out = json_stringn_nocheck((const char *)reader->escaped.data, reader->escaped.size);
-    return SL_OK;
+    bool is_null = letter == 'n' && reader->word.size == 0;
+    *out = (sl_filter_argument){is_null ? SL_ARGUMENT_NULL : SL_ARGUMENT_BYTES,
+                                .bytes = sl_buffer_bytes(&reader->word)};
+    return status != SL_OK || sl_arena_keep(reader->arena, &out->bytes) ? status
+                                                                        : sl_out_of_memory(reader->err);
 }
 
-static sl_status read_arguments(term_reader *reader, const char *signature, json_t *into)
+static sl_status read_arguments(term_reader *reader, const char *signature, sl_filter_description *into)
 {
     sl_status status;
     while ((status = read_word(reader)) == SL_OK) {
         signature += *signature == '|';
         if (*signature == '\0')
             return bad_argument(reader, "too many arguments");
-        json_t *argument = NULL;
+        sl_filter_argument argument = {0};
         status = convert_word(reader, *signature, &argument);
         if (status != SL_OK)
             return status;
-        if (json_array_append_new(into, argument) != 0)
+        if (!sl_filter_add(reader->arena, into, argument))
             return sl_out_of_memory(reader->err);
         signature += signature[1] != '*';
     }
@@ -216,8 +208,8 @@ static bool find_grammar(const sl_filter_registry *registry, sl_bytes name, gram
 }
 
 /* HBase ignores whatever lies between the name's first space and the parenthesis. */
-sl_status sl_filter_term_read(const sl_filter_registry *registry, sl_bytes term, json_t **out, size_t *fault,
-                              sl_error *err)
+sl_status sl_filter_term_read(sl_filter_builder *builder, sl_bytes term, sl_filter_description *out,
+                              size_t *fault, sl_error *err)
 {
     *fault = 0;
     const uint8_t *open = memchr(term.data, '(', term.size);
@@ -227,26 +219,16 @@ sl_status sl_filter_term_read(const sl_filter_registry *registry, sl_bytes term,
     const uint8_t *space = memchr(term.data, ' ', open_at);
     sl_bytes name = {term.data, space ? (size_t)(space - term.data) : open_at};
     grammar found;
-    if (!find_grammar(registry, name, &found))
+    if (!find_grammar(builder->registry, name, &found))
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "Filter Name %s not supported", sl_show(name).text);
 
-    json_t *tree = json_pack(found.in_inner_array ? "[s[]]" : "[s]", found.name);
-    if (!tree)
-        return sl_out_of_memory(err);
-    const sl_allocator *memory = sl_filter_registry_memory(registry);
-    term_reader reader = {.term = term,
-                          .next = open_at + 1,
-                          .word = {.memory = memory},
-                          .escaped = {.memory = memory},
-                          .err = err};
-    sl_status status =
-        read_arguments(&reader, found.signature, found.in_inner_array ? json_array_get(tree, 1) : tree);
+    out->name = sl_text(found.name);
+    sl_arena *arena = &builder->arena;
+    sl_filter_description *into = found.in_list ? sl_filter_add_inner(arena, out, SL_ARGUMENT_LIST) : out;
+    term_reader reader = {
+        .term = term, .next = open_at + 1, .word = {.memory = arena->memory}, .arena = arena, .err = err};
+    sl_status status = into ? read_arguments(&reader, found.signature, into) : sl_out_of_memory(err);
     sl_buffer_free(&reader.word);
-    sl_buffer_free(&reader.escaped);
     *fault = reader.at;
-    if (status == SL_OK)
-        *out = tree;
-    else
-        json_decref(tree);
     return status;
 }

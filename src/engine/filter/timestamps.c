@@ -65,11 +65,10 @@ static int newest_first(const void *a, const void *b)
     return (left < right) - (left > right);
 }
 
-static sl_status timestamps_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                                  sl_filter_builder *builder, sl_error *err)
+static sl_status timestamps_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     timestamps_filter *self = (timestamps_filter *)node;
-    const sl_filter_arguments *given = arguments->at[0].inner;
+    const sl_filter_description *given = node->description->at[0].inner;
     int64_t *wanted = sl_filter_builder_alloc(builder, given->count, sizeof *wanted);
     if (!wanted)
         return sl_out_of_memory(err);
@@ -77,7 +76,7 @@ static sl_status timestamps_build(sl_filter_node *node, const sl_filter_argument
         wanted[i] = given->at[i].integer;
     qsort(wanted, given->count, sizeof *wanted, newest_first);
     self->wanted = (timestamp_set){.items = wanted, .count = given->count};
-    self->can_hint = sl_filter_flag(arguments, 1, false);
+    self->can_hint = sl_filter_flag(node->description, 1, false);
     return given->count > 0 ? sl_filter_check_not_negative(wanted[given->count - 1], "a timestamp", err)
                             : SL_OK;
 }
@@ -88,7 +87,7 @@ const sl_filter_kind sl_timestamps_filter = {
     .inner_signature = "l*",
     .size = sizeof(timestamps_filter),
     .gives_hints = true,
-    .ops = {.judge = timestamps_judge, .hint = timestamps_hint, .free = sl_filter_node_free},
+    .ops = {.judge = timestamps_judge, .hint = timestamps_hint},
     .build = timestamps_build,
 };
 
@@ -130,9 +129,9 @@ static void dependent_edit_row(sl_filter *filter, sl_cell **row, size_t *count)
     *count = kept;
 }
 
-static sl_status dependent_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                                 sl_filter_builder *builder, sl_error *err)
+static sl_status dependent_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
+    const sl_filter_description *arguments = node->description;
     dependent_filter *self = (dependent_filter *)node;
     self->family = arguments->at[0].bytes;
     self->qualifier = arguments->at[1].bytes;
@@ -149,13 +148,10 @@ static void dependent_stop(sl_filter_node *node)
 
 const sl_filter_kind sl_dependent_column_filter = {
     .name = "DependentColumnFilter",
-    .signature = "nn|b|ss",
+    .signature = "nn|b|sc",
     .size = sizeof(dependent_filter),
     .needs_whole_rows = true,
-    .ops = {.reset = dependent_reset,
-            .judge = dependent_judge,
-            .edit_row = dependent_edit_row,
-            .free = sl_filter_node_free},
+    .ops = {.reset = dependent_reset, .judge = dependent_judge, .edit_row = dependent_edit_row},
     .build = dependent_build,
     .stop = dependent_stop,
 };

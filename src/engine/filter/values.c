@@ -22,36 +22,36 @@ static sl_filter_code family_judge(sl_filter *filter, const sl_cell *cell)
     return cell->family_size == 0 || holds(filter, cell) ? SL_FILTER_INCLUDE : SL_FILTER_NEXT_ROW;
 }
 
-static sl_status compare_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                               sl_filter_builder *builder, sl_error *err)
+static sl_status compare_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     sl_cell_part part = SL_PART_VALUE;
     if (node->kind != &sl_value_filter)
         part = node->kind == &sl_family_filter ? SL_PART_FAMILY : SL_PART_QUALIFIER;
-    return sl_comparison_build(arguments->at, part, builder, &((compare_filter *)node)->comparison, err);
+    return sl_comparison_build(node->description->at, part, builder, &((compare_filter *)node)->comparison,
+                               err);
 }
 
 const sl_filter_kind sl_family_filter = {
     .name = "FamilyFilter",
-    .signature = "ss",
+    .signature = "sc",
     .size = sizeof(compare_filter),
-    .ops = {.judge = family_judge, .free = sl_filter_node_free},
+    .ops = {.judge = family_judge},
     .build = compare_build,
 };
 
 const sl_filter_kind sl_qualifier_filter = {
     .name = "QualifierFilter",
-    .signature = "ss",
+    .signature = "sc",
     .size = sizeof(compare_filter),
-    .ops = {.judge = compare_judge, .free = sl_filter_node_free},
+    .ops = {.judge = compare_judge},
     .build = compare_build,
 };
 
 const sl_filter_kind sl_value_filter = {
     .name = "ValueFilter",
-    .signature = "ss",
+    .signature = "sc",
     .size = sizeof(compare_filter),
-    .ops = {.judge = compare_judge, .free = sl_filter_node_free},
+    .ops = {.judge = compare_judge},
     .build = compare_build,
 };
 
@@ -74,9 +74,9 @@ static void column_reset(sl_filter *filter)
     self->found = self->matched = false;
 }
 
-static sl_status column_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                              sl_filter_builder *builder, sl_error *err)
+static sl_status column_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
+    const sl_filter_description *arguments = node->description;
     column_filter *self = (column_filter *)node;
     self->family = arguments->at[0].bytes;
     self->qualifier = arguments->at[1].bytes;
@@ -101,12 +101,9 @@ static bool is_tested_family(sl_filter *filter, sl_bytes family)
 
 const sl_filter_kind sl_column_value_filter = {
     .name = "ColumnValueFilter",
-    .signature = "snss",
+    .signature = "snsc",
     .size = sizeof(column_filter),
-    .ops = {.reset = column_reset,
-            .judge = column_value_judge,
-            .needs_family = is_tested_family,
-            .free = sl_filter_node_free},
+    .ops = {.reset = column_reset, .judge = column_value_judge, .needs_family = is_tested_family},
     .build = column_build,
 };
 
@@ -137,14 +134,13 @@ static bool single_needs_family(sl_filter *filter, sl_bytes family)
 
 const sl_filter_kind sl_single_column_value_filter = {
     .name = "SingleColumnValueFilter",
-    .signature = "nnss|b|b",
+    .signature = "nnsc|b|b",
     .size = sizeof(column_filter),
     .needs_whole_rows = true,
     .ops = {.reset = column_reset,
             .judge = single_judge,
             .drops_row = single_drops_row,
-            .needs_family = single_needs_family,
-            .free = sl_filter_node_free},
+            .needs_family = single_needs_family},
     .build = column_build,
 };
 
@@ -160,22 +156,16 @@ static void exclude_edit_row(sl_filter *filter, sl_cell **row, size_t *count)
 
 const sl_filter_kind sl_single_column_value_exclude_filter = {
     .name = "SingleColumnValueExcludeFilter",
-    .signature = "nnss|b|b",
+    .signature = "nnsc|b|b",
     .size = sizeof(column_filter),
     .needs_whole_rows = true,
     .ops = {.reset = column_reset,
             .judge = single_judge,
             .edit_row = exclude_edit_row,
             .drops_row = single_drops_row,
-            .needs_family = single_needs_family,
-            .free = sl_filter_node_free},
+            .needs_family = single_needs_family},
     .build = column_build,
 };
-
-typedef struct key_only_filter {
-    sl_filter_node node;
-    bool gives_length;
-} key_only_filter;
 
 static void key_only_transform(sl_filter *filter, sl_cell *cell)
 {
@@ -183,7 +173,7 @@ static void key_only_transform(sl_filter *filter, sl_cell *cell)
     cell->heap_size = (uint32_t)sl_jvm_key_only_cell(cell->heap_size, cell->in_byte_buffer);
     cell->value_size = 0;
     cell->tags_size = 0;
-    if (!((key_only_filter *)filter)->gives_length)
+    if (!sl_filter_flag(((sl_filter_node *)filter)->description, 0, false))
         return;
     uint8_t *length = sl_arena_alloc(&filter->context->scratch, sizeof hidden_size);
     if (!length) {
@@ -195,19 +185,9 @@ static void key_only_transform(sl_filter *filter, sl_cell *cell)
     cell->value_size = sizeof hidden_size;
 }
 
-static sl_status key_only_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                                sl_filter_builder *builder, sl_error *err)
-{
-    (void)builder;
-    (void)err;
-    ((key_only_filter *)node)->gives_length = sl_filter_flag(arguments, 0, false);
-    return SL_OK;
-}
-
 const sl_filter_kind sl_key_only_filter = {
     .name = "KeyOnlyFilter",
     .signature = "|b",
-    .size = sizeof(key_only_filter),
-    .ops = {.transform = key_only_transform, .free = sl_filter_node_free},
-    .build = key_only_build,
+    .size = sizeof(sl_filter_node),
+    .ops = {.transform = key_only_transform},
 };

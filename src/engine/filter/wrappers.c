@@ -56,8 +56,7 @@ const sl_filter_kind sl_skip_filter = {
             .judge = wrapper_judge,
             .transform = wrapper_transform,
             .drops_row = has_missed,
-            .needs_family = wrapper_needs_family,
-            .free = sl_filter_node_free},
+            .needs_family = wrapper_needs_family},
 };
 
 static void wrapper_reset(sl_filter *filter)
@@ -92,8 +91,7 @@ const sl_filter_kind sl_while_filter = {
             .judge = wrapper_judge,
             .transform = wrapper_transform,
             .drops_row = while_drops_row,
-            .needs_family = wrapper_needs_family,
-            .free = sl_filter_node_free},
+            .needs_family = wrapper_needs_family},
 };
 
 static bool plain_is_done(sl_filter *filter)
@@ -138,6 +136,5 @@ const sl_filter_kind sl_filter_wrapper = {
             .transform = wrapper_transform,
             .edit_row = plain_edit_row,
             .drops_row = plain_drops_row,
-            .needs_family = wrapper_needs_family,
-            .free = sl_filter_node_free},
+            .needs_family = wrapper_needs_family},
 };

@@ -1,7 +1,5 @@
 #include "src/engine/region/scan.h"
 
-#include "src/engine/filter/json_text.h"
-
 sl_scan *sl_scan_new_in(const sl_allocator *memory)
 {
     sl_scan *scan = sl_request_new(memory, sizeof *scan);
@@ -30,7 +28,6 @@ void sl_scan_free(sl_scan *scan)
     sl_vector_free(memory, &scan->families);
     sl_buffer_free(&scan->start);
     sl_buffer_free(&scan->stop);
-    json_decref(scan->filter_tree);
     sl_request_free(scan);
 }
 
@@ -150,37 +147,15 @@ void sl_scan_set_family_time_range(sl_scan *scan, const char *family, int64_t mi
     sl_scan_limit_family_time(scan, sl_text(family), min, max);
 }
 
-void sl_scan_set_filter_json(sl_scan *scan, json_t *filter)
+void sl_scan_describe_filter(sl_scan *scan, const sl_filter_description *filter)
 {
-    if (!scan)
-        return;
-    json_decref(scan->filter_tree);
-    scan->filter_tree = json_incref(filter);
-    scan->has_filter_text = false;
+    if (sl_request_is_sound(scan))
+        sl_filter_copy(&scan->request.arena, filter, &scan->filter, &scan->request.failure);
 }
 
 void sl_scan_set_filter(sl_scan *scan, sl_bytes filter)
 {
-    if (!sl_request_is_sound(scan) || !sl_request_keep(scan, &filter))
-        return;
-    sl_scan_set_filter_json(scan, NULL);
-    scan->has_filter_text = true;
-    scan->filter_text = filter;
-}
-
-void sl_scan_set_filter_tree(sl_scan *scan, const char *json)
-{
-    if (!sl_request_is_sound(scan))
-        return;
-    sl_error problem;
-    json_t *tree;
-    sl_status status = sl_parse_json(sl_text(json), JSON_ALLOW_NUL, SL_ILLEGAL_ARGUMENT, &tree, &problem);
-    if (status == SL_NO_MEMORY)
-        sl_request_out_of_memory(scan);
-    else if (status != SL_OK)
-        sl_request_refuse(scan, status, "the filter tree is not JSON: %s", problem.message);
-    sl_scan_set_filter_json(scan, tree);
-    json_decref(tree);
+    sl_scan_describe_filter(scan, &(sl_filter_description){.form = SL_FILTER_LANGUAGE, .name = filter});
 }
 
 void sl_scan_set_batch(sl_scan *scan, int32_t cells_per_result)
@@ -256,8 +231,7 @@ sl_scan *sl_scan_copy(const sl_allocator *memory, const sl_scan *scan)
     copy->request.arena = (sl_arena){.memory = memory};
     copy->start = copy->stop = (sl_buffer){.memory = memory};
     memset(&copy->families, 0, sizeof copy->families);
-    copy->has_filter_text = false;
-    copy->filter_tree = NULL;
+    copy->filter = NULL;
     if (scan->id.size > 0)
         sl_scan_set_id(copy, scan->id);
     sl_scan_set_start(copy, scan->read.start, scan->read.include_start);
@@ -272,11 +246,7 @@ sl_status sl_scan_plan_filter(const sl_scan *scan, sl_filter_registry *registry,
 {
     *out = NULL;
     sl_status status = sl_request_status(scan, err);
-    if (status == SL_OK && scan->has_filter_text)
-        return sl_filter_plan_parse(registry, scan->filter_text, out, err);
-    return status == SL_OK && scan->filter_tree
-               ? sl_filter_plan_from_json(registry, scan->filter_tree, out, err)
-               : status;
+    return status == SL_OK && scan->filter ? sl_filter_plan_new(registry, scan->filter, out, err) : status;
 }
 
 sl_read sl_scan_row_read(const sl_scan *scan, sl_bytes row)

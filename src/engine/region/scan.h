@@ -24,10 +24,7 @@ struct sl_scan {
     SL_VECTOR(sl_scan_family) families;
     bool selects_families; /* if not, it reads them all */
 
-    /* The filter is one of these two until sl_scan_plan_filter() has made a plan of it. */
-    bool has_filter_text;
-    sl_bytes filter_text;
-    json_t *filter_tree;
+    sl_filter_description *filter; /* NULL if there is none */
 
     int32_t caching, batch, limit; /* 0 or less for none, but see the client for a limit of 0 */
     bool has_batch;
@@ -45,8 +42,8 @@ sl_scan *sl_scan_copy(const sl_allocator *memory, const sl_scan *scan);
 void sl_scan_select(sl_scan *scan, sl_bytes family, const sl_bytes *qualifier);
 void sl_scan_limit_family_time(sl_scan *scan, sl_bytes family, int64_t min, int64_t max);
 
-/* A scenario's `filter`, of which the scan takes a reference. */
-void sl_scan_set_filter_json(sl_scan *scan, json_t *filter);
+/* Copies the description. */
+void sl_scan_describe_filter(sl_scan *scan, const sl_filter_description *filter);
 
 /* NULL if the scan says nothing of this family. */
 const sl_scan_family *sl_scan_find_family(const sl_scan *scan, sl_bytes family);

@@ -6,7 +6,7 @@
 #include <jni.h>
 #include <pthread.h>
 
-#include "src/engine/filter/loader.h"
+#include "src/engine/filter/registry.h"
 #include "store/base/buffer.h"
 
 /* The methods of JavaFilterCalls. The first nine are in the order of the bits that TRAITS answers with. */

@@ -210,8 +210,7 @@ static sl_filter_ops ops_for(jint traits)
                            .transform = IF_TAKEN(SL_JAVA_TRANSFORM_CELL, java_transform),
                            .edit_row = IF_TAKEN(SL_JAVA_FILTER_ROW_CELLS, java_edit_row),
                            .drops_row = IF_TAKEN(SL_JAVA_FILTER_ROW, java_drops_row),
-                           .needs_family = IF_TAKEN(SL_JAVA_IS_FAMILY_ESSENTIAL, java_needs_family),
-                           .free = sl_filter_node_free};
+                           .needs_family = IF_TAKEN(SL_JAVA_IS_FAMILY_ESSENTIAL, java_needs_family)};
 }
 
 /* The caller releases out->calls, also after a failure. */
@@ -229,16 +228,14 @@ static void release_unused(void *thing)
     sl_java_release(class->bridge, class->unused.calls);
 }
 
-static sl_status java_build(sl_filter_node *node, const sl_filter_arguments *arguments,
-                            sl_filter_builder *builder, sl_error *err)
+static sl_status java_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     java_class *class = sl_filter_builder_alloc(builder, 1, sizeof *class);
     if (!class)
         return sl_out_of_memory(err);
-    sl_bytes name = arguments->at[0].bytes;
     *class = (java_class){.bridge = (sl_java_bridge *)sl_filter_registry_loader(builder->registry),
-                          .name = {name.data + strlen(SL_CLASS_PREFIX), name.size - strlen(SL_CLASS_PREFIX)},
-                          .serialized = arguments->at[1].bytes};
+                          .name = node->description->name,
+                          .serialized = node->description->at[0].bytes};
     sl_status status = sl_filter_builder_adopt(builder, release_unused, class, err);
     if (status == SL_OK)
         status = parse(class, &class->unused, err);
@@ -275,7 +272,7 @@ static sl_status java_start(sl_filter_node *node, sl_error *err)
 
 const sl_filter_kind sl_java_filter_kind = {
     .name = "Java filter",
-    .signature = "ss",
+    .signature = "s",
     .size = sizeof(java_filter),
     .build = java_build,
     .start = java_start,

@@ -8,7 +8,7 @@ static sl_filter_plan *parse(bench *b, const char *text)
 {
     sl_filter_plan *plan = NULL;
     sl_error err;
-    assert_ok(sl_filter_plan_parse(b->registry, sl_text(text), &plan, &err));
+    assert_ok(plan_of_text(b, sl_text(text), &plan, &err));
     return plan;
 }
 

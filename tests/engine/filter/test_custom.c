@@ -248,7 +248,7 @@ static void a_row_set_agrees_with_a_plain_search(void **state)
     sl_error err;
     sl_filter_plan *plan = NULL;
     sl_filter *filter = NULL;
-    assert_ok(sl_filter_plan_from_json(b->registry, tree, &plan, &err));
+    assert_ok(plan_of_json(b, tree, &plan, &err));
     json_decref(tree);
     assert_ok(sl_filter_start(plan, &b->context, &filter, &err));
     for (int row = 0, next = 0; row < 1000; row++) {

@@ -135,11 +135,10 @@ static void size_stops_at_16_megabytes(void **state)
     size_t padding = 16 * MEGABYTE + 1 - text.size;
     memset(sl_buffer_extend(&text, padding), ' ', padding);
     sl_filter_plan *plan = NULL;
-    assert_status(sl_filter_plan_parse(b->registry, sl_buffer_bytes(&text), &plan, &b->err),
-                  SL_ILLEGAL_ARGUMENT);
+    assert_status(plan_of_text(b, sl_buffer_bytes(&text), &plan, &b->err), SL_ILLEGAL_ARGUMENT);
     assert_contains(b->err.message, "larger than 16 MB");
     text.size--;
-    assert_status(sl_filter_plan_parse(b->registry, sl_buffer_bytes(&text), &plan, NULL), SL_OK);
+    assert_status(plan_of_text(b, sl_buffer_bytes(&text), &plan, NULL), SL_OK);
     sl_filter_plan_release(plan);
 
     json_t *half = json_pack("[ss%]", "PrefixFilter", text.data, (size_t)8 * MEGABYTE);

@@ -161,10 +161,27 @@ const char *trace_of_plan(bench *b, const sl_filter_plan *plan, bool reversed)
     return (const char *)b->trace.data;
 }
 
+sl_status plan_of_json(bench *b, const json_t *filter, sl_filter_plan **out, sl_error *err)
+{
+    sl_arena arena = {.memory = &b->faulty.env.memory};
+    sl_filter_description description;
+    sl_status status = sl_filter_from_tree(&arena, filter, &description, err);
+    if (status == SL_OK)
+        status = sl_filter_plan_new(b->registry, &description, out, err);
+    sl_arena_free(&arena);
+    return status;
+}
+
+sl_status plan_of_text(bench *b, sl_bytes text, sl_filter_plan **out, sl_error *err)
+{
+    return sl_filter_plan_new(b->registry, &(sl_filter_description){.form = SL_FILTER_LANGUAGE, .name = text},
+                              out, err);
+}
+
 const char *trace_of_json(bench *b, const json_t *filter, bool reversed)
 {
     sl_filter_plan *plan = NULL;
-    sl_status status = sl_filter_plan_from_json(b->registry, filter, &plan, &b->err);
+    sl_status status = plan_of_json(b, filter, &plan, &b->err);
     if (status != SL_OK) {
         assert_null(plan);
         assert_int_equal(b->err.status, status);

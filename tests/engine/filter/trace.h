@@ -9,7 +9,7 @@
 #ifndef TESTS_ENGINE_FILTER_TRACE_H
 #define TESTS_ENGINE_FILTER_TRACE_H
 
-#include "src/engine/filter/plan.h"
+#include "src/doors/steps/filter_tree.h"
 #include "tests/support/support.h"
 
 /* What a test needs around its filters. It must not move. */
@@ -35,6 +35,10 @@ json_t *loose_json(const char *text);
 /* From [[row, family, qualifier, timestamp, value], ...] in ascending order, with escaped strings. */
 void bench_set_cells(bench *b, const json_t *cells);
 void bench_load(bench *b, const char *loose_cells);
+
+/* From a tree, or from the filter language. */
+sl_status plan_of_json(bench *b, const json_t *filter, sl_filter_plan **out, sl_error *err);
+sl_status plan_of_text(bench *b, sl_bytes text, sl_filter_plan **out, sl_error *err);
 
 /* These return the trace, or the name of the exception that refused the filter. b->err holds any failure. */
 const char *trace_of_plan(bench *b, const sl_filter_plan *plan, bool reversed);

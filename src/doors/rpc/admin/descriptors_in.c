@@ -1,8 +1,8 @@
 /* From the wire to the fields of steps. */
 #include "src/doors/rpc/admin/descriptors.h"
 
-#include "src/engine/filter/json_text.h"
 #include "src/engine/schema/known_keys.h"
+#include "src/observe/json_text.h"
 
 json_t *sl_admin_row_json(sl_rpc_call *call, sl_bytes bytes)
 {

@@ -38,13 +38,12 @@ static sl_status set_time_and_filter(sl_rpc_call *call, sl_scan *scan, const SlP
     sl_status status = sl_request_status(scan, &call->error);
     if (status != SL_OK || !filter)
         return status;
-    json_t *tree;
-    status = sl_rpc_read_filter(call, filter, &tree);
+    sl_filter_description description;
+    status = sl_rpc_read_filter(call, filter, &description);
     if (status != SL_OK)
         return status;
-    sl_scan_set_filter_json(scan, tree);
-    json_decref(tree);
-    return SL_OK;
+    sl_scan_describe_filter(scan, &description);
+    return sl_request_status(scan, &call->error);
 }
 
 /* A Get and a Scan have these fields under the same names. */

@@ -1,5 +1,4 @@
 libcore_la_SOURCES += \
 	src/doors/rpc/filters/comparators.c \
-	src/doors/rpc/filters/filters.c src/doors/rpc/filters/filters.h \
-	src/doors/rpc/filters/reader.h
+	src/doors/rpc/filters/filters.c src/doors/rpc/filters/filters.h
 protos += src/doors/rpc/filters/filter.proto src/doors/rpc/filters/stock.proto

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/doors/rpc/filters/reader.h"
+#include "src/doors/rpc/filters/filters.h"
+#include "src/doors/rpc/filters/stock.pb-c.h"
 #include "src/engine/filter/builder.h"
-#include "src/engine/filter/loader.h"
 #include "src/engine/server/server.h"
 #include "tests/engine/filter/trace.h"
 
@@ -22,8 +22,9 @@ static json_t *read_tree(bench *b, const char *name, sl_bytes serialized)
     SlPb__Filter filter = SL_PB__FILTER__INIT;
     filter.name = (char *)name;
     filter.serialized = sl_bytes_field(serialized);
-    json_t *tree;
-    sl_status status = sl_rpc_read_filter(&call, &filter, &tree);
+    sl_filter_description description;
+    sl_status status = sl_rpc_read_filter(&call, &filter, &description);
+    json_t *tree = status == SL_OK ? sl_filter_to_tree(&sl_system_allocator, &description) : NULL;
     sl_arena_free(&arena);
     b->err = call.error;
     assert_int_equal(status, call.error.status);
@@ -70,7 +71,7 @@ static void for_each_recorded(bench *b, void (*check)(bench *, const char *, sl_
         char name[128];
         snprintf(name, sizeof name, STOCK("%s"), json_string_value(json_object_get(line, "class")));
         sl_buffer_clear(&bytes);
-        sl_unescape(&bytes, sl_filter_json_text(json_object_get(line, "bytes")));
+        sl_unescape(&bytes, sl_text(json_string_value(json_object_get(line, "bytes"))));
         check(b, name, sl_buffer_bytes(&bytes), line, number);
     }
     assert_true(feof(file) && number > 1);
@@ -278,19 +279,17 @@ static sl_status load_size_comparator(sl_class_loader *loader, sl_bytes name, sl
     return SL_OK;
 }
 
-static sl_status show_arguments(sl_filter_node *node, const sl_filter_arguments *arguments,
-                                sl_filter_builder *builder, sl_error *err)
+static sl_status show_arguments(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
-    (void)node;
     (void)builder;
-    return sl_fail(err, SL_DO_NOT_RETRY, "%s of %s", sl_show(arguments->at[0].bytes).text,
-                   sl_show(arguments->at[1].bytes).text);
+    return sl_fail(err, SL_DO_NOT_RETRY, "%s of %s", sl_show(node->description->name).text,
+                   sl_show(node->description->at[0].bytes).text);
 }
 
 static sl_class_loader size_loader(void)
 {
     static const sl_filter_kind kind = {
-        .name = "loaded", .signature = "ss", .size = sizeof(sl_filter_node), .build = show_arguments};
+        .name = "loaded", .signature = "s", .size = sizeof(sl_filter_node), .build = show_arguments};
     return (sl_class_loader){.filter_kind = &kind, .load_comparator = load_size_comparator};
 }
 
@@ -300,7 +299,7 @@ static void other_classes_go_to_the_loader(void **state)
     sl_class_loader loader = size_loader();
     sl_filter_registry_set_loader(b->registry, &loader);
     bench_load(b, TWO_ROWS);
-    assert_refused(b, "caf\xC3\xA9", BYTES("a:\0"), "class:caf\\xC3\\xA9 of a:\\x00");
+    assert_refused(b, "caf\xC3\xA9", BYTES("a:\0"), "loaded: caf\\xC3\\xA9 of a:\\x00");
     assert_string_equal(trace_of_comparator(b, "Size", BYTES(":")), "fg 0 3");
     assert_string_equal(trace_of_comparator(b, "Size", BYTES("")), "fg 3 !");
     assert_string_equal(b->err.message, "far too long");

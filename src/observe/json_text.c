@@ -1,4 +1,4 @@
-#include "src/engine/filter/json_text.h"
+#include "src/observe/json_text.h"
 
 enum {
     /* Two bytes of text can parse to hundreds. No filter within its own limit has more. */

@@ -1,6 +1,6 @@
 /* The JSON of steps and filter trees: parsing what users send, and writing bytes as they do. */
-#ifndef SRC_ENGINE_FILTER_JSON_TEXT_H
-#define SRC_ENGINE_FILTER_JSON_TEXT_H
+#ifndef SRC_OBSERVE_JSON_TEXT_H
+#define SRC_OBSERVE_JSON_TEXT_H
 
 #include <jansson.h>
 
