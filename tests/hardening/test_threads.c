@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "src/engine/filter/row_set.h"
+#include "src/engine/filter/registry.h"
 #include "tests/hardening/visits.h"
 
 enum {
