@@ -46,6 +46,7 @@ include store/hfile/local.mk
 include store/memstore/local.mk
 include store/read/local.mk
 include store/rewrite/local.mk
+include store/shortcuts/local.mk
 include src/engine/client/local.mk
 include src/engine/filter/local.mk
 include src/engine/region/local.mk

@@ -1,12 +1,15 @@
 #include "store/store.h"
 
 #include "store/read/store_scanner.h"
+#include "store/shortcuts/shortcuts.h"
 
 sl_store *sl_store_new(sl_store_context *context, const sl_family *family)
 {
     sl_store *store = sl_alloc(context->memory, sizeof *store);
-    if (store)
-        *store = (sl_store){.context = context, .family = *family};
+    if (!store)
+        return NULL;
+    *store = (sl_store){.context = context, .family = *family};
+    sl_list_init(&store->scanners);
     return store;
 }
 
@@ -22,7 +25,6 @@ void sl_store_free(sl_store *store)
     sl_vector_free(memory, &store->files);
     sl_vector_free(memory, &store->compacted);
     sl_vector_free(memory, &store->leaked_files);
-    sl_vector_free(memory, &store->scanners);
     sl_memstore_release(store->memstore);
     sl_free(memory, store);
 }
@@ -55,37 +57,13 @@ static bool is_newer(const sl_store_file *a, const sl_store_file *b)
                                                          : a->id > b->id;
 }
 
-static void fit_reach(const sl_store_files *files, size_t new_file)
-{
-    sl_store_file **items = files->items;
-    items[new_file]->reach = items[new_file]->rows;
-    for (size_t i = new_file; i > 0; i--)
-        if (!sl_row_spans_put_in_order(&items[i - 1]->reach, &items[i]->reach))
-            break;
-    for (size_t i = new_file + 1; i < files->count; i++)
-        if (!sl_row_spans_put_in_order(&items[i - 1]->reach, &items[i]->reach))
-            break;
-}
-
-/* Otherwise a row that has long been deleted would go on widening the reach of every newer file. */
-static void refit_reaches(const sl_store_files *files)
-{
-    sl_store_file **items = files->items;
-    for (size_t i = 0; i < files->count; i++)
-        items[i]->reach = items[i]->rows;
-    for (size_t i = 1; i < files->count; i++)
-        sl_row_spans_put_in_order(&items[i - 1]->reach, &items[i]->reach);
-    for (size_t i = files->count; i-- > 1;)
-        sl_row_spans_put_in_order(&items[i - 1]->reach, &items[i]->reach);
-}
-
 void sl_store_add_file(sl_store *store, sl_store_file *file)
 {
     size_t at = store->files.count;
     while (at > 0 && is_newer(store->files.items[at - 1], file))
         at--;
     sl_vector_insert(&store->files, at, file);
-    fit_reach(&store->files, at);
+    sl_update_file_bounds(&store->files, at); /* Shortcut */
 }
 
 static void retire_file(sl_store *store, sl_store_file *file)
@@ -101,7 +79,7 @@ void sl_store_retire_files(sl_store *store, const sl_store_files *files)
 {
     for (size_t i = 0; i < files->count; i++)
         retire_file(store, files->items[i]);
-    refit_reaches(&store->files);
+    sl_update_file_bounds(&store->files, 0); /* Shortcut */
 }
 
 void sl_store_finish_flush(sl_store *store, sl_store_file *file)
@@ -110,8 +88,8 @@ void sl_store_finish_flush(sl_store *store, sl_store_file *file)
     file->leaked = store->has_leaked_scanner;
     sl_memstore_release(store->memstore);
     store->memstore = NULL;
-    for (size_t i = 0; i < store->scanners.count; i++)
-        sl_store_scanner_note_flush(store->scanners.items[i], file);
+    for (sl_link *link = store->scanners.ends.next; link != &store->scanners.ends; link = link->next)
+        sl_sources_note_flush(&SL_MEMBER_OF(link, sl_store_scanner, in_store)->sources, file);
 }
 
 void sl_store_sweep(sl_store *store)

@@ -1,4 +1,5 @@
-/* One column family of one region: a memstore, and store files from the oldest to the newest. */
+/* One column family of one region, and one log-structured merge tree: HBase's HStore. Writes go to the
+ * memstore, a flush turns that into a store file, and a compaction replaces some files with one. */
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 

@@ -136,6 +136,13 @@ sl_cell sl_last_on_row(sl_bytes row);
 sl_cell sl_first_on_column(sl_bytes row, sl_bytes family, sl_bytes qualifier);
 sl_cell sl_last_on_column(const sl_cell *cell);
 
+/* Whether a cursor stands on sl_last_on_column(), because its file's bloom filter has ruled that column out.
+ */
+static inline bool sl_is_fake_key(const sl_cell *cell)
+{
+    return cell->timestamp == SL_OLDEST;
+}
+
 /* Whether the lengths inside a stored key add up. */
 bool sl_key_is_valid(sl_bytes key);
 

@@ -12,6 +12,19 @@ typedef struct sl_io_counters {
     uint64_t file_bytes, cache_bytes, memstore_bytes;
 } sl_io_counters;
 
+/* See store/shortcuts/shortcuts.h. */
+typedef enum sl_shortcut {
+    SL_FILE_BOUNDS,
+    SL_KEY_SAMPLES,
+    SL_CELL_RUN,
+    SL_PASSED_CELLS,
+    SL_ROW_RUN,
+    SL_REVERSED_ROW_RUN,
+    SL_BORROWED_BLOCK,
+    SL_EARLY_RELEASE,
+    SL_SHORTCUT_COUNT,
+} sl_shortcut;
+
 typedef struct sl_store_context {
     const sl_env *env;
     const sl_allocator *memory;
@@ -19,7 +32,9 @@ typedef struct sl_store_context {
     bool sync_files;
     _Atomic bool interrupted; /* see sl_interrupt() */
     sl_io_counters io;
-    sl_buffer bloom_key; /* scratch */
+    sl_buffer bloom_key;                  /* scratch */
+    const struct sl_shortcuts *shortcuts; /* NULL turns them all off, as a test does */
+    uint64_t shortcuts_taken[SL_SHORTCUT_COUNT];
 } sl_store_context;
 
 #endif

@@ -20,11 +20,11 @@ static inline bool sl_kept_bytes_detach(sl_kept_bytes *kept)
     return copied;
 }
 
-/* A stand-in key's bytes last only until its cursor moves, so its row is copied at once. */
+/* A fake key's bytes last only until its cursor moves, so its row is copied at once. */
 static inline sl_status sl_kept_bytes_set_row(sl_kept_bytes *kept, const sl_cell *cell, sl_error *err)
 {
     kept->bytes = sl_cell_row(cell);
-    return cell->timestamp != SL_OLDEST || sl_kept_bytes_detach(kept) ? SL_OK : sl_out_of_memory(err);
+    return !sl_is_fake_key(cell) || sl_kept_bytes_detach(kept) ? SL_OK : sl_out_of_memory(err);
 }
 
 #endif

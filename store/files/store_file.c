@@ -3,11 +3,6 @@
 #include "store/base/jvm_sizes.h"
 #include "store/hfile/wire.h"
 
-static sl_bytes root_key_at(const void *root, size_t index)
-{
-    return ((const sl_index_entry *)root)[index].key;
-}
-
 sl_status sl_store_file_open(sl_store_context *context, const sl_family *family, const char *path,
                              uint64_t id, int64_t bulk_sequence_id, sl_store_file **out, sl_error *err)
 {
@@ -17,20 +12,13 @@ sl_status sl_store_file_open(sl_store_context *context, const sl_family *family,
     if (status != SL_OK)
         return status;
     sl_store_file *file = sl_alloc(context->memory, sizeof *file);
-    sl_signposts signposts;
-    if (!file ||
-        !sl_signposts_build(&signposts, context->memory, root_key_at, hfile->root, hfile->root_count, 1)) {
-        sl_free(context->memory, file);
+    if (!file) {
         sl_hfile_close(hfile);
         return sl_out_of_memory(err);
     }
     *file = (sl_store_file){.context = context,
                             .family = family,
                             .hfile = hfile,
-                            .root_signposts = signposts,
-                            .rows = hfile->root_count > 0 ? sl_row_span_of(sl_hfile_first_row(hfile),
-                                                                           sl_cell_row(&hfile->last_key))
-                                                          : (sl_row_span){0},
                             .id = id,
                             .sequence_id = bulk_sequence_id >= 0 ? bulk_sequence_id : hfile->max_sequence_id,
                             .bulk_loaded = bulk_sequence_id >= 0,
@@ -44,7 +32,7 @@ void sl_store_file_close(sl_store_file *file)
     if (!file)
         return;
     sl_hfile_close(file->hfile);
-    sl_free(file->context->memory, file->root_signposts.marks);
+    sl_free(file->context->memory, file->root_samples);
     sl_free(file->context->memory, file);
 }
 
@@ -87,6 +75,7 @@ static bool means_to_cache(const sl_store_file *file, sl_block_request request)
     return request.cache && is_cached_on_read(&file->family->cache, request.kind);
 }
 
+/* HBase looks a second time, under a lock, before it reads a block that it means to cache. */
 static sl_block_hold look_up(const sl_store_file *file, sl_block_request request)
 {
     const sl_cache_policy *policy = &file->family->cache;
@@ -145,13 +134,8 @@ static sl_status read_from_file(sl_store_file *file, sl_file_handle *handle, sl_
     return SL_OK;
 }
 
-static uint64_t bytes_of_hit(const sl_cached_block *cached)
-{
-    const sl_block *block = (const sl_block *)cached;
-    return block->disk_size + (block->next_disk_size > 0 ? SL_BLOCK_HEADER_SIZE : 0);
-}
-
-/* HBase has this block in its cache, so the read counts as nothing. */
+/* Reads again a block whose contents the cache has freed. HBase would still have them, so nothing is counted.
+ */
 static sl_status refill(const sl_store_file *file, sl_block *block, sl_error *err)
 {
     sl_block *same;
@@ -185,7 +169,7 @@ sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_bl
             sl_cache_release(file->context->cache, hold);
             return status;
         }
-        file->context->io.cache_bytes += bytes_of_hit(hold.block);
+        file->context->io.cache_bytes += sl_bytes_of_hit(block);
         *out = (sl_fetched_block){.hold = hold, .off_heap = hold.pinned};
     } else {
         sl_status status = read_from_file(file, handle, request, out, err);
@@ -197,19 +181,6 @@ sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_bl
     sl_cache_release(file->context->cache, out->hold);
     return sl_damaged_at(err, file->hfile->file.path, request.offset,
                          "the block is not of the kind that the index promises");
-}
-
-bool sl_store_file_has_cached_index(const sl_store_file *file, int64_t offset)
-{
-    const sl_cached_block *block = sl_cache_peek(file->context->cache, (sl_block_key){file->id, offset});
-    return block && block->kind == SL_KIND_INDEX;
-}
-
-void sl_store_file_hit_index(const sl_store_file *file, int64_t offset, size_t times)
-{
-    const sl_cached_block *block = sl_cache_peek(file->context->cache, (sl_block_key){file->id, offset});
-    file->context->io.cache_bytes += times * bytes_of_hit(block);
-    sl_cache_hit(file->context->cache, block, times);
 }
 
 void sl_store_file_prefetch(sl_store_file *file)

@@ -1,33 +1,34 @@
-/* An HFile that belongs to a store: its blocks are read through the cache, and counted. */
+/* One of a store's files: HBase's HStoreFile, and the part of HFileReaderImpl that fetches blocks. A block
+ * comes from the cache if it is there, and otherwise from the disk. This is where either is counted. */
 #ifndef STORE_FILES_STORE_FILE_H
 #define STORE_FILES_STORE_FILE_H
 
 #include "store/base/context.h"
 #include "store/files/family.h"
-#include "store/files/row_span.h"
 #include "store/hfile/hfile.h"
 
-/* One open handle on a file, as far as HBase's counters can tell. Each read also fetches the next block's
- * header, which the handle remembers. */
+/* One of HBase's input streams on a file. With each block, HBase reads the header of the next one, and the
+ * stream remembers it. So a block that follows the last one read costs fewer bytes than any other. */
 typedef struct sl_file_handle {
-    int64_t known_header; /* its offset, or -1 */
+    int64_t known_header; /* the offset of the block whose header it remembers, or -1 */
 } sl_file_handle;
 
 #define SL_NEW_FILE_HANDLE ((sl_file_handle){-1})
 
 typedef struct sl_store_file {
-    sl_row_span rows;
-    sl_row_span reach; /* at least its rows; neither end falls from one file of the store to the next */
     sl_store_context *context;
     const sl_family *family;
     sl_hfile *hfile;
-    sl_signposts root_signposts;
     uint64_t id;
-    int64_t sequence_id;
-    bool bulk_loaded; /* then every cell takes the file's sequence id */
-    size_t cursors;
-    bool leaked; /* HBase has lost a scanner on it, so its blocks stay cached until its region closes */
+    int64_t sequence_id; /* of its newest write, which orders the store's files */
+    bool bulk_loaded;    /* then every cell takes the file's sequence id */
+    size_t cursors;      /* that are open on it; a compacted file is deleted only when there are none */
+    bool leaked;         /* see quirk "leaked-scanner" */
     sl_file_handle shared_handle; /* for positional reads; each streaming cursor has its own */
+
+    /* Shortcut: these belong to store/shortcuts. */
+    sl_bytes lower_bound, upper_bound;
+    struct sl_key_samples *root_samples;
 } sl_store_file;
 
 /* `bulk_sequence_id` is negative for a file that a flush or a compaction wrote. `family` outlives the file.
@@ -48,24 +49,24 @@ void sl_label_block(sl_block *block, const sl_family *family, uint64_t file);
 typedef struct sl_block_request {
     int64_t offset;
     uint32_t disk_size; /* 0 if unknown */
-    sl_block_kind kind;
-    bool cache;
+    sl_block_kind kind; /* that the caller expects */
+    bool cache;         /* whether a block that has to be read may enter the cache */
 } sl_block_request;
 
 typedef struct sl_fetched_block {
     sl_block_hold hold;
-    bool off_heap; /* where HBase would have it, which changes what its cells weigh */
+    bool off_heap; /* whether HBase would hold it outside the Java heap, where its cells weigh otherwise */
 } sl_fetched_block;
 
 /* From the cache or else from the file. Release the hold with sl_cache_release(). */
 sl_status sl_store_file_fetch(sl_store_file *file, sl_file_handle *handle, sl_block_request request,
                               sl_fetched_block *out, sl_error *err);
 
-/* Whether fetching this index block would be a hit. Asking counts as nothing. */
-bool sl_store_file_has_cached_index(const sl_store_file *file, int64_t offset);
-
-/* Does what so many fetches of that cached index block would. */
-void sl_store_file_hit_index(const sl_store_file *file, int64_t offset, size_t times);
+/* What a hit on this block adds to the bytes read from the cache. */
+static inline uint64_t sl_bytes_of_hit(const sl_block *block)
+{
+    return block->disk_size + (block->next_disk_size > 0 ? SL_BLOCK_HEADER_SIZE : 0);
+}
 
 /* Reads the file into the cache if its family asks for that. As in HBase, a failure only ends the prefetch.
  */

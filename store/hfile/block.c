@@ -8,12 +8,6 @@
 #include "store/hfile/index.h"
 #include "store/hfile/wire.h"
 
-enum {
-    CELLS_PER_SIGNPOST = 16,
-    ENTRIES_PER_SIGNPOST = 4,
-    BYTES_PER_CELL = sizeof(uint32_t) + 1, /* its offset, and room for its note in a survey */
-};
-
 typedef struct owning_block {
     sl_block block;
     const void *storage; /* the allocation that `data` lies in; NULL while it lies in the caller's bytes */
@@ -23,15 +17,16 @@ static void forget_contents(owning_block *owner)
 {
     owner->storage = owner->block.cell_offsets = NULL;
     owner->block.data = (sl_bytes){0};
-    owner->block.signposts = (sl_signposts){0};
-    owner->block.survey = (sl_survey){0};
+    owner->block.key_samples = NULL;
+    owner->block.cell_flags = NULL;
 }
 
 static void empty(sl_cached_block *cached)
 {
     owning_block *owner = (owning_block *)cached;
     sl_free(owner->block.memory, owner->block.cell_offsets);
-    sl_free(owner->block.memory, owner->block.signposts.marks);
+    sl_free(owner->block.memory, owner->block.key_samples);
+    sl_free(owner->block.memory, owner->block.cell_flags);
     sl_free(owner->block.memory, owner->storage);
     forget_contents(owner);
 }
@@ -48,8 +43,6 @@ void sl_block_refill(sl_block *block, sl_block *same)
     block->data = same->data;
     block->cell_offsets = same->cell_offsets;
     block->cell_count = same->cell_count;
-    block->signposts = same->signposts;
-    block->survey = same->survey;
     block->cached.real_size = same->cached.real_size;
     forget_contents((owning_block *)same);
 }
@@ -159,7 +152,7 @@ static bool skip_cell(sl_input *in, bool has_tags, bool has_sequence_id)
 static sl_status find_cells(sl_block *block, const sl_block_format *format, sl_error *err)
 {
     size_t most = block->data.size / (SL_KEY_VALUE_HEADER + SL_KEY_OVERHEAD);
-    uint32_t *offsets = sl_alloc(block->memory, (most + 1) * BYTES_PER_CELL), count = 0;
+    uint32_t *offsets = sl_alloc(block->memory, (most + 1) * sizeof *offsets), count = 0;
     if (!offsets)
         return sl_out_of_memory(err);
     block->cell_offsets = offsets;
@@ -170,11 +163,10 @@ static sl_status find_cells(sl_block *block, const sl_block_format *format, sl_e
             return sl_damaged(err, "cell %" PRIu32 " of the block is malformed", count + 1);
         offsets[count++] = offset;
     } while (in.left > 0);
-    offsets = sl_resize(block->memory, offsets, (count + 1) * (size_t)BYTES_PER_CELL);
+    offsets = sl_resize(block->memory, offsets, (count + 1) * sizeof *offsets);
     if (!offsets)
         return sl_out_of_memory(err);
     offsets[count] = (uint32_t)block->data.size;
-    block->survey.notes = (uint8_t *)(offsets + count + 1);
     block->cell_offsets = offsets;
     block->cell_count = count;
     return SL_OK;
@@ -205,26 +197,6 @@ static sl_status check_payload(sl_block *block, const sl_block_format *format, s
     default:
         return SL_OK;
     }
-}
-
-static sl_bytes cell_key_at(const void *block, size_t index)
-{
-    return sl_block_key_at(block, index);
-}
-
-static sl_bytes entry_key_at(const void *block, size_t index)
-{
-    return sl_block_entry(block, index).key;
-}
-
-/* False when memory has run out. */
-static bool put_up_signposts(sl_block *block)
-{
-    if (block->type == SL_BLOCK_LEAF_INDEX || block->type == SL_BLOCK_INTERMEDIATE_INDEX)
-        return sl_signposts_build(&block->signposts, block->memory, entry_key_at, block,
-                                  sl_block_entry_count(block), ENTRIES_PER_SIGNPOST);
-    return sl_signposts_build(&block->signposts, block->memory, cell_key_at, block, block->cell_count,
-                              CELLS_PER_SIGNPOST);
 }
 
 static sl_status fill(owning_block *owner, const sl_block_format *format, sl_bytes stored, sl_error *err)
@@ -258,11 +230,7 @@ static sl_status fill(owning_block *owner, const sl_block_format *format, sl_byt
      */
     if (status == SL_OK && frame.checksum == SL_CHECKSUM_NULL && !format->meta_order)
         status = sl_block_check_order(block, NULL, err);
-    if (status == SL_OK && !put_up_signposts(block))
-        return sl_out_of_memory(err);
-    block->cached.real_size = block->data.size + block->cell_count * (size_t)BYTES_PER_CELL +
-                              block->signposts.count * sizeof *block->signposts.marks +
-                              block->signposts.prefix.size;
+    block->cached.real_size = block->data.size + block->cell_count * sizeof *block->cell_offsets;
     return status;
 }
 

@@ -6,7 +6,6 @@
 #include "blockcache/cache.h"
 #include "store/base/cell.h"
 #include "store/hfile/format.h"
-#include "store/hfile/signposts.h"
 
 typedef enum sl_block_type {
     SL_BLOCK_DATA, /* plain or encoded */
@@ -19,13 +18,6 @@ typedef enum sl_block_type {
     SL_BLOCK_GENERAL_BLOOM_META,
     SL_BLOCK_DELETE_BLOOM_META,
 } sl_block_type;
-
-/* See survey.h. */
-typedef struct sl_survey {
-    uint8_t *notes; /* one for each cell */
-    int64_t oldest_timestamp, newest_sequence_id;
-    bool done;
-} sl_survey;
 
 /* Made with `kind`, `serialized_size`, `real_size`, `empty`, `references`, `destroy` and the key's offset set
  * in `cached`. */
@@ -43,8 +35,9 @@ typedef struct sl_block {
     sl_bytes data;
     const uint32_t *cell_offsets;
     uint32_t cell_count;
-    sl_signposts signposts; /* to its cells or its index entries */
-    sl_survey survey;
+    /* Shortcut: each is NULL until store/shortcuts has allocated it, and is freed with the contents. */
+    struct sl_key_samples *key_samples;
+    struct sl_cell_flags *cell_flags;
 } sl_block;
 
 /* From a block's bytes as they lie on disk, at `offset` of the file that `path` names in messages. */

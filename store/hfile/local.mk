@@ -17,8 +17,6 @@ libcore_la_SOURCES += \
 	store/hfile/index_writer.c store/hfile/index_writer.h \
 	store/hfile/key_range.c \
 	store/hfile/message.c store/hfile/message.h \
-	store/hfile/signposts.c store/hfile/signposts.h \
-	store/hfile/survey.c store/hfile/survey.h \
 	store/hfile/tag_dictionary.c store/hfile/tag_dictionary.h \
 	store/hfile/trailer.c store/hfile/trailer.h \
 	store/hfile/walk.c \

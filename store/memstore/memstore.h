@@ -1,5 +1,5 @@
-/* A family's unflushed cells, sorted in a skip list. A cell never moves, so a cursor survives later writes.
- */
+/* A family's unflushed cells, sorted in a skip list: HBase's DefaultMemStore. A cell never moves, so a cursor
+ * survives later writes. */
 #ifndef STORE_MEMSTORE_MEMSTORE_H
 #define STORE_MEMSTORE_MEMSTORE_H
 

@@ -1,6 +1,7 @@
 #include "store/read/block_cursor.h"
 
 #include "store/hfile/wire.h"
+#include "store/read/shortcuts.h"
 
 void sl_block_cursor_init(sl_block_cursor *cursor, sl_store_file *file, bool cache_blocks, bool streaming)
 {
@@ -21,18 +22,11 @@ static void release(const sl_block_cursor *cursor, sl_block_hold hold)
     sl_cache_release(cursor->file->context->cache, hold);
 }
 
-void sl_block_cursor_shipped(sl_block_cursor *cursor)
-{
-    for (size_t i = 0; i < cursor->passed.count; i++)
-        release(cursor, cursor->passed.items[i]);
-    cursor->passed.count = 0;
-}
-
-void sl_block_cursor_lighten(sl_block_cursor *cursor)
+void sl_block_cursor_release(sl_block_cursor *cursor, bool shipped)
 {
     size_t kept = 0;
     for (size_t i = 0; i < cursor->passed.count; i++) {
-        if (cursor->passed.items[i].pinned)
+        if (cursor->passed.items[i].pinned && !shipped)
             cursor->passed.items[kept++] = cursor->passed.items[i];
         else
             release(cursor, cursor->passed.items[i]);
@@ -42,7 +36,7 @@ void sl_block_cursor_lighten(sl_block_cursor *cursor)
 
 void sl_block_cursor_destroy(sl_block_cursor *cursor)
 {
-    sl_block_cursor_shipped(cursor);
+    sl_block_cursor_release(cursor, true);
     release(cursor, cursor->fetched.hold);
     sl_vector_free(cursor->file->context->memory, &cursor->passed);
     sl_buffer_free(&cursor->bound_storage);
@@ -50,9 +44,9 @@ void sl_block_cursor_destroy(sl_block_cursor *cursor)
     cursor->file->cursors--;
 }
 
-static const sl_block *block_of(sl_fetched_block fetched)
+static sl_block *block_of(sl_fetched_block fetched)
 {
-    return (const sl_block *)fetched.hold.block;
+    return (sl_block *)fetched.hold.block;
 }
 
 static int64_t offset_of(const sl_block *block)
@@ -102,7 +96,8 @@ static sl_status enter_at_start(sl_block_cursor *cursor, sl_fetched_block fetche
     return status;
 }
 
-/* A key that went backwards would send the next seek to an earlier block, and the scan round for ever. */
+/* Refuses a block that does not follow in order. A key that went backwards would send the next seek to an
+ * earlier block, and the scan round for ever. */
 static sl_status enter_next(sl_block_cursor *cursor, sl_fetched_block fetched, sl_error *err)
 {
     sl_bytes key = sl_block_key_at(cursor->block, cursor->block->cell_count - 1);
@@ -149,16 +144,10 @@ sl_status sl_block_cursor_first(sl_block_cursor *cursor, sl_error *err)
     return status == SL_OK ? enter_at_start(cursor, fetched, err) : status;
 }
 
-/* One level of the index: the root if `block` is NULL. */
-typedef struct index_level {
-    const sl_store_file *file;
-    const sl_block *block;
-    size_t count;
-} index_level;
-
-static sl_index_entry entry_at(const index_level *level, size_t at)
+/* An entry of an index block, or with NULL of the root index, which is always in memory. */
+static sl_index_entry entry_at(const sl_block_cursor *cursor, const sl_block *index, size_t at)
 {
-    return level->block ? sl_block_entry(level->block, at) : level->file->hfile->root[at];
+    return index ? sl_block_entry(index, at) : cursor->file->hfile->root[at];
 }
 
 static inline int compare_stored_key(sl_bytes stored, const sl_cell *key)
@@ -171,21 +160,13 @@ static inline int compare_stored_key(sl_bytes stored, const sl_cell *key)
     return sl_compare_within_row(&cell, key);
 }
 
-static size_t count_entries_up_to(const index_level *level, const sl_cell *key)
+/* Shortcut: without it, all `count` keys of the block. */
+static inline sl_range keys_to_search(const sl_block_cursor *cursor, sl_block *block, size_t count,
+                                      const sl_cell *key)
 {
-    const sl_signposts *signposts = level->block ? &level->block->signposts : &level->file->root_signposts;
-    sl_key_span span = sl_signposts_narrow(signposts, level->count, sl_cell_row(key));
-    size_t low = span.low, high = span.high;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        int order = compare_stored_key(entry_at(level, middle).key, key);
-        /* In the root HBase compares sequence ids too, so a real cell sorts before its own index key. */
-        if (order < 0 || (order == 0 && (level->block || key->sequence_id <= 0)))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const sl_shortcuts *shortcuts = cursor->file->context->shortcuts;
+    return shortcuts ? shortcuts->narrow_keys(cursor->file, block, count, sl_cell_row(key))
+                     : (sl_range){0, count};
 }
 
 /* Where the index sends a key. */
@@ -194,33 +175,40 @@ typedef struct location {
     sl_bytes bound; /* the next block's index key, in the root or in `next_bound`; empty for the last block */
 } location;
 
-/* SL_END for a key before the level's first entry. */
-static sl_status descend(sl_block_cursor *cursor, const index_level *level, const sl_cell *key,
-                         location *found, sl_error *err)
+/* One step down the index, from a block or with NULL from the root: finds the last entry that is not after
+ * the key. SL_END if there is none. */
+static sl_status descend(sl_block_cursor *cursor, sl_block *index, const sl_cell *key, location *found,
+                         sl_error *err)
 {
-    size_t count = count_entries_up_to(level, key);
-    if (count == 0)
+    size_t count = index ? sl_block_entry_count(index) : cursor->file->hfile->root_count, after;
+    sl_range range = keys_to_search(cursor, index, count, key);
+    /* In the root HBase compares sequence ids too, so there a real cell sorts before its own index key. */
+    int most = index || key->sequence_id <= 0 ? 0 : -1;
+    SL_SEARCH(after, range.end - range.first,
+              compare_stored_key(entry_at(cursor, index, range.first + after).key, key) <= most);
+    after += range.first;
+    if (after == 0)
         return SL_END;
-    found->data = entry_at(level, count - 1);
-    if (count == level->count)
+    found->data = entry_at(cursor, index, after - 1);
+    if (after == count)
         return SL_OK;
-    found->bound = entry_at(level, count).key;
+    found->bound = entry_at(cursor, index, after).key;
     __builtin_prefetch(found->bound.data);
-    if (!level->block)
+    if (!index)
         return SL_OK;
     sl_status status = sl_buffer_set(&cursor->next_bound, found->bound, err);
     found->bound = sl_buffer_bytes(&cursor->next_bound);
     return status;
 }
 
-/* SL_END for a key before the file's first. */
+/* Walks down the index to the data block that would hold the key. SL_END for a key before the file's first.
+ */
 static sl_status locate(sl_block_cursor *cursor, const sl_cell *key, location *found, sl_error *err)
 {
     const sl_hfile *hfile = cursor->file->hfile;
     *found = (location){0};
     cursor->located = -1;
-    sl_status status =
-        descend(cursor, &(index_level){cursor->file, NULL, hfile->root_count}, key, found, err);
+    sl_status status = descend(cursor, NULL, key, found, err);
     for (uint32_t depth = 1; status == SL_OK && depth < hfile->index_levels; depth++) {
         int64_t offset = found->data.offset;
         if (depth <= SL_LONGEST_INDEX_PATH)
@@ -229,13 +217,12 @@ static sl_status locate(sl_block_cursor *cursor, const sl_cell *key, location *f
         status = fetch(cursor, offset, found->data.disk_size, SL_KIND_INDEX, &fetched, err);
         if (status != SL_OK)
             break;
-        const sl_block *block = block_of(fetched);
+        sl_block *block = block_of(fetched);
         bool is_last = depth + 1 == hfile->index_levels;
         if (block->type != (is_last ? SL_BLOCK_LEAF_INDEX : SL_BLOCK_INTERMEDIATE_INDEX))
             status = SL_END;
         else
-            status = descend(cursor, &(index_level){cursor->file, block, sl_block_entry_count(block)}, key,
-                             found, err);
+            status = descend(cursor, block, key, found, err);
         release(cursor, fetched.hold);
         if (status == SL_END)
             return sl_damaged_at(err, cursor->file->hfile->file.path, offset,
@@ -246,62 +233,31 @@ static sl_status locate(sl_block_cursor *cursor, const sl_cell *key, location *f
     return status;
 }
 
-bool sl_block_cursor_path_is_cached(const sl_block_cursor *cursor)
+/* The first cell at or after the key, given that those before `from` are not. */
+static uint32_t search_block(const sl_block_cursor *cursor, uint32_t from, const sl_cell *key)
 {
-    uint32_t levels = cursor->file->hfile->index_levels;
-    bool cached = stands_in(cursor, cursor->located) && levels <= SL_LONGEST_INDEX_PATH + 1;
-    for (uint32_t depth = 1; cached && depth < levels; depth++)
-        cached = sl_store_file_has_cached_index(cursor->file, cursor->index_path[depth - 1]);
-    return cached;
-}
-
-void sl_block_cursor_count_walks(const sl_block_cursor *cursor, size_t walks)
-{
-    for (uint32_t depth = 1; depth < cursor->file->hfile->index_levels; depth++)
-        sl_store_file_hit_index(cursor->file, cursor->index_path[depth - 1], walks);
-}
-
-static SL_ALWAYS_INLINE void prefetch_cells(const sl_block *block, uint32_t low, uint32_t high)
-{
-    if (low >= high)
-        return;
-    size_t start = block->cell_offsets[low], end = block->cell_offsets[high];
-    sl_prefetch(block->data.data + start, end - start + SL_CACHE_LINE);
-}
-
-/* The first cell at or after the key, given that those before `low` are not. A seek from the middle of a
- * block mostly ends close by, so it widens its stride before it halves. */
-static uint32_t search_block(const sl_block *block, uint32_t low, const sl_cell *key)
-{
-    uint32_t high = block->cell_count;
-    bool from_start = low == 0;
-    if (from_start) {
-        sl_key_span span = sl_signposts_narrow(&block->signposts, high, sl_cell_row(key));
-        low = (uint32_t)span.low;
-        high = (uint32_t)span.high;
-        prefetch_cells(block, low, high);
-    }
-    for (uint32_t stride = 1; !from_start && stride <= high - low; stride *= 2) {
-        uint32_t probe = low + stride - 1;
+    const sl_block *block = cursor->block;
+    sl_range range = {from, block->cell_count};
+    if (from == 0)
+        range = keys_to_search(cursor, cursor->block, range.end, key);
+    /* A seek from the middle of a block mostly ends close by, so it doubles its stride before it halves. */
+    for (size_t stride = 1; from > 0 && stride <= range.end - range.first; stride *= 2) {
+        size_t probe = range.first + stride - 1;
         if (compare_stored_key(sl_block_key_at(block, probe), key) >= 0) {
-            high = probe;
+            range.end = probe;
             break;
         }
-        low = probe + 1;
+        range.first = probe + 1;
     }
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (compare_stored_key(sl_block_key_at(block, middle), key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t at;
+    SL_SEARCH(at, range.end - range.first,
+              compare_stored_key(sl_block_key_at(block, range.first + at), key) < 0);
+    return (uint32_t)(range.first + at);
 }
 
 static sl_status seek_in_block(sl_block_cursor *cursor, uint32_t from, const sl_cell *key, sl_error *err)
 {
-    uint32_t index = search_block(cursor->block, from, key);
+    uint32_t index = search_block(cursor, from, key);
     if (index == cursor->block->cell_count)
         return sl_block_cursor_next_block(cursor, err);
     sl_block_cursor_stand_on(cursor, index);
@@ -341,13 +297,15 @@ sl_status sl_block_cursor_reseek(sl_block_cursor *cursor, const sl_cell *key, sl
         return sl_block_cursor_seek(cursor, key, err);
     if (sl_compare_keys(key, &cursor->cell) <= 0)
         return SL_OK;
+    /* The index is spared only if the key is known to lie in this block. */
     if (cursor->in_last_block || (cursor->base.next_block_key && sl_compare_keys(key, &cursor->bound) < 0))
         return seek_in_block(cursor, cursor->index + 1, key, err);
     return sl_block_cursor_seek(cursor, key, err);
 }
 
-/* Finds the block that holds the last cell before the key, leaving `fetched` empty if the cursor is in it
- * already, and keeps the first key of the block that the index names. */
+/* Fetches the block that holds the last cell before the key: the one that the index names or, if the key is
+ * its first, the one before. `fetched` stays empty if the cursor is in the named block already. Leaves that
+ * block's first key in `next_bound`. */
 static sl_status fetch_block_before(sl_block_cursor *cursor, const sl_cell *key, sl_fetched_block *fetched,
                                     sl_error *err)
 {
@@ -383,10 +341,10 @@ sl_status sl_block_cursor_seek_before(sl_block_cursor *cursor, const sl_cell *ke
         status = enter(cursor, fetched, err);
     if (status != SL_OK)
         return status;
-    /* HBase takes that first key for the next block's even when it stays in the same block, which sends the
-     * next forward seek through the index again. */
+    /* HBase takes the named block's first key for the start of the next block, even if it has stayed in the
+     * named block. Its next forward seek then goes through the index again. */
     set_bound(cursor, sl_buffer_bytes(&cursor->next_bound));
-    uint32_t index = search_block(cursor->block, 0, key);
+    uint32_t index = search_block(cursor, 0, key);
     if (index == 0)
         return sl_damaged_at(err, cursor->file->hfile->file.path, offset_of(cursor->block),
                              "the block's keys are out of order");

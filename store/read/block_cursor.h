@@ -1,5 +1,6 @@
-/* A position among all the cells of one store file, moved with exactly the block reads that HBase makes. It
- * is the lower half of a file cursor, which adds read points, lazy seeks and walking backwards. */
+/* A position among all the cells of one store file: HBase's HFileScanner. A seek walks down the file's
+ * index, fetches the data block that it names, and searches that block. It asks for exactly the blocks that
+ * HBase asks for. A file cursor (file_cursor.h) adds read points, lazy seeks and moving backwards by rows. */
 #ifndef STORE_READ_BLOCK_CURSOR_H
 #define STORE_READ_BLOCK_CURSOR_H
 
@@ -10,29 +11,29 @@
 
 enum {
     SL_LONGEST_INDEX_PATH = 4,
-    SL_SCAN_LOOK_AHEAD = 1024, /* bytes: what a scan asks the processor to fetch before it gets there */
 };
 
 typedef struct sl_block_cursor {
-    sl_cursor base; /* this half keeps `next_block_key` and `uncharged_block_bytes` */
+    sl_cursor base; /* of which this file keeps `next_block_key` and `uncharged_block_bytes` */
     sl_store_file *file;
     sl_block_format format;
-    sl_file_handle *handle;
+    sl_file_handle *handle; /* the file's shared one, or when streaming `own_handle` */
     sl_file_handle own_handle;
     bool cache_blocks;
 
-    const sl_block *block; /* NULL before the first move and after the last cell */
+    sl_block *block; /* NULL before the first move and after the last cell */
     sl_fetched_block fetched;
-    uint32_t index;
+    uint32_t index; /* of `cell` in the block */
     sl_cell cell;
-    SL_VECTOR(sl_block_hold) passed; /* a reply may still point into these */
+    SL_VECTOR(sl_block_hold) passed; /* earlier blocks, into which the reply's cells may still point */
 
-    bool in_last_block; /* the index said so */
-    sl_cell bound;      /* behind `next_block_key` */
+    /* Where the block ends, if the cursor came to it through the index: HBase's nextIndexedKey. */
+    bool in_last_block;
+    sl_cell bound; /* what `next_block_key` points to */
     sl_buffer bound_storage;
     sl_buffer next_bound; /* where a search keeps its bound until it has succeeded */
 
-    /* The last walk down the index: the data block that it found, or -1, and the first blocks on its way. */
+    /* Shortcut: where the last walk down the index ended, or -1, and the offsets of the blocks on its way. */
     int64_t located;
     int64_t index_path[SL_LONGEST_INDEX_PATH];
 } sl_block_cursor;
@@ -40,15 +41,9 @@ typedef struct sl_block_cursor {
 /* The cursor must not move in memory afterwards. */
 void sl_block_cursor_init(sl_block_cursor *cursor, sl_store_file *file, bool cache_blocks, bool streaming);
 void sl_block_cursor_destroy(sl_block_cursor *cursor);
-void sl_block_cursor_shipped(sl_block_cursor *cursor);
 
-/* Releases those of the passed blocks that are not pinned, which changes no counter. */
-void sl_block_cursor_lighten(sl_block_cursor *cursor);
-
-/* Whether a walk down the index to the cursor's block is known to find all its blocks cached. If so, the
- * second counts that many walks without making them. */
-bool sl_block_cursor_path_is_cached(const sl_block_cursor *cursor);
-void sl_block_cursor_count_walks(const sl_block_cursor *cursor, size_t walks);
+/* As a cursor's `release_blocks`. */
+void sl_block_cursor_release(sl_block_cursor *cursor, bool shipped);
 
 /* The moves return SL_OK on `cell`, SL_END or a failure. After a failure `index` and `cell` may be of another
  * block, so the cursor can only be destroyed. */

@@ -13,28 +13,34 @@ static sl_move onwards(const sl_column_tracker *columns)
 }
 
 /* Passes the named columns that sort before the cell's, and returns whether the next one is the cell's. */
-static bool reach(sl_column_tracker *columns, const sl_cell *cell)
+static bool pass_to(sl_column_tracker *columns, const sl_cell *cell)
 {
-    for (const sl_bytes *name; (name = sl_columns_next(columns)); advance(columns)) {
-        int order = sl_compare(cell->qualifier, cell->qualifier_size, name->data, name->size);
-        if (order < 0)
-            sl_columns_forget_version(columns);
-        if (order <= 0)
-            return order == 0;
+    const sl_bytes *name = sl_columns_next(columns);
+    sl_bytes qualifier = sl_cell_qualifier(cell);
+    int order = name ? sl_bytes_compare(qualifier, *name) : -1;
+    if (order > 0) {
+        size_t passed;
+        SL_SEARCH(passed, columns->named_count - columns->at - 1,
+                  sl_bytes_compare(name[passed + 1], qualifier) < 0);
+        columns->at += passed;
+        advance(columns);
+        return !sl_columns_done(columns) && sl_bytes_equal(name[passed + 1], qualifier);
     }
-    return false;
+    if (order < 0)
+        sl_columns_forget_version(columns);
+    return order == 0;
 }
 
 sl_move sl_columns_finish(sl_column_tracker *columns, const sl_cell *cell)
 {
-    if (reach(columns, cell))
+    if (pass_to(columns, cell))
         advance(columns);
     return onwards(columns);
 }
 
 sl_match sl_columns_count_named(sl_column_tracker *columns, const sl_cell *cell)
 {
-    if (!reach(columns, cell))
+    if (!pass_to(columns, cell))
         return sl_skip(SL_SKIP_COLUMN, onwards(columns));
     if (cell->timestamp == columns->last_timestamp)
         return sl_skip(SL_SKIP_VERSION, SL_MOVE_NEXT_CELL);

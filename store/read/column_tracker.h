@@ -1,6 +1,6 @@
 /* Follows one row's columns: which are wanted, and how many versions of each have been seen. With named
- * columns a scanner moves on as soon as it has the last version it wants; with a whole family, only on
- * meeting one too many. */
+ * columns it is HBase's ExplicitColumnTracker, and moves on as soon as it has the last version that it wants.
+ * With a whole family it is ScanWildcardColumnTracker, and moves on only on meeting one version too many. */
 #ifndef STORE_READ_COLUMN_TRACKER_H
 #define STORE_READ_COLUMN_TRACKER_H
 
@@ -19,7 +19,7 @@ typedef struct sl_column_tracker {
     bool has_qualifier;
     sl_kept_bytes qualifier; /* for the whole family: the column that is being counted */
     int64_t versions;
-    int64_t last_timestamp; /* with `last_type`: the version last taken */
+    int64_t last_timestamp; /* with `last_type`: the version last included; an equal one is a duplicate */
     uint8_t last_type;
 } sl_column_tracker;
 
@@ -53,9 +53,11 @@ static inline const sl_bytes *sl_columns_next(const sl_column_tracker *columns)
 /* Gives up the cell's column, and says where to go instead. */
 sl_move sl_columns_finish(sl_column_tracker *columns, const sl_cell *cell);
 
+/* Counts the cell as a version of a named column, if it is one. */
 sl_match sl_columns_count_named(sl_column_tracker *columns, const sl_cell *cell);
 
-/* A version that is not `counted` is kept for an open scanner's sake, without using up the limit. */
+/* The same for a whole family. A flush or a compaction keeps a version that an open scanner cannot see yet,
+ * without using up the limit: it is not `counted`. */
 static SL_ALWAYS_INLINE sl_match sl_columns_count_any(sl_column_tracker *columns, const sl_cell *cell,
                                                       bool counted)
 {

@@ -44,8 +44,7 @@ bool sl_deletes_add(sl_delete_tracker *deletes, const sl_cell *marker)
 
 static int descending(const void *a, const void *b)
 {
-    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-    return (left < right) - (left > right);
+    return SL_ORDER(*(const int64_t *)b, *(const int64_t *)a);
 }
 
 sl_hidden sl_deletes_check(sl_delete_tracker *deletes, const sl_cell *cell)

@@ -1,4 +1,6 @@
-/* The delete markers seen so far in one row of one family. They sort before the cells that they hide. */
+/* The delete markers seen so far in one row of one family: HBase's ScanDeleteTracker. A delete removes
+ * nothing. It writes a marker, which sorts before the cells that it hides, so a scanner always meets it
+ * first. */
 #ifndef STORE_READ_DELETE_TRACKER_H
 #define STORE_READ_DELETE_TRACKER_H
 
@@ -8,10 +10,10 @@
 
 typedef struct sl_delete_tracker {
     bool any;
-    bool has_family_marker;
+    bool has_family_marker; /* a DeleteFamily, which hides all up to `family_timestamp` */
     int64_t family_timestamp;
-    SL_VECTOR(int64_t) family_versions; /* descending */
-    uint8_t column_marker;              /* its type, or 0 */
+    SL_VECTOR(int64_t) family_versions; /* of DeleteFamilyVersion markers, descending */
+    uint8_t column_marker;              /* the type of the last Delete or DeleteColumn, or 0 */
     int64_t column_timestamp;
     sl_kept_bytes qualifier;
 } sl_delete_tracker;

@@ -1,7 +1,6 @@
 #include "store/read/file_choice.h"
 
-#include "store/read/trace.h"
-
+/* Reads the one chunk of the bloom filter that would hold the key. */
 static sl_status probe(sl_store_file *file, const sl_bloom *bloom, sl_bytes key, bool *may, sl_error *err)
 {
     *may = false;
@@ -71,6 +70,7 @@ sl_status sl_store_file_may_delete_family(sl_store_file *file, bool streaming, s
     return probe(file, &hfile->delete_bloom, row, may, err);
 }
 
+/* A bloom filter helps only if all the read's rows come down to one of its keys. */
 static sl_status passes_bloom(sl_store_file *file, const sl_family_read *wanted, bool *passes, sl_error *err)
 {
     const sl_read *read = wanted->read;
@@ -124,7 +124,8 @@ sl_status sl_store_file_matters(sl_store_file *file, const sl_family_read *read,
     sl_file_use use = use_by_ranges(file->hfile, read, oldest_wanted);
     *matters = use == SL_FILE_USED;
     sl_status status = *matters ? passes_bloom(file, read, matters, err) : SL_OK;
-    if (read->trace && status == SL_OK)
-        sl_trace_file(read->trace, file, use == SL_FILE_USED && !*matters ? SL_FILE_NOT_IN_BLOOM : use);
+    if (status == SL_OK)
+        SL_TELL(read->listener, SL_FILE_JUDGED, .file = file,
+                .use = use == SL_FILE_USED && !*matters ? SL_FILE_NOT_IN_BLOOM : use);
     return status;
 }

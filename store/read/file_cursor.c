@@ -1,27 +1,11 @@
 #include "store/read/file_cursor.h"
 
-#include "store/read/block_cursor.h"
 #include "store/read/file_choice.h"
 
-typedef struct file_cursor {
-    sl_block_cursor blocks;
-    int64_t read_point;
-    bool skips_empty_qualifier;
-
-    /* A lazy seek: where to, and the key that the cursor stands on meanwhile. */
-    sl_cell target, fake_key;
-    sl_buffer target_storage;
-    bool target_is_forward;
-
-    /* Walking backwards, the cursor looks one row further than it needs, and so saves a search the next time.
-     */
-    bool knows_row_before;
-    sl_buffer row, row_before;
-} file_cursor;
-
-/* After a move of the lower half: passes over cells that are too new. With a row, gives up beyond it. */
-static SL_ALWAYS_INLINE sl_status settle(file_cursor *self, sl_status moved, const sl_bytes *within_row,
-                                         sl_error *err)
+/* After the block cursor has moved: passes over cells that are newer than the read point. With a row, gives
+ * up beyond it. */
+static SL_ALWAYS_INLINE sl_status skip_too_new(sl_file_cursor *self, sl_status moved,
+                                               const sl_bytes *within_row, sl_error *err)
 {
     sl_block_cursor *blocks = &self->blocks;
     for (bool stepped = false; moved == SL_OK; stepped = true) {
@@ -38,93 +22,42 @@ static SL_ALWAYS_INLINE sl_status settle(file_cursor *self, sl_status moved, con
     return moved;
 }
 
-static sl_status arrive(file_cursor *self, sl_status moved, sl_error *err)
+static sl_status end_seek(sl_file_cursor *self, sl_status moved, sl_error *err)
 {
     self->blocks.base.seek_pending = false;
     self->knows_row_before = false;
-    return settle(self, moved, NULL, err);
+    return skip_too_new(self, moved, NULL, err);
 }
 
 static sl_status seek(sl_cursor *cursor, const sl_cell *key, sl_error *err)
 {
-    file_cursor *self = (file_cursor *)cursor;
-    return arrive(self, sl_block_cursor_seek(&self->blocks, key, err), err);
+    sl_file_cursor *self = (sl_file_cursor *)cursor;
+    return end_seek(self, sl_block_cursor_seek(&self->blocks, key, err), err);
 }
 
 static sl_status reseek(sl_cursor *cursor, const sl_cell *key, sl_error *err)
 {
-    file_cursor *self = (file_cursor *)cursor;
-    return arrive(self, sl_block_cursor_reseek(&self->blocks, key, err), err);
+    sl_file_cursor *self = (sl_file_cursor *)cursor;
+    return end_seek(self, sl_block_cursor_reseek(&self->blocks, key, err), err);
 }
 
 static sl_status next(sl_cursor *cursor, sl_error *err)
 {
-    file_cursor *self = (file_cursor *)cursor;
-    /* On a fake key before any real seek. HBase fails here. */
+    sl_file_cursor *self = (sl_file_cursor *)cursor;
+    /* It is on a fake key, and has never made a real seek. HBase would throw. */
     if (!self->blocks.block)
         return seek(cursor, &self->fake_key, err);
-    return settle(self, sl_block_cursor_next(&self->blocks, err), NULL, err);
-}
-
-static bool may_have_plain_cells(const sl_block_cursor *blocks)
-{
-    return blocks->base.cell == &blocks->cell && !blocks->file->bulk_loaded && !blocks->format.has_tags;
-}
-
-void sl_file_cursor_read_cells(sl_cursor *cursor, sl_plain_cells *cells)
-{
-    file_cursor *self = (file_cursor *)cursor;
-    if (!may_have_plain_cells(&self->blocks))
-        return;
-    cells->read_point = self->read_point;
-    sl_read_plain_cells(&self->blocks, cells);
-    self->blocks.index += (uint32_t)cells->count;
-}
-
-size_t sl_file_cursor_pass_cells(sl_cursor *cursor)
-{
-    file_cursor *self = (file_cursor *)cursor;
-    sl_block_cursor *blocks = &self->blocks;
-    if (!may_have_plain_cells(blocks) || blocks->file->hfile->max_cell_sequence_id > self->read_point)
-        return 0;
-    const sl_block *block = blocks->block;
-    uint32_t first = blocks->index + 1, end = first;
-    while (end < block->cell_count &&
-           sl_cell_is_in_row(&blocks->cell, sl_key_row(sl_block_key_at(block, end).data)))
-        end++;
-    blocks->index = end - 1;
-    return end - first;
-}
-
-sl_status sl_file_cursor_read_rows(sl_cursor *cursor, sl_plain_rows *rows, sl_error *err)
-{
-    file_cursor *self = (file_cursor *)cursor;
-    sl_block_cursor *blocks = &self->blocks;
-    if (!may_have_plain_cells(blocks) ||
-        (rows->reversed && !(self->knows_row_before && sl_block_cursor_path_is_cached(blocks))))
-        return SL_OK;
-    rows->read_point = self->read_point;
-    sl_find_plain_rows(blocks, rows);
-    if (rows->run->rows == 0)
-        return SL_OK;
-    sl_status status = SL_OK;
-    if (rows->reversed) {
-        /* What enter_row() would have left behind. It walks down the index twice. */
-        sl_block_cursor_count_walks(blocks, 2 * rows->run->rows);
-        sl_block_cursor_stand_on(blocks, rows->next - 1);
-        status = sl_buffer_set(&self->row_before, sl_cell_row(&blocks->cell), err);
-    }
-    sl_block_cursor_stand_on(blocks, rows->next);
-    return status;
+    return skip_too_new(self, sl_block_cursor_next(&self->blocks, err), NULL, err);
 }
 
 static sl_status finish_seek(sl_cursor *cursor, sl_error *err)
 {
-    file_cursor *self = (file_cursor *)cursor;
+    sl_file_cursor *self = (sl_file_cursor *)cursor;
     return self->target_is_forward ? reseek(cursor, &self->target, err) : seek(cursor, &self->target, err);
 }
 
-static sl_status may_hold(file_cursor *self, const sl_cell *key, bool *may, sl_error *err)
+/* Asks whichever bloom filter can answer for the key. Leaves `may` alone if none can. */
+static sl_status may_hold(sl_file_cursor *self, const sl_cell *key, bool *may, sl_error *err)
 {
     sl_store_file *file = self->blocks.file;
     if (file->hfile->general_bloom.type == SL_BLOOM_ROWCOL)
@@ -138,7 +71,7 @@ static sl_status may_hold(file_cursor *self, const sl_cell *key, bool *may, sl_e
 static sl_status seek_lazily(sl_cursor *cursor, const sl_cell *key, bool forward, bool use_bloom,
                              sl_error *err)
 {
-    file_cursor *self = (file_cursor *)cursor;
+    sl_file_cursor *self = (sl_file_cursor *)cursor;
     bool wanted = true;
     sl_status status = use_bloom && key->family_size > 0 ? may_hold(self, key, &wanted, err) : SL_OK;
     if (status != SL_OK)
@@ -151,7 +84,8 @@ static sl_status seek_lazily(sl_cursor *cursor, const sl_cell *key, bool forward
     if (status != SL_OK)
         return status;
     self->target_is_forward = forward;
-    /* The file has nothing in this column, or nothing as new as the key. */
+    /* If the file lacks the column, it waits at the column's end and need never seek. If it only lacks
+     * anything as new as the key, it waits at its own newest timestamp. */
     self->fake_key = sl_last_on_column(&self->target);
     if (wanted) {
         self->fake_key.timestamp = newest;
@@ -162,16 +96,17 @@ static sl_status seek_lazily(sl_cursor *cursor, const sl_cell *key, bool forward
     return SL_OK;
 }
 
-static sl_status find_row_before(file_cursor *self, sl_bytes row, sl_buffer *found, sl_error *err)
+static sl_status find_row_before(sl_file_cursor *self, sl_bytes row, sl_buffer *found, sl_error *err)
 {
     sl_cell first = sl_first_on_row(row);
     sl_status status = sl_block_cursor_seek_before(&self->blocks, &first, err);
     return status == SL_OK ? sl_buffer_set(found, sl_cell_row(&self->blocks.cell), err) : status;
 }
 
-/* To the first cell of `self->row`, by way of the row before it unless the file can seek within a block at
- * once. */
-static sl_status enter_row(file_cursor *self, sl_error *err)
+/* To the first cell of `self->row`. HBase can search a block only from its start, so it first seeks to the
+ * row before, remembers that for the next time, and goes forwards from there. ROW_INDEX_V1 needs no detour.
+ */
+static sl_status enter_row(sl_file_cursor *self, sl_error *err)
 {
     sl_cell first = sl_first_on_row(sl_buffer_bytes(&self->row));
     if (self->blocks.format.encoding == SL_ENCODING_ROW_INDEX_V1)
@@ -183,9 +118,11 @@ static sl_status enter_row(file_cursor *self, sl_error *err)
     return status == SL_OK ? sl_block_cursor_reseek(&self->blocks, &first, err) : status;
 }
 
+/* A file can only be read forwards. So this finds the last cell before the row, and then seeks to the start
+ * of that cell's row. It goes on to earlier rows while all the cells are too new. */
 static sl_status previous_row(sl_cursor *cursor, sl_bytes row, sl_error *err)
 {
-    file_cursor *self = (file_cursor *)cursor;
+    sl_file_cursor *self = (sl_file_cursor *)cursor;
     bool looks_ahead = self->blocks.format.encoding != SL_ENCODING_ROW_INDEX_V1;
     bool known = self->knows_row_before && sl_bytes_compare(sl_buffer_bytes(&self->row_before), row) <= 0;
     cursor->seek_pending = false;
@@ -200,11 +137,12 @@ static sl_status previous_row(sl_cursor *cursor, sl_bytes row, sl_error *err)
             return status;
         }
         row = sl_buffer_bytes(&self->row);
-        status = settle(self, SL_OK, &row, err);
+        status = skip_too_new(self, SL_OK, &row, err);
         if (status != SL_END)
             return status;
         /* The whole row is too new. If it was the file's first, HBase gives up but leaves the cursor on the
-         * next row's cell, where a scanner that is just starting on this file will find it. */
+         * next row's cell, where a scanner that is just starting on this file will find it: quirks
+         * "reversed-flush-loses-row" and "reversed-resume-repeats-a-cell". */
         if (looks_ahead && !known && !self->knows_row_before)
             return SL_END;
     }
@@ -215,19 +153,14 @@ static sl_bytes last_row(const sl_cursor *cursor)
     return sl_cell_row(&sl_file_cursor_file(cursor)->hfile->last_key);
 }
 
-static void shipped(sl_cursor *cursor)
+static void release_blocks(sl_cursor *cursor, bool shipped)
 {
-    sl_block_cursor_shipped(&((file_cursor *)cursor)->blocks);
-}
-
-void sl_file_cursor_lighten(sl_cursor *cursor)
-{
-    sl_block_cursor_lighten(&((file_cursor *)cursor)->blocks);
+    sl_block_cursor_release((sl_block_cursor *)cursor, shipped);
 }
 
 static void close_cursor(sl_cursor *cursor)
 {
-    file_cursor *self = (file_cursor *)cursor;
+    sl_file_cursor *self = (sl_file_cursor *)cursor;
     sl_block_cursor_destroy(&self->blocks);
     sl_buffer_free(&self->target_storage);
     sl_buffer_free(&self->row);
@@ -243,7 +176,7 @@ static const sl_cursor_ops ops = {
     .finish_seek = finish_seek,
     .previous_row = previous_row,
     .last_row = last_row,
-    .shipped = shipped,
+    .release_blocks = release_blocks,
     .close = close_cursor,
 };
 
@@ -251,7 +184,7 @@ sl_status sl_file_cursor_open(sl_store_file *file, sl_file_cursor_options option
                               sl_error *err)
 {
     const sl_allocator *memory = file->context->memory;
-    file_cursor *self = sl_alloc(memory, sizeof *self);
+    sl_file_cursor *self = sl_alloc(memory, sizeof *self);
     if (!self)
         return sl_out_of_memory(err);
     /* Field by field: zeroing it all, only to fill most of it again, is a cost that a get feels. */
@@ -264,9 +197,4 @@ sl_status sl_file_cursor_open(sl_store_file *file, sl_file_cursor_options option
     (*out)->ops = &ops;
     (*out)->rank = options.rank;
     return SL_OK;
-}
-
-sl_store_file *sl_file_cursor_file(const sl_cursor *cursor)
-{
-    return ((const file_cursor *)cursor)->blocks.file;
 }

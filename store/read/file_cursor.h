@@ -1,10 +1,24 @@
-/* The cursor over one store file. */
+/* The cursor over one store file: HBase's StoreFileScanner. It hides the cells that are newer than its read
+ * point, puts seeks off when it can, and moves backwards a row at a time. */
 #ifndef STORE_READ_FILE_CURSOR_H
 #define STORE_READ_FILE_CURSOR_H
 
-#include "store/read/cursor.h"
-#include "store/read/plain_cells.h"
-#include "store/read/plain_rows.h"
+#include "store/read/block_cursor.h"
+
+typedef struct sl_file_cursor {
+    sl_block_cursor blocks;
+    int64_t read_point;
+    bool skips_empty_qualifier;
+
+    /* A lazy seek: where to, and the key that the cursor stands on meanwhile. */
+    sl_cell target, fake_key;
+    sl_buffer target_storage;
+    bool target_is_forward;
+
+    /* Moving backwards: the row that it is in, and the one before. */
+    bool knows_row_before;
+    sl_buffer row, row_before;
+} sl_file_cursor;
 
 typedef struct sl_file_cursor_options {
     int64_t read_point;
@@ -19,20 +33,9 @@ typedef struct sl_file_cursor_options {
 sl_status sl_file_cursor_open(sl_store_file *file, sl_file_cursor_options options, sl_cursor **out,
                               sl_error *err);
 
-sl_store_file *sl_file_cursor_file(const sl_cursor *cursor);
-
-/* See sl_block_cursor_lighten(). */
-void sl_file_cursor_lighten(sl_cursor *cursor);
-
-/* Reads the plain cells that follow the cursor's in its row and block. If there are any, the cursor's next
- * move must be `next`, which goes past them. */
-void sl_file_cursor_read_cells(sl_cursor *cursor, sl_plain_cells *cells);
-
-/* Passes over the cells that follow the cursor's in its row and block, if they are known to be visible, and
- * says how many. If there are any, the cursor's next move must be `next`. */
-size_t sl_file_cursor_pass_cells(sl_cursor *cursor);
-
-/* On the first cell of a row: finds plain rows within its block, and moves to the row after them. */
-sl_status sl_file_cursor_read_rows(sl_cursor *cursor, sl_plain_rows *rows, sl_error *err);
+static inline sl_store_file *sl_file_cursor_file(const sl_cursor *cursor)
+{
+    return ((const sl_file_cursor *)cursor)->blocks.file;
+}
 
 #endif

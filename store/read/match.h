@@ -1,18 +1,18 @@
-/* What a scanner is to do about the cell in front of it. */
+/* What the matcher says of a cell: HBase's MatchCode, taken apart into whether the cell is included and where
+ * the scanner goes next. INCLUDE_AND_SEEK_NEXT_COL is sl_include(SL_MOVE_NEXT_COLUMN), SKIP is
+ * sl_skip(reason, SL_MOVE_NEXT_CELL), and so on. */
 #ifndef STORE_READ_MATCH_H
 #define STORE_READ_MATCH_H
-
-#include <stdbool.h>
 
 typedef enum sl_move {
     SL_MOVE_NEXT_CELL,
     SL_MOVE_NEXT_COLUMN,
     SL_MOVE_NEXT_ROW,
     SL_MOVE_TO_HINT,
-    SL_MOVE_ROW_ENDED, /* the cell belongs to another row: stay on it */
-    SL_MOVE_SCAN_ENDED,
-    /* Failures: the cell sorts before a column or a marker that its row has shown. A flush during a reversed
-     * scan can bring that about. */
+    SL_MOVE_ROW_ENDED,  /* DONE: the cell belongs to another row, so stay on it */
+    SL_MOVE_SCAN_ENDED, /* DONE_SCAN */
+    /* Failures. In the first two, the cell sorts before a column or a marker that its row has already shown:
+     * quirks "reversed-flush-resets-the-scanner" and "reversed-flush-fails-at-a-marker". */
     SL_MOVE_BEFORE_COLUMN,
     SL_MOVE_BEFORE_MARKER,
     SL_MOVE_OUT_OF_MEMORY,

@@ -66,6 +66,7 @@ static sl_move further(sl_move a, sl_move b)
     return a > b ? a : b;
 }
 
+/* For a cell that the filter includes: applies the read's own limit on versions. */
 static sl_match count_filtered_version(sl_matcher *matcher, const sl_cell *cell, sl_move move)
 {
     if (!sl_bytes_equal(matcher->filtered_qualifier.bytes, sl_cell_qualifier(cell)) ||
@@ -82,7 +83,8 @@ static sl_match count_filtered_version(sl_matcher *matcher, const sl_cell *cell,
     return match;
 }
 
-/* For a cell that would be taken, with `move` to follow. The longer of the two moves wins. */
+/* For a cell that the column tracker would include, with `move` to follow. If the filter wants a move too,
+ * the longer one wins. */
 static sl_match ask_filter(sl_matcher *matcher, const sl_cell *cell, sl_move move)
 {
     switch (sl_filter_judge(matcher->read->filter, cell)) {
@@ -131,6 +133,8 @@ static sl_match match_marker_for_read(sl_matcher *matcher, const sl_cell *marker
     return sl_skip(SL_SKIP_MARKER, noted ? SL_MOVE_NEXT_CELL : SL_MOVE_OUT_OF_MEMORY);
 }
 
+/* A marker is written out again unless all files are being compacted, since another file may hold what it
+ * hides. One that an open scanner cannot see yet must not hide anything. */
 static sl_match match_marker_for_rewrite(sl_matcher *matcher, const sl_cell *marker)
 {
     if (marker->sequence_id > matcher->rules.oldest_read_point)
@@ -161,9 +165,8 @@ sl_match sl_matcher_match(sl_matcher *matcher, const sl_cell *cell)
         return (sl_match){.move = SL_MOVE_ROW_ENDED};
     if (sl_columns_done(columns))
         return sl_skip(SL_SKIP_COLUMN, SL_MOVE_NEXT_ROW);
-    /* SL_OLDEST marks the fake key of a file that has nothing in this column. */
-    if (cell->timestamp < columns->oldest_unexpired &&
-        (columns->min_versions <= 0 || cell->timestamp == SL_OLDEST))
+    /* With MIN_VERSIONS an expired cell may still be wanted, which the column tracker decides. */
+    if (cell->timestamp < columns->oldest_unexpired && (columns->min_versions <= 0 || sl_is_fake_key(cell)))
         return skip_column(matcher, cell, SL_SKIP_EXPIRED);
     if (cell->tags_size > 0 && own_ttl_has_passed(cell, read->now))
         return sl_skip(SL_SKIP_EXPIRED, SL_MOVE_NEXT_CELL);

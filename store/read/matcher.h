@@ -1,5 +1,10 @@
-/* Decides, cell by cell, what a scanner takes from one family: expiry, delete markers, the time range,
- * columns, versions and the filter, in HBase's order. */
+/* Decides, cell by cell, what a store scanner returns and where it goes next: HBase's ScanQueryMatcher. It
+ * asks in HBase's order: is the cell in this row, has it expired, is it a delete marker or hidden by one, is
+ * it in the time range, is its column wanted, are there enough versions already, and what does the filter
+ * say?
+ *
+ * A flush and a compaction read through the same matcher, which is how they drop old versions and deleted
+ * cells. */
 #ifndef STORE_READ_MATCHER_H
 #define STORE_READ_MATCHER_H
 
@@ -17,7 +22,7 @@ typedef enum sl_purpose {
 typedef struct sl_rewrite_rules {
     sl_purpose purpose;
     int64_t oldest_read_point; /* what is newer than this neither hides a cell nor counts as a version */
-    int64_t earliest_put;
+    int64_t earliest_put;      /* in the files: an older marker can hide nothing */
 } sl_rewrite_rules;
 
 typedef struct sl_matcher {
@@ -25,7 +30,7 @@ typedef struct sl_matcher {
     const sl_family_read *read;
     sl_rewrite_rules rules;
 
-    bool in_row;
+    bool in_row; /* false between two rows */
     sl_kept_bytes row;
     sl_column_tracker columns;
     sl_delete_tracker deletes;
@@ -49,8 +54,8 @@ static inline bool sl_matcher_is_in_row_of(const sl_matcher *matcher, const sl_c
 
 sl_match sl_matcher_match(sl_matcher *matcher, const sl_cell *cell);
 
-/* The first key of the next column that could matter, and the key to seek to for it. They borrow from `cell`.
- */
+/* The first key of the next column that could matter, and the key to seek to for it, which differs only after
+ * the empty qualifier. They borrow from `cell`. */
 sl_cell sl_matcher_next_column(const sl_matcher *matcher, const sl_cell *cell);
 sl_cell sl_matcher_next_column_seek(const sl_matcher *matcher, const sl_cell *cell);
 

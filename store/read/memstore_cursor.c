@@ -13,8 +13,8 @@ typedef struct memstore_cursor {
     sl_store_context *context;
     int64_t read_point;
     const sl_memstore_node *last; /* the node last looked at */
-    /* Fetched one step early, as by Java's iterator: a cell written in between is never looked at or counted.
-     */
+    /* The next node. Java's iterator fetches it one step early, so a cell that is written in between is never
+     * looked at or counted. */
     const sl_memstore_node *ahead;
     sl_cell cell;
 } memstore_cursor;

@@ -5,6 +5,7 @@ static inline int compare_rows(const sl_merge *merge, const sl_cell *a, const sl
     return sl_order_rows(merge->order, sl_cell_row(a), sl_cell_row(b));
 }
 
+/* Negative if `a` is to be read first. */
 static int compare(const sl_merge *merge, const sl_cursor *a, const sl_cursor *b)
 {
     int order = merge->reversed ? compare_rows(merge, b->cell, a->cell) : 0;
@@ -99,6 +100,7 @@ sl_status sl_merge_requeue(sl_merge *merge, bool keep, sl_error *err)
     return choose_front(merge, err);
 }
 
+/* A cursor steps forwards within its row, and on leaving it goes back to the row before. */
 static sl_status next_reversed(sl_merge *merge, sl_error *err)
 {
     sl_cursor *cursor = merge->front;
@@ -154,6 +156,7 @@ static sl_status move(const sl_merge *merge, sl_cursor *cursor, const destinatio
     return cursor->ops->reseek(cursor, to->key, err);
 }
 
+/* Moves whichever cursor is first, until the first is one that has arrived. */
 static sl_status advance(sl_merge *merge, const destination *to, sl_error *err)
 {
     sl_cursor *cursor = merge->front;

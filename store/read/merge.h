@@ -1,9 +1,11 @@
-/* Several cursors read as one. Reversed, rows descend while the cells of a row still ascend.
+/* Several cursors read as one: HBase's KeyValueHeap. The cursor with the lowest cell is in front, and the
+ * others wait in a heap. A store scanner merges its memstore and files, and a region scanner its store
+ * scanners. Reversed, rows descend while the cells of a row still ascend.
  *
  * Which cursor moves, and when, decides which blocks are read, so it follows HBase: a cursor is moved only
- * while it is in front, and a lazy seek is finished only if its fake key comes to the front. A merge does
- * not own its cursors; it marks one `spent` when it drops it. Moves return SL_OK, also at the end, or a
- * failure. */
+ * while it is in front, and a lazy seek is finished only if its fake key comes to the front. A merge does not
+ * own its cursors; it marks one `spent` when it drops it. Moves return SL_OK, also at the end, or a failure.
+ */
 #ifndef STORE_READ_MERGE_H
 #define STORE_READ_MERGE_H
 
@@ -13,7 +15,7 @@
 typedef struct sl_merge {
     sl_cursor *front;   /* NULL at the end */
     sl_cursors waiting; /* a binary heap */
-    sl_cursor *few[4];  /* its room, unless it needs more */
+    sl_cursor *few[4];  /* room for a small heap */
     sl_row_order order;
     bool reversed;
 } sl_merge;
@@ -34,7 +36,7 @@ sl_status sl_merge_requeue(sl_merge *merge, bool keep, sl_error *err);
 
 sl_status sl_merge_next_in_general(sl_merge *merge, sl_error *err);
 
-/* Only on a cell. */
+/* Only on a cell. A cursor that is alone, going forwards, needs no comparison. */
 static inline sl_status sl_merge_next(sl_merge *merge, sl_error *err)
 {
     if (merge->waiting.count > 0 || merge->reversed)

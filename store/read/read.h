@@ -1,4 +1,4 @@
-/* What a scan or a get asks of a store. */
+/* What a scan or a get asks of a store: the part of HBase's Scan that matters below the region. */
 #ifndef STORE_READ_READ_H
 #define STORE_READ_READ_H
 
@@ -24,8 +24,9 @@ typedef struct sl_read {
     bool reversed, raw, cache_blocks;
     sl_read_type type;
     int32_t max_versions;
-    int32_t family_limit; /* negative for none */
-    int32_t family_offset;
+    /* Of each family in each row: how many cells to return (negative for all), after passing over how many.
+     */
+    int32_t family_limit, family_offset;
 } sl_read;
 
 /* HBase treats any read of exactly one row as a get, blooms included. */
@@ -53,7 +54,7 @@ static inline bool sl_read_ends_by(const sl_read *read, sl_bytes edge)
     return read->reversed ? order <= 0 : order > 0 || (order == 0 && !read->include_stop);
 }
 
-/* All that it points to outlives the scanner. */
+/* The part that is one family's own. All that it points to outlives the scanner. */
 typedef struct sl_family_read {
     const sl_read *read;
     const sl_bytes *qualifiers; /* ascending and distinct; none means the whole family */
@@ -62,7 +63,7 @@ typedef struct sl_family_read {
     sl_filter *filter;  /* may be NULL */
     int64_t read_point; /* cells with a higher sequence id are invisible */
     int64_t now;
-    struct sl_trace *trace; /* may be NULL */
+    struct sl_read_listener *listener; /* may be NULL */
 } sl_family_read;
 
 #endif

@@ -1,5 +1,5 @@
-/* How much one call may still read. Scanners charge it as they go and stop when it is spent. A zeroed context
- * has no limits. */
+/* The limits of one call, and its progress towards them: HBase's ScannerContext. It is passed down to every
+ * scanner, which adds what it reads and stops when a limit is reached. Zeroed, it has no limits. */
 #ifndef STORE_READ_SCANNER_CONTEXT_H
 #define STORE_READ_SCANNER_CONTEXT_H
 
@@ -21,16 +21,16 @@ typedef struct sl_progress {
 
 typedef struct sl_scanner_context {
     int64_t batch_limit;                   /* 0 for none */
-    int64_t size_limit, block_limit;       /* both 0 for none */
+    int64_t size_limit, block_limit;       /* on `taken` and on `block_bytes`; both 0 for none */
     int64_t time_limit_ms;                 /* 0 for none */
-    sl_limit_scope size_scope, time_scope; /* the finest place at which each limit may end the call */
-    int64_t ms_per_cell;                   /* a slow scan: nothing else takes time */
+    sl_limit_scope size_scope, time_scope; /* whether each limit may end the call inside a row */
+    int64_t ms_per_cell;                   /* what a cell takes in a slow scan; nothing else takes time */
     sl_buffer *last_row;                   /* if set, follows the row that was last looked at */
 
     sl_progress taken;
-    int64_t block_bytes;
-    /* For a caller that copies each result at once: when `block_bytes` reaches this, passed blocks may be let
-     * go before they are shipped. 0 for never. */
+    int64_t block_bytes; /* of the blocks that were looked into, even if all their cells were filtered out */
+    /* Shortcut, for a caller that copies each result at once: when `block_bytes` reaches this, passed blocks
+     * may be let go before the reply is shipped. 0 for never. */
     int64_t release_at;
     int64_t elapsed_ms;
     bool out_of_time; /* or a scanner wants the call to end, so that it can switch to streaming */

@@ -10,6 +10,7 @@ void sl_sources_init(sl_sources *sources, sl_store *store, const sl_family_read 
 {
     *sources = (sl_sources){.store = store,
                             .read = read,
+                            .shortcuts = read->listener ? NULL : store->context->shortcuts,
                             .streaming = streaming,
                             .merge = {.order = store->family.row_order, .reversed = read->read->reversed}};
 }
@@ -69,6 +70,7 @@ static sl_status add_memstore(sl_sources *sources, sl_error *err)
     return status;
 }
 
+/* A reversed read without a start row starts at each cursor's own last row. */
 static sl_status seek_cursor(const sl_sources *sources, sl_cursor *cursor, const sl_cell *key, bool lazily,
                              sl_error *err)
 {
@@ -96,6 +98,8 @@ static sl_cell start_key(const sl_sources *sources)
     return key;
 }
 
+/* Only a read of named columns seeks lazily. HBase holds the first cells of the others against the limit on a
+ * row's size. */
 static sl_status seek_to_start(sl_sources *sources, int64_t max_row_size, sl_error *err)
 {
     sl_cell key = start_key(sources);
@@ -114,34 +118,14 @@ static sl_status seek_to_start(sl_sources *sources, int64_t max_row_size, sl_err
     return sl_merge_start(&sources->merge, memory_of(sources), &sources->cursors, err);
 }
 
-sl_file_range sl_store_files_reaching(const sl_store_files *files, const sl_row_span *rows)
-{
-    size_t first = 0;
-    for (size_t end = files->count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (sl_row_head_precedes(files->items[middle]->reach.high, rows->low))
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    size_t end = first;
-    while (end < files->count && !sl_row_head_precedes(rows->high, files->items[end]->reach.low))
-        end++;
-    return (sl_file_range){first, end};
-}
-
 sl_status sl_sources_open(sl_sources *sources, const sl_store_files *files, bool with_memstore,
                           int64_t max_row_size, sl_error *err)
 {
     sl_status status = SL_OK;
-    const sl_read *read = sources->read->read;
-    sl_row_span wanted =
-        read->reversed ? sl_row_span_of(read->stop, read->start) : sl_row_span_of(read->start, read->stop);
-    bool traced = sources->read->trace != NULL; /* a trace says why each file was left out */
-    sl_file_range range = traced ? (sl_file_range){0, files->count} : sl_store_files_reaching(files, &wanted);
+    sl_range range = {0, files->count};
+    if (sources->shortcuts) /* Shortcut */
+        range = sources->shortcuts->narrow_files(sources->store->context, files, sources->read->read);
     for (size_t i = range.first; i < range.end && status == SL_OK; i++) {
-        if (!traced && sl_row_spans_lie_apart(&files->items[i]->rows, &wanted))
-            continue;
         bool matters;
         status = sl_store_file_matters(files->items[i], sources->read, oldest_wanted(sources), &matters, err);
         if (status == SL_OK && matters)
@@ -158,6 +142,7 @@ void sl_sources_note_flush(sl_sources *sources, sl_store_file *file)
     sources->lost_flush |= add_file(sources, &sources->flushed, file, 0, NULL) != SL_OK;
 }
 
+/* The memstore's cursor is dropped, and none is opened on the new memstore: all that it holds is too new. */
 sl_status sl_sources_follow_flush(sl_sources *sources, sl_error *err)
 {
     sl_cursors *cursors = &sources->cursors;
@@ -209,19 +194,13 @@ sl_status sl_sources_start_streaming(sl_sources *sources, sl_error *err)
     return sl_merge_start(&sources->merge, memory_of(sources), old, err);
 }
 
-void sl_sources_lighten(sl_sources *sources)
+void sl_sources_release_blocks(sl_sources *sources, bool shipped)
 {
-    for (size_t i = 0; i < sources->cursors.count; i++)
-        if (sources->cursors.items[i]->is_file)
-            sl_file_cursor_lighten(sources->cursors.items[i]);
-}
-
-void sl_sources_shipped(sl_sources *sources)
-{
-    sl_cursors_close_spent(&sources->cursors);
+    if (shipped)
+        sl_cursors_close_spent(&sources->cursors);
     for (size_t i = 0; i < sources->cursors.count; i++) {
         sl_cursor *cursor = sources->cursors.items[i];
-        if (cursor->ops->shipped)
-            cursor->ops->shipped(cursor);
+        if (cursor->ops->release_blocks)
+            cursor->ops->release_blocks(cursor, shipped);
     }
 }

@@ -1,20 +1,21 @@
-/* The cursors behind one store scanner, merged: which are opened, how they follow a flush, and when the files
- * are opened again for streaming. */
+/* The memstore and the files that one store scanner reads, and their merge. This is the part of HBase's
+ * StoreScanner that opens cursors: at the start, after a flush, and on switching to streaming. */
 #ifndef STORE_READ_SOURCES_H
 #define STORE_READ_SOURCES_H
 
 #include "store/read/merge.h"
-#include "store/read/read.h"
-#include "store/read/store_state.h"
+#include "store/read/shortcuts.h"
 
 typedef struct sl_sources {
     sl_store *store;
     const sl_family_read *read;
+    const sl_shortcuts *shortcuts; /* NULL if they are off, or the read has a listener */
     bool streaming;
     sl_merge merge;
     sl_cursors cursors; /* owned: the files from old to new, then the memstore */
     sl_cursors flushed; /* owned: files that a flush has made since the last move */
-    bool flush_pending, lost_flush;
+    bool flush_pending;
+    bool lost_flush; /* there was no memory to note one */
 } sl_sources;
 
 /* `read` outlives the sources. */
@@ -32,13 +33,11 @@ void sl_sources_note_flush(sl_sources *sources, sl_store_file *file);
 /* With a flush pending, and only on a cell: swaps the memstore for its files, at the same place. */
 sl_status sl_sources_follow_flush(sl_sources *sources, sl_error *err);
 
-/* Only on a cell. SL_END if no file has anything left, so that nothing changed. */
+/* Only on a cell: opens each file again, with a handle of its own, and seeks back to that cell. SL_END if no
+ * file has anything left, so that nothing changed. */
 sl_status sl_sources_start_streaming(sl_sources *sources, sl_error *err);
 
-/* Releases the passed blocks that no cache counts as held. */
-void sl_sources_lighten(sl_sources *sources);
-
-/* Closes the cursors that are spent, and lets the others release the blocks that they have passed. */
-void sl_sources_shipped(sl_sources *sources);
+/* As a cursor's `release_blocks`. Once the reply is shipped, it also closes the cursors that are spent. */
+void sl_sources_release_blocks(sl_sources *sources, bool shipped);
 
 #endif

@@ -1,20 +1,39 @@
-/* Reads one family a row at a time: merges its sources, and takes the cells that the matcher wants. */
+/* Reads one family a row at a time: HBase's StoreScanner. It takes the front cell of its merged sources
+ * (sources.h), asks the matcher about it (matcher.h), includes it or not, and moves on as the matcher says
+ * (step_or_seek.h), until the row ends or the call reaches a limit (scanner_context.h). */
 #ifndef STORE_READ_STORE_SCANNER_H
 #define STORE_READ_STORE_SCANNER_H
 
-#include "store/read/cursor.h"
+#include "store/read/events.h"
 #include "store/read/matcher.h"
-#include "store/read/row_run.h"
-#include "store/read/scanner_context.h"
-#include "store/read/store_state.h"
+#include "store/read/sources.h"
 
-/* It begins with a cursor, through which a region merges its families. Of the cursor's moves it has `reseek`
- * and `previous_row`; close it through the cursor too. */
-typedef struct sl_store_scanner sl_store_scanner;
+struct sl_store_scanner {
+    /* A region merges its families through this. Of a cursor's moves it has `reseek` and `previous_row`. */
+    sl_cursor base;
+    sl_link in_store;
+    sl_family_read read;
+    sl_sources sources;
+    sl_matcher matcher;
+    bool is_get;
+    bool takes_runs; /* Shortcut */
+    sl_seek_mode seek_mode;
+    int64_t max_row_size;
+    int64_t stream_after; /* it switches to streaming once it has seen so many bytes; SL_LATEST for never */
 
+    bool finished;
+    int64_t bytes_seen;
+    int64_t cells_seen; /* the time limit is checked at every so many */
+    bool front_counted; /* the front cell is in `cells_seen`, because it ended the row before in this call */
+    int64_t cells_in_row; /* included, or passed over for the family offset */
+    int64_t result_bytes; /* included by this call of sl_store_scanner_next() */
+    sl_buffer fake_key;   /* a copy, because a cursor reuses its own at its next lazy seek */
+};
+
+/* Close it through its cursor. */
 static inline sl_cursor *sl_store_scanner_cursor(sl_store_scanner *scanner)
 {
-    return (sl_cursor *)scanner;
+    return &scanner->base;
 }
 
 /* `read` is copied. */
@@ -25,24 +44,19 @@ sl_status sl_store_scanner_open(sl_store *store, const sl_family_read *read, sl_
 sl_status sl_store_scanner_open_rewrite(sl_store *store, const sl_store_files *files, sl_rewrite_rules rules,
                                         int64_t now, sl_store_scanner **out, sl_error *err);
 
-/* Appends cells of the current row, as far as the context allows; there may be none. SL_END says that no more
- * will follow these. Their bytes stay valid until the scanner is lightened or shipped. */
+/* Appends cells of the current row, as far as the limits allow; there may be none. SL_END says that no more
+ * will follow these. Their bytes stay valid until one of the next two functions is called. */
 sl_status sl_store_scanner_next(sl_store_scanner *scanner, sl_cells *out, sl_scanner_context *context,
                                 sl_error *err);
 
-/* Between two rows: passes a run of whole rows, which may be empty, and after which another row follows. */
-sl_status sl_store_scanner_next_rows(sl_store_scanner *scanner, sl_row_run *run, sl_scanner_context *context,
-                                     sl_error *err);
-
-/* The cells so far are no longer needed. Frees what memory it can without changing any counter. */
-sl_status sl_store_scanner_lighten(sl_store_scanner *scanner, sl_error *err);
-
-/* The cells so far have left. This is when a long scan switches to streaming. */
+/* HBase's shipped(): the reply has left, so its blocks can go. This is when a long scan switches to
+ * streaming. */
 sl_status sl_store_scanner_shipped(sl_store_scanner *scanner, sl_error *err);
 
-/* For a scanner that HBase forgets to close: a compaction will leave its files' blocks in the cache. */
-void sl_store_scanner_mark_leaked(const sl_store_scanner *scanner);
+/* Lets go of the blocks that can go before the reply is shipped without changing a counter. */
+sl_status sl_store_scanner_release_early(sl_store_scanner *scanner, sl_error *err);
 
-void sl_store_scanner_note_flush(sl_store_scanner *scanner, sl_store_file *file);
+/* For a scanner that HBase forgets to close: quirk "leaked-scanner". */
+void sl_store_scanner_mark_leaked(const sl_store_scanner *scanner);
 
 #endif

@@ -4,8 +4,7 @@
 
 #include "store/base/arena.h"
 #include "store/base/vector.h"
-#include "store/read/file_choice.h"
-#include "store/read/match.h"
+#include "store/read/events.h"
 
 typedef struct sl_traced_file {
     uint64_t id;
@@ -16,6 +15,7 @@ typedef struct sl_traced_file {
 
 /* Start one as `sl_trace t = {.arena = {.memory = memory}};`. */
 typedef struct sl_trace {
+    sl_read_listener listener;
     sl_arena arena;
     bool failed;     /* memory ran out, so something is missing */
     sl_bytes region; /* the start row of the one that is being read */
@@ -26,9 +26,7 @@ typedef struct sl_trace {
 
 void sl_trace_destroy(sl_trace *trace);
 
-void sl_trace_enter_region(sl_trace *trace, sl_bytes start);
-
-/* A file that comes up again stays used, if it once was. */
-void sl_trace_file(sl_trace *trace, const sl_store_file *file, sl_file_use use);
+/* Accepts NULL. */
+sl_read_listener *sl_trace_listener(sl_trace *trace);
 
 #endif

@@ -1,11 +1,11 @@
-/* The read path's shortcuts change no result and no counter. A family limit turns the runs off, and one that
- * is never reached does nothing else, so twin servers must agree. */
+/* The read path's shortcuts change no result and no counter, so twin servers with them on and off must agree.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "src/engine/server/server.h"
-#include "store/hfile/signposts.h"
+#include "store/shortcuts/shortcuts.h"
 #include "tests/engine/engine.h"
 
 #define PICK(random, ...) \
@@ -13,7 +13,8 @@
 
 enum {
     TABLES = 40,
-    SCANS = 16,
+    SCANS = 24,
+    GETS = 4,
     ROWS = 400,
 };
 
@@ -57,7 +58,12 @@ static void write_here_and_there(sl_server *server, uint64_t *random)
         write_row(server, random, below(random, ROWS), 4);
 }
 
-static sl_server *open_table(uint64_t *random)
+static sl_store_context *stores_of(sl_server *server)
+{
+    return &server->host.stores;
+}
+
+static sl_server *open_table(uint64_t *random, bool with_shortcuts)
 {
     const char *settings[7] = {"hbase.table.sanity.checks=false", "hfile.index.block.min.entries=2"};
     settings[2] = PICK(random, "hfile.index.block.max.size=100", "hfile.index.block.max.size=131072");
@@ -70,6 +76,8 @@ static sl_server *open_table(uint64_t *random)
     sl_error err;
     sl_server *server;
     assert_ok(sl_server_open(settings, &server, &err));
+    if (!with_shortcuts)
+        stores_of(server)->shortcuts = NULL;
     assert_ok(sl_clock_freeze(server, 6000, &err));
     const char *block_size = PICK(random, "700", "2000", "65536");
     const char *encoding = PICK(random, "NONE", "NONE", "FAST_DIFF", "ROW_INDEX_V1");
@@ -77,6 +85,10 @@ static sl_server *open_table(uint64_t *random)
              "{'op':'create','table':'t','families':[{'NAME':'f','VERSIONS':2,'TTL':3,'BLOCKSIZE':%s,"
              "'DATA_BLOCK_ENCODING':'%s'}],'splits':[%s]}",
              block_size, encoding, PICK(random, "", "'r0300'"));
+    /* Enough blocks for one call to let some go early. */
+    if (below(random, 6) == 0)
+        run_step(server,
+                 "{'op':'load','table':'t','prefix':'r0200','rows':40,'columns':['f:p'],'value_bytes':9000}");
     int flush_after = below(random, ROWS), oddity = 10 + below(random, 200);
     for (int row = 0; row < ROWS; row++) {
         write_row(server, random, row, oddity);
@@ -110,8 +122,13 @@ static sl_scan *random_scan(uint64_t *random)
         sl_scan_set_limit(scan, 1 + below(random, 200));
     if (below(random, 8) == 0)
         sl_scan_set_batch(scan, 1 + below(random, 4));
+    else if (below(random, 5) == 0)
+        sl_scan_set_filter(scan, sl_text(PICK(random, "FirstKeyOnlyFilter()", "KeyOnlyFilter()",
+                                              "SingleColumnValueFilter('f', 's', =, 'binary:v')")));
+    if (below(random, 8) == 0)
+        sl_scan_add_column(scan, "f", sl_text("pq"));
     sl_scan_set_versions(scan, 1 + below(random, 2));
-    sl_scan_set_raw(scan, below(random, 8) == 0);
+    sl_scan_set_raw(scan, below(random, 8) == 0 && !scan->selects_families);
     sl_scan_set_allow_partial(scan, below(random, 4) == 0);
     sl_scan_set_need_cursor(scan, below(random, 4) == 0);
     sl_scan_set_cache_blocks(scan, below(random, 4) > 0);
@@ -150,26 +167,42 @@ static void describe_run(sl_server *server, const sl_scan *scan, uint64_t *rando
     sl_scanner_close(scanner);
 }
 
-static sl_buffer describe_scans(uint64_t seed, bool takes_runs)
+static void describe_gets(sl_server *server, uint64_t *random, sl_buffer *text)
+{
+    sl_scan *get = sl_scan_new();
+    for (int i = 0; i < GETS; i++) {
+        sl_error err;
+        sl_result *result;
+        assert_ok(sl_get(server, "t", sl_text(name_of(below(random, ROWS + 9)).text), get, &result, &err));
+        describe_result(text, result);
+        sl_result_free(result);
+    }
+    sl_scan_free(get);
+}
+
+/* Adds the shortcuts that were taken to `taken`. */
+static sl_buffer describe_reads(uint64_t seed, bool with_shortcuts, uint64_t *taken)
 {
     sl_buffer text = new_text();
-    sl_server *server = open_table(&seed);
+    sl_server *server = open_table(&seed, with_shortcuts);
     for (int i = 0; i < SCANS; i++) {
+        describe_gets(server, &seed, &text);
         sl_scan *scan = random_scan(&seed);
-        if (!takes_runs)
-            sl_scan_set_family_limit(scan, 1000000);
         describe_run(server, scan, &seed, &text);
         sl_scan_free(scan);
     }
+    for (int i = 0; i < SL_SHORTCUT_COUNT; i++)
+        taken[i] += stores_of(server)->shortcuts_taken[i];
     sl_server_close(server);
     return text;
 }
 
-static void runs_give_what_reading_cell_by_cell_gives(void **state)
+static void every_shortcut_is_taken_and_changes_nothing(void **state)
 {
     (void)state;
+    uint64_t on[SL_SHORTCUT_COUNT] = {0}, off[SL_SHORTCUT_COUNT] = {0};
     for (uint64_t seed = 1; seed <= TABLES; seed++) {
-        sl_buffer fast = describe_scans(seed, true), slow = describe_scans(seed, false);
+        sl_buffer fast = describe_reads(seed, true, on), slow = describe_reads(seed, false, off);
         const char *a = text_of(&fast), *b = text_of(&slow);
         size_t at = 0;
         while (a[at] && a[at] == b[at])
@@ -180,9 +213,13 @@ static void runs_give_what_reading_cell_by_cell_gives(void **state)
         sl_buffer_free(&fast);
         sl_buffer_free(&slow);
     }
+    for (int i = 0; i < SL_SHORTCUT_COUNT; i++)
+        if (on[i] < 10 || off[i] > 0)
+            fail_msg("shortcut %d was taken %" PRIu64 " times when on, and %" PRIu64 " when off", i, on[i],
+                     off[i]);
 }
 
-/* A stored key's beginning, which is all that signposts read. */
+/* A stored key's beginning, which is all that is sampled. */
 typedef struct short_key {
     uint8_t bytes[2 + 14];
 } short_key;
@@ -197,11 +234,6 @@ static int key_order(const void *a, const void *b)
     return sl_bytes_compare(row_in(a), row_in(b));
 }
 
-static sl_bytes key_at(const void *keys, size_t index)
-{
-    return (sl_bytes){((const short_key *)keys)[index].bytes, sizeof(short_key)};
-}
-
 static short_key random_key(uint64_t *random, int shared)
 {
     short_key key = {{0, (uint8_t)(shared + below(random, 12))}};
@@ -211,7 +243,7 @@ static short_key random_key(uint64_t *random, int shared)
     return key;
 }
 
-static void signposts_rule_out_only_other_rows(void **state)
+static void key_samples_rule_out_only_other_rows(void **state)
 {
     (void)state;
     uint64_t random = 1;
@@ -222,17 +254,20 @@ static void signposts_rule_out_only_other_rows(void **state)
         for (size_t i = 0; i < count; i++)
             keys[i] = random_key(&random, round % 3);
         qsort(keys, count, sizeof *keys, key_order);
-        sl_signposts signposts;
-        assert_true(sl_signposts_build(&signposts, &sl_system_allocator, key_at, keys, count, 1 + round % 4));
+        sl_index_entry root[SL_COUNT_OF(keys)];
+        for (size_t i = 0; i < count; i++)
+            root[i] = (sl_index_entry){.key = {keys[i].bytes, sizeof *keys}};
+        sl_store_file file = {.context = &(sl_store_context){.memory = &sl_system_allocator},
+                              .hfile = &(sl_hfile){.root = root}};
         for (int search = 0; search < 30; search++) {
             short_key sought = random_key(&random, below(&random, 3));
-            sl_key_span span = sl_signposts_narrow(&signposts, count, row_in(&sought));
-            assert_true(span.low <= span.high && span.high <= count);
-            assert_true(span.low == 0 || key_order(&keys[span.low - 1], &sought) < 0);
-            assert_true(span.high == count || key_order(&keys[span.high], &sought) > 0);
-            ruled_out += count - (span.high - span.low);
+            sl_range range = sl_narrow_keys(&file, NULL, count, row_in(&sought));
+            assert_true(range.first <= range.end && range.end <= count);
+            assert_true(range.first == 0 || key_order(&keys[range.first - 1], &sought) < 0);
+            assert_true(range.end == count || key_order(&keys[range.end], &sought) > 0);
+            ruled_out += count - (range.end - range.first);
         }
-        sl_free(&sl_system_allocator, signposts.marks);
+        sl_free(&sl_system_allocator, file.root_samples);
     }
     assert_true(ruled_out > 100000);
 }
@@ -435,8 +470,8 @@ static void a_run_without_memory_fails_and_loses_no_row(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(runs_give_what_reading_cell_by_cell_gives),
-        cmocka_unit_test(signposts_rule_out_only_other_rows),
+        cmocka_unit_test(every_shortcut_is_taken_and_changes_nothing),
+        cmocka_unit_test(key_samples_rule_out_only_other_rows),
         cmocka_unit_test(a_scan_that_drops_every_row_holds_few_of_its_blocks),
         cmocka_unit_test(results_outlast_their_blocks_in_the_cache_and_their_server),
         server_test(a_run_takes_no_cell_that_is_too_new),

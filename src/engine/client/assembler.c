@@ -96,8 +96,8 @@ static void count_row_before(sl_assembler *self, const sl_cell *first)
     self->complete_rows += self->last_was_partial && !sl_same_row(&self->last, first);
 }
 
-/* HBase's quirk: a short last batch is not noted as the last result, so its row is counted again when the
- * next begins, and a limit comes out too low. */
+/* Quirk "batch-with-limit": a short last batch is not noted as the last result, so its row is counted again
+ * when the next begins, and a limit comes out too low. */
 static bool add_to_batches(sl_assembler *self, sl_result piece)
 {
     piece = without_repeats(self, piece);

@@ -1,5 +1,6 @@
 /* Turns the pieces of rows that replies bring into the results that the scan asked for: whole rows, batches,
- * or the pieces as they come. It also counts complete rows for the limit, exactly as the Java client does. */
+ * or the pieces as they come. These are the Java client's three kinds of ScanResultCache. It also counts
+ * complete rows for the limit, exactly as they do. */
 #ifndef SRC_ENGINE_CLIENT_ASSEMBLER_H
 #define SRC_ENGINE_CLIENT_ASSEMBLER_H
 

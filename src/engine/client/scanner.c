@@ -8,7 +8,7 @@
 #include "src/engine/client/region_calls.h"
 #include "src/engine/schema/names.h"
 #include "src/observe/describe.h"
-#include "store/read/row_run.h"
+#include "store/shortcuts/row_runs.h"
 
 struct sl_scanner {
     const sl_allocator *memory;

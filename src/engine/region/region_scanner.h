@@ -1,14 +1,32 @@
-/* Reads a region's rows across its families, as they stood when it was opened, and applies the filter's row
- * steps. */
+/* Reads a region's rows across its families, as they stood when it was opened: HBase's RegionScannerImpl. It
+ * merges a store scanner for each family. This file opens and closes them, and next_row.c reads a row. */
 #ifndef SRC_ENGINE_REGION_REGION_SCANNER_H
 #define SRC_ENGINE_REGION_REGION_SCANNER_H
 
 #include "src/engine/region/region.h"
 #include "src/engine/region/scan.h"
-#include "store/read/row_run.h"
-#include "store/read/scanner_context.h"
+#include "store/read/store_scanner.h"
+#include "store/shortcuts/row_runs.h"
 
-typedef struct sl_region_scanner sl_region_scanner;
+/* Some of the region's families, read as one. */
+typedef struct sl_families {
+    sl_cursors scanners; /* store scanners, owned */
+    sl_merge merge;
+} sl_families;
+
+typedef struct sl_region_scanner {
+    sl_region *region;
+    const sl_read *read;
+    int64_t read_point;
+    sl_filter_context filter_context;
+    sl_filter *filter;
+    /* HBase's storeHeap and joinedHeap. The filter decides on a row by the essential families. If the scan
+     * loads families on demand, the others are read only for the rows that pass. */
+    sl_families essential, on_demand;
+    bool in_on_demand; /* a limit stopped the last result inside those others */
+    sl_kept_bytes row;
+    sl_read_listener *listener;
+} sl_region_scanner;
 
 /* All that it points to outlives the scanner. */
 typedef struct sl_region_read {
@@ -26,13 +44,13 @@ sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_regi
 /* Accepts NULL. */
 void sl_region_scanner_close(sl_region_scanner *scanner);
 
-/* Appends one result's cells: a row, as much of one as the context allows, or none. SL_END says that no more
+/* Appends one result's cells: a row, as much of one as the limits allow, or none. SL_END says that no more
  * will follow these. Their bytes stay valid until the scanner is shipped, or with the context's `release_at`
  * until its next move. After a failure it can only be closed. */
 sl_status sl_region_scanner_next(sl_region_scanner *scanner, sl_cells *out, sl_scanner_context *context,
                                  sl_error *err);
 
-/* After a whole row: passes a run of further ones, which may be empty. It neither spends the context nor ends
+/* After a whole row: passes a run of further ones, which may be empty. It neither reaches a limit nor ends
  * the scan. */
 sl_status sl_region_scanner_next_rows(sl_region_scanner *scanner, sl_row_run *run,
                                       sl_scanner_context *context, sl_error *err);

@@ -28,7 +28,6 @@ static sl_scanner_context budget_for(const sl_server_config *config, const sl_sc
     return (sl_scanner_context){.batch_limit = scan->batch > 0 ? scan->batch : 0,
                                 .size_limit = own_size ? scan->max_result_size : config->max_result_size,
                                 .block_limit = config->max_result_size,
-                                .release_at = FIRST_LIGHTENING_BYTES,
                                 .time_limit_ms = heartbeats ? time_limit_ms(config, request->timeout_ms) : 0,
                                 .size_scope = request->handles_partials ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS,
                                 .time_scope = heartbeats ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS};
@@ -121,6 +120,7 @@ static bool borrow(reading *self, sl_block *block)
         return false;
     reply->borrowed.items[reply->borrowed.count++] = block;
     sl_block_retain(block);
+    self->lease->region->host->stores.shortcuts_taken[SL_BORROWED_BLOCK]++;
     self->borrowed_block_bytes += (int64_t)block->data.size;
     return true;
 }
@@ -287,6 +287,7 @@ sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease 
                     .reply = reply,
                     .budget = budget_for(&call->server->config, request, lease->scan)};
     self.budget.ms_per_cell = ms_per_cell;
+    self.budget.release_at = lease->region->host->stores.shortcuts ? FIRST_LIGHTENING_BYTES : 0;
     self.budget.last_row = lease->scan->need_cursor ? &reply->cursor_row : NULL;
     sl_status status = SL_OK;
     if (request->results > 0)

@@ -2,6 +2,7 @@
 
 #include "src/engine/server/call.h"
 #include "store/base/guest.h"
+#include "store/shortcuts/shortcuts.h"
 
 const char *sl_version(void)
 {
@@ -13,6 +14,7 @@ static sl_status start_engine(sl_server *server, sl_error *err)
 {
     sl_region_host *host = &server->host;
     host->stores = (sl_store_context){.env = &server->env,
+                                      .shortcuts = &sl_all_shortcuts,
                                       .memory = server->memory,
                                       .cache = sl_cache_new(server->memory, &server->config.cache),
                                       .sync_files = !host->directory.temporary,

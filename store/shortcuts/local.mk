@@ -1,0 +1,7 @@
+libcore_la_SOURCES += \
+	store/shortcuts/cell_runs.c \
+	store/shortcuts/file_bounds.c \
+	store/shortcuts/key_samples.c \
+	store/shortcuts/row_runs.c store/shortcuts/row_runs.h \
+	store/shortcuts/runs.h \
+	store/shortcuts/shortcuts.c store/shortcuts/shortcuts.h
