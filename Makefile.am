@@ -48,11 +48,13 @@ include store/read/local.mk
 include store/rewrite/local.mk
 include store/shortcuts/local.mk
 include src/engine/client/local.mk
+include src/engine/cluster/local.mk
 include src/engine/filter/local.mk
 include src/engine/region/local.mk
 include src/engine/schema/local.mk
 include src/engine/server/local.mk
 include src/observe/local.mk
+include src/doors/local.mk
 include src/doors/net/local.mk
 include src/doors/rpc/local.mk
 include src/doors/rpc/admin/local.mk

@@ -1,5 +1,8 @@
 #include "src/observe/describe.h"
 
+#include <stdlib.h>
+
+#include "src/engine/client/scanner.h"
 #include "src/observe/explanation.h"
 #include "src/observe/json_text.h"
 #include "src/observe/text.h"
@@ -157,7 +160,7 @@ static json_t *describe_warnings(const sl_scan_record *record)
     return record->warnings ? json_deep_copy(record->warnings) : json_array();
 }
 
-bool sl_describe_explanation(const sl_scan_record *record, json_t *object)
+static bool add_explanation(const sl_scan_record *record, json_t *object)
 {
     static const sl_explanation nothing_yet;
     builder self = {.scratch = {.memory = record->arena.memory}};
@@ -203,7 +206,7 @@ json_t *sl_describe_scan(const sl_scan_record *record, int64_t threshold)
     set(&self, object, "big", json_boolean(blocks > threshold));
     set(&self, object, "counters", describe_counters(&self, &record->counts));
     if (record->explanation)
-        self.failed |= !sl_describe_explanation(record, object);
+        self.failed |= !add_explanation(record, object);
     else
         set(&self, object, "warnings", describe_warnings(record));
     sl_buffer_free(&self.scratch);
@@ -211,4 +214,44 @@ json_t *sl_describe_scan(const sl_scan_record *record, int64_t threshold)
         return object;
     json_decref(object);
     return NULL;
+}
+
+sl_status sl_scanner_add_explanation(const sl_scanner *scanner, json_t *object, sl_error *err)
+{
+    if (!scanner)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the scanner is NULL");
+    uint64_t number;
+    sl_view view;
+    sl_status status = sl_view_begin_even_if_closed(&view, sl_scanner_server(scanner, &number), err);
+    if (status != SL_OK)
+        return status;
+    const sl_scan_record *record = sl_map_find(&sl_history_of(&view)->by_client_scan, sl_id_key(&number));
+    if (!(record && record->explanation) && !sl_scanner_wants_explaining(scanner))
+        status = sl_fail(err, SL_ILLEGAL_STATE,
+                         "the scan is not explained: call sl_scan_set_explain() before opening it");
+    else if (!add_explanation(
+                 record ? record : &(sl_scan_record){.arena.memory = sl_server_memory(view.server)}, object))
+        status = sl_out_of_memory(err);
+    return sl_view_end(&view, status);
+}
+
+sl_status sl_scanner_explain(const sl_scanner *self, char **json, char **text, sl_error *err)
+{
+    json_t *object = json_object();
+    sl_status status = object ? sl_scanner_add_explanation(self, object, err) : sl_out_of_memory(err);
+    char *as_text =
+        text && status == SL_OK ? strdup(json_string_value(json_object_get(object, "text"))) : NULL;
+    char *as_json = json && status == SL_OK ? json_dumps(object, JSON_COMPACT) : NULL;
+    json_decref(object);
+    if (status == SL_OK && ((text && !as_text) || (json && !as_json))) {
+        free(as_text);
+        free(as_json);
+        as_text = as_json = NULL;
+        status = sl_out_of_memory(err);
+    }
+    if (text)
+        *text = as_text;
+    if (json)
+        *json = as_json;
+    return status;
 }

@@ -8,8 +8,8 @@
  */
 json_t *sl_describe_scan(const sl_scan_record *record, int64_t threshold);
 
-/* Sets "explain", "warnings" and "text", also for a scan that has made no call yet. False when memory has run
- * out. */
-bool sl_describe_explanation(const sl_scan_record *record, json_t *object);
+/* Sets "explain", "warnings" and "text", also for a scan that has made no call yet. It takes the lock itself.
+ */
+sl_status sl_scanner_add_explanation(const sl_scanner *scanner, json_t *object, sl_error *err);
 
 #endif

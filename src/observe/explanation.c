@@ -40,23 +40,24 @@ void sl_explanation_free(sl_explanation *self)
     sl_free(memory, self);
 }
 
-static const char *why_scanner_ended(const sl_lease *lease, sl_reply_ending ending)
+static const char *why_scanner_ended(const sl_scan_record *record, const sl_event *event)
 {
-    if (ending.at_limit)
+    const sl_lease *lease = event->lease;
+    if (event->at_limit)
         return "limit";
     if (sl_region_scanner_filter_is_done(lease->scanner))
         return "filter";
-    bool stops = lease->record->read.stop.size > 0 && sl_scan_record_ends_in(lease->record, lease->region);
+    bool stops = record->read.stop.size > 0 && sl_scan_record_ends_in(record, lease->region);
     return stops ? "stop_row" : "region_end";
 }
 
-static const char *why_reply_ended(const sl_lease *lease, const sl_scan_reply *reply, sl_reply_ending ending,
-                                   bool partial)
+static const char *why_reply_ended(const sl_scan_record *record, const sl_event *event, bool partial)
 {
-    const sl_scanner_context *budget = ending.budget;
+    const sl_scan_reply *reply = event->reply;
+    const sl_scanner_context *budget = event->budget;
     if (!reply->more_results || !reply->more_in_region)
-        return why_scanner_ended(lease, ending);
-    if (ending.shaken)
+        return why_scanner_ended(record, event);
+    if (event->cut->made)
         return "shaken";
     if (sl_size_limit_reached(budget, SL_BETWEEN_ROWS))
         return "size";
@@ -71,9 +72,11 @@ static void set_row(sl_explanation *self, sl_buffer *to, sl_bytes row)
     self->trace.failed |= sl_buffer_set(to, row, NULL) != SL_OK;
 }
 
-void sl_explanation_note_reply(sl_explanation *self, const sl_scan_request *request, const sl_lease *lease,
-                               const sl_scan_reply *reply, sl_reply_ending ending)
+void sl_explanation_note_reply(const sl_scan_record *record, const sl_event *event)
 {
+    sl_explanation *self = record->explanation;
+    const sl_lease *lease = event->lease;
+    const sl_scan_reply *reply = event->reply;
     sl_explained_call *call = &self->current;
     sl_bytes row = sl_buffer_bytes(&lease->partial_row);
     for (size_t i = 0; i < reply->results.count; i++) {
@@ -91,7 +94,7 @@ void sl_explanation_note_reply(sl_explanation *self, const sl_scan_request *requ
         set_row(self, &call->next_row, sl_lease_row_ahead(lease));
     call->has_region = true;
     set_row(self, &call->region, lease->region->start);
-    call->ended = request->results > 0 ? why_reply_ended(lease, reply, ending, call->partial) : NULL;
+    call->ended = event->scan->results > 0 ? why_reply_ended(record, event, call->partial) : NULL;
 }
 
 /* `into` keeps where it began, and takes over how `next` ended. */

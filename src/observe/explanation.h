@@ -3,7 +3,7 @@
 #ifndef SRC_OBSERVE_EXPLANATION_H
 #define SRC_OBSERVE_EXPLANATION_H
 
-#include "src/engine/server/scan_call.h"
+#include "src/observe/history.h"
 #include "store/read/trace.h"
 
 typedef struct sl_explained_call {
@@ -28,15 +28,8 @@ sl_explanation *sl_explanation_new(const sl_allocator *memory);
 /* Accepts NULL. */
 void sl_explanation_free(sl_explanation *explanation);
 
-/* What stopped the reading of a reply, as far as the reply itself does not tell. */
-typedef struct sl_reply_ending {
-    const sl_scanner_context *budget;
-    bool at_limit, shaken;
-} sl_reply_ending;
-
-/* For a reply that has been read, while the lease's `partial_row` is still the previous reply's. */
-void sl_explanation_note_reply(sl_explanation *explanation, const sl_scan_request *request,
-                               const sl_lease *lease, const sl_scan_reply *reply, sl_reply_ending ending);
+/* For an SL_REPLY_READ, at which the lease's `partial_row` is still the previous reply's. */
+void sl_explanation_note_reply(const sl_scan_record *record, const sl_event *event);
 
 /* For every call, with a reply or without. */
 void sl_explanation_end_call(sl_explanation *explanation, const sl_scan_request *request,

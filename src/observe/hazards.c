@@ -70,10 +70,10 @@ bool sl_may_resume_unnoticed(const sl_lease *lease)
 
 /* A directory that lasts is left as the user laid it out. Other scanners on the region would be lost at
  * whatever point they have reached. */
-bool sl_may_split_unnoticed(const sl_server *server, const sl_lease *lease)
+bool sl_may_split_unnoticed(const sl_lease *lease)
 {
     const sl_region *region = lease->region;
-    return server->host.directory.temporary && region->table->may_split && region->read_points.count == 1 &&
+    return region->host->directory->temporary && region->table->may_split && region->read_points.count == 1 &&
            sl_lease_row_ahead(lease).size > 0 &&
            region->memstore_size + sl_region_file_bytes(region) <= LARGEST_SPLIT &&
            !named_columns_are_fragile(region, NULL);

@@ -3,7 +3,7 @@
 #ifndef SRC_OBSERVE_HAZARDS_H
 #define SRC_OBSERVE_HAZARDS_H
 
-#include "src/engine/server/scan_call.h"
+#include "src/engine/server/leases.h"
 
 /* The end of a sentence, or NULL if its replies can end anywhere. */
 const char *sl_why_not_to_shake(const sl_scan_request *request, const sl_lease *lease);
@@ -15,6 +15,6 @@ bool sl_needs_exact_cuts(const sl_scan_request *request, const sl_lease *lease);
 bool sl_may_resume_unnoticed(const sl_lease *lease);
 
 /* Whether every other read, now or later, would get the same cells from the halves of the lease's region. */
-bool sl_may_split_unnoticed(const sl_server *server, const sl_lease *lease);
+bool sl_may_split_unnoticed(const sl_lease *lease);
 
 #endif

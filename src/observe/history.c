@@ -1,26 +1,17 @@
 #include "src/observe/history.h"
 
-#include "src/engine/server/scan_call.h"
 #include "src/observe/explanation.h"
 #include "src/observe/warnings.h"
 
 enum {
     KEPT_SCANS = 256,
     KEPT_WARNINGS = 100,
+    SEARCHED_SCANS = 1024, /* the latest, for the one that a call goes on with */
 };
-
-static sl_scan_record *new_record(const sl_allocator *memory, bool held)
-{
-    sl_scan_record *record = sl_alloc(memory, sizeof *record);
-    if (record)
-        *record =
-            (sl_scan_record){.arena = {.memory = memory}, .held = held, .awaited_start = {.memory = memory}};
-    return record;
-}
 
 static void free_if_unused(sl_scan_record *record)
 {
-    if (record->leases > 0 || record->held || record->listed)
+    if (record->leases > 0 || record->client_scan != 0 || record->listed)
         return;
     const sl_allocator *memory = record->arena.memory;
     sl_explanation_free(record->explanation);
@@ -30,76 +21,78 @@ static void free_if_unused(sl_scan_record *record)
     sl_free(memory, record);
 }
 
-sl_scan_record *sl_scan_record_hold(const sl_allocator *memory)
+static void let_go(sl_history *history, uint64_t client_scan)
 {
-    return new_record(memory, true);
-}
-
-void sl_scan_record_let_go(sl_scan_record *record)
-{
+    sl_scan_record *record = sl_map_find(&history->by_client_scan, sl_id_key(&client_scan));
     if (!record)
         return;
-    record->held = false;
+    sl_map_remove(&history->by_client_scan, sl_id_key(&client_scan));
+    if (history->by_client_scan.count == 0) /* this may come after the server has been closed */
+        sl_map_free(&history->by_client_scan, history->listener.memory);
+    record->client_scan = 0;
     record->over = true;
     free_if_unused(record);
 }
 
-void sl_scan_record_end_lease(sl_scan_record *record)
+/* Forgets the oldest scans, until `kept` are left. Returns how many. */
+static size_t forget(sl_history *history, size_t kept, bool also_open)
 {
-    if (!record)
-        return;
-    record->leases--;
-    free_if_unused(record);
+    size_t count = history->scans.count, left = count;
+    history->scans.count = history->open_when_pruned = 0;
+    for (size_t i = 0; i < count; i++) {
+        sl_scan_record *record = history->scans.items[i];
+        if (left <= kept) {
+            memmove(history->scans.items + history->scans.count, history->scans.items + i,
+                    (count - i) * sizeof(void *));
+            history->scans.count += count - i;
+            break;
+        }
+        if (sl_scan_record_is_open(record) && !also_open) {
+            history->scans.items[history->scans.count++] = record;
+            history->open_when_pruned++;
+            continue;
+        }
+        left--;
+        record->listed = false;
+        free_if_unused(record);
+    }
+    return count - left;
 }
 
-static void forget(sl_history *history, size_t at)
-{
-    sl_scan_record *record = history->scans.items[at];
-    sl_vector_remove(&history->scans, at);
-    record->listed = false;
-    free_if_unused(record);
-}
-
+/* Among very many open scans, it looks for finished ones only when the list has doubled. */
 static void make_room(sl_history *history)
 {
-    for (size_t i = 0; history->scans.count >= KEPT_SCANS && i < history->scans.count;) {
-        if (sl_scan_record_is_open(history->scans.items[i])) {
-            i++;
-        } else {
-            forget(history, i);
-            history->forgotten++;
-        }
-    }
+    if (history->scans.count >= KEPT_SCANS && history->scans.count >= 2 * history->open_when_pruned)
+        history->forgotten += forget(history, KEPT_SCANS - 1, false);
 }
 
 void sl_history_forget_finished(sl_history *history)
 {
-    for (size_t i = history->scans.count; i-- > 0;)
-        if (!sl_scan_record_is_open(history->scans.items[i]))
-            forget(history, i);
+    forget(history, 0, false);
     history->forgotten = 0;
 }
 
-void sl_history_clear(sl_history *history, const sl_allocator *memory)
+/* No lease is left, but scanners of the built-in client may be. */
+static void clear(sl_history *history)
 {
-    while (history->scans.count > 0)
-        forget(history, history->scans.count - 1);
-    sl_vector_free(memory, &history->scans);
+    forget(history, 0, true);
+    sl_vector_free(history->listener.memory, &history->scans);
+    sl_map_free(&history->by_scanner, history->listener.memory);
     json_decref(history->warnings);
-    *history = (sl_history){0};
+    *history = (sl_history){.listener = history->listener, .by_client_scan = history->by_client_scan};
 }
 
 sl_status sl_check_no_warnings(sl_server *server, sl_error *err)
 {
-    sl_call call;
-    sl_status status = sl_call_begin(&call, server, err);
-    const json_t *first = status == SL_OK ? json_array_get(server->history.warnings, 0) : NULL;
+    sl_view view;
+    sl_status status = sl_view_begin(&view, server, NULL, err);
+    const json_t *first = status == SL_OK ? json_array_get(sl_history_of(&view)->warnings, 0) : NULL;
     if (first)
         status = sl_fail(err, SL_ILLEGAL_STATE, "a scan of %s has the warning %s: %s",
                          json_string_value(json_object_get(first, "table")),
                          json_string_value(json_object_get(first, "name")),
                          json_string_value(json_object_get(first, "message")));
-    return sl_call_end(&call, status);
+    return sl_view_end(&view, status);
 }
 
 /* The functions that return a bool give false when memory has run out. */
@@ -114,16 +107,18 @@ static bool remember_warning(sl_history *history, json_t *warning)
     return count == KEPT_WARNINGS || json_array_append(history->warnings, warning) == 0;
 }
 
-static bool warn(const sl_call *call, const sl_scan_request *request, sl_scan_record *record)
+static bool warn(sl_history *history, const sl_call *call, const sl_scan_request *request,
+                 sl_scan_record *record)
 {
     sl_scan asked = *request->scan;
     asked.limit = request->rows; /* on the wire, the limit is the call's and not the scan's */
-    json_t *warnings = sl_scan_warnings(call->server, call->table, &asked, request->filter);
+    json_t *warnings =
+        sl_scan_warnings(call->memory, call->setup->config, call->table, &asked, request->filter);
     bool kept = warnings != NULL;
     for (size_t i = 0; kept && i < json_array_size(warnings); i++) {
         json_t *warning = json_copy(json_array_get(warnings, i));
         kept = json_object_set_new(warning, "table", json_string(call->table->config.schema->table)) == 0 &&
-               remember_warning(&call->server->history, warning);
+               remember_warning(history, warning);
         json_decref(warning);
     }
     if (kept && json_array_size(warnings) > 0)
@@ -147,22 +142,21 @@ static bool keep(sl_scan_record *record, sl_bytes *kept, sl_bytes bytes)
     return false;
 }
 
-static bool begin(const sl_call *call, const sl_scan_request *request, sl_scan_record *record)
+static bool begin(sl_history *history, const sl_call *call, const sl_scan_request *request,
+                  sl_scan_record *record)
 {
-    sl_server *server = call->server;
-    sl_history *history = &server->history;
     const sl_scan *scan = request->scan;
     record->read = (sl_read){.include_start = scan->read.include_start,
                              .include_stop = scan->read.include_stop,
                              .reversed = scan->read.reversed};
     if ((scan->explain || history->explains_all) && !record->explanation &&
-        !(record->explanation = sl_explanation_new(server->memory)))
+        !(record->explanation = sl_explanation_new(call->memory)))
         return false;
     if (!keep(record, &record->client, sl_text(request->client)) ||
         !keep(record, &record->table, table_name(call)) || !keep(record, &record->id, scan->id) ||
         !keep(record, &record->read.start, scan->read.start) ||
         !keep(record, &record->read.stop, scan->read.stop) ||
-        !sl_vector_reserve(server->memory, &history->scans, 1) || !warn(call, request, record))
+        !sl_vector_reserve(call->memory, &history->scans, 1) || !warn(history, call, request, record))
         return false;
     make_room(history);
     history->scans.items[history->scans.count++] = record;
@@ -188,18 +182,19 @@ static bool starts_in_place(const sl_scan_record *record, const sl_scan_request 
 static bool goes_on_with(const sl_scan_record *record, const sl_call *call, const sl_scan_request *request)
 {
     const sl_read *read = &request->scan->read;
-    return !record->over && !record->held && starts_in_place(record, request) &&
+    return !record->over && record->client_scan == 0 && starts_in_place(record, request) &&
            read->reversed == record->read.reversed && sl_bytes_equal(read->stop, record->read.stop) &&
            sl_bytes_equal(request->scan->id, record->id) && sl_bytes_equal(table_name(call), record->table) &&
            sl_bytes_equal(sl_text(request->client), record->client);
 }
 
 /* One that still has its scanner is the last choice: only a lost reply leaves a scan so. */
-static sl_scan_record *recognise(const sl_call *call, const sl_scan_request *request)
+static sl_scan_record *recognise(const sl_history *history, const sl_call *call,
+                                 const sl_scan_request *request)
 {
-    const sl_history *history = &call->server->history;
     sl_scan_record *found = NULL;
-    for (size_t i = history->scans.count; i-- > 0 && !(found && found->leases == 0);) {
+    for (size_t i = history->scans.count;
+         i-- > 0 && history->scans.count - i <= SEARCHED_SCANS && !(found && found->leases == 0);) {
         sl_scan_record *record = history->scans.items[i];
         if (goes_on_with(record, call, request) && (!found || record->leases == 0))
             found = record;
@@ -207,25 +202,69 @@ static sl_scan_record *recognise(const sl_call *call, const sl_scan_request *req
     return found;
 }
 
-sl_status sl_history_enter(const sl_call *call, const sl_scan_request *request, sl_scan_record **out,
-                           sl_error *err)
+/* NULL when memory has run out. */
+static sl_scan_record *new_record(sl_history *history, uint64_t client_scan)
 {
-    sl_scan_record *record = request->record ? request->record : recognise(call, request);
-    if (!record && !(record = new_record(call->server->memory, false)))
-        return sl_out_of_memory(err);
-    if (record->number == 0 && !begin(call, request, record)) {
+    const sl_allocator *memory = history->listener.memory;
+    bool has_room = client_scan == 0 || sl_map_reserve(&history->by_client_scan, memory);
+    sl_scan_record *record = has_room ? sl_alloc(memory, sizeof *record) : NULL;
+    if (record)
+        *record = (sl_scan_record){
+            .arena.memory = memory, .client_scan = client_scan, .awaited_start.memory = memory};
+    if (record && client_scan != 0)
+        sl_map_add(&history->by_client_scan, sl_id_key(&record->client_scan), record);
+    else if (history->by_client_scan.count == 0)
+        sl_map_free(&history->by_client_scan, memory);
+    return record;
+}
+
+/* A scanner is being opened, for a scan that goes on or for a new one. */
+static sl_status enter(sl_history *history, const sl_event *event)
+{
+    const sl_scan_request *request = event->scan;
+    sl_scan_record *record = request->client_scan != 0
+                                 ? sl_map_find(&history->by_client_scan, sl_id_key(&request->client_scan))
+                                 : recognise(history, event->call, request);
+    if (!record && !(record = new_record(history, request->client_scan)))
+        return sl_out_of_memory(event->err);
+    if (!sl_map_reserve(&history->by_scanner, history->listener.memory) ||
+        (record->number == 0 && !begin(history, event->call, request, record))) {
         free_if_unused(record);
-        return sl_out_of_memory(err);
+        return sl_out_of_memory(event->err);
     }
-    *out = record;
+    history->current = record;
+    *event->trace = record->explanation ? &record->explanation->trace : NULL;
     record->over = record->lost_scanner = false;
-    /* Until the call has been answered, its retry is awaited. */
-    record->awaits_start = !record->held;
-    return record->held ? SL_OK : sl_buffer_set(&record->awaited_start, request->scan->read.start, err);
+    /* Until the call has been answered, a remote client's retry is awaited. */
+    record->awaits_start = record->client_scan == 0;
+    return record->awaits_start ? sl_buffer_set(&record->awaited_start, request->scan->read.start, event->err)
+                                : SL_OK;
+}
+
+static void add_lease(sl_history *history, sl_lease *lease)
+{
+    sl_scan_record *record = history->current;
+    sl_map_add(&history->by_scanner, sl_id_key(&lease->id), record);
+    record->leases++;
+    record->scanner_id = lease->id;
+    record->read_point = sl_region_scanner_read_point(lease->scanner);
+    record->shaken_lease = (sl_shaken_lease){0};
+    lease->cells_are_read |= record->explanation != NULL;
+}
+
+static void end_lease(sl_history *history, const sl_lease *lease)
+{
+    sl_scan_record *record = sl_map_find(&history->by_scanner, sl_id_key(&lease->id));
+    sl_map_remove(&history->by_scanner, sl_id_key(&lease->id));
+    record->leases--;
+    free_if_unused(record);
 }
 
 sl_scan_record *sl_history_find(const sl_history *history, uint64_t scanner_id)
 {
+    sl_scan_record *record = sl_map_find(&history->by_scanner, sl_id_key(&scanner_id));
+    if (record)
+        return record;
     for (size_t i = history->scans.count; i-- > 0;)
         if (history->scans.items[i]->scanner_id == scanner_id)
             return history->scans.items[i];
@@ -237,17 +276,25 @@ bool sl_scan_record_ends_in(const sl_scan_record *record, const sl_region *regio
     return sl_read_ends_by(&record->read, record->read.reversed ? region->start : region->end);
 }
 
-sl_status sl_scan_record_leave_region(sl_scan_record *record, const sl_region *region, bool more_results,
-                                      sl_error *err)
+/* After a scanner's last reply, the scan may go on in the next region. */
+static sl_status note_reply_sent(sl_scan_record *record, const sl_event *event)
 {
-    record->over = !more_results || sl_scan_record_ends_in(record, region);
-    record->awaits_start = !record->over && !record->held;
+    const sl_scan_reply *reply = event->reply;
+    const sl_region *region = event->lease->region;
+    bool closes = event->scan->close;
+    record->awaits_start &= event->lease->orphaned;
+    /* After a lost reply the scan goes on from further back, and a client may first close the old scanner. */
+    if ((reply->more_results && reply->more_in_region && !closes) || event->status != SL_OK ||
+        (closes && record->lost_scanner))
+        return SL_OK;
+    record->over = !reply->more_results || closes || sl_scan_record_ends_in(record, region);
+    record->awaits_start = !record->over && record->client_scan == 0;
     sl_bytes edge = record->read.reversed ? region->start : region->end;
-    return record->awaits_start ? sl_buffer_set(&record->awaited_start, edge, err) : SL_OK;
+    return record->awaits_start ? sl_buffer_set(&record->awaited_start, edge, event->err) : SL_OK;
 }
 
-void sl_scan_record_add_call(sl_scan_record *record, const sl_scan_request *request, const sl_counts *counts,
-                             sl_status status)
+static void add_call(sl_scan_record *record, const sl_scan_request *request, const sl_counts *counts,
+                     sl_status status)
 {
     sl_counts_add(&record->counts, counts);
     record->status = status;
@@ -259,4 +306,54 @@ void sl_scan_record_add_call(sl_scan_record *record, const sl_scan_request *requ
         record->over |= sl_status_is_final(status);
     if (record->explanation)
         sl_explanation_end_call(record->explanation, request, counts, status);
+}
+
+static sl_status hear(sl_listener *listener, const sl_event *event)
+{
+    sl_history *history = (sl_history *)listener;
+    sl_scan_record *record = history->current;
+    switch (event->kind) {
+    case SL_SCAN_CALL_BEGAN:
+        history->current =
+            event->scan->scanner_id != 0 ? sl_history_find(history, event->scan->scanner_id) : NULL;
+        break;
+    case SL_SCANNER_OPENING:
+        return enter(history, event);
+    case SL_SCANNER_OPENED:
+        add_lease(history, event->lease);
+        break;
+    case SL_REPLY_READ:
+        if (record->explanation)
+            sl_explanation_note_reply(record, event);
+        break;
+    case SL_REPLY_SENT:
+        return note_reply_sent(record, event);
+    case SL_SCAN_CALL_ENDED:
+        if (record)
+            add_call(record, event->scan, &event->call->counts, event->status);
+        break;
+    case SL_LEASE_ENDED:
+        end_lease(history, event->lease);
+        break;
+    case SL_CLIENT_SCAN_CLOSED:
+        let_go(history, event->scan->client_scan);
+        break;
+    default:
+        clear(history);
+    }
+    return SL_OK;
+}
+
+bool sl_history_add(const sl_view *view)
+{
+    return sl_add_listener(
+        view, sizeof(sl_history), hear,
+        SL_WANTS(SL_SCAN_CALL_BEGAN) | SL_WANTS(SL_SCANNER_OPENING) | SL_WANTS(SL_SCANNER_OPENED) |
+            SL_WANTS(SL_REPLY_READ) | SL_WANTS(SL_REPLY_SENT) | SL_WANTS(SL_SCAN_CALL_ENDED) |
+            SL_WANTS(SL_LEASE_ENDED) | SL_WANTS(SL_CLIENT_SCAN_CLOSED) | SL_WANTS(SL_ENGINE_STOPPED));
+}
+
+sl_history *sl_history_of(const sl_view *view)
+{
+    return (sl_history *)sl_find_listener(view, hear);
 }

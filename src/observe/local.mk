@@ -1,9 +1,12 @@
 libcore_la_SOURCES += \
+	src/observe/attribution.c src/observe/attribution.h \
 	src/observe/describe.c src/observe/describe.h \
 	src/observe/explanation.c src/observe/explanation.h \
 	src/observe/hazards.c src/observe/hazards.h \
 	src/observe/history.c src/observe/history.h \
 	src/observe/json_text.c src/observe/json_text.h \
+	src/observe/latency.c src/observe/latency.h \
+	src/observe/observers.c src/observe/observers.h \
 	src/observe/shake.c src/observe/shake.h \
 	src/observe/text.c src/observe/text.h \
 	src/observe/warnings.c src/observe/warnings.h \

@@ -5,6 +5,7 @@
 
 #include "src/engine/server/maintenance.h"
 #include "src/observe/hazards.h"
+#include "src/observe/history.h"
 
 enum {
     KEPT_EVENTS = 200,
@@ -21,7 +22,9 @@ sl_status sl_shake_start(sl_shake *shake, int64_t seed, sl_error *err)
     if (!events)
         return sl_out_of_memory(err);
     json_decref(shake->events);
-    *shake = (sl_shake){.on = true,
+    *shake = (sl_shake){.listener = shake->listener,
+                        .history = shake->history,
+                        .on = true,
                         .seed = seed,
                         .round = shake->round + 1,
                         .split_tables = shake->split_tables,
@@ -30,11 +33,11 @@ sl_status sl_shake_start(sl_shake *shake, int64_t seed, sl_error *err)
     return SL_OK;
 }
 
-void sl_shake_clear(sl_shake *shake, const sl_allocator *memory)
+static void clear(sl_shake *shake)
 {
     json_decref(shake->events);
-    sl_vector_free(memory, &shake->split_tables);
-    *shake = (sl_shake){.round = shake->round};
+    sl_vector_free(shake->listener.memory, &shake->split_tables);
+    *shake = (sl_shake){.listener = shake->listener, .history = shake->history, .round = shake->round};
 }
 
 /* SplitMix64. */
@@ -51,11 +54,9 @@ static bool happens(sl_shaken_scan *scan, uint64_t percent)
     return draw(&scan->random) % 100 < percent;
 }
 
-static sl_status tell(sl_shake *shake, const sl_scan_record *record, sl_error *err, const char *format, ...)
-    SL_PRINTF(4, 5);
-
-static sl_status tell(sl_shake *shake, const sl_scan_record *record, sl_error *err, const char *format, ...)
+SL_PRINTF(3, 4) static sl_status tell(sl_shake *shake, sl_error *err, const char *format, ...)
 {
+    const sl_scan_record *record = shake->history->current;
     if (json_array_size(shake->events) == KEPT_EVENTS) {
         shake->omitted_events++;
         return SL_OK;
@@ -81,7 +82,8 @@ static bool is_due_to_split(const sl_shake *shake, uint64_t table, unsigned when
 }
 
 /* Finds a key that parts the next few rows of the scan's range. SL_END if fewer than two are left. */
-static sl_status choose_split_row(const sl_call *call, const sl_lease *lease, sl_buffer *key, sl_error *err)
+static sl_status choose_split_row(const sl_shake *shake, const sl_call *call, const sl_lease *lease,
+                                  sl_buffer *key, sl_error *err)
 {
     const sl_read *wanted = &lease->scan->read;
     sl_read read = {.start = sl_lease_row_ahead(lease),
@@ -96,7 +98,8 @@ static sl_status choose_split_row(const sl_call *call, const sl_lease *lease, sl
     sl_status status = sl_region_scanner_open(lease->region, rows, &scanner, err);
     sl_cells cells = {0};
     bool found = false;
-    for (uint64_t left = 2 + draw(&lease->record->shaken.random) % 3; status == SL_OK && left > 0; left--) {
+    for (uint64_t left = 2 + draw(&shake->history->current->shaken.random) % 3; status == SL_OK && left > 0;
+         left--) {
         size_t first = cells.count;
         status = sl_region_scanner_next(scanner, &cells, &(sl_scanner_context){0}, err);
         if (sl_failed(status) || first == 0 || cells.count == first)
@@ -105,7 +108,7 @@ static sl_status choose_split_row(const sl_call *call, const sl_lease *lease, sl
         sl_status kept = sl_buffer_set(key, sl_cell_row(&cells.items[first - read.reversed]), err);
         status = kept == SL_OK ? status : kept;
     }
-    sl_vector_free(call->server->memory, &cells);
+    sl_vector_free(call->memory, &cells);
     sl_region_scanner_close(scanner);
     return sl_failed(status) ? status : found ? SL_OK : SL_END;
 }
@@ -115,31 +118,31 @@ typedef struct place {
     char text[sizeof(sl_shown) + 32];
 } place;
 
-static place place_of(const sl_lease *lease)
+static place place_of(const sl_shake *shake, const sl_lease *lease)
 {
     place at = {"before its first row"};
-    if (lease->shaken.client_is_here)
+    if (shake->history->current->shaken_lease.client_is_here)
         snprintf(at.text, sizeof at.text, "%s row '%s'", lease->partial_row.size > 0 ? "inside" : "before",
                  sl_show(sl_lease_row_ahead(lease)).text);
     return at;
 }
 
 /* SL_END if the region stays whole. */
-static sl_status try_split(sl_call *call, const sl_lease *lease, unsigned when, sl_error *err)
+static sl_status try_split(sl_shake *shake, sl_call *call, const sl_lease *lease, unsigned when,
+                           sl_error *err)
 {
-    sl_shake *shake = &call->server->shake;
-    if (!is_due_to_split(shake, lease->table_id, when) || !sl_may_split_unnoticed(call->server, lease))
+    if (!is_due_to_split(shake, lease->table_id, when) || !sl_may_split_unnoticed(lease))
         return SL_END;
-    sl_buffer row = {.memory = call->server->memory};
-    place at = place_of(lease);
-    sl_status status = choose_split_row(call, lease, &row, err);
+    sl_buffer row = {.memory = call->memory};
+    place at = place_of(shake, lease);
+    sl_status status = choose_split_row(shake, call, lease, &row, err);
     if (status == SL_OK && !sl_vector_push(row.memory, &shake->split_tables, lease->table_id))
         status = sl_out_of_memory(err);
     if (status == SL_OK)
         status = sl_split_unflushed(call, sl_table_locate(call->table, lease->region->start),
                                     sl_buffer_bytes(&row), err);
     if (status == SL_OK)
-        status = tell(shake, lease->record, err, "the region was split at '%s' while the scan stood %s",
+        status = tell(shake, err, "the region was split at '%s' while the scan stood %s",
                       sl_show(sl_buffer_bytes(&row)).text, at.text);
     sl_buffer_free(&row);
     if (status == SL_OK)
@@ -151,9 +154,9 @@ static sl_status try_split(sl_call *call, const sl_lease *lease, unsigned when, 
 /* A move only ends the scanner: the flush of a real one could change what later reads return. */
 static sl_status lose_scanner(sl_shake *shake, const sl_lease *lease, sl_error *err)
 {
-    bool moves = happens(&lease->record->shaken, 50);
-    sl_status status = tell(shake, lease->record, err, "%s while the scan stood %s",
-                            moves ? "the region moved" : "the lease was lost", place_of(lease).text);
+    bool moves = happens(&shake->history->current->shaken, 50);
+    sl_status status = tell(shake, err, "%s while the scan stood %s",
+                            moves ? "the region moved" : "the lease was lost", place_of(shake, lease).text);
     if (status != SL_OK)
         return status;
     if (moves)
@@ -163,19 +166,20 @@ static sl_status lose_scanner(sl_shake *shake, const sl_lease *lease, sl_error *
 }
 
 /* SL_END if the call is to be answered. */
-static sl_status try_failure(sl_call *call, const sl_scan_request *request, const sl_lease *lease,
-                             sl_error *err)
+static sl_status try_failure(sl_shake *shake, sl_call *call, const sl_scan_request *request,
+                             const sl_lease *lease, sl_error *err)
 {
-    sl_shaken_scan *scan = &lease->record->shaken;
-    if (call->server->config.client.retries < 1 || !request->handles_partials || !request->handles_heartbeats)
+    sl_shaken_scan *scan = &shake->history->current->shaken;
+    if (call->setup->config->client.retries < 1 || !request->handles_partials || !request->handles_heartbeats)
         return SL_END;
     if (request->scanner_id == 0)
-        return request->read_point == 0 ? try_split(call, lease, SPLITS_AT_OPENING, err) : SL_END;
-    if (!lease->shaken.may_lapse || scan->losses == LOSSES_PER_SCAN || !sl_may_resume_unnoticed(lease))
+        return request->read_point == 0 ? try_split(shake, call, lease, SPLITS_AT_OPENING, err) : SL_END;
+    if (!shake->history->current->shaken_lease.may_lapse || scan->losses == LOSSES_PER_SCAN ||
+        !sl_may_resume_unnoticed(lease))
         return SL_END;
-    sl_status status = try_split(call, lease, SPLITS_IN_MID_SCAN, err);
+    sl_status status = try_split(shake, call, lease, SPLITS_IN_MID_SCAN, err);
     if (status == SL_END && happens(scan, 60))
-        status = lose_scanner(&call->server->shake, lease, err);
+        status = lose_scanner(shake, lease, err);
     scan->losses += status != SL_END;
     return status;
 }
@@ -197,11 +201,11 @@ static sl_cut plan_cut(sl_shaken_scan *scan, const sl_scan_request *request, con
     return cut;
 }
 
-sl_status sl_shake_call(sl_call *call, const sl_scan_request *request, sl_lease *lease, sl_cut *cut,
-                        sl_error *err)
+/* Before a call is answered: plans its cut, or fails it. */
+static sl_status shake_call(sl_shake *shake, sl_call *call, const sl_scan_request *request, sl_lease *lease,
+                            sl_cut *cut, sl_error *err)
 {
-    sl_shake *shake = &call->server->shake;
-    sl_shaken_scan *scan = &lease->record->shaken;
+    sl_shaken_scan *scan = &shake->history->current->shaken;
     if (request->results <= 0 || request->close)
         return SL_OK;
     if (scan->round != shake->round) {
@@ -216,43 +220,66 @@ sl_status sl_shake_call(sl_call *call, const sl_scan_request *request, sl_lease 
     const char *reason = sl_why_not_to_shake(request, lease);
     scan->left_alone = reason != NULL;
     if (reason)
-        return tell(shake, lease->record, err, "left alone, because %s", reason);
+        return tell(shake, err, "left alone, because %s", reason);
     if (request->scanner_id == 0)
-        lease->shaken.from_its_start = request->read_point == 0;
-    sl_status status = try_failure(call, request, lease, err);
-    if (status != SL_END) {
-        sl_leases_drop(&call->server->leases, lease);
+        shake->history->current->shaken_lease.from_its_start = request->read_point == 0;
+    sl_status status = try_failure(shake, call, request, lease, err);
+    if (status != SL_END)
         return status;
-    }
     *cut = plan_cut(scan, request, lease);
     return SL_OK;
 }
 
-static sl_status tell_cut(sl_shake *shake, const sl_lease *lease, const sl_scan_reply *reply, sl_error *err)
+static sl_status tell_cut(sl_shake *shake, const sl_scan_reply *reply, sl_error *err)
 {
     if (reply->results.count == 0)
-        return tell(shake, lease->record, err, "the reply was an empty heartbeat");
+        return tell(shake, err, "the reply was an empty heartbeat");
     const sl_cell *last = &reply->cells.items[reply->cells.count - 1];
     const char *what = reply->heartbeat ? "a heartbeat ended the reply" : "the reply ended";
     if (!reply->results.items[reply->results.count - 1].partial)
-        return tell(shake, lease->record, err, "%s after row '%s'", what, sl_show(sl_cell_row(last)).text);
-    return tell(shake, lease->record, err, "%s inside row '%s', after %s:%s", what,
-                sl_show(sl_cell_row(last)).text, sl_show(sl_cell_family(last)).text,
-                sl_show(sl_cell_qualifier(last)).text);
+        return tell(shake, err, "%s after row '%s'", what, sl_show(sl_cell_row(last)).text);
+    return tell(shake, err, "%s inside row '%s', after %s:%s", what, sl_show(sl_cell_row(last)).text,
+                sl_show(sl_cell_family(last)).text, sl_show(sl_cell_qualifier(last)).text);
 }
 
 /* The blocking client counts reopenings against its retries until it hands out results, which a heartbeat
  * makes it do. And it resumes after its last result: if that came from another region, it goes back there
  * with this one's read point. So a scanner is lost only after a result and a heartbeat. A resumed one may be
  * repeating itself until it ends a row. */
-sl_status sl_shake_note_reply(sl_shake *shake, sl_lease *lease, const sl_cut *cut, const sl_scan_reply *reply,
-                              sl_error *err)
+static sl_status note_reply(sl_shake *shake, const sl_lease *lease, const sl_cut *cut,
+                            const sl_scan_reply *reply, sl_error *err)
 {
-    sl_shaken_lease *state = &lease->shaken;
+    sl_shaken_lease *state = &shake->history->current->shaken_lease;
     bool pieces_are_new = lease->scan->allow_partial && state->from_its_start;
     for (size_t i = 0; i < reply->results.count && !state->client_is_here; i++)
         state->client_is_here = pieces_are_new || !reply->results.items[i].partial;
     state->may_lapse |= state->client_is_here && reply->heartbeat;
-    lease->record->shaken.cells += (int64_t)reply->cells.count;
-    return cut->made && reply->more_results ? tell_cut(shake, lease, reply, err) : SL_OK;
+    shake->history->current->shaken.cells += (int64_t)reply->cells.count;
+    return cut->made && reply->more_results ? tell_cut(shake, reply, err) : SL_OK;
+}
+
+static sl_status hear(sl_listener *listener, const sl_event *event)
+{
+    sl_shake *shake = (sl_shake *)listener;
+    if (event->kind == SL_ENGINE_STOPPED)
+        clear(shake);
+    else if (event->kind == SL_REPLY_DUE && shake->on)
+        return shake_call(shake, event->call, event->scan, event->lease, event->cut, event->err);
+    else if (event->kind == SL_REPLY_READ && event->cut->kind != SL_NO_CUT)
+        return note_reply(shake, event->lease, event->cut, event->reply, event->err);
+    return SL_OK;
+}
+
+bool sl_shake_add(const sl_view *view)
+{
+    unsigned wants = SL_WANTS(SL_REPLY_DUE) | SL_WANTS(SL_REPLY_READ) | SL_WANTS(SL_ENGINE_STOPPED);
+    sl_shake *shake = (sl_shake *)sl_add_listener(view, sizeof *shake, hear, wants);
+    if (shake)
+        shake->history = sl_history_of(view);
+    return shake;
+}
+
+sl_shake *sl_shake_of(const sl_view *view)
+{
+    return (sl_shake *)sl_find_listener(view, hear);
 }

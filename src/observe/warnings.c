@@ -160,16 +160,16 @@ static void check_size(sl_warnings *self, const sl_cache_config *cache)
             (long long)(bytes / 1024), (long long)(capacity / 1024));
 }
 
-json_t *sl_scan_warnings(const sl_server *server, const sl_table *table, const sl_scan *scan,
-                         const sl_filter_plan *filter)
+json_t *sl_scan_warnings(const sl_allocator *memory, const sl_server_config *config, const sl_table *table,
+                         const sl_scan *scan, const sl_filter_plan *filter)
 {
-    sl_warnings self = {.table = table, .scan = scan, .found = json_array(), .memory = server->memory};
+    sl_warnings self = {.table = table, .scan = scan, .found = json_array(), .memory = memory};
     find_regions(&self);
     check_bounds(&self);
     check_batch(&self);
     if (filter)
         sl_check_filter(&self, sl_filter_plan_description(filter));
-    check_size(&self, &server->config.cache);
+    check_size(&self, &config->cache);
     if (!self.failed)
         return self.found;
     json_decref(self.found);

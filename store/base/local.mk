@@ -10,6 +10,7 @@ libcore_la_SOURCES += \
 	store/base/guest.c store/base/guest.h \
 	store/base/jvm_sizes.h \
 	store/base/kept_bytes.h \
+	store/base/map.c store/base/map.h \
 	store/base/row_order.c store/base/row_order.h \
 	store/base/stored_cell.h \
 	store/base/types.h \

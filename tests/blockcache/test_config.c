@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "tests/blockcache/blocks.h"
 
 static sl_cache_config with_buckets(void)

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "tests/durability/workload.h"
+#include "tests/support/inside.h"
 
 static sl_server *open_in(const sandbox *box, const sl_env *env)
 {
@@ -90,7 +91,7 @@ static void a_cleaned_temporary_directory_refuses_writes(void **state)
     sl_server *server;
     assert_ok(sl_server_open(NULL, &server, &err));
     run(server, "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"a\"}]}");
-    assert_int_equal(sandbox_run(*state, "find '%s' -type f -delete", server->host.directory.path), 0);
+    assert_int_equal(sandbox_run(*state, "find '%s' -type f -delete", server->directory.path), 0);
     assert_status(sl_put(server, "t", "b", "a:q", "v", &err), SL_IO);
     sl_server_close(server);
 }

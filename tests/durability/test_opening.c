@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tests/durability/workload.h"
+#include "tests/support/inside.h"
 
 #define MANIFEST "d/" SL_MANIFEST_NAME
 #define V1 FIXTURES "/directories/v1"
@@ -185,8 +186,8 @@ static void a_malformed_record_is_refused(void **state)
     for (size_t i = 0; i < SL_COUNT_OF(cases); i++) {
         sl_error err;
         sl_server *server = open_server(box);
-        sl_manifest_put(server->host.manifest, cases[i].key, cases[i].value);
-        assert_ok(sl_manifest_commit(server->host.manifest, SL_OK, &err));
+        sl_manifest_put(server->manifest, cases[i].key, cases[i].value);
+        assert_ok(sl_manifest_commit(server->manifest, SL_OK, &err));
         sl_server_close(server);
         assert_refused(box, SL_IO, "damaged");
         sandbox_run(box, "rm -r d");
@@ -217,7 +218,7 @@ static void a_leftover_does_not_block_a_flush(void **state)
     sl_server *server = open_server(box);
     assert_ok(take_step(server, (step){PUT, 0, 1}, &err));
     const char *region = server->catalog.tables.items[0]->regions.items[0]->encoded_name;
-    uint64_t next = sl_manifest_new_id(server->host.manifest) + 1;
+    uint64_t next = sl_manifest_new_id(server->manifest) + 1;
     assert_int_equal(
         sandbox_run(box, "at=d/data/default/t/%s/a; mkdir -p $at/%032" PRIx64 " && touch $at/%032" PRIx64,
                     region, next, next + 1),
@@ -247,7 +248,7 @@ static void the_manifest_shrinks_when_its_log_is_dropped(void **state)
     for (int round = 0; round < 2; round++) {
         sl_error err;
         sl_server *server = open_server(box);
-        sl_manifest *manifest = server->host.manifest;
+        sl_manifest *manifest = server->manifest;
         sl_manifest_delete_group(manifest, SL_RECORD_LOG, NO_REGION);
         for (uint64_t i = 0; round == 0 && i < RECORDS; i++)
             memset(sl_manifest_put_in_place(manifest, (sl_record_key){SL_RECORD_LOG, NO_REGION, i}, 100), 1,

@@ -3,6 +3,7 @@
 
 #include "src/engine/schema/schema.h"
 #include "tests/durability/workload.h"
+#include "tests/support/inside.h"
 
 #define DIRECTORIES FIXTURES "/directories"
 

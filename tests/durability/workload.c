@@ -1,4 +1,5 @@
 #include "tests/durability/workload.h"
+#include "tests/support/inside.h"
 
 #include <fts.h>
 #include <inttypes.h>

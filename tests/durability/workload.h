@@ -2,7 +2,7 @@
 #ifndef TESTS_DURABILITY_WORKLOAD_H
 #define TESTS_DURABILITY_WORKLOAD_H
 
-#include "src/engine/server/server.h"
+#include "tests/support/inside.h"
 #include "tests/tools/import/program.h"
 
 typedef enum step_kind {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "src/engine/server/server.h"
+#include "tests/support/inside.h"
 
 int open_server(void **state)
 {

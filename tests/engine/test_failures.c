@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "src/engine/server/server.h"
 #include "tests/engine/engine.h"
+#include "tests/support/inside.h"
 
 typedef enum failure_leaves {
     SAME_CELLS,
@@ -219,7 +219,7 @@ static sl_path only_store_file(const sl_server *server)
     sl_error err;
     sl_path path;
     glob_t found;
-    assert_ok(sl_directory_path(&server->host.directory, &path, &err, "data/default/t/*/f/*"));
+    assert_ok(sl_directory_path(&server->directory, &path, &err, "data/default/t/*/f/*"));
     assert_int_equal(glob(path.text, 0, NULL, &found), 0);
     assert_int_equal(found.gl_pathc, 1);
     snprintf(path.text, sizeof path.text, "%s", found.gl_pathv[0]);

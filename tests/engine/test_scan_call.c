@@ -3,6 +3,7 @@
 
 #include "src/engine/server/scan_call.h"
 #include "tests/engine/engine.h"
+#include "tests/support/inside.h"
 
 enum {
     LEASE_MS = 60000,
@@ -28,9 +29,10 @@ static int set_up(void **state)
     run_step(self->server,
              "{'op':'load','table':'t','prefix':'r','rows':10,'columns':['f:p','f:q'],'value_bytes':1}");
     self->scan = sl_scan_new();
-    sl_scan_reply_init(&self->reply, self->server->memory);
+    sl_scan_reply_init(&self->reply, sl_server_memory(self->server));
     self->location = (sl_location){.start = new_text(), .end = new_text()};
-    assert_ok(sl_server_locate(self->server, "t", sl_text(""), false, &self->location, &err));
+    assert_ok(sl_execute(self->server,
+                         &(sl_req){SL_LOCATE, "t", .locate = {sl_text(""), false, &self->location}}, &err));
     return 0;
 }
 
@@ -50,10 +52,10 @@ static int tear_down(void **state)
 static sl_status call(bench *self, sl_scan_request request)
 {
     request.scanner_id = self->id;
-    request.table = "t";
+    request.region_start = sl_buffer_bytes(&self->location.start);
     request.region_id = self->location.region_id;
     request.scan = self->scan;
-    sl_status status = sl_server_scan(self->server, &request, &self->reply, &self->err);
+    sl_status status = scan_call(self->server, "t", &request, &self->reply, &self->err);
     if (status == SL_OK)
         self->id = self->reply.scanner_id;
     return status;
@@ -136,7 +138,7 @@ static void a_closed_scanner_is_remembered_and_an_unknown_one_refused(void **sta
     assert_next_row(self, -1, "r00000000");
     for (int i = 0; i < 2; i++) {
         assert_status(call(self, (sl_scan_request){.call_number = -1, .close = true}), SL_OK);
-        assert_int_equal(self->server->leases.open.count, 0);
+        assert_int_equal(self->server->region_server->leases.by_id.count, 0);
     }
     assert_status(fetch(self, -1, 1), SL_OK);
     assert_false(self->reply.answered);
@@ -156,7 +158,7 @@ static void the_end_of_the_region_or_of_the_limit_closes_the_scanner(void **stat
     assert_status(call(self, (sl_scan_request){.call_number = -1, .results = 100, .rows = 3}), SL_OK);
     assert_int_equal(self->reply.results.count, 3);
     assert_false(self->reply.more_results);
-    assert_int_equal(self->server->leases.open.count, 0);
+    assert_int_equal(self->server->region_server->leases.by_id.count, 0);
 }
 
 static void a_row_is_cut_only_for_a_client_that_handles_partials(void **state)
@@ -181,9 +183,13 @@ static void a_region_that_has_split_serves_neither_old_nor_new_scanners(void **s
     assert_status(fetch(self, 0, 1), SL_UNKNOWN_SCANNER);
     self->id = 0;
     assert_status(fetch(self, -1, 1), SL_NOT_SERVING_REGION);
-    assert_ok(sl_server_locate(self->server, "t", sl_text("r00000005"), true, &self->location, &err));
+    assert_ok(sl_execute(self->server,
+                         &(sl_req){SL_LOCATE, "t", .locate = {sl_text("r00000005"), true, &self->location}},
+                         &err));
     assert_string_equal(text_of(&self->location.end), "r00000005");
-    assert_ok(sl_server_locate(self->server, "t", sl_text("r00000005"), false, &self->location, &err));
+    assert_ok(sl_execute(self->server,
+                         &(sl_req){SL_LOCATE, "t", .locate = {sl_text("r00000005"), false, &self->location}},
+                         &err));
     assert_next_row(self, -1, "r00000005");
 }
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "src/engine/schema/settings.h"
-#include "src/engine/server/server.h"
 #include "tests/engine/engine.h"
+#include "tests/support/inside.h"
 
 typedef struct site {
     scratch_dir dir;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/engine/server/server.h"
+#include "tests/support/inside.h"
 
 enum {
     ALLOCATIONS = 20000,
@@ -195,11 +195,11 @@ static size_t deliver(const sl_protocol *protocol, sl_connection *connection, sl
 
 void stage_converse(stage *self, const sl_protocol *protocol, sl_bytes greeting, sl_bytes input)
 {
-    sl_error err;
-    sl_site site;
-    assert_ok(sl_site_init(&site, stage_server(self), &err));
-    site.rpc_port = 16020;
-    sl_connection connection = {.site = &site,
+    sl_endpoint endpoint;
+    sl_server *server = stage_server(self);
+    init_endpoint(&endpoint, server);
+    endpoint.rpc_port = 16020;
+    sl_connection connection = {.endpoint = &endpoint,
                                 .door = sl_alloc_zeroed(&sl_system_allocator, 1, protocol->door_size),
                                 .session = sl_alloc_zeroed(&sl_system_allocator, 1, protocol->session_size),
                                 .peer = "127.0.0.1:50000",
@@ -212,7 +212,7 @@ void stage_converse(stage *self, const sl_protocol *protocol, sl_bytes greeting,
     if (protocol->end_session)
         protocol->end_session(&connection);
     if (protocol->close_door)
-        protocol->close_door(&site, connection.door);
+        protocol->close_door(&endpoint, connection.door);
     sl_buffer_free(&connection.output);
     sl_free(&sl_system_allocator, connection.session);
     sl_free(&sl_system_allocator, connection.door);

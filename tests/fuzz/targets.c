@@ -1,4 +1,6 @@
 #include "tests/fuzz/targets.h"
+#include "src/doors/doors.h"
+#include "tests/support/inside.h"
 
 #include <stdlib.h>
 
@@ -107,7 +109,7 @@ static void fuzz_filter(stage *on, sl_bytes input)
 static void fuzz_steps(stage *on, sl_bytes input)
 {
     stage_converse(on, &sl_control_protocol, (sl_bytes){0}, input);
-    on->changed |= on->server->session != NULL; /* some line was JSON */
+    on->changed |= input.size > 0 && memchr(input.data, '{', input.size); /* some line may have been a step */
 }
 
 /* The first byte chooses a service and a codec to greet with, or that the input has its own greeting. */

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "src/engine/schema/schema.h"
-#include "src/engine/server/server.h"
 #include "tests/engine/engine.h"
+#include "tests/support/inside.h"
 
 enum {
     LIMIT = 10000, /* of families, attributes, properties and settings */
@@ -105,8 +105,8 @@ static void store_past_the_limits(const char *directory)
         sl_schema_set(schema, "f000000", numbered("k.", i).text, "old");
     }
     assert_ok(sl_create_table(server, schema, &err));
-    assert_ok(
-        sl_catalog_create_namespace(&server->catalog, "n", &schema->families.items[0].attributes, &err));
+    assert_ok(sl_execute(
+        server, &(sl_req){SL_CREATE_NAMESPACE, .space = {"n", schema->families.items[0].attributes}}, &err));
     sl_schema_free(schema);
     sl_server_close(server);
 }

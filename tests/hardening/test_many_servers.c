@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tests/hardening/visits.h"
+#include "tests/support/inside.h"
 
 enum {
     SERVERS = 1000,

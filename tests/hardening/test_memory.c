@@ -1,5 +1,6 @@
 /* Fails each allocation in turn while the doors open and a client visits one of them. */
 #include "tests/hardening/visits.h"
+#include "tests/support/inside.h"
 
 typedef struct attempt {
     sl_buffer reply;

@@ -2,6 +2,7 @@
 #include "src/engine/client/scanner.h"
 #include "src/engine/server/scan_call.h"
 #include "tests/observe/random_scans.h"
+#include "tests/support/inside.h"
 
 /* Rows r00000000 to r00000005, a block each, in two regions. */
 static int open_table(void **state)
@@ -159,10 +160,10 @@ typedef struct remote {
 static sl_status send_call(remote *client, sl_scan_request request)
 {
     sl_scan_reply reply;
-    sl_scan_reply_init(&reply, client->server->memory);
+    sl_scan_reply_init(&reply, sl_server_memory(client->server));
     request.client = client->name;
     request.call_number = -1;
-    sl_status status = sl_server_scan(client->server, &request, &reply, NULL);
+    sl_status status = scan_call(client->server, "t", &request, &reply, NULL);
     if (status == SL_OK) {
         client->scanner_id = reply.scanner_id;
         client->read_point = reply.read_point;
@@ -176,12 +177,11 @@ static sl_status open_at(remote *client, const char *row, int32_t results, bool 
     const sl_table *table = sl_catalog_table(&client->server->catalog, "t");
     sl_scan *scan = sl_scan_new();
     sl_scan_set_start(scan, sl_text(row), true);
-    sl_status status = send_call(
-        client, (sl_scan_request){.table = "t",
-                                  .region_id = table->regions.items[sl_table_locate(table, sl_text(row))]->id,
-                                  .scan = scan,
-                                  .read_point = resumes ? client->read_point : 0,
-                                  .results = results});
+    sl_status status =
+        send_call(client, (sl_scan_request){.region_start = sl_table_region(table, sl_text(row))->start,
+                                            .scan = scan,
+                                            .read_point = resumes ? client->read_point : 0,
+                                            .results = results});
     sl_scan_free(scan);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Shaking changes how cells arrive, and never which. */
 #include "src/engine/server/scan_call.h"
 #include "tests/observe/random_scans.h"
+#include "tests/support/inside.h"
 
 enum {
     TABLES = 150,
@@ -191,19 +192,18 @@ static void a_client_that_takes_no_partials_or_heartbeats_gets_none(void **state
     sl_error err;
     sl_scan *scan = sl_scan_new();
     sl_scan_reply reply;
-    sl_scan_reply_init(&reply, server->memory);
+    sl_scan_reply_init(&reply, sl_server_memory(server));
     int calls = 0;
     for (int seed = 0; seed < 30; seed++) {
         start_small(server, "", seed);
-        sl_scan_request request = {.table = "t",
-                                   .region_id = sl_catalog_table(&server->catalog, "t")->regions.items[0]->id,
+        sl_scan_request request = {.region_id = sl_catalog_table(&server->catalog, "t")->regions.items[0]->id,
                                    .scan = scan,
                                    .call_number = -1,
                                    .results = 100,
                                    .handles_heartbeats = seed % 2};
         size_t rows = 0;
         do {
-            assert_ok(sl_server_scan(server, &request, &reply, &err));
+            assert_ok(scan_call(server, "t", &request, &reply, &err));
             assert_false(reply.heartbeat);
             assert_int_equal(reply.cells.count, 3 * reply.results.count);
             request.scanner_id = reply.scanner_id;

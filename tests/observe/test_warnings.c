@@ -3,6 +3,7 @@
 #include "src/doors/steps/scan_fields.h"
 #include "src/observe/warnings.h"
 #include "tests/engine/engine.h"
+#include "tests/support/inside.h"
 
 /* The names of the warnings on a scan with these fields, with spaces between. */
 static void assert_warnings(sl_server *server, const char *table, const char *fields, const char *expected)
@@ -10,13 +11,15 @@ static void assert_warnings(sl_server *server, const char *table, const char *fi
     sl_error err;
     json_t *step = parse_json(fields);
     sl_step_run run = {.server = server,
+                       .memory = sl_server_memory(server),
                        .fields = step,
-                       .arena = {.memory = server->memory},
-                       .scratch = {.memory = server->memory}};
+                       .arena = {.memory = sl_server_memory(server)},
+                       .scratch = {.memory = sl_server_memory(server)}};
     sl_scan *scan = sl_read_scan_fields(&run);
     sl_filter_plan *filter;
     assert_ok(sl_scan_plan_filter(scan, server->filters, &filter, &err));
-    json_t *warnings = sl_scan_warnings(server, sl_catalog_table(&server->catalog, table), scan, filter);
+    json_t *warnings = sl_scan_warnings(run.memory, &server->config,
+                                        sl_catalog_table(&server->catalog, table), scan, filter);
     assert_non_null(warnings);
     sl_buffer names = new_text();
     for (size_t i = 0; i < json_array_size(warnings); i++)

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/engine/server/server.h"
 #include "tests/engine/engine.h"
+#include "tests/support/inside.h"
 
 #define MIB ((size_t)1024 * 1024)
 

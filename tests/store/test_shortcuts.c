@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/engine/server/server.h"
 #include "store/shortcuts/shortcuts.h"
 #include "tests/engine/engine.h"
+#include "tests/support/inside.h"
 
 #define PICK(random, ...) \
     ((const char *[]){__VA_ARGS__})[random_below(random, SL_COUNT_OF(((const char *[]){__VA_ARGS__})))]
@@ -60,7 +60,7 @@ static void write_here_and_there(sl_server *server, uint64_t *random)
 
 static sl_store_context *stores_of(sl_server *server)
 {
-    return &server->host.stores;
+    return &server->region_server->host.stores;
 }
 
 static sl_server *open_table(uint64_t *random, bool with_shortcuts)

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "src/engine/server/server.h"
 #include "tests/engine/engine.h"
+#include "tests/support/inside.h"
 
 typedef struct bench {
     scratch_dir dir;
@@ -228,7 +228,7 @@ static sl_server *open_with_a_store_file(sl_path *directory)
     run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
     run_step(server, "{'op':'put','table':'t','row':'r','cells':[['f:q',1,'v']]}");
     assert_ok(sl_flush(server, "t", &err));
-    assert_ok(sl_directory_path(&server->host.directory, directory, &err, "."));
+    assert_ok(sl_directory_path(&server->directory, directory, &err, "."));
     return server;
 }
 

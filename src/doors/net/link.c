@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct link {
-    uv_tcp_t socket; /* its `data` is the link; a listener's is NULL */
+    uv_tcp_t socket; /* its `data` is the link; a port's is NULL */
     uv_timer_t stall;
     uv_write_t write;
     uv_shutdown_t shutdown;
@@ -76,7 +76,7 @@ static void on_stall(uv_timer_t *timer)
 
 static void await_the_rest(link_state *link)
 {
-    uv_timer_start(&link->stall, on_stall, (uint64_t)link->connection.site->stall_ms, 0);
+    uv_timer_start(&link->stall, on_stall, (uint64_t)link->connection.endpoint->stall_ms, 0);
 }
 
 static void empty(sl_buffer *buffer)
@@ -101,7 +101,7 @@ static bool serve_requests(link_state *link)
         empty(input);
     else if (served > 0)
         memmove(input->data, input->data + served, input->size);
-    connection->hang_up |= input->size > connection->site->max_request_size + FRAMING && size == 0;
+    connection->hang_up |= input->size > connection->endpoint->max_request_size + FRAMING && size == 0;
     return size == 0 || input->size == 0;
 }
 
@@ -206,40 +206,40 @@ static bool name_both_ends(link_state *link)
 static void on_turned_away(uv_handle_t *handle);
 
 /* libuv stops listening until the waiting client is accepted, so one is taken and dropped without memory. */
-static void turn_away(sl_listener *listener)
+static void turn_away(sl_port *port)
 {
-    listener->waiting = listener->turning_away;
-    if (listener->turning_away)
+    port->waiting = port->turning_away;
+    if (port->turning_away)
         return;
-    listener->turning_away = true;
-    uv_tcp_init(listener->socket.loop, &listener->spare);
-    uv_accept((uv_stream_t *)&listener->socket, (uv_stream_t *)&listener->spare);
-    uv_close((uv_handle_t *)&listener->spare, on_turned_away);
+    port->turning_away = true;
+    uv_tcp_init(port->socket.loop, &port->spare);
+    uv_accept((uv_stream_t *)&port->socket, (uv_stream_t *)&port->spare);
+    uv_close((uv_handle_t *)&port->spare, on_turned_away);
 }
 
 static void on_turned_away(uv_handle_t *handle)
 {
-    sl_listener *listener = SL_MEMBER_OF(handle, sl_listener, spare);
-    listener->turning_away = false;
-    if (listener->waiting && !uv_is_closing((uv_handle_t *)&listener->socket))
-        turn_away(listener);
+    sl_port *port = SL_MEMBER_OF(handle, sl_port, spare);
+    port->turning_away = false;
+    if (port->waiting && !uv_is_closing((uv_handle_t *)&port->socket))
+        turn_away(port);
 }
 
 void sl_link_accept(uv_stream_t *listening, int status)
 {
     if (status < 0)
         return;
-    sl_listener *listener = (sl_listener *)listening;
-    const sl_allocator *memory = listener->site->server->memory;
-    link_state *link = sl_alloc_zeroed(memory, 1, sizeof *link + listener->protocol->session_size);
+    sl_port *port = (sl_port *)listening;
+    const sl_allocator *memory = port->endpoint->memory;
+    link_state *link = sl_alloc_zeroed(memory, 1, sizeof *link + port->protocol->session_size);
     if (!link) {
-        turn_away(listener);
+        turn_away(port);
         return;
     }
-    link->protocol = listener->protocol;
+    link->protocol = port->protocol;
     link->input.memory = memory;
     link->connection = (sl_connection){
-        .site = listener->site, .door = listener->door, .session = link->session, .output.memory = memory};
+        .endpoint = port->endpoint, .door = port->door, .session = link->session, .output.memory = memory};
     link->open_handles = 2;
     link->socket.data = link->stall.data = link;
     uv_tcp_init(listening->loop, &link->socket);

@@ -7,16 +7,16 @@
 
 #include "src/doors/net/protocol.h"
 
-typedef struct sl_listener {
+typedef struct sl_port {
     uv_tcp_t socket;
     const sl_protocol *protocol; /* NULL until it listens */
-    sl_site *site;
+    sl_endpoint *endpoint;
     void *door;
     uv_tcp_t spare; /* for a client that there is no memory for */
     bool turning_away, waiting;
-} sl_listener;
+} sl_port;
 
-/* For uv_listen(), on a listener's socket. */
+/* For uv_listen(), on a port's socket. */
 void sl_link_accept(uv_stream_t *listening, int status);
 
 /* Whether the handle is a link's; if so, the link is closed. */

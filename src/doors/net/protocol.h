@@ -3,14 +3,14 @@
 #ifndef SRC_DOORS_NET_PROTOCOL_H
 #define SRC_DOORS_NET_PROTOCOL_H
 
-#include "src/doors/net/site.h"
+#include "src/doors/net/endpoint.h"
 
 enum {
     SL_ADDRESS_SIZE = 64,
 };
 
 typedef struct sl_connection {
-    sl_site *site;
+    sl_endpoint *endpoint;
     void *door;                 /* `door_size` bytes, zero at first, shared by the door's connections */
     void *session;              /* `session_size` bytes, zero at first */
     char peer[SL_ADDRESS_SIZE]; /* "127.0.0.1:50312" */
@@ -22,17 +22,17 @@ typedef struct sl_connection {
 
 typedef struct sl_protocol {
     size_t door_size, session_size;
+    bool is_rpc;    /* its port is the one in the server's name */
+    bool needs_rpc; /* it only tells clients where that door is */
 
     /* Serves the first request in `input` and returns its size, or 0 until all of it has arrived. A
-     * connection whose unserved input passes the site's `max_request_size` is closed, but a protocol that can
-     * tell sooner hangs up itself. */
+     * connection whose unserved input passes the endpoint's `max_request_size` is closed, but a protocol that
+     * can tell sooner hangs up itself. */
     size_t (*serve)(sl_connection *connection, sl_bytes input);
 
     /* These free what the state points to. Either may be NULL. */
     void (*end_session)(sl_connection *connection);
-    void (*close_door)(sl_site *site, void *door);
+    void (*close_door)(sl_endpoint *endpoint, void *door);
 } sl_protocol;
-
-extern const sl_protocol sl_rpc_protocol, sl_zookeeper_protocol, sl_thrift_protocol, sl_control_protocol;
 
 #endif

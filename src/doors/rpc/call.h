@@ -15,7 +15,7 @@ typedef struct sl_rpc_door {
 
 typedef struct sl_rpc_call {
     sl_connection *connection;
-    sl_site *site;
+    sl_endpoint *endpoint;
     sl_rpc_door *door;
     const char *client; /* "user@address" */
     uint32_t id;
@@ -42,8 +42,8 @@ extern const sl_rpc_method sl_client_methods[], sl_master_methods[], sl_admin_me
     sl_registry_methods[];
 
 /* Both accept NULL. */
-void sl_client_service_free(sl_site *site, struct sl_client_service *service);
-void sl_master_service_free(sl_site *site, struct sl_master_service *service);
+void sl_client_service_free(sl_endpoint *endpoint, struct sl_client_service *service);
+void sl_master_service_free(sl_endpoint *endpoint, struct sl_master_service *service);
 
 /* `response` is a protobuf-c message, or NULL for an empty one. Returns SL_OK. */
 sl_status sl_rpc_reply(sl_rpc_call *call, const void *response, sl_bytes cell_block);

@@ -1,4 +1,6 @@
 /* HBase's RPC protocol on one connection: a preamble, a header that names a service, then calls. */
+#include "src/doors/rpc/door.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -46,7 +48,7 @@ static void take_preamble(sl_rpc_call *call, const uint8_t *preamble)
 {
     if (memcmp(preamble, "Regist", PREAMBLE_SIZE) == 0) {
         SlPb__ConnectionRegistryResponse response = SL_PB__CONNECTION_REGISTRY_RESPONSE__INIT;
-        response.cluster_id = call->site->cluster_id;
+        response.cluster_id = call->endpoint->cluster_id;
         sl_rpc_reply(call, &response, (sl_bytes){0});
         call->connection->hang_up = true;
     } else if (memcmp(preamble, "HBas", 4) != 0) {
@@ -166,7 +168,7 @@ static size_t serve_frame(sl_rpc_call *call, session *self, sl_bytes input)
         return 0;
     uint32_t size = sl_load_u32(input.data);
     sl_bytes frame = {input.data + sizeof size, input.size - sizeof size};
-    if (size > (self->service ? call->site->max_request_size : LARGEST_HEADER)) {
+    if (size > (self->service ? call->endpoint->max_request_size : LARGEST_HEADER)) {
         refuse_oversized(call, self, size, frame);
         return input.size;
     }
@@ -183,9 +185,9 @@ static size_t serve_frame(sl_rpc_call *call, session *self, sl_bytes input)
 static size_t serve(sl_connection *connection, sl_bytes input)
 {
     session *self = connection->session;
-    self->arena.memory = connection->site->server->memory;
+    self->arena.memory = connection->endpoint->memory;
     sl_rpc_call call = {.connection = connection,
-                        .site = connection->site,
+                        .endpoint = connection->endpoint,
                         .door = connection->door,
                         .client = self->client,
                         .id = UINT32_MAX,
@@ -210,11 +212,16 @@ static void end_session(sl_connection *connection)
     sl_arena_free(&((session *)connection->session)->arena);
 }
 
-static void close_door(sl_site *site, void *state)
+static void close_door(sl_endpoint *endpoint, void *state)
 {
     sl_rpc_door *door = state;
-    sl_client_service_free(site, door->client);
-    sl_master_service_free(site, door->master);
+    sl_client_service_free(endpoint, door->client);
+    sl_master_service_free(endpoint, door->master);
 }
 
-const sl_protocol sl_rpc_protocol = {sizeof(sl_rpc_door), sizeof(session), serve, end_session, close_door};
+const sl_protocol sl_rpc_protocol = {.is_rpc = true,
+                                     .door_size = sizeof(sl_rpc_door),
+                                     .session_size = sizeof(session),
+                                     .serve = serve,
+                                     .end_session = end_session,
+                                     .close_door = close_door};

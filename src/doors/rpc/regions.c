@@ -25,8 +25,8 @@ SlPb__ServerName sl_rpc_server_name(const sl_connection *connection)
     SlPb__ServerName name = SL_PB__SERVER_NAME__INIT;
     name.host_name = (char *)connection->host;
     name.has_port = name.has_start_code = true;
-    name.port = (uint32_t)connection->site->rpc_port;
-    name.start_code = (uint64_t)connection->site->start_code;
+    name.port = (uint32_t)connection->endpoint->rpc_port;
+    name.start_code = (uint64_t)connection->endpoint->start_code;
     return name;
 }
 
@@ -112,19 +112,8 @@ static sl_bytes encoded_name(const SlPb__RegionSpecifier *specifier)
                                         : (sl_bytes){0};
 }
 
-static sl_status find_online(sl_rpc_call *call, const sl_catalog *catalog, sl_bytes encoded,
-                             sl_rpc_region *out)
-{
-    for (size_t t = 0; encoded.size == ENCODED_SIZE && t < catalog->tables.count; t++) {
-        const sl_table *table = catalog->tables.items[t];
-        for (size_t r = 0; table->enabled && r < table->regions.count; r++)
-            if (memcmp(table->regions.items[r]->encoded_name, encoded.data, ENCODED_SIZE) == 0)
-                return describe(call, table, table->regions.items[r], out);
-    }
-    return SL_NOT_SERVING_REGION;
-}
-
-sl_status sl_rpc_find_region(sl_rpc_call *call, const SlPb__RegionSpecifier *specifier, sl_rpc_region *out)
+sl_status sl_rpc_find_region_even_if_closed(sl_rpc_call *call, const SlPb__RegionSpecifier *specifier,
+                                            sl_rpc_region *out)
 {
     if (!specifier || (specifier->type != FULL_NAME && specifier->type != ENCODED_NAME))
         return sl_fail(&call->error, SL_DO_NOT_RETRY, "the request names no region");
@@ -133,16 +122,24 @@ sl_status sl_rpc_find_region(sl_rpc_call *call, const SlPb__RegionSpecifier *spe
         *out = sl_meta_region;
         return SL_OK;
     }
-    sl_server *server = call->site->server;
-    sl_status status = sl_server_lock(server, &call->error);
-    if (status != SL_OK)
-        return status;
-    status = find_online(call, &server->catalog, encoded, out);
-    pthread_mutex_unlock(&server->lock);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
+    const sl_region *region = status == SL_OK ? sl_catalog_region(view.catalog, encoded) : NULL;
+    if (status == SL_OK)
+        status = region ? describe(call, sl_catalog_table_by_id(view.catalog, region->table->id), region, out)
+                        : SL_NOT_SERVING_REGION;
+    return sl_view_end(&view, status);
+}
+
+sl_status sl_rpc_find_region(sl_rpc_call *call, const SlPb__RegionSpecifier *specifier, sl_rpc_region *out)
+{
+    sl_status status = sl_rpc_find_region_even_if_closed(call, specifier, out);
+    if (status == SL_OK && !out->online)
+        status = SL_NOT_SERVING_REGION;
     if (status == SL_NOT_SERVING_REGION)
         sl_error_set(&call->error, status, "%s is not online on %s,%d,%" PRId64,
                      sl_show(sl_field_bytes(specifier->value)).text, call->connection->host,
-                     call->site->rpc_port, call->site->start_code);
+                     call->endpoint->rpc_port, call->endpoint->start_code);
     return status;
 }
 
@@ -164,13 +161,12 @@ static sl_status list(sl_rpc_call *call, sl_table *const *tables, size_t table_c
 sl_status sl_rpc_list_regions(sl_rpc_call *call, const char *table, sl_rpc_region **out, size_t *count)
 {
     *count = 0;
-    sl_server *server = call->site->server;
-    sl_status status = sl_server_lock(server, &call->error);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
     if (status != SL_OK)
         return status;
-    sl_table *one = table ? sl_catalog_table(&server->catalog, table) : NULL;
-    status = table ? list(call, &one, one != NULL, out, count)
-                   : list(call, server->catalog.tables.items, server->catalog.tables.count, out, count);
-    pthread_mutex_unlock(&server->lock);
-    return status;
+    sl_table *one = table ? sl_catalog_table(view.catalog, table) : NULL;
+    return sl_view_end(
+        &view, table ? list(call, &one, one != NULL, out, count)
+                     : list(call, view.catalog->tables.items, view.catalog->tables.count, out, count));
 }

@@ -32,6 +32,8 @@ extern const sl_rpc_region sl_meta_region;
 
 /* Also finds the region of hbase:meta. One that is not online is SL_NOT_SERVING_REGION. */
 sl_status sl_rpc_find_region(sl_rpc_call *call, const SlPb__RegionSpecifier *specifier, sl_rpc_region *out);
+sl_status sl_rpc_find_region_even_if_closed(sl_rpc_call *call, const SlPb__RegionSpecifier *specifier,
+                                            sl_rpc_region *out);
 
 /* Those of one table, which need not exist, or with NULL of every table but hbase:meta: by table, then by
  * key.

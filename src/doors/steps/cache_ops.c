@@ -1,6 +1,6 @@
 /* Steps that show what is in the cache, who put it there, and what that does to gets. */
 #include "src/doors/steps/ops.h"
-#include "src/engine/server/call.h"
+#include "src/observe/attribution.h"
 
 static void set_number(sl_step_run *run, json_t *object, const char *key, int64_t value)
 {
@@ -13,18 +13,17 @@ static json_t *table_json(const char *name)
     return name ? json_string(name) : json_null();
 }
 
-typedef struct survey {
+typedef struct tally {
     const sl_catalog *catalog;
     sl_cache_holding *holdings; /* one for each table, then one for all that have been dropped */
-} survey;
+} tally;
 
 static sl_cache_holding *holding_of(void *context, uint64_t owner)
 {
-    const survey *self = context;
-    size_t i = 0;
-    while (i < self->catalog->tables.count && self->catalog->tables.items[i]->config.id != owner)
-        i++;
-    return &self->holdings[i];
+    const tally *self = context;
+    const sl_table *table = sl_catalog_table_by_id(self->catalog, owner);
+    return &self->holdings[table ? sl_catalog_place(self->catalog, table->config.schema->table)
+                                 : self->catalog->tables.count];
 }
 
 static void list_shares(sl_step_run *run, json_t *list, const char *table, const char *cache,
@@ -44,23 +43,22 @@ static void list_shares(sl_step_run *run, json_t *list, const char *table, const
     }
 }
 
-static void list_contents(sl_step_run *run)
+static void list_contents(sl_step_run *run, const sl_view *view)
 {
-    sl_server *server = run->server;
-    size_t tables = server->catalog.tables.count;
-    survey found = {&server->catalog, sl_alloc_zeroed(server->memory, tables + 1, sizeof(sl_cache_holding))};
+    size_t tables = view->catalog->tables.count;
+    tally found = {view->catalog, sl_alloc_zeroed(run->memory, tables + 1, sizeof(sl_cache_holding))};
     if (!found.holdings) {
         sl_step_out_of_memory(run);
         return;
     }
-    sl_cache_survey(server->host.stores.cache, holding_of, &found);
+    sl_cache_survey(view->cache, holding_of, &found);
     json_t *list = json_array();
     for (size_t i = 0; i <= tables; i++) {
-        const char *name = i < tables ? server->catalog.tables.items[i]->config.schema->table : NULL;
+        const char *name = i < tables ? view->catalog->tables.items[i]->config.schema->table : NULL;
         list_shares(run, list, name, "lru", found.holdings[i].lru);
         list_shares(run, list, name, "bucket", found.holdings[i].buckets);
     }
-    sl_free(server->memory, found.holdings);
+    sl_free(run->memory, found.holdings);
     sl_answer_set(run, run->answer, "contents", list);
 }
 
@@ -74,9 +72,9 @@ static json_t *user_json(sl_step_run *run, const sl_cache_user *user, uint64_t s
     return object;
 }
 
-static void list_evictions(sl_step_run *run)
+static void list_evictions(sl_step_run *run, const sl_view *view)
 {
-    sl_attribution *attribution = &run->server->attribution;
+    sl_attribution *attribution = sl_attribution_of(view);
     bool reset = sl_bool_field(run, "reset", false);
     if (!sl_step_ok(run))
         return;
@@ -94,7 +92,7 @@ static void list_evictions(sl_step_run *run)
     if (attribution->evictions_incomplete)
         sl_step_out_of_memory(run);
     if (answered && reset)
-        sl_attribution_forget_evictions(attribution, run->server->memory);
+        sl_attribution_forget_evictions(attribution);
 }
 
 static void answer_with_model(sl_step_run *run, const sl_get_costs *costs, const sl_latency_model *model)
@@ -111,7 +109,7 @@ static void answer_with_model(sl_step_run *run, const sl_get_costs *costs, const
     sl_answer_set(run, run->answer, "model", object);
 }
 
-static void model_latency(sl_step_run *run)
+static void model_latency(sl_step_run *run, const sl_view *view)
 {
     sl_latency_model model = SL_DEFAULT_LATENCY_MODEL;
     model.get_us = sl_long_field(run, "get_us", model.get_us);
@@ -122,41 +120,20 @@ static void model_latency(sl_step_run *run)
         sl_step_refuse(run, "%s", sl_latency_model_problem(&model));
     if (!sl_step_ok(run))
         return;
-    const sl_get_costs *costs = sl_latency_costs(run->server);
-    if (costs)
-        answer_with_model(run, costs, &model);
-    if (sl_step_ok(run) && reset)
-        sl_latency_reset(run->server);
-    if (!costs)
+    sl_attribution *attribution = sl_attribution_of(view);
+    bool incomplete = attribution->costs_incomplete;
+    answer_with_model(run, &attribution->costs, &model);
+    if (sl_step_ok(run) && reset) {
+        attribution->costs.count = 0;
+        attribution->costs_incomplete = false;
+    }
+    if (incomplete)
         sl_step_out_of_memory(run);
 }
 
-static void under_lock(sl_step_run *run, void (*work)(sl_step_run *))
-{
-    sl_call call;
-    if (sl_call_begin(&call, run->server, &run->error) == SL_OK)
-        work(run);
-    sl_call_end(&call, SL_OK);
-}
-
-static void cache_contents(sl_step_run *run)
-{
-    under_lock(run, list_contents);
-}
-
-static void evictions(sl_step_run *run)
-{
-    under_lock(run, list_evictions);
-}
-
-static void latency(sl_step_run *run)
-{
-    under_lock(run, model_latency);
-}
-
 const sl_op sl_cache_ops[] = {
-    {"cache_contents", "", .run = cache_contents},
-    {"evictions", "reset", .run = evictions},
-    {"latency", "get_us read_us disks reset", .run = latency},
+    {"cache_contents", "", .view = list_contents},
+    {"evictions", "reset", .view = list_evictions},
+    {"latency", "get_us read_us disks reset", .view = model_latency},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "src/doors/steps/call_ops.h"
 
+#include "src/doors/steps/filter_tree.h"
 #include "src/doors/steps/ops.h"
 #include "src/doors/steps/scan_fields.h"
 
@@ -7,50 +8,15 @@ enum {
     USUAL_TIMEOUT_MS = 60000,
 };
 
-sl_status sl_plan_scan_call(sl_server *server, sl_scan_request *request, sl_error *err)
-{
-    sl_status status = sl_server_lock(server, err);
-    if (status != SL_OK)
-        return status;
-    status = sl_scan_plan_filter(request->scan, server->filters, &request->filter, err);
-    pthread_mutex_unlock(&server->lock);
-    /* Java's client lets this through if the batch was set first. HBase's exception is no IOException, so it
-     * arrives inside one. */
-    if (request->filter && request->scan->has_batch && sl_filter_plan_needs_whole_rows(request->filter))
-        return sl_fail(err, SL_IO,
-                       "Cannot set batch on a scan using a filter that returns true for filter.hasFilterRow");
-    return status;
-}
-
-void sl_release_scan_call(sl_server *server, const sl_scan_request *request)
-{
-    if (!request->filter || sl_server_lock(server, NULL) != SL_OK)
-        return;
-    sl_filter_plan_release(request->filter);
-    pthread_mutex_unlock(&server->lock);
-}
-
 /* A step names a region by its first row, which needs no knowledge of how ids are given out. */
-static void plan_opening(sl_step_run *run, sl_scan_request *request)
-{
-    sl_required_field(run, run->fields, "table");
-    sl_bytes start = sl_as_bytes(run, sl_field(run->fields, "region"), "region");
-    request->table = run->table;
-    request->read_point = sl_long_field(run, "read_point", 0);
-    if (!sl_step_ok(run) || sl_server_lock(run->server, &run->error) != SL_OK)
-        return;
-    const sl_table *table = sl_catalog_table(&run->server->catalog, run->table);
-    const sl_region *region = table ? table->regions.items[sl_table_locate(table, start)] : NULL;
-    request->region_id = region && sl_bytes_equal(region->start, start) ? region->id : 0;
-    pthread_mutex_unlock(&run->server->lock);
-    sl_plan_scan_call(run->server, request, &run->error);
-}
-
 static void scan_call(sl_step_run *run)
 {
     sl_scan *scan = sl_read_scan_fields(run);
     sl_scan_request request = {.scanner_id = (uint64_t)sl_long_field(run, "scanner_id", 0),
+                               .region_start = sl_as_bytes(run, sl_field(run->fields, "region"), "region"),
                                .scan = scan,
+                               .read_point = sl_long_field(run, "read_point", 0),
+                               .client = sl_as_text(run, sl_field(run->fields, "client"), "client"),
                                .call_number = sl_long_field(run, "call", -1),
                                .results = sl_int_field(run, "max_results", INT32_MAX),
                                .rows = sl_int_field(run, "max_rows", 0),
@@ -62,26 +28,26 @@ static void scan_call(sl_step_run *run)
     if (request.timeout_ms < 0 || request.timeout_ms > INT32_MAX)
         sl_step_refuse(run, "timeout is from 0 to %d ms", INT32_MAX);
     if (request.scanner_id == 0)
-        plan_opening(run, &request);
+        sl_required_field(run, run->fields, "table");
     sl_scan_reply reply;
-    sl_scan_reply_init(&reply, run->server->memory);
-    if (sl_step_ok(run) && sl_server_scan(run->server, &request, &reply, &run->error) == SL_OK)
+    sl_scan_reply_init(&reply, run->memory);
+    if (sl_step_ok(run) &&
+        sl_execute(run->server, &(sl_req){SL_SCAN_CALL, run->table, .scan = {&request, &reply}},
+                   &run->error) == SL_OK)
         sl_answer_scan_call(run, &request, &reply);
     sl_scan_reply_destroy(&reply);
-    sl_release_scan_call(run->server, &request);
     sl_scan_free(scan);
 }
 
 static void write_opening(sl_step_run *run, json_t *step, const sl_scan_request *request)
 {
-    if (sl_server_lock(run->server, &run->error) != SL_OK)
-        return;
-    const sl_table *table = sl_catalog_table(&run->server->catalog, request->table);
-    for (size_t i = 0; table && i < table->regions.count; i++)
-        if (table->regions.items[i]->id == request->region_id)
-            sl_answer_set(run, step, "region", sl_bytes_json(run, table->regions.items[i]->start));
-    pthread_mutex_unlock(&run->server->lock);
+    sl_answer_set(run, step, "region", sl_bytes_json(run, request->region_start));
+    if (request->client)
+        sl_answer_set(run, step, "client", sl_text_json(run, request->client));
     sl_write_scan_fields(run, step, request->scan);
+    if (request->filter) /* the built-in client keeps only the plan */
+        sl_answer_set(run, step, "filter",
+                      sl_filter_to_tree(run->memory, sl_filter_plan_description(request->filter)));
     sl_set_long(run, step, "read_point", request->read_point, 0);
 }
 
@@ -123,7 +89,8 @@ void sl_answer_scan_call(sl_step_run *run, const sl_scan_request *request, const
 
 const sl_op sl_call_ops[] = {
     {"scan_call",
-     "region read_point scanner_id call max_results max_rows timeout takes_partials takes_heartbeats renew "
+     "region read_point client scanner_id call max_results max_rows timeout takes_partials takes_heartbeats "
+     "renew "
      "close " SL_SCAN_FIELDS,
      .run = scan_call},
     {0},

@@ -1,85 +1,48 @@
 /* The ops that list and describe what a server holds, and those on namespaces and regions. */
 #include "src/doors/steps/ops.h"
+#include "src/doors/steps/request_steps.h"
 #include "src/engine/schema/names.h"
-#include "src/engine/server/maintenance.h"
-
-/* Attributes set through the C API need not be UTF-8, as JSON must be. */
-static json_t *text_json(sl_step_run *run, const char *text)
-{
-    json_t *string = json_string(text);
-    return string ? string : sl_bytes_json(run, sl_text(text));
-}
-
-static json_t *settings_json(sl_step_run *run, const sl_settings *settings)
-{
-    json_t *object = json_object();
-    for (size_t i = 0; i < settings->count; i++) {
-        json_t *key = text_json(run, settings->items[i].key);
-        sl_answer_set(run, object, json_string_value(key), text_json(run, settings->items[i].value));
-        json_decref(key);
-    }
-    return object;
-}
-
-/* Runs `work` under the server's lock, with the step's table if it names one. */
-static void in_call(sl_step_run *run, sl_table_state state, void (*work)(sl_step_run *, sl_call *))
-{
-    sl_call call;
-    if (sl_call_begin(&call, run->server, &run->error) == SL_OK && run->table)
-        sl_call_find_table(&call, run->table, state, &run->error);
-    if (sl_step_ok(run))
-        work(run, &call);
-    sl_call_end(&call, SL_OK);
-}
 
 static const char *namespace_field(sl_step_run *run)
 {
     return sl_as_text(run, sl_required_field(run, run->fields, "namespace"), "namespace");
 }
 
-static sl_namespace *named_namespace(sl_step_run *run)
+static sl_namespace *named_namespace(sl_step_run *run, const sl_view *view)
 {
     sl_bytes name = sl_text(namespace_field(run));
     sl_namespace *space = NULL;
     if (sl_step_ok(run))
-        sl_catalog_find_namespace(&run->server->catalog, name, &space, &run->error);
+        sl_catalog_find_namespace(view->catalog, name, &space, &run->error);
     return space;
 }
 
-static void list_tables(sl_step_run *run, sl_call *call)
+static void list_tables(sl_step_run *run, const sl_view *view)
 {
-    const sl_catalog *catalog = &call->server->catalog;
-    const sl_namespace *space = sl_field(run->fields, "namespace") ? named_namespace(run) : NULL;
+    const sl_catalog *catalog = view->catalog;
+    const sl_namespace *space = sl_field(run->fields, "namespace") ? named_namespace(run, view) : NULL;
     json_t *names = json_array();
     for (size_t i = 0; i < catalog->tables.count; i++) {
         const char *name = catalog->tables.items[i]->config.schema->table;
         if (!space || sl_bytes_equal(sl_table_namespace(name), sl_text(space->name)))
-            sl_answer_append(run, names, text_json(run, name));
+            sl_answer_append(run, names, sl_text_json(run, name));
     }
     sl_answer_set(run, run->answer, "tables", names);
 }
 
-static void list_namespaces(sl_step_run *run, sl_call *call)
+static void list_namespaces(sl_step_run *run, const sl_view *view)
 {
-    const sl_catalog *catalog = &call->server->catalog;
+    const sl_catalog *catalog = view->catalog;
     json_t *names = json_array();
     for (size_t i = 0; i < catalog->namespaces.count; i++)
-        sl_answer_append(run, names, text_json(run, catalog->namespaces.items[i].name));
+        sl_answer_append(run, names, sl_text_json(run, catalog->namespaces.items[i].name));
     sl_answer_set(run, run->answer, "namespaces", names);
 }
 
-static void describe_table(sl_step_run *run, sl_call *call)
+static void describe_table(sl_step_run *run, const sl_view *view)
 {
-    const sl_schema *schema = call->table->config.schema;
-    json_t *families = json_array();
-    for (size_t i = 0; i < schema->families.count; i++) {
-        json_t *family = settings_json(run, &schema->families.items[i].attributes);
-        sl_answer_set(run, family, "NAME", sl_bytes_json(run, sl_text(schema->families.items[i].name)));
-        sl_answer_append(run, families, family);
-    }
-    sl_answer_set(run, run->answer, "enabled", json_boolean(call->table->enabled));
-    sl_answer_set(run, run->answer, "attributes", settings_json(run, &schema->attributes));
-    sl_answer_set(run, run->answer, "families", families);
+    sl_answer_set(run, run->answer, "enabled", json_boolean(view->table->enabled));
+    sl_set_schema(run, run->answer, view->table->config.schema);
 }
 
 /* The caller frees the vector. */
@@ -95,11 +58,11 @@ static sl_settings properties_of(sl_step_run *run, const sl_namespace *space)
     return properties;
 }
 
-static void show_properties(sl_step_run *run, sl_call *call)
+static void show_properties(sl_step_run *run, const sl_view *view)
 {
-    sl_settings properties = properties_of(run, named_namespace(run));
-    sl_answer_set(run, run->answer, "properties", settings_json(run, &properties));
-    sl_vector_free(call->server->memory, &properties);
+    sl_settings properties = properties_of(run, named_namespace(run, view));
+    sl_answer_set(run, run->answer, "properties", sl_settings_json(run, &properties));
+    sl_vector_free(run->memory, &properties);
 }
 
 static void read_properties(sl_step_run *run, json_t *changes, sl_settings *properties)
@@ -122,26 +85,37 @@ static void read_properties(sl_step_run *run, json_t *changes, sl_settings *prop
     }
 }
 
-static void add_namespace(sl_step_run *run, sl_call *call)
+static void create_namespace(sl_step_run *run)
 {
-    const char *name = namespace_field(run);
-    sl_settings properties = {0};
-    read_properties(run, sl_as_object(run, sl_field(run->fields, "properties"), "properties"), &properties);
+    sl_req request = {SL_CREATE_NAMESPACE, .space.name = namespace_field(run)};
+    read_properties(run, sl_as_object(run, sl_field(run->fields, "properties"), "properties"),
+                    &request.space.properties);
     if (sl_step_ok(run))
-        sl_catalog_create_namespace(&call->server->catalog, name, &properties, &run->error);
-    sl_vector_free(call->server->memory, &properties);
+        sl_execute(run->server, &request, &run->error);
+    sl_vector_free(run->memory, &request.space.properties);
 }
 
-static void change_properties(sl_step_run *run, sl_call *call)
+static void alter_namespace(sl_step_run *run)
 {
     json_t *changes = sl_as_object(run, sl_required_field(run, run->fields, "properties"), "properties");
-    bool replace = sl_bool_field(run, "replace", false);
-    sl_namespace *space = named_namespace(run);
-    sl_settings properties = properties_of(run, replace ? NULL : space);
-    read_properties(run, changes, &properties);
+    sl_req request = {SL_ALTER_NAMESPACE, .space.name = namespace_field(run)};
+    if (!sl_bool_field(run, "replace", false) && sl_step_ok(run)) {
+        sl_view view;
+        if (sl_view_begin(&view, run->server, NULL, &run->error) == SL_OK)
+            request.space.properties = properties_of(run, named_namespace(run, &view));
+        sl_view_end(&view, SL_OK);
+    }
+    read_properties(run, changes, &request.space.properties);
     if (sl_step_ok(run))
-        sl_set_namespace_properties(&call->server->catalog, space, &properties, &run->error);
-    sl_vector_free(call->server->memory, &properties);
+        sl_execute(run->server, &request, &run->error);
+    sl_vector_free(run->memory, &request.space.properties);
+}
+
+static void drop_namespace(sl_step_run *run)
+{
+    const char *name = namespace_field(run);
+    if (sl_step_ok(run))
+        sl_drop_namespace(run->server, name, &run->error);
 }
 
 static json_t *region_json(sl_step_run *run, const sl_region *region)
@@ -155,11 +129,11 @@ static json_t *region_json(sl_step_run *run, const sl_region *region)
     return object;
 }
 
-static void list_regions(sl_step_run *run, sl_call *call)
+static void list_regions(sl_step_run *run, const sl_view *view)
 {
     json_t *regions = json_array();
-    for (size_t i = 0; i < call->table->regions.count; i++)
-        sl_answer_append(run, regions, region_json(run, call->table->regions.items[i]));
+    for (size_t i = 0; i < view->table->regions.count; i++)
+        sl_answer_append(run, regions, region_json(run, view->table->regions.items[i]));
     sl_answer_set(run, run->answer, "regions", regions);
 }
 
@@ -175,128 +149,65 @@ static sl_family_names families_field(sl_step_run *run)
     return (sl_family_names){names, count};
 }
 
-static void split_region(sl_step_run *run, const sl_call *call, size_t index)
-{
-    if (sl_check_may_split(call, &run->error) == SL_OK &&
-        sl_split_region_in_two(call, index, false, &run->error) == SL_END)
-        sl_error_set(&run->error, SL_DO_NOT_RETRY,
-                     "the region is not large enough to have a middle: name a row to split at");
-}
-
-static void work_on_region(sl_step_run *run, sl_call *call)
-{
-    enum {
-        SPLIT = SL_CHORE_MAJOR_COMPACT + 1,
-        CLEAR_BLOCK_CACHE,
-    };
-    static const char *const actions[] = {"flush", "compact", "major_compact", "split", "clear_block_cache"};
-    int action = sl_as_name(run, sl_required_field(run, run->fields, "action"), "action",
-                            &(sl_names){actions, SL_COUNT_OF(actions)}, SL_CHORE_FLUSH);
-    size_t index = sl_table_locate(call->table, sl_as_bytes(run, sl_field(run->fields, "row"), "row"));
-    sl_region *region = call->table->regions.items[index];
-    sl_family_names families = families_field(run);
-    if (action >= SPLIT && families.count > 0)
-        sl_step_refuse(run, "%s takes no families", actions[action]);
-    if (!sl_step_ok(run))
-        return;
-    if (action == SPLIT)
-        split_region(run, call, index);
-    else if (action == CLEAR_BLOCK_CACHE)
-        sl_answer_set(run, run->answer, "count", json_integer((json_int_t)sl_evict_region(region)));
-    else
-        sl_do_chore(call, region, (sl_chore)action, families, &run->error);
-}
-
-static void flush_regions(sl_step_run *run, sl_call *call)
-{
-    sl_family_names families = families_field(run);
-    if (sl_step_ok(run))
-        sl_do_chore(call, NULL, SL_CHORE_FLUSH, families, &run->error);
-}
-
-static void show_cache(sl_step_run *run, sl_call *call)
-{
-    const sl_server *server = call->server;
-    json_t *blocks = json_object();
-    for (size_t i = 0; i < server->catalog.tables.count; i++) {
-        const sl_table *table = server->catalog.tables.items[i];
-        sl_answer_set(run, blocks, table->config.schema->table, json_integer(table->ledger.blocks));
-    }
-    sl_answer_set(run, run->answer, "capacity",
-                  json_integer(server->config.cache.lru.capacity + server->config.cache.bucket.capacity));
-    sl_answer_set(run, run->answer, "blocks", json_integer(server->ledger.blocks));
-    sl_answer_set(run, run->answer, "tables", blocks);
-}
-
-static void tables(sl_step_run *run)
-{
-    in_call(run, SL_ANY_STATE, list_tables);
-}
-
-static void namespaces(sl_step_run *run)
-{
-    in_call(run, SL_ANY_STATE, list_namespaces);
-}
-
-static void describe(sl_step_run *run)
-{
-    in_call(run, SL_ANY_STATE, describe_table);
-}
-
-static void describe_namespace(sl_step_run *run)
-{
-    in_call(run, SL_ANY_STATE, show_properties);
-}
-
-static void create_namespace(sl_step_run *run)
-{
-    run->table = NULL; /* any step may carry one */
-    in_call(run, SL_ANY_STATE, add_namespace);
-}
-
-static void drop_namespace(sl_step_run *run)
-{
-    const char *name = namespace_field(run);
-    if (sl_step_ok(run))
-        sl_drop_namespace(run->server, name, &run->error);
-}
-
-static void alter_namespace(sl_step_run *run)
-{
-    in_call(run, SL_ANY_STATE, change_properties);
-}
-
-static void describe_regions(sl_step_run *run)
-{
-    in_call(run, SL_ANY_STATE, list_regions);
-}
-
 static void on_region(sl_step_run *run)
 {
-    in_call(run, SL_ENABLED, work_on_region);
+    static const char *const actions[] = {"flush", "compact", "major_compact", "split", "clear_block_cache"};
+    int action = sl_as_name(run, sl_required_field(run, run->fields, "action"), "action",
+                            &(sl_names){actions, SL_COUNT_OF(actions)}, 0);
+    sl_bytes row = sl_as_bytes(run, sl_field(run->fields, "row"), "row");
+    sl_req request = {SL_FLUSH + action, run->table, .regions = {true, row, .families = families_field(run)}};
+    if (request.kind >= SL_SPLIT && request.regions.families.count > 0)
+        sl_step_refuse(run, "%s takes no families", actions[action]);
+    if (sl_step_ok(run) && sl_execute(run->server, &request, &run->error) == SL_OK)
+        sl_request_to_answer(run, &request);
 }
 
 static void flush(sl_step_run *run)
 {
-    in_call(run, SL_ENABLED, flush_regions);
+    sl_req request = {SL_FLUSH, run->table, .regions.families = families_field(run)};
+    if (sl_step_ok(run))
+        sl_execute(run->server, &request, &run->error);
 }
 
-static void describe_cache(sl_step_run *run)
+static const char *const switches[SL_SWITCH_COUNT] = {"splits",     "merges",  "compactions", "balancer",
+                                                      "normalizer", "janitor", "cleaner"};
+const sl_names sl_switch_names = {switches, SL_SWITCH_COUNT};
+
+static void set_switch(sl_step_run *run)
 {
-    in_call(run, SL_ANY_STATE, show_cache);
+    sl_req request = {SL_SET_SWITCH, .master_switch.on = sl_as_bool(
+                                         run, sl_required_field(run, run->fields, "on"), "on", true)};
+    request.master_switch.which =
+        sl_as_name(run, sl_required_field(run, run->fields, "of"), "of", &sl_switch_names, 0);
+    if (sl_step_ok(run) && sl_execute(run->server, &request, &run->error) == SL_OK)
+        sl_request_to_answer(run, &request);
+}
+
+static void describe_cache(sl_step_run *run, const sl_view *view)
+{
+    json_t *blocks = json_object();
+    for (size_t i = 0; i < view->catalog->tables.count; i++) {
+        const sl_table *table = view->catalog->tables.items[i];
+        sl_answer_set(run, blocks, table->config.schema->table, json_integer(table->ledger.blocks));
+    }
+    sl_answer_set(run, run->answer, "capacity",
+                  json_integer(view->config->cache.lru.capacity + view->config->cache.bucket.capacity));
+    sl_answer_set(run, run->answer, "blocks", json_integer(view->ledger->blocks));
+    sl_answer_set(run, run->answer, "tables", blocks);
 }
 
 const sl_op sl_catalog_ops[] = {
-    {"tables", "namespace", .run = tables},
-    {"namespaces", "", .run = namespaces},
-    {"describe", "table", .run = describe},
-    {"describe_namespace", "namespace", .run = describe_namespace},
+    {"tables", "namespace", .view = list_tables},
+    {"namespaces", "", .view = list_namespaces},
+    {"describe", "table", .view = describe_table},
+    {"describe_namespace", "namespace", .view = show_properties},
     {"create_namespace", "namespace properties", .run = create_namespace},
     {"drop_namespace", "namespace", .run = drop_namespace},
     {"alter_namespace", "namespace properties replace", .run = alter_namespace},
-    {"describe_regions", "table", .run = describe_regions},
+    {"describe_regions", "table", .view = list_regions},
     {"flush", "table families", .run = flush},
     {"on_region", "table row action families", .run = on_region},
-    {"describe_cache", "", .run = describe_cache},
+    {"switch", "of on", .run = set_switch},
+    {"describe_cache", "", .view = describe_cache},
     {0},
 };

@@ -64,17 +64,16 @@ static void counters(sl_step_run *run)
     bool reset = sl_bool_field(run, "reset", false);
     if (!sl_step_ok(run))
         return;
-    sl_call call;
-    if (sl_call_begin(&call, run->server, &run->error) == SL_OK && run->table)
-        sl_call_find_table(&call, run->table, SL_ANY_STATE, &run->error);
+    sl_view view;
+    sl_view_begin(&view, run->server, run->table, &run->error);
     json_t *all = json_object();
     for (int traffic = 0; traffic < SL_TRAFFIC_COUNT && sl_step_ok(run); traffic++) {
         sl_counts counts =
-            sl_ledger_read(call.table ? &call.table->ledger : &run->server->ledger, (sl_traffic)traffic);
+            sl_ledger_read(view.table ? &view.table->ledger : view.ledger, (sl_traffic)traffic);
         sl_answer_set(run, all, sl_traffic_name((sl_traffic)traffic),
                       sl_counts_json(run, &counts, 0, SL_COUNTER_COUNT - 1));
     }
-    sl_call_end(&call, SL_OK);
+    sl_view_end(&view, SL_OK);
     sl_answer_set(run, run->answer, "counters", all);
     if (sl_step_ok(run) && reset)
         sl_reset_counters(run->server, run->table, &run->error);

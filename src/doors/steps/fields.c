@@ -273,3 +273,32 @@ void sl_set_bool(sl_step_run *run, json_t *object, const char *key, bool value, 
     if (value != otherwise)
         sl_answer_set(run, object, key, json_boolean(value));
 }
+
+json_t *sl_text_json(sl_step_run *run, const char *text)
+{
+    json_t *string = json_string(text);
+    return string ? string : sl_bytes_json(run, sl_text(text));
+}
+
+json_t *sl_settings_json(sl_step_run *run, const sl_settings *settings)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < settings->count; i++) {
+        json_t *key = sl_text_json(run, settings->items[i].key);
+        sl_answer_set(run, object, json_string_value(key), sl_text_json(run, settings->items[i].value));
+        json_decref(key);
+    }
+    return object;
+}
+
+void sl_set_schema(sl_step_run *run, json_t *object, const sl_schema *schema)
+{
+    json_t *families = json_array();
+    for (size_t i = 0; i < schema->families.count; i++) {
+        json_t *family = sl_settings_json(run, &schema->families.items[i].attributes);
+        sl_answer_set(run, family, "NAME", sl_bytes_json(run, sl_text(schema->families.items[i].name)));
+        sl_answer_append(run, families, family);
+    }
+    sl_answer_set(run, object, "attributes", sl_settings_json(run, &schema->attributes));
+    sl_answer_set(run, object, "families", families);
+}

@@ -5,18 +5,18 @@
 
 #include <jansson.h>
 
-#include "src/engine/server/server.h"
+#include "src/engine/cluster/cluster.h"
 
 typedef struct sl_step_run {
     sl_server *server;
+    const sl_allocator *memory;
     struct sl_session *session;
     const json_t *fields;
     const char *table;
     json_t *answer;
     sl_arena arena; /* for unescaped bytes */
     sl_buffer scratch;
-    sl_counts cache; /* as the step found it */
-    sl_error error;  /* its status is the step's */
+    sl_error error; /* its status is the step's */
 } sl_step_run;
 
 static inline bool sl_step_ok(const sl_step_run *run)
@@ -69,6 +69,13 @@ void sl_answer_append(sl_step_run *run, json_t *list, json_t *value);
 
 /* Escaped as the shell prints it. NULL when memory has run out. */
 json_t *sl_bytes_json(sl_step_run *run, sl_bytes bytes);
+
+/* As it is, or escaped if it is not UTF-8. */
+json_t *sl_text_json(sl_step_run *run, const char *text);
+json_t *sl_settings_json(sl_step_run *run, const sl_settings *settings);
+
+/* Sets "attributes" and "families". */
+void sl_set_schema(sl_step_run *run, json_t *object, const sl_schema *schema);
 
 /* "family:qualifier", or without a qualifier "family". A colon in the family is escaped. */
 json_t *sl_column_json(sl_step_run *run, sl_bytes family, const sl_bytes *qualifier);

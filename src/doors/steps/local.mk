@@ -10,6 +10,8 @@ libcore_la_SOURCES += \
 	src/doors/steps/mutation_fields.c src/doors/steps/mutation_fields.h \
 	src/doors/steps/ops.h \
 	src/doors/steps/read_ops.c \
+	src/doors/steps/recorder.c src/doors/steps/recorder.h \
+	src/doors/steps/request_steps.c src/doors/steps/request_steps.h \
 	src/doors/steps/scan_fields.c src/doors/steps/scan_fields.h \
 	src/doors/steps/step.c src/doors/steps/step.h \
 	src/doors/steps/table_ops.c \

@@ -77,7 +77,7 @@ static void read_sent_cell(sl_step_run *run, sl_mutation *mutation, sl_mutation_
 sl_mutation *sl_read_mutation(sl_step_run *run, const json_t *fields, sl_mutation_kind kind,
                               const json_t *row)
 {
-    sl_mutation *mutation = sl_mutation_new_in(run->server->memory, sl_as_bytes(run, row, "row"));
+    sl_mutation *mutation = sl_mutation_new_in(run->memory, sl_as_bytes(run, row, "row"));
     size_t i;
     const json_t *value;
     if (kind == SL_MUTATION_DELETE)
@@ -164,10 +164,9 @@ static json_t *sent_cell_json(sl_step_run *run, const sl_cell *cell)
 
 /* Whether the usual fields, which go through the client's builders and checks, would give just these cells.
  */
-static bool is_ordinary(const sl_server *server, const sl_mutation *mutation)
+static bool is_ordinary(const sl_mutation *mutation, int64_t largest)
 {
     bool deletes = mutation->kind == SL_MUTATION_DELETE;
-    int64_t largest = server->config.client.max_cell_size;
     for (size_t i = 0; i < mutation->cells.count; i++) {
         const sl_cell *cell = &mutation->cells.items[i];
         if ((cell->type != SL_PUT) != deletes || (deletes && cell->value_size > 0) ||
@@ -179,13 +178,13 @@ static bool is_ordinary(const sl_server *server, const sl_mutation *mutation)
     return deletes || mutation->cells.count > 0;
 }
 
-void sl_write_mutation(sl_step_run *run, json_t *step, const sl_mutation *mutation)
+void sl_write_mutation(sl_step_run *run, json_t *step, const sl_mutation *mutation, int64_t max_cell_size)
 {
     sl_mutation_kind kind = mutation->kind == SL_MUTATION_EMPTY ? SL_MUTATION_PUT : mutation->kind;
     sl_answer_set(run, step, "op", json_string(kind_names[kind]));
     sl_answer_set(run, step, "row", sl_bytes_json(run, mutation->row));
     json_t *cells = json_array();
-    bool as_sent = mutation->as_sent && !is_ordinary(run->server, mutation);
+    bool as_sent = mutation->as_sent && !is_ordinary(mutation, max_cell_size);
     for (size_t i = 0; i < mutation->cells.count; i++) {
         const sl_cell *cell = &mutation->cells.items[i];
         sl_answer_append(run, cells, as_sent ? sent_cell_json(run, cell) : cell_json(run, kind, cell));

@@ -13,7 +13,7 @@ sl_mutation *sl_read_mutation(sl_step_run *run, const json_t *fields, sl_mutatio
 sl_condition *sl_read_condition(sl_step_run *run, const json_t *fields);
 
 /* Both want a sound request. */
-void sl_write_mutation(sl_step_run *run, json_t *step, const sl_mutation *mutation);
+void sl_write_mutation(sl_step_run *run, json_t *step, const sl_mutation *mutation, int64_t max_cell_size);
 json_t *sl_condition_json(sl_step_run *run, const sl_condition *condition);
 
 #endif

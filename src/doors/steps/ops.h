@@ -3,37 +3,42 @@
 #ifndef SRC_DOORS_STEPS_OPS_H
 #define SRC_DOORS_STEPS_OPS_H
 
+#include <pthread.h>
+
 #include "src/doors/steps/fields.h"
 
 typedef struct sl_op {
     const char *name;
     const char *fields; /* those that it may have, with spaces between; "table" among them is required */
     void (*run)(sl_step_run *run);
-    /* Instead of `run`, for an op that only calls this. */
+    /* Instead of `run`: an op that only calls this, or one that runs under a view, of its table if it names
+     * one. */
     sl_status (*on_table)(sl_server *server, const char *table, sl_error *err);
+    void (*view)(sl_step_run *run, const sl_view *view);
 } sl_op;
 
 /* Each list ends with a nameless op. */
 extern const sl_op sl_table_ops[], sl_catalog_ops[], sl_write_ops[], sl_read_ops[], sl_control_ops[],
     sl_call_ops[], sl_explain_ops[], sl_cache_ops[];
 
-typedef struct sl_named_scanner {
-    char *name;
-    sl_scanner *scanner;
-} sl_named_scanner;
-
 /* What lasts from step to step. One step runs at a time, under `lock`. */
 typedef struct sl_session {
+    sl_listener listener;
     pthread_mutex_t lock;
-    const sl_allocator *memory;
-    SL_VECTOR(sl_named_scanner) scanners;
+    sl_map scanners;              /* by name */
+    struct sl_recorder *recorder; /* NULL unless it is recording */
 } sl_session;
+
+/* The server's, made on first need. */
+sl_status sl_session_of(sl_server *server, sl_session **out, sl_error *err);
 
 void sl_session_close_scanners(sl_session *session);
 
-/* What comes before and after each op: the step's `at`, and its answer's `error` and `cache`. */
-void sl_answer_begin(sl_step_run *run);
-void sl_answer_finish(sl_step_run *run, bool cache_survived);
+/* Sets the answer's `error`, and its `cache` from what has changed. */
+void sl_answer_finish(sl_step_run *run, const sl_counts *change);
+
+/* As in a `switch` step. */
+extern const sl_names sl_switch_names;
 
 /* Sets `count` and, unless the step is quiet, `results` in the answer. A NULL or empty result adds none. */
 void sl_answer_add_result(sl_step_run *run, const sl_result *result);

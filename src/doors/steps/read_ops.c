@@ -2,6 +2,7 @@
 #include "src/doors/steps/ops.h"
 #include "src/doors/steps/scan_fields.h"
 #include "src/engine/client/scanner.h"
+#include "src/observe/describe.h"
 
 static json_t *cell_json(sl_step_run *run, const sl_cell *cell)
 {
@@ -95,19 +96,16 @@ static const char *scanner_name(sl_step_run *run)
     return sl_as_text(run, sl_required_field(run, run->fields, "scanner"), "scanner");
 }
 
-static sl_named_scanner *find_scanner(const sl_session *session, const char *name)
-{
-    for (size_t i = 0; i < session->scanners.count; i++)
-        if (strcmp(session->scanners.items[i].name, name) == 0)
-            return &session->scanners.items[i];
-    return NULL;
-}
+typedef struct named_scanner {
+    sl_scanner *scanner;
+    char name[];
+} named_scanner;
 
 /* Not a malformed step: the `open` may have been refused, after which a replay goes on. */
-static sl_named_scanner *open_one(sl_step_run *run)
+static named_scanner *open_one(sl_step_run *run)
 {
     const char *name = scanner_name(run);
-    sl_named_scanner *named = find_scanner(run->session, name);
+    named_scanner *named = sl_map_find(&run->session->scanners, sl_text(name));
     if (!named && sl_step_ok(run))
         sl_error_set(&run->error, SL_ILLEGAL_STATE, "no scanner named \"%s\" is open",
                      sl_show(sl_text(name)).text);
@@ -120,15 +118,17 @@ static void open_named(sl_step_run *run)
     sl_session *session = run->session;
     const char *name = scanner_name(run);
     sl_scanner *scanner = open_scanner(run);
-    sl_named_scanner *named = find_scanner(session, name);
+    named_scanner *named = sl_map_find(&session->scanners, sl_text(name));
     if (scanner && named) {
         sl_scanner_close(named->scanner);
         named->scanner = scanner;
     } else if (scanner) {
-        char *copy = sl_duplicate_text(session->memory, name);
-        if (copy && sl_vector_push(session->memory, &session->scanners, (sl_named_scanner){copy, scanner}))
+        if (sl_map_reserve(&session->scanners, run->memory) &&
+            (named = sl_alloc(run->memory, sizeof *named + strlen(name) + 1))) {
+            named->scanner = scanner;
+            sl_map_add(&session->scanners, sl_text(memcpy(named->name, name, strlen(name) + 1)), named);
             return;
-        sl_free(session->memory, copy);
+        }
         sl_scanner_close(scanner);
         sl_step_out_of_memory(run);
     }
@@ -139,30 +139,29 @@ static void next(sl_step_run *run)
     int64_t wanted = sl_long_field(run, "n", INT64_MAX);
     if (wanted < 0)
         sl_step_refuse(run, "n cannot be negative");
-    const sl_named_scanner *named = open_one(run);
+    const named_scanner *named = open_one(run);
     if (named)
         take(run, named->scanner, wanted);
 }
 
 static void close_named(sl_step_run *run)
 {
-    sl_session *session = run->session;
-    const sl_named_scanner *named = open_one(run);
+    const named_scanner *named = open_one(run);
     if (!named)
         return;
-    size_t at = (size_t)(named - session->scanners.items);
     close_with_metrics(run, named->scanner);
-    sl_free(session->memory, named->name);
-    sl_vector_remove(&session->scanners, at);
+    sl_map_remove(&run->session->scanners, sl_text(named->name));
+    sl_free(run->memory, named);
 }
 
 void sl_session_close_scanners(sl_session *session)
 {
-    for (size_t i = 0; i < session->scanners.count; i++) {
-        sl_scanner_close(session->scanners.items[i].scanner);
-        sl_free(session->memory, session->scanners.items[i].name);
+    for (size_t i = 0; i < session->scanners.capacity; i++) {
+        const named_scanner *named = session->scanners.slots[i].value;
+        sl_scanner_close(named ? named->scanner : NULL);
+        sl_free(session->listener.memory, named);
     }
-    sl_vector_free(session->memory, &session->scanners);
+    sl_map_free(&session->scanners, session->listener.memory);
 }
 
 static void for_each_row(sl_step_run *run, void (*read)(sl_step_run *, sl_bytes, const sl_scan *))

@@ -62,14 +62,14 @@ static void read_paging(sl_step_run *run, sl_scan *scan)
 
 sl_scan *sl_read_get_fields(sl_step_run *run)
 {
-    sl_scan *scan = sl_scan_new_in(run->server->memory);
+    sl_scan *scan = sl_scan_new_in(run->memory);
     read_selection(run, scan);
     return scan;
 }
 
 sl_scan *sl_read_scan_fields(sl_step_run *run)
 {
-    sl_scan *scan = sl_scan_new_in(run->server->memory);
+    sl_scan *scan = sl_scan_new_in(run->memory);
     read_range(run, scan);
     read_selection(run, scan);
     read_paging(run, scan);

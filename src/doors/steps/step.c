@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "src/doors/steps/ops.h"
-#include "src/engine/server/call.h"
+#include "src/doors/steps/recorder.h"
 #include "src/observe/json_text.h"
 
 sl_bytes sl_step_line(sl_bytes line)
@@ -33,28 +33,25 @@ sl_status sl_parse_step(sl_bytes text, json_t **out, sl_error *err)
     return SL_OK;
 }
 
-static void free_session(void *context)
+static sl_status end_session(sl_listener *listener, const sl_event *closed)
 {
-    sl_session *session = context;
-    sl_session_close_scanners(session);
-    pthread_mutex_destroy(&session->lock);
-    sl_free(session->memory, session);
+    (void)closed;
+    sl_session_close_scanners((sl_session *)listener);
+    return SL_OK;
 }
 
-static sl_status find_session(sl_server *server, sl_session **out, sl_error *err)
+sl_status sl_session_of(sl_server *server, sl_session **out, sl_error *err)
 {
-    sl_status status = sl_server_lock(server, err);
-    if (status != SL_OK)
-        return status;
-    if (!server->session && (*out = sl_alloc(server->memory, sizeof **out))) {
-        **out = (sl_session){.memory = server->memory};
-        pthread_mutex_init(&(*out)->lock, NULL);
-        server->session = *out;
-        server->free_session = free_session;
+    sl_view view;
+    sl_status status = sl_view_begin_even_if_closed(&view, server, err);
+    if (status == SL_OK && !(*out = (sl_session *)sl_find_listener(&view, end_session))) {
+        *out = (sl_session *)sl_add_listener(&view, sizeof **out, end_session, SL_WANTS(SL_SERVER_CLOSED));
+        if (*out)
+            (*out)->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        else
+            status = sl_out_of_memory(err);
     }
-    *out = server->session;
-    pthread_mutex_unlock(&server->lock);
-    return *out ? SL_OK : sl_out_of_memory(err);
+    return sl_view_end(&view, status);
 }
 
 static const sl_op *find_op(sl_step_run *run)
@@ -73,13 +70,13 @@ static const sl_op *find_op(sl_step_run *run)
 /* HBase's own figures, which resetting the counters does not touch. */
 static sl_counts read_cache(sl_server *server)
 {
-    sl_call call;
+    sl_view view;
     sl_counts counts = {0};
-    if (sl_call_begin(&call, server, NULL) == SL_OK) {
-        sl_counts_add_cache(&counts, (sl_cache_stats){0}, call.cache);
-        counts.of[SL_BLOCKS] = (int64_t)sl_cache_block_count(server->host.stores.cache);
+    if (sl_view_begin(&view, server, NULL, NULL) == SL_OK) {
+        sl_counts_add_cache(&counts, (sl_cache_stats){0}, sl_cache_get_stats(view.cache));
+        counts.of[SL_BLOCKS] = (int64_t)sl_cache_block_count(view.cache);
     }
-    sl_call_end(&call, SL_OK);
+    sl_view_end(&view, SL_OK);
     return counts;
 }
 
@@ -98,20 +95,7 @@ static void answer_with_failure(sl_step_run *run, const sl_error *failure)
         sl_step_out_of_memory(run);
 }
 
-void sl_answer_begin(sl_step_run *run)
-{
-    int64_t wall_time = sl_long_field(run, "at", 0);
-    if (wall_time < 0 || wall_time > SL_END_OF_TIME)
-        sl_step_refuse(run, "at is a time in milliseconds since 1970");
-    if (sl_field(run->fields, "at") && sl_step_ok(run) && sl_server_lock(run->server, &run->error) == SL_OK) {
-        run->server->clock.scripted = true;
-        run->server->clock.scripted_time = wall_time;
-        pthread_mutex_unlock(&run->server->lock);
-    }
-    run->cache = read_cache(run->server);
-}
-
-void sl_answer_finish(sl_step_run *run, bool cache_survived)
+void sl_answer_finish(sl_step_run *run, const sl_counts *change)
 {
     sl_error outcome = run->error;
     if (outcome.status == SL_BAD_STEP || outcome.status == SL_NO_MEMORY)
@@ -119,11 +103,11 @@ void sl_answer_finish(sl_step_run *run, bool cache_survived)
     run->error.status = SL_OK;
     if (outcome.status != SL_OK)
         answer_with_failure(run, &outcome);
-    sl_counts change = read_cache(run->server);
-    for (int i = 0; i < SL_COUNTER_COUNT; i++)
-        change.of[i] -= run->cache.of[i];
-    if (cache_survived && memcmp(&change, &(sl_counts){0}, sizeof change) != 0)
-        sl_answer_set(run, run->answer, "cache", sl_counts_json(run, &change, SL_HITS, SL_BLOCKS));
+    bool changed = false;
+    for (int i = SL_HITS; i <= SL_BLOCKS; i++)
+        changed |= change->of[i] != 0;
+    if (changed)
+        sl_answer_set(run, run->answer, "cache", sl_counts_json(run, change, SL_HITS, SL_BLOCKS));
     if (sl_step_ok(run))
         run->error = outcome;
 }
@@ -135,35 +119,56 @@ static void run_op(sl_step_run *run, const sl_op *op)
                               ? sl_required_field(run, run->fields, "table")
                               : sl_field(run->fields, "table");
     run->table = table ? sl_as_text(run, table, "table") : NULL;
-    sl_answer_begin(run);
-    if (!sl_step_ok(run))
+    int64_t wall_time = sl_long_field(run, "at", 0);
+    if (wall_time < 0 || wall_time > SL_END_OF_TIME)
+        sl_step_refuse(run, "at is a time in milliseconds since 1970");
+    if (!sl_step_ok(run) ||
+        (sl_field(run->fields, "at") && sl_hold_wall_clock(run->server, wall_time, &run->error) != SL_OK))
         return;
-    if (op->run)
+    sl_counts before = read_cache(run->server);
+    if (op->run) {
         op->run(run);
-    else
+    } else if (op->on_table) {
         op->on_table(run->server, run->table, &run->error);
-    sl_answer_finish(run, strcmp(op->name, "start") != 0);
+    } else {
+        sl_view view;
+        if (sl_view_begin(&view, run->server, strstr(op->fields, "table") ? run->table : NULL, &run->error) ==
+            SL_OK)
+            op->view(run, &view);
+        sl_view_end(&view, SL_OK);
+    }
+    sl_counts change = strcmp(op->name, "start") == 0 ? before : read_cache(run->server);
+    for (int i = 0; i < SL_COUNTER_COUNT; i++)
+        change.of[i] -= before.of[i];
+    sl_answer_finish(run, &change);
 }
 
 sl_status sl_run_step(sl_server *server, const json_t *step, json_t **answer, sl_error *err)
 {
     *answer = NULL;
     sl_session *session;
-    sl_status status = find_session(server, &session, err);
+    sl_status status = sl_session_of(server, &session, err);
     if (status != SL_OK)
         return status;
+    const sl_allocator *memory = sl_server_memory(server);
     sl_step_run run = {.server = server,
+                       .memory = memory,
                        .session = session,
                        .fields = step,
                        .answer = json_object(),
-                       .arena = {.memory = server->memory},
-                       .scratch = {.memory = server->memory}};
+                       .arena = {.memory = memory},
+                       .scratch = {.memory = memory}};
     if (!run.answer)
         return sl_out_of_memory(err);
     pthread_mutex_lock(&session->lock);
+    json_t *recorded = session->recorder ? sl_recorder_begin_step(session->recorder, step) : NULL;
+    run.fields = recorded ? recorded : step;
     const sl_op *op = find_op(&run);
     if (op)
         run_op(&run, op);
+    bool answered = run.error.status != SL_BAD_STEP && run.error.status != SL_NO_MEMORY;
+    if (session->recorder)
+        sl_recorder_end_step(session->recorder, recorded, answered ? run.answer : NULL);
     pthread_mutex_unlock(&session->lock);
     sl_arena_free(&run.arena);
     sl_buffer_free(&run.scratch);
@@ -173,10 +178,10 @@ sl_status sl_run_step(sl_server *server, const json_t *step, json_t **answer, sl
         sl_error_prefix(&run.error, "%s", op->name);
     if (status != SL_OK && err)
         *err = run.error;
-    if (status == SL_BAD_STEP || status == SL_NO_MEMORY)
-        json_decref(run.answer);
-    else
+    if (answered)
         *answer = run.answer;
+    else
+        json_decref(run.answer);
     return status;
 }
 

@@ -3,7 +3,6 @@
 
 #include "src/doors/steps/ops.h"
 #include "src/engine/schema/known_keys.h"
-#include "src/engine/server/call.h"
 
 const char *sl_as_setting(sl_step_run *run, const json_t *value, const char *what)
 {
@@ -74,7 +73,7 @@ static void read_schema(sl_step_run *run, sl_schema *schema, bool altering)
 
 static void create(sl_step_run *run)
 {
-    sl_schema *schema = sl_schema_new_in(run->server->memory, run->table);
+    sl_schema *schema = sl_schema_new_in(run->memory, run->table);
     sl_required_field(run, run->fields, "families");
     read_schema(run, schema, false);
     if (sl_step_ok(run))
@@ -90,9 +89,7 @@ static void alter(sl_step_run *run)
     if (sl_bool_field(run, "replace", false) && sl_field(run->fields, "attributes"))
         schema->attributes.count = 0;
     read_schema(run, schema, true);
-    if (sl_step_ok(run) && sl_request_is_sound(schema) && schema->families.count == 0)
-        sl_error_set(&run->error, SL_INVALID_FAMILY_OPERATION,
-                     "the last family of table %s cannot be deleted", run->table);
+    sl_schema_require_family(schema);
     if (sl_step_ok(run))
         sl_alter_table(run->server, schema, &run->error);
     sl_schema_free(schema);
@@ -157,32 +154,20 @@ static void list_files(sl_step_run *run, const sl_region *region, json_t *list)
     }
 }
 
-static void list_start_row(sl_step_run *run, const sl_region *region, json_t *list)
+static void files(sl_step_run *run, const sl_view *view)
 {
-    sl_answer_append(run, list, sl_bytes_json(run, region->start));
+    json_t *list = json_array();
+    for (size_t i = 0; i < view->table->regions.count; i++)
+        list_files(run, view->table->regions.items[i], list);
+    sl_answer_set(run, run->answer, "files", list);
 }
 
-static void list_by_region(sl_step_run *run, const char *key,
-                           void (*describe)(sl_step_run *, const sl_region *, json_t *))
+static void regions(sl_step_run *run, const sl_view *view)
 {
-    sl_call call;
-    if (sl_call_begin_on(&call, run->server, run->table, SL_ANY_STATE, &run->error) == SL_OK) {
-        json_t *list = json_array();
-        for (size_t i = 0; i < call.table->regions.count; i++)
-            describe(run, call.table->regions.items[i], list);
-        sl_answer_set(run, run->answer, key, list);
-    }
-    sl_call_end(&call, SL_OK);
-}
-
-static void files(sl_step_run *run)
-{
-    list_by_region(run, "files", list_files);
-}
-
-static void regions(sl_step_run *run)
-{
-    list_by_region(run, "regions", list_start_row);
+    json_t *list = json_array();
+    for (size_t i = 0; i < view->table->regions.count; i++)
+        sl_answer_append(run, list, sl_bytes_json(run, view->table->regions.items[i]->start));
+    sl_answer_set(run, run->answer, "regions", list);
 }
 
 const sl_op sl_table_ops[] = {
@@ -198,7 +183,7 @@ const sl_op sl_table_ops[] = {
     {"split", "table row", .run = split},
     {"bulk_load", "table files", .run = bulk_load},
     {"clear_block_cache", "table", .run = clear_block_cache},
-    {"files", "table", .run = files},
-    {"regions", "table", .run = regions},
+    {"files", "table", .view = files},
+    {"regions", "table", .view = regions},
     {0},
 };

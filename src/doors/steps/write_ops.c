@@ -3,7 +3,6 @@
 
 #include "src/doors/steps/mutation_fields.h"
 #include "src/doors/steps/ops.h"
-#include "src/engine/server/call.h"
 
 enum {
     ROWS_PER_LOAD_BATCH = 100,
@@ -56,7 +55,7 @@ static mutations read_mutations(sl_step_run *run)
             !sl_bytes_equal(sl_as_bytes(run, row, "row"), sl_as_bytes(run, common_row, "row")) &&
             sl_step_ok(run))
             sl_error_set(&run->error, SL_WRONG_ROW, "a mutation's row is not the step's");
-        if (!sl_vector_reserve(run->server->memory, &list, 1))
+        if (!sl_vector_reserve(run->memory, &list, 1))
             sl_step_out_of_memory(run);
         if (!sl_step_ok(run))
             break;
@@ -69,7 +68,7 @@ static void free_mutations(const sl_step_run *run, mutations *list)
 {
     for (size_t i = 0; i < list->count; i++)
         sl_mutation_free(list->items[i]);
-    sl_vector_free(run->server->memory, list);
+    sl_vector_free(run->memory, list);
 }
 
 static void batch(sl_step_run *run)
@@ -168,10 +167,10 @@ static generator read_generator(sl_step_run *run, int64_t rows)
 
 static bool is_too_large_a_value(sl_step_run *run, size_t size)
 {
-    sl_call call;
-    bool found = sl_call_begin_on(&call, run->server, run->table, SL_ANY_STATE, NULL) == SL_OK;
-    int64_t limit = found ? call.table->config.max_cell_size : 0;
-    sl_call_end(&call, SL_OK);
+    sl_view view;
+    bool found = sl_view_begin(&view, run->server, run->table, NULL) == SL_OK;
+    int64_t limit = found ? view.table->config.max_cell_size : 0;
+    sl_view_end(&view, SL_OK);
     return limit > 0 && (int64_t)size >= limit;
 }
 
@@ -187,7 +186,7 @@ static void load(sl_step_run *run)
     for (int64_t i = 0; i < rows && sl_step_ok(run); i++) {
         size_t slot = (size_t)(i % ROWS_PER_LOAD_BATCH);
         if (!puts[slot])
-            puts[slot] = sl_mutation_new_in(run->server->memory, (sl_bytes){0});
+            puts[slot] = sl_mutation_new_in(run->memory, (sl_bytes){0});
         generate_row(run, &made, first + i, puts[slot]);
         if (sl_step_ok(run) && (slot + 1 == ROWS_PER_LOAD_BATCH || i + 1 == rows))
             sl_mutate_batch(run->server, run->table, puts, slot + 1, NULL, &run->error);

@@ -2,9 +2,8 @@
 
 #include <stdio.h>
 
+#include "src/engine/cluster/cluster.h"
 #include "src/engine/schema/names.h"
-#include "src/engine/server/server.h"
-#include "src/observe/json_text.h"
 
 enum {
     MESSAGE_SIZE = 1024,
@@ -48,11 +47,6 @@ sl_bytes sl_thrift_attribute(const sl_thrift_call *call, const char *key)
         if (sl_bytes_equal(pairs[i - 2], sl_text(key)))
             return pairs[i - 1];
     return (sl_bytes){0};
-}
-
-json_t *sl_thrift_json(const sl_thrift_call *call, sl_bytes bytes)
-{
-    return sl_escaped_json(call->arena.memory, bytes);
 }
 
 /* Clients decode a message as UTF-8, and one of ours may quote other bytes or be cut within a character. */
@@ -144,12 +138,12 @@ static void run(sl_thrift_call *call, const sl_thrift_method *method, sl_thrift_
 
 void sl_thrift_answer(sl_connection *connection, sl_thrift_header request, sl_thrift_reader *in)
 {
-    sl_thrift_call call = {.site = connection->site,
+    sl_thrift_call call = {.endpoint = connection->endpoint,
                            .host = connection->host,
                            .peer = connection->peer,
                            .scanners = connection->door,
                            .arguments = SL_THRIFT_NO_ARGUMENTS,
-                           .arena = {.memory = connection->site->server->memory},
+                           .arena = {.memory = connection->endpoint->memory},
                            .out = {.buffer = &connection->output, .compact = in->compact}};
     const sl_thrift_method *method = sl_thrift_find_method(request.name);
     if (method) {

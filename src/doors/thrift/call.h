@@ -22,7 +22,7 @@ typedef enum sl_thrift_refusal {
 } sl_thrift_refusal;
 
 struct sl_thrift_call {
-    sl_site *site;
+    sl_endpoint *endpoint;
     const char *host, *peer;
     sl_thrift_scanners *scanners;
     sl_thrift_arguments arguments;
@@ -57,8 +57,5 @@ sl_status sl_thrift_table_name(sl_thrift_call *call, sl_bytes name, const char *
 
 /* `data` is NULL if the call has no such attribute. */
 sl_bytes sl_thrift_attribute(const sl_thrift_call *call, const char *key);
-
-/* Bytes as a step holds them. NULL when memory has run out. */
-json_t *sl_thrift_json(const sl_thrift_call *call, sl_bytes bytes);
 
 #endif

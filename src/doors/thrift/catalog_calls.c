@@ -3,15 +3,14 @@
 
 #include "src/doors/thrift/regions.h"
 #include "src/doors/thrift/results.h"
-#include "src/engine/server/call.h"
 
 static sl_status list_tables(sl_thrift_call *call, bool with_states, sl_error *err)
 {
-    sl_call locked;
-    sl_status status = sl_call_begin(&locked, call->site->server, err);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, err);
     if (status != SL_OK)
-        return sl_call_end(&locked, status);
-    const sl_catalog *catalog = &locked.server->catalog;
+        return sl_view_end(&view, status);
+    const sl_catalog *catalog = view.catalog;
     sl_thrift_writer *out = &call->out;
     sl_thrift_write_field(out, SL_THRIFT_RESULT, with_states ? SL_THRIFT_MAP : SL_THRIFT_LIST);
     if (with_states)
@@ -24,7 +23,7 @@ static sl_status list_tables(sl_thrift_call *call, bool with_states, sl_error *e
         if (with_states)
             sl_thrift_write_number(out, SL_THRIFT_BOOL, table->enabled);
     }
-    return sl_call_end(&locked, SL_OK);
+    return sl_view_end(&view, SL_OK);
 }
 
 sl_status sl_thrift_list_tables(sl_thrift_call *call, sl_error *err)
@@ -46,9 +45,9 @@ static sl_status describe_table(sl_thrift_call *call, describer *describe, sl_er
     sl_status status = sl_thrift_table_name(call, call->arguments.table, &table, err);
     if (status != SL_OK)
         return status;
-    sl_call locked;
-    status = sl_call_begin_on(&locked, call->site->server, table, SL_ANY_STATE, err);
-    return sl_call_end(&locked, status == SL_OK ? describe(call, locked.table, err) : status);
+    sl_view view;
+    status = sl_view_begin(&view, call->endpoint->server, table, err);
+    return sl_view_end(&view, status == SL_OK ? describe(call, view.table, err) : status);
 }
 
 static sl_status write_state(sl_thrift_call *call, const sl_table *table, sl_error *err)
@@ -130,17 +129,17 @@ sl_status sl_thrift_list_regions(sl_thrift_call *call, sl_error *err)
 
 sl_status sl_thrift_locate_region(sl_thrift_call *call, sl_error *err)
 {
-    sl_call locked;
-    sl_status status = sl_call_begin(&locked, call->site->server, err);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, err);
     if (status != SL_OK)
-        return sl_call_end(&locked, status);
-    const sl_region *region = sl_thrift_region_at(&locked.server->catalog, call->arguments.row);
+        return sl_view_end(&view, status);
+    const sl_region *region = sl_thrift_region_at(view.catalog, call->arguments.row);
     if (!region)
-        return sl_call_end(&locked, sl_fail(err, SL_IO, "Cannot find row in hbase:meta, row=%s",
-                                            sl_show(call->arguments.row).text));
+        return sl_view_end(&view, sl_fail(err, SL_IO, "Cannot find row in hbase:meta, row=%s",
+                                          sl_show(call->arguments.row).text));
     sl_thrift_write_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_STRUCT);
     sl_thrift_write_region(call, region);
-    return sl_call_end(&locked, SL_OK);
+    return sl_view_end(&view, SL_OK);
 }
 
 sl_status sl_thrift_server_type(sl_thrift_call *call, sl_error *err)
@@ -151,6 +150,6 @@ sl_status sl_thrift_server_type(sl_thrift_call *call, sl_error *err)
 
 sl_status sl_thrift_cluster_id(sl_thrift_call *call, sl_error *err)
 {
-    sl_thrift_write_bytes_field(&call->out, SL_THRIFT_RESULT, sl_text(call->site->cluster_id));
+    sl_thrift_write_bytes_field(&call->out, SL_THRIFT_RESULT, sl_text(call->endpoint->cluster_id));
     return sl_buffer_status(call->out.buffer, err);
 }

@@ -1,4 +1,6 @@
 /* The Thrift door: which protocol and transport a connection speaks, and where each request ends. */
+#include "src/doors/thrift/door.h"
+
 #include <stdio.h>
 
 #include "src/doors/thrift/call.h"
@@ -77,7 +79,7 @@ static size_t serve(sl_connection *connection, sl_bytes input)
     if (!self->recognised && !recognise(self, input))
         return 0;
     sl_thrift_reader in = {
-        .input = input, .limit = connection->site->max_request_size, .compact = self->compact};
+        .input = input, .limit = connection->endpoint->max_request_size, .compact = self->compact};
     sl_thrift_header request;
     size_t end = find_request(self, &in, &request);
     if (in.starved)
@@ -96,11 +98,12 @@ static size_t serve(sl_connection *connection, sl_bytes input)
     return connection->hang_up ? input.size : end;
 }
 
-static void close_door(sl_site *site, void *door)
+static void close_door(sl_endpoint *endpoint, void *door)
 {
+    (void)endpoint;
     sl_thrift_scanners *scanners = door;
     while (scanners->count > 0)
-        sl_thrift_remove_scanner(scanners, site, &scanners->open[scanners->count - 1]);
+        sl_thrift_remove_scanner(scanners, &scanners->open[scanners->count - 1]);
 }
 
 const sl_protocol sl_thrift_protocol = {

@@ -47,7 +47,7 @@ sl_status sl_thrift_get_cells(sl_thrift_call *call, sl_error *err)
         return status;
     sl_scan *scan = new_selection(call);
     sl_result *result;
-    status = sl_site_get(call->site, table, call->arguments.row, scan, &result, err);
+    status = sl_get(call->endpoint->server, table, call->arguments.row, scan, &result, err);
     sl_thrift_write_cells(call, result);
     sl_result_free(result);
     sl_scan_free(scan);
@@ -65,7 +65,7 @@ static sl_status get_rows(sl_thrift_call *call, const sl_bytes *keys, size_t cou
     sl_thrift_rows rows = sl_thrift_begin_rows(call, false);
     for (size_t i = 0; i < count && status == SL_OK; i++) {
         sl_result *result;
-        status = sl_site_get(call->site, table, keys[i], scan, &result, err);
+        status = sl_get(call->endpoint->server, table, keys[i], scan, &result, err);
         if (count > 1)
             sl_thrift_as_batch(call, status);
         if (status == SL_OK)
@@ -116,7 +116,7 @@ static sl_scan *new_scan(const sl_thrift_call *call)
 static sl_status start_scan(sl_thrift_call *call, const char *table, const sl_scan *scan, sl_scanner **out,
                             sl_error *err)
 {
-    sl_status status = sl_site_scanner_open(call->site, table, scan, out, err);
+    sl_status status = sl_scanner_open(call->endpoint->server, table, scan, out, err);
     /* The gateway sets the batch before the filter, which slips past its client's check that the two go
      * together, and so only the first fetch fails. */
     if (status == SL_INCOMPATIBLE_FILTER)
@@ -141,10 +141,10 @@ static sl_status open_scanner(sl_thrift_call *call, sl_scan *scan, sl_error *err
     if (status != SL_OK)
         return status;
     if (scanner && sl_scanner_set_client(scanner, call->peer, err) != SL_OK) {
-        sl_site_scanner_close(call->site, scanner);
+        sl_scanner_close(scanner);
         return SL_NO_MEMORY;
     }
-    int32_t id = sl_thrift_add_scanner(call->scanners, call->site, scanner, call->arguments.sort_columns);
+    int32_t id = sl_thrift_add_scanner(call->scanners, call->endpoint, scanner, call->arguments.sort_columns);
     sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_I32, id);
     return SL_OK;
 }
@@ -173,7 +173,7 @@ static sl_status invalid_scanner(sl_thrift_call *call, sl_error *err)
 sl_status sl_thrift_scanner_next(sl_thrift_call *call, sl_error *err)
 {
     const sl_thrift_scanner *open =
-        sl_thrift_use_scanner(call->scanners, call->site, call->arguments.scanner);
+        sl_thrift_use_scanner(call->scanners, call->endpoint, call->arguments.scanner);
     if (!open)
         return invalid_scanner(call, err);
     if (call->arguments.count < 0)
@@ -185,21 +185,21 @@ sl_status sl_thrift_scanner_next(sl_thrift_call *call, sl_error *err)
     sl_status status = SL_OK;
     for (int64_t i = 0; i < call->arguments.count && status == SL_OK; i++) {
         const sl_result *result;
-        status = sl_site_scanner_next(call->site, open->scanner, &result, err);
+        status = sl_scanner_next(open->scanner, &result, err);
         if (status == SL_OK)
             status = sl_thrift_add_row(&rows, result, err);
     }
     sl_thrift_end_rows(&rows);
     /* However long this fetch took, the scanner has not been idle. */
-    sl_thrift_renew_scanner(call->scanners, call->site);
+    sl_thrift_renew_scanner(call->scanners, call->endpoint);
     return status == SL_END ? SL_OK : status;
 }
 
 sl_status sl_thrift_close_scanner(sl_thrift_call *call, sl_error *err)
 {
-    sl_thrift_scanner *open = sl_thrift_use_scanner(call->scanners, call->site, call->arguments.scanner);
+    sl_thrift_scanner *open = sl_thrift_use_scanner(call->scanners, call->endpoint, call->arguments.scanner);
     if (!open)
         return invalid_scanner(call, err);
-    sl_thrift_remove_scanner(call->scanners, call->site, open);
+    sl_thrift_remove_scanner(call->scanners, open);
     return SL_OK;
 }

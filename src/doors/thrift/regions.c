@@ -94,6 +94,6 @@ void sl_thrift_write_region(sl_thrift_call *call, const sl_region *region)
     write_name(out, region);
     sl_thrift_write_number_field(out, 5, SL_THRIFT_BYTE, 1); /* its version, which never changes */
     sl_thrift_write_bytes_field(out, 6, sl_text(call->host));
-    sl_thrift_write_number_field(out, 7, SL_THRIFT_I32, call->site->rpc_port);
+    sl_thrift_write_number_field(out, 7, SL_THRIFT_I32, call->endpoint->rpc_port);
     sl_thrift_end_struct(out);
 }

@@ -4,7 +4,7 @@
 #define SRC_DOORS_THRIFT_REGIONS_H
 
 #include "src/doors/thrift/call.h"
-#include "src/engine/server/catalog.h"
+#include "src/engine/cluster/catalog.h"
 
 /* By its full or its encoded name. NULL if there is none. */
 const sl_region *sl_thrift_named_region(const sl_catalog *catalog, sl_bytes name);

@@ -1,30 +1,31 @@
-/* The calls that change tables. Each is a step. */
+/* The calls that change tables. */
+#include <stdio.h>
+
 #include "src/doors/thrift/regions.h"
 #include "src/engine/region/mutation.h"
-#include "src/engine/server/call.h"
 
-static sl_status step_on_table(sl_thrift_call *call, const char *op, sl_error *err)
+static sl_status on_table(sl_thrift_call *call, sl_req_kind kind, sl_error *err)
 {
     const char *table;
     sl_status status = sl_thrift_table_name(call, call->arguments.table, &table, err);
     if (status != SL_OK)
         return status;
-    return sl_site_step(call->site, json_pack("{ss ss}", "op", op, "table", table), NULL, err);
+    return sl_execute(call->endpoint->server, &(sl_req){kind, .table = table}, err);
 }
 
 sl_status sl_thrift_enable_table(sl_thrift_call *call, sl_error *err)
 {
-    return step_on_table(call, "enable", err);
+    return on_table(call, SL_ENABLE_TABLE, err);
 }
 
 sl_status sl_thrift_disable_table(sl_thrift_call *call, sl_error *err)
 {
-    return step_on_table(call, "disable", err);
+    return on_table(call, SL_DISABLE_TABLE, err);
 }
 
 sl_status sl_thrift_drop_table(sl_thrift_call *call, sl_error *err)
 {
-    sl_status status = step_on_table(call, "drop", err);
+    sl_status status = on_table(call, SL_DROP_TABLE, err);
     return status == SL_TABLE_NOT_FOUND ? sl_fail(err, SL_IO, "table does not exist") : status;
 }
 
@@ -43,7 +44,7 @@ static sl_status check_bloom(sl_bytes name, sl_error *err)
                    sl_show(name).text, sl_names_list(&sl_bloom_type_names).text);
 }
 
-static sl_status add_family(sl_thrift_call *call, json_t *families, const sl_thrift_family *family,
+static sl_status add_family(sl_thrift_call *call, sl_schema *schema, const sl_thrift_family *family,
                             sl_error *err)
 {
     sl_status status = check_bloom(or_none(family->bloom), err);
@@ -55,18 +56,26 @@ static sl_status add_family(sl_thrift_call *call, json_t *families, const sl_thr
         return sl_thrift_raise(call, SL_THRIFT_ILLEGAL_ARGUMENT, "column name is empty", err);
     sl_bytes name, ignored;
     sl_split_column(family->name, &name, &ignored);
-    json_t *attributes = json_pack(
-        "{so sI so sb so sb sI}", "NAME", sl_thrift_json(call, name), "VERSIONS",
-        (json_int_t)family->versions, "COMPRESSION", sl_thrift_json(call, or_none(family->compression)),
-        "IN_MEMORY", family->in_memory, "BLOOMFILTER", sl_thrift_json(call, or_none(family->bloom)),
-        "BLOCKCACHE", family->block_cache, "TTL", (json_int_t)(family->ttl > 0 ? family->ttl : INT32_MAX));
-    return json_array_append_new(families, attributes) == 0 ? SL_OK : sl_out_of_memory(err);
+    sl_schema_add_family_bytes(schema, name);
+    if (!sl_request_is_sound(schema))
+        return SL_OK;
+    const char *added = sl_schema_find_family(schema, name)->name;
+    char versions[24], ttl[24];
+    snprintf(versions, sizeof versions, "%d", (int)family->versions);
+    snprintf(ttl, sizeof ttl, "%d", family->ttl > 0 ? (int)family->ttl : INT32_MAX);
+    sl_schema_set(schema, added, "VERSIONS", versions);
+    sl_schema_set(schema, added, "COMPRESSION", sl_show(or_none(family->compression)).text);
+    sl_schema_set(schema, added, "IN_MEMORY", family->in_memory ? "true" : "false");
+    sl_schema_set(schema, added, "BLOOMFILTER", sl_show(or_none(family->bloom)).text);
+    sl_schema_set(schema, added, "BLOCKCACHE", family->block_cache ? "true" : "false");
+    sl_schema_set(schema, added, "TTL", ttl);
+    return SL_OK;
 }
 
 static bool table_exists(sl_server *server, const char *table)
 {
-    sl_call call;
-    return sl_call_end(&call, sl_call_begin_on(&call, server, table, SL_ANY_STATE, NULL)) == SL_OK;
+    sl_view view;
+    return sl_view_end(&view, sl_view_begin(&view, server, table, NULL)) == SL_OK;
 }
 
 sl_status sl_thrift_create_table(sl_thrift_call *call, sl_error *err)
@@ -75,39 +84,33 @@ sl_status sl_thrift_create_table(sl_thrift_call *call, sl_error *err)
     sl_status status = sl_thrift_table_name(call, call->arguments.table, &table, err);
     if (status != SL_OK)
         return status;
-    if (table_exists(call->site->server, table))
+    if (table_exists(call->endpoint->server, table))
         return sl_thrift_raise(call, SL_THRIFT_ALREADY_EXISTS, "table name already in use", err);
 
     call->catches_illegal_argument = true;
     const sl_thrift_family *described = call->arguments.families.items;
-    json_t *families = json_array();
+    sl_schema *schema = sl_schema_new_in(call->arena.memory, table);
     for (size_t i = 0; i < call->arguments.families.count && status == SL_OK; i++)
-        status = add_family(call, families, &described[i], err);
+        status = add_family(call, schema, &described[i], err);
     if (status == SL_OK)
-        status = sl_site_step(call->site,
-                              json_pack("{ss ss sO}", "op", "create", "table", table, "families", families),
-                              NULL, err);
-    json_decref(families);
+        status = sl_create_table(call->endpoint->server, schema, err);
+    sl_schema_free(schema);
     return status;
 }
 
-/* Returns whether the call names a region, in full or by its encoded name. */
-static bool plan_region_compaction(sl_thrift_call *call, json_t **step)
-{
-    sl_call locked;
-    const sl_region *region = sl_call_begin(&locked, call->site->server, NULL) == SL_OK
-                                  ? sl_thrift_named_region(&locked.server->catalog, call->arguments.table)
-                                  : NULL;
-    if (region)
-        *step = json_pack("{ss ss ss so}", "op", "on_region", "action", "compact", "table",
-                          region->table->schema->table, "row", sl_thrift_json(call, region->start));
-    sl_call_end(&locked, SL_OK);
-    return region;
-}
-
+/* The call names a table, or a region in full or by its encoded name. */
 sl_status sl_thrift_compact(sl_thrift_call *call, sl_error *err)
 {
-    json_t *step;
-    return plan_region_compaction(call, &step) ? sl_site_step(call->site, step, NULL, err)
-                                               : step_on_table(call, "compact", err);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, err);
+    const sl_region *region =
+        status == SL_OK ? sl_thrift_named_region(view.catalog, call->arguments.table) : NULL;
+    sl_bytes table = sl_text(region ? region->table->schema->table : ""),
+             start = region ? region->start : table;
+    if (region && !(sl_arena_keep(&call->arena, &table) && sl_arena_keep(&call->arena, &start)))
+        status = sl_out_of_memory(err);
+    if (sl_view_end(&view, status) != SL_OK || !region)
+        return status == SL_OK ? on_table(call, SL_COMPACT, err) : status;
+    return sl_execute(call->endpoint->server,
+                      &(sl_req){SL_COMPACT, (const char *)table.data, .regions = {true, .row = start}}, err);
 }

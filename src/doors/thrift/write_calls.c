@@ -3,7 +3,6 @@
 
 #include "src/doors/thrift/results.h"
 #include "src/engine/region/mutation.h"
-#include "src/engine/server/call.h"
 
 typedef SL_VECTOR(sl_mutation *) mutations;
 
@@ -52,7 +51,7 @@ static sl_status send_one(sl_thrift_call *call, sl_bytes table_name, sl_mutation
     const char *table;
     sl_status status = sl_thrift_table_name(call, table_name, &table, err);
     if (status == SL_OK)
-        status = sl_site_mutate_row(call->site, table, NULL, &mutation, 1, NULL, result, err);
+        status = sl_mutate_row(call->endpoint->server, table, &mutation, 1, result, err);
     sl_mutation_free(mutation);
     return status;
 }
@@ -126,33 +125,29 @@ sl_status sl_thrift_mutate_row(sl_thrift_call *call, sl_error *err)
     if (status == SL_OK)
         status = plan_row(&plan, (sl_thrift_row_batch){call->arguments.row, call->arguments.mutations}, err);
     if (status == SL_OK && plan.deletes.count > 0)
-        status = sl_site_mutate_row(call->site, table, NULL, plan.deletes.items, 1, NULL, NULL, err);
+        status = sl_mutate_row(call->endpoint->server, table, plan.deletes.items, 1, NULL, err);
     if (status == SL_OK && plan.puts.count > 0)
-        status = sl_site_mutate_row(call->site, table, NULL, plan.puts.items, 1, NULL, NULL, err);
+        status = sl_mutate_row(call->endpoint->server, table, plan.puts.items, 1, NULL, err);
     free_plan(&plan);
     return status;
 }
 
 /* Java's client weighs the cells of a list of puts, though not those of a mixed batch. */
-static sl_status check_cell_sizes(sl_server *server, const mutations *puts, sl_error *err)
+static sl_status check_cell_sizes(int64_t limit, const mutations *puts, sl_error *err)
 {
-    sl_call call;
-    sl_status status = sl_call_begin(&call, server, err);
-    int64_t limit = status == SL_OK ? server->config.client.max_cell_size : 0;
-    sl_call_end(&call, status);
     for (size_t i = 0; limit > 0 && i < puts->count; i++)
         for (size_t c = 0; c < puts->items[i]->cells.count; c++)
             if ((int64_t)sl_cell_size(&puts->items[i]->cells.items[c]) > limit)
                 return sl_fail(err, SL_ILLEGAL_ARGUMENT, "KeyValue size too large");
-    return status;
+    return SL_OK;
 }
 
 static sl_status send_batch(sl_thrift_call *call, const char *table, const mutations *list, sl_error *err)
 {
     if (list->count == 0)
         return SL_OK;
-    return sl_thrift_as_batch(call,
-                              sl_site_mutate_batch(call->site, table, list->items, list->count, NULL, err));
+    return sl_thrift_as_batch(
+        call, sl_mutate_batch(call->endpoint->server, table, list->items, list->count, NULL, err));
 }
 
 /* Here the gateway deletes last, whatever the order of the request. */
@@ -169,7 +164,7 @@ sl_status sl_thrift_mutate_rows(sl_thrift_call *call, sl_error *err)
     if (status == SL_OK)
         status = sl_thrift_table_name(call, call->arguments.table, &table, err);
     if (status == SL_OK)
-        status = check_cell_sizes(call->site->server, &plan.puts, err);
+        status = check_cell_sizes(call->endpoint->max_cell_size, &plan.puts, err);
     if (status == SL_OK)
         status = send_batch(call, table, &plan.puts, err);
     if (status == SL_OK)
@@ -209,8 +204,9 @@ sl_status sl_thrift_check_and_put(sl_thrift_call *call, sl_error *err)
     set_ttl(call, put);
     add_cell(put, SL_MUTATION_PUT, arguments->put.column, SL_LATEST, arguments->put.value);
     bool applied = false;
-    status = condition ? sl_site_mutate_row(call->site, table, condition, &put, 1, &applied, NULL, err)
-                       : sl_out_of_memory(err);
+    status = condition
+                 ? sl_check_and_mutate(call->endpoint->server, table, condition, &put, 1, &applied, NULL, err)
+                 : sl_out_of_memory(err);
     sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_BOOL, applied);
     sl_mutation_free(put);
     sl_condition_free(condition);

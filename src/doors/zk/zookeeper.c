@@ -1,8 +1,9 @@
 /* ZooKeeper's protocol, read-only, for the few nodes through which HBase's clients find a server. A frame is
  * a u32 size and a body. The nodes never change, so a watch is accepted and never fires. */
+#include "src/doors/zk/zookeeper.h"
+
 #include "src/doors/rpc/regions.h"
 #include "src/doors/zk/nodes.pb-c.h"
-#include "src/engine/server/call.h"
 #include "store/hfile/message.h"
 #include "store/hfile/wire.h"
 
@@ -128,7 +129,7 @@ static void add_message(sl_buffer *out, const ProtobufCMessage *message)
 static uint32_t add_data(sl_connection *connection, node found)
 {
     SlZk__ClusterId id = SL_ZK__CLUSTER_ID__INIT;
-    id.id = connection->site->cluster_id;
+    id.id = connection->endpoint->cluster_id;
     SlPb__ServerName name = sl_rpc_server_name(connection);
     SlZk__Server server = SL_ZK__SERVER__INIT;
     server.name = &name;
@@ -157,8 +158,8 @@ static void add_stat(sl_connection *connection, node found, uint32_t data_size)
 {
     sl_buffer *out = &connection->output;
     sl_buffer_add(out, (sl_bytes){(const uint8_t[16]){0}, 16});
-    sl_buffer_add_u64(out, (uint64_t)connection->site->start_code);
-    sl_buffer_add_u64(out, (uint64_t)connection->site->start_code);
+    sl_buffer_add_u64(out, (uint64_t)connection->endpoint->start_code);
+    sl_buffer_add_u64(out, (uint64_t)connection->endpoint->start_code);
     sl_buffer_add(out, (sl_bytes){(const uint8_t[20]){0}, 20});
     sl_buffer_add_u32(out, data_size);
     sl_buffer_add_u32(out, count_children(found));
@@ -179,13 +180,13 @@ static void add_node(sl_connection *connection, enum opcode opcode, node found)
 
 static error_code read_node(sl_connection *connection, enum opcode opcode, sl_bytes path)
 {
-    sl_call locked;
+    sl_view view;
     node found = {.kind = ABSENT};
-    if (sl_call_begin(&locked, connection->site->server, NULL) == SL_OK)
-        found = find_node(sl_text(locked.server->config.znode_parent), path);
+    if (sl_view_begin(&view, connection->endpoint->server, NULL, NULL) == SL_OK)
+        found = find_node(sl_text(view.config->znode_parent), path);
     if (found.kind != ABSENT)
         add_node(connection, opcode, found);
-    sl_call_end(&locked, SL_OK);
+    sl_view_end(&view, SL_OK);
     return found.kind == ABSENT ? NO_NODE : NO_ERROR;
 }
 
@@ -289,6 +290,7 @@ static size_t serve(sl_connection *connection, sl_bytes input)
 }
 
 const sl_protocol sl_zookeeper_protocol = {
+    .needs_rpc = true,
     .door_size = sizeof(zk_door),
     .session_size = sizeof(zk_session),
     .serve = serve,

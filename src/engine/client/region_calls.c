@@ -15,14 +15,18 @@ static sl_status locate(sl_region_calls *calls, sl_error *err)
     bool before = read->reversed && (!read->include_start || read->start.size == 0);
     if (location_serves(&calls->location, read->start, before))
         return SL_OK;
-    return sl_server_locate(calls->server, calls->table, read->start, before, &calls->location, err);
+    return sl_execute(calls->server,
+                      &(sl_req){SL_LOCATE, calls->table, .locate = {read->start, before, &calls->location}},
+                      err);
 }
 
 static sl_status send(sl_region_calls *calls, const sl_scan_request *request, sl_scan_reply *reply,
                       sl_error *err)
 {
     calls->counts.of[SL_RPC_CALLS]++;
-    sl_status status = sl_server_scan(calls->server, request, reply, err);
+    reply->counts = (sl_counts){0};
+    sl_status status =
+        sl_execute(calls->server, &(sl_req){SL_SCAN_CALL, calls->table, .scan = {request, reply}}, err);
     sl_counts_add(&calls->counts, &reply->counts);
     return status;
 }
@@ -35,18 +39,18 @@ static sl_status try_once(sl_region_calls *calls, bool again, sl_scan_reply *rep
         return status;
     calls->counts.of[SL_RPC_RETRIES] += again;
     sl_scan_request request = {.scanner_id = calls->scanner_id,
-                               .table = calls->table,
+                               .region_start = sl_buffer_bytes(&calls->location.start),
                                .region_id = calls->location.region_id,
                                .scan = calls->scan,
                                .filter = calls->filter,
                                .read_point = calls->read_point,
-                               .record = calls->record,
+                               .client_scan = calls->number,
                                .client = calls->client,
                                .call_number = opening ? -1 : calls->call_number,
                                .results = calls->scan->caching,
                                .rows = calls->scan->limit,
                                .timeout_ms = !opening && calls->config.next_waits_for_lease
-                                                 ? calls->server->config.lease_ms
+                                                 ? calls->lease_ms
                                                  : calls->config.rpc_timeout_ms,
                                .handles_partials = true,
                                .handles_heartbeats = true,
@@ -86,7 +90,7 @@ void sl_region_calls_close(sl_region_calls *calls)
     if (calls->scanner_id == 0)
         return;
     sl_scan_reply reply;
-    sl_scan_reply_init(&reply, calls->server->memory);
+    sl_scan_reply_init(&reply, sl_server_memory(calls->server));
     send(calls, &(sl_scan_request){.scanner_id = calls->scanner_id, .call_number = -1, .close = true}, &reply,
          NULL);
     sl_scan_reply_destroy(&reply);

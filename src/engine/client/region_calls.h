@@ -2,7 +2,7 @@
 #ifndef SRC_ENGINE_CLIENT_REGION_CALLS_H
 #define SRC_ENGINE_CLIENT_REGION_CALLS_H
 
-#include "src/engine/server/scan_call.h"
+#include "src/engine/cluster/cluster.h"
 
 typedef struct sl_region_calls {
     sl_server *server;
@@ -11,8 +11,9 @@ typedef struct sl_region_calls {
     sl_scan *scan; /* its start row and its limit move as the scan goes on */
     sl_filter_plan *filter;
     sl_counts counts;
-    sl_scan_record *record;
-    char *client; /* NULL for this process */
+    int32_t lease_ms;
+    uint64_t number; /* of the scan, for the listeners */
+    char *client;    /* NULL for this process */
 
     sl_location location; /* of the region last asked; trusted until a call to it fails */
     int64_t read_point;

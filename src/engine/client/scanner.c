@@ -2,12 +2,9 @@
  * after the last result when it loses its scanner. */
 #include "src/engine/client/scanner.h"
 
-#include <stdlib.h>
-
 #include "src/engine/client/assembler.h"
 #include "src/engine/client/region_calls.h"
 #include "src/engine/schema/names.h"
-#include "src/observe/describe.h"
 #include "store/shortcuts/row_runs.h"
 
 struct sl_scanner {
@@ -283,42 +280,10 @@ bool sl_scanner_wants_explaining(const sl_scanner *self)
     return self->calls.scan->explain;
 }
 
-sl_status sl_scanner_add_explanation(const sl_scanner *self, json_t *object, sl_error *err)
+sl_server *sl_scanner_server(const sl_scanner *self, uint64_t *client_scan)
 {
-    if (!self)
-        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the scanner is NULL");
-    sl_status status = sl_server_lock(self->calls.server, err);
-    if (status != SL_OK)
-        return status;
-    const sl_scan_record *record = self->calls.record;
-    if (!record->explanation && !sl_scanner_wants_explaining(self))
-        status = sl_fail(err, SL_ILLEGAL_STATE,
-                         "the scan is not explained: call sl_scan_set_explain() before opening it");
-    else if (!sl_describe_explanation(record, object))
-        status = sl_out_of_memory(err);
-    pthread_mutex_unlock(&self->calls.server->lock);
-    return status;
-}
-
-sl_status sl_scanner_explain(const sl_scanner *self, char **json, char **text, sl_error *err)
-{
-    json_t *object = json_object();
-    sl_status status = object ? sl_scanner_add_explanation(self, object, err) : sl_out_of_memory(err);
-    char *as_text =
-        text && status == SL_OK ? strdup(json_string_value(json_object_get(object, "text"))) : NULL;
-    char *as_json = json && status == SL_OK ? json_dumps(object, JSON_COMPACT) : NULL;
-    json_decref(object);
-    if (status == SL_OK && ((text && !as_text) || (json && !as_json))) {
-        free(as_text);
-        free(as_json);
-        as_text = as_json = NULL;
-        status = sl_out_of_memory(err);
-    }
-    if (text)
-        *text = as_text;
-    if (json)
-        *json = as_json;
-    return status;
+    *client_scan = self->calls.number;
+    return self->calls.server;
 }
 
 /* With the server's lock held, because plans are shared with its leases, and blocks with its cache. */
@@ -334,7 +299,6 @@ static void free_scanner(sl_scanner *self)
     sl_buffer_free(&self->calls.location.end);
     sl_filter_plan_release(self->calls.filter);
     sl_scan_free(self->calls.scan);
-    sl_scan_record_let_go(self->calls.record);
     sl_free(self->memory, self->calls.client);
     sl_free(self->memory, self);
 }
@@ -342,25 +306,25 @@ static void free_scanner(sl_scanner *self)
 void sl_scanner_close(sl_scanner *self)
 {
     sl_scanner_finish(self);
-    sl_server *server = self ? self->calls.server : NULL;
-    if (sl_server_lock(server, NULL) != SL_OK)
+    sl_view view;
+    if (!self || sl_view_begin_even_if_closed(&view, self->calls.server, NULL) != SL_OK)
         return;
+    uint64_t number = self->calls.number;
     free_scanner(self);
-    sl_server_release_and_unlock(server);
+    sl_client_scan_closed(&view, number);
 }
 
-static sl_status set_up(sl_scanner *self, const sl_scan *scan, sl_error *err)
+static sl_status set_up(sl_scanner *self, const sl_view *view, const sl_scan *scan, sl_error *err)
 {
     sl_region_calls *calls = &self->calls;
-    sl_status status = sl_scan_plan_filter(scan, calls->server->filters, &calls->filter, err);
+    sl_status status = sl_scan_plan_filter(scan, view->filters, &calls->filter, err);
     if (status != SL_OK)
         return status;
     if (scan->has_batch && calls->filter && sl_filter_plan_needs_whole_rows(calls->filter))
         return sl_fail(err, SL_INCOMPATIBLE_FILTER,
                        "Cannot set batch on a scan using a filter that returns true for filter.hasFilterRow");
     calls->scan = sl_scan_copy(self->memory, scan);
-    calls->record = sl_scan_record_hold(self->memory);
-    if (!sl_request_is_sound(calls->scan) || !calls->record)
+    if (!sl_request_is_sound(calls->scan))
         return sl_out_of_memory(err);
     if (scan->caching <= 0)
         calls->scan->caching = calls->config.caching;
@@ -370,25 +334,26 @@ static sl_status set_up(sl_scanner *self, const sl_scan *scan, sl_error *err)
     return SL_OK;
 }
 
-static sl_status open_scanner(sl_server *server, const char *table, const sl_scan *scan, sl_scanner **out,
+static sl_status open_scanner(sl_view *view, const char *table, const sl_scan *scan, sl_scanner **out,
                               sl_error *err)
 {
-    const sl_allocator *memory = server->memory;
+    const sl_allocator *memory = sl_server_memory(view->server);
     sl_scanner *self = sl_alloc(memory, sizeof *self + strlen(table) + 1);
     if (!self)
         return sl_out_of_memory(err);
     *self = (sl_scanner){.memory = memory,
-                         .calls = {.server = server,
-                                   .config = server->config.client,
+                         .calls = {.server = view->server,
+                                   .lease_ms = view->config->lease_ms,
+                                   .config = view->config->client,
                                    .table = memcpy(self + 1, table, strlen(table) + 1),
                                    .location = {.start = {.memory = memory}, .end = {.memory = memory}}},
                          .resume_row = {.memory = memory}};
-    sl_status status = set_up(self, scan, err);
+    sl_status status = set_up(self, view, scan, err);
     if (status != SL_OK) {
         free_scanner(self);
         return status;
     }
-    server->references++;
+    self->calls.number = sl_client_scan_opened(view);
     *out = self;
     return SL_OK;
 }
@@ -397,9 +362,9 @@ sl_status sl_scanner_open(sl_server *server, const char *table, const sl_scan *s
                           sl_error *err)
 {
     *out = NULL;
-    sl_call call;
-    sl_status status = sl_call_begin(&call, server, err);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, server, NULL, err);
     if (status == SL_OK)
         status = sl_check_table_name(table, err);
-    return sl_call_end(&call, status == SL_OK ? open_scanner(server, table, scan, out, err) : status);
+    return sl_view_end(&view, status == SL_OK ? open_scanner(&view, table, scan, out, err) : status);
 }

@@ -26,7 +26,7 @@ sl_status sl_edit_prepare(sl_edit *edit, const sl_region *region, sl_store *stor
     sl_status status = sl_store_reserve(store, edit->entries.count + 1, err);
     if (status == SL_OK)
         status = choose_free_name(edit, region, store, err);
-    return status == SL_OK ? sl_directory_prepare(&edit->host->directory, &edit->path, err) : status;
+    return status == SL_OK ? sl_directory_prepare(edit->host->directory, &edit->path, err) : status;
 }
 
 sl_status sl_edit_add(sl_edit *edit, const sl_region *region, sl_store *store, sl_store_file *file,
@@ -36,7 +36,7 @@ sl_status sl_edit_add(sl_edit *edit, const sl_region *region, sl_store *store, s
         return SL_OK;
     edit->entries.items[edit->entries.count++] = (sl_edit_entry){store, file};
     sl_record_file(region, file);
-    return sl_directory_sync_name(&edit->host->directory, &edit->path, err);
+    return sl_directory_sync_name(edit->host->directory, &edit->path, err);
 }
 
 sl_status sl_edit_add_range(sl_edit *edit, const sl_region *region, sl_store *store, const sl_hfile *source,

@@ -73,7 +73,7 @@ sl_status sl_region_flush_families(sl_region *region, sl_family_names families, 
     }
     sl_record_region(region, region->sequence + IDS_FOR_FLUSH);
     sl_manifest_delete_group(region->host->manifest, SL_RECORD_LOG, region->id);
-    if (status == SL_OK && !region->host->directory.temporary)
+    if (status == SL_OK && !region->host->directory->temporary)
         status = log_other_families(region, families, err);
     status = sl_edit_commit(&edit, status, err);
     if (status != SL_OK)

@@ -73,7 +73,7 @@ void sl_region_insert(sl_region *region, sl_prepared_cell cell)
 static sl_status damaged(const sl_region_host *host, const char *what, uint64_t id, sl_error *err)
 {
     return sl_fail(err, SL_IO, "%s/" SL_MANIFEST_NAME ": %s record %" PRIu64 " is damaged",
-                   host->directory.path, what, id);
+                   host->directory->path, what, id);
 }
 
 static sl_status recover_file(void *context, sl_record_key key, sl_bytes value, sl_error *err)

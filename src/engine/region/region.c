@@ -29,7 +29,9 @@ static void encode_name(sl_region *region)
 sl_region *sl_region_new(sl_region_host *host, const sl_table_config *table, uint64_t id, sl_bytes start,
                          sl_bytes end)
 {
-    sl_region *region = sl_alloc(host->stores.memory, sizeof *region + start.size + end.size);
+    sl_region *region = sl_map_reserve(&host->regions, host->stores.memory)
+                            ? sl_alloc(host->stores.memory, sizeof *region + start.size + end.size)
+                            : NULL;
     if (!region)
         return NULL;
     uint8_t *bounds = (uint8_t *)(region + 1);
@@ -41,6 +43,7 @@ sl_region *sl_region_new(sl_region_host *host, const sl_table_config *table, uin
                           .end = {bounds + start.size, end.size},
                           .sequence = SL_NEW_REGION_SEQUENCE};
     encode_name(region);
+    sl_map_add(&host->regions, sl_text(region->encoded_name), region);
     sl_stores stores = {0};
     bool planned = sl_region_plan_stores(region, table, &stores, NULL) == SL_OK;
     sl_region_settle_stores(region, &stores, planned);
@@ -54,6 +57,7 @@ void sl_region_free(sl_region *region)
 {
     if (!region)
         return;
+    sl_map_remove(&region->host->regions, sl_text(region->encoded_name));
     region->host->memstore_size -= region->memstore_size;
     for (size_t i = 0; i < region->stores.count; i++)
         sl_store_free(region->stores.items[i]);
@@ -66,7 +70,7 @@ void sl_region_delete(sl_region *region)
 {
     sl_path path;
     if (region && sl_region_path(region, NULL, 0, &path, NULL) == SL_OK)
-        sl_directory_remove(&region->host->directory, path);
+        sl_directory_remove(region->host->directory, path);
     sl_region_free(region);
 }
 
@@ -120,9 +124,8 @@ sl_status sl_region_path(const sl_region *region, const sl_store *store, uint64_
     char tail[SL_MAX_FAMILY_SIZE + 40] = "";
     if (store)
         snprintf(tail, sizeof tail, "/%s/%032" PRIx64, store->family.name, file);
-    return sl_directory_path(&region->host->directory, out, err, SL_DATA_NAME "/%.*s/%s/%s%s",
-                             (int)space.size, (const char *)space.data, sl_table_qualifier(table),
-                             region->encoded_name, tail);
+    return sl_directory_path(region->host->directory, out, err, SL_DATA_NAME "/%.*s/%s/%s%s", (int)space.size,
+                             (const char *)space.data, sl_table_qualifier(table), region->encoded_name, tail);
 }
 
 void sl_region_go_offline(sl_region *region, bool evict)
@@ -171,7 +174,7 @@ void sl_region_settle_stores(sl_region *region, sl_stores *planned, bool committ
         sl_path path;
         if (committed && sl_region_path(region, store, 0, &path, NULL) == SL_OK) {
             *strrchr(path.text, '/') = '\0';
-            sl_directory_remove(&region->host->directory, path);
+            sl_directory_remove(region->host->directory, path);
         }
         sl_store_free(store);
     }

@@ -7,6 +7,7 @@
 #define SRC_ENGINE_REGION_REGION_H
 
 #include "src/engine/schema/table_config.h"
+#include "store/base/map.h"
 #include "store/files/directory.h"
 #include "store/files/manifest.h"
 #include "store/store.h"
@@ -20,8 +21,9 @@ enum {
 /* What all the regions of one server share. */
 typedef struct sl_region_host {
     sl_store_context stores;
-    sl_directory directory;
+    const sl_directory *directory;
     sl_manifest *manifest;
+    sl_map regions;        /* by encoded name */
     int64_t memstore_size; /* of them all */
 } sl_region_host;
 

@@ -317,7 +317,7 @@ static sl_status publish(staging *self, sl_error *err)
 {
     sl_region *region = self->region;
     sl_manifest *manifest = region->host->manifest;
-    bool logged = !region->host->directory.temporary;
+    bool logged = !region->host->directory->temporary;
     if (logged)
         sl_record_write(region, region->sequence + 1, self->cells.items, self->cells.count);
     sl_status status = logged ? sl_manifest_commit(manifest, SL_OK, err) : sl_manifest_check(manifest, err);

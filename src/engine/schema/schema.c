@@ -98,6 +98,13 @@ void sl_schema_remove_family(sl_schema *schema, const char *family)
     sl_vector_remove(&schema->families, at);
 }
 
+void sl_schema_require_family(sl_schema *schema)
+{
+    if (sl_request_is_sound(schema) && schema->families.count == 0)
+        sl_request_refuse(schema, SL_INVALID_FAMILY_OPERATION,
+                          "the last family of table %s cannot be deleted", schema->table);
+}
+
 void sl_schema_set(sl_schema *schema, const char *family, const char *key, const char *value)
 {
     if (!sl_request_is_sound(schema))

@@ -28,6 +28,9 @@ sl_schema *sl_schema_copy(const sl_allocator *memory, const sl_schema *schema);
 /* For a name that may hold a zero byte, and is then refused. */
 void sl_schema_add_family_bytes(sl_schema *schema, sl_bytes family);
 
+/* Records a mistake if its last family has been removed. */
+void sl_schema_require_family(sl_schema *schema);
+
 /* NULL if there is none. */
 sl_schema_family *sl_schema_find_family(const sl_schema *schema, sl_bytes family);
 

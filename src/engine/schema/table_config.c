@@ -138,7 +138,6 @@ static void read_table(sl_lookup *lookup, sl_table_config *table, const sl_serve
     table->flush_size = table->large_store = SL_UNSET;
     sl_read_known_keys(lookup, SL_OF_TABLE, table);
     table->sanity_checks &= !lookup->forgives;
-    table->may_compact &= server->may_compact;
     if (table->own_coprocessors)
         check_coprocessors(lookup, &table->schema->attributes, server);
 

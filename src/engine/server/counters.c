@@ -1,7 +1,5 @@
 #include "src/engine/server/counters.h"
 
-#include "src/engine/server/call.h"
-
 static const char *const names[SL_COUNTER_COUNT] = {
     [SL_RPC_CALLS] = "RPC_CALLS",
     [SL_RPC_RETRIES] = "RPC_RETRIES",
@@ -62,82 +60,7 @@ sl_counts sl_ledger_read(const sl_ledger *ledger, sl_traffic traffic)
     return sum;
 }
 
-static void count_event(sl_ledger *ledger, sl_cache_event event, sl_traffic traffic)
+void sl_ledger_reset(sl_ledger *ledger)
 {
-    ledger->blocks += event == SL_CACHE_INSERTED ? 1 : -1;
-    ledger->by_traffic[traffic].of[SL_BLOCKS_LOST] += event == SL_CACHE_EVICTED;
-}
-
-static void count_move(sl_server *server, sl_cache_event event, const sl_cached_block *block)
-{
-    count_event(&server->ledger, event, server->traffic);
-    /* A dropped table's blocks stay until they are pushed out. */
-    sl_table *owner = sl_catalog_table_by_id(&server->catalog, block->owner);
-    if (owner)
-        count_event(&owner->ledger, event, server->traffic);
-}
-
-void sl_count_cache_event(void *context, const sl_cache_notice *notice)
-{
-    sl_server *server = context;
-    switch (notice->event) {
-    case SL_CACHE_HIT:
-        return;
-    case SL_CACHE_MISSED:
-        sl_latency_note_miss(server);
-        return;
-    case SL_CACHE_MADE:
-        notice->block->mark = (uint8_t)server->traffic;
-        sl_latency_note_read(server);
-        return;
-    case SL_CACHE_EVICTED:
-        sl_attribute_eviction(server, notice->block, notice->pusher);
-        break;
-    case SL_CACHE_INSERTED:
-    case SL_CACHE_DROPPED:
-        break;
-    }
-    count_move(server, notice->event, notice->block);
-}
-
-static int64_t read_counter(sl_server *server, const char *table, sl_traffic traffic, sl_counter counter)
-{
-    sl_call call;
-    sl_status status = table ? sl_call_begin_on(&call, server, table, SL_ANY_STATE, NULL)
-                             : sl_call_begin(&call, server, NULL);
-    int64_t value = -1;
-    if (status == SL_OK && (unsigned)traffic < SL_TRAFFIC_COUNT && (unsigned)counter < SL_COUNTER_COUNT)
-        value = sl_ledger_read(table ? &call.table->ledger : &server->ledger, traffic).of[counter];
-    sl_call_end(&call, status);
-    return value;
-}
-
-int64_t sl_table_counter(sl_server *server, const char *table, sl_traffic traffic, sl_counter counter)
-{
-    return table ? read_counter(server, table, traffic, counter) : -1;
-}
-
-int64_t sl_server_counter(sl_server *server, sl_traffic traffic, sl_counter counter)
-{
-    return read_counter(server, NULL, traffic, counter);
-}
-
-static void reset(sl_ledger *ledger)
-{
-    for (int i = 0; i < SL_TRAFFIC_COUNT; i++) {
-        sl_counts_add(&ledger->before_reset[i], &ledger->by_traffic[i]);
-        ledger->by_traffic[i] = (sl_counts){0};
-    }
-}
-
-sl_status sl_reset_counters(sl_server *server, const char *table, sl_error *err)
-{
-    sl_call call;
-    sl_status status =
-        table ? sl_call_begin_on(&call, server, table, SL_ANY_STATE, err) : sl_call_begin(&call, server, err);
-    if (status == SL_OK)
-        reset(table ? &call.table->ledger : &server->ledger);
-    for (size_t i = 0; status == SL_OK && !table && i < server->catalog.tables.count; i++)
-        reset(&server->catalog.tables.items[i]->ledger);
-    return sl_call_end(&call, status);
+    *ledger = (sl_ledger){.blocks = ledger->blocks};
 }

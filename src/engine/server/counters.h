@@ -17,12 +17,13 @@ typedef struct sl_counts {
 
 typedef struct sl_ledger {
     sl_counts by_traffic[SL_TRAFFIC_COUNT]; /* the slot for all traffic stays empty */
-    sl_counts before_reset[SL_TRAFFIC_COUNT];
     int64_t blocks;
 } sl_ledger;
 
-static inline void sl_counts_add(sl_counts *to, const sl_counts *more)
+/* Every call comes here, and the compiler adds several counters at once only if it is told this much. */
+static inline void sl_counts_add(sl_counts *restrict to, const sl_counts *restrict more)
 {
+#pragma GCC unroll SL_COUNTER_COUNT
     for (int i = 0; i < SL_COUNTER_COUNT; i++)
         to->of[i] += more->of[i];
 }
@@ -32,16 +33,9 @@ void sl_counts_add_cache(sl_counts *to, sl_cache_stats before, sl_cache_stats af
 
 sl_counts sl_ledger_read(const sl_ledger *ledger, sl_traffic traffic);
 
-/* Since the server started, whatever has been reset. For one kind of traffic. */
-static inline int64_t sl_ledger_lifetime(const sl_ledger *ledger, sl_traffic traffic, sl_counter counter)
-{
-    return ledger->before_reset[traffic].of[counter] + ledger->by_traffic[traffic].of[counter];
-}
+void sl_ledger_reset(sl_ledger *ledger);
 
 /* As steps spell it. */
 const char *sl_traffic_name(sl_traffic traffic);
-
-/* The cache's listener, with the server as its context. */
-void sl_count_cache_event(void *context, const sl_cache_notice *notice);
 
 #endif

@@ -15,7 +15,7 @@ static const char *const names[SL_FAULT_COUNT] = {
 
 const sl_names sl_fault_names = {names, SL_FAULT_COUNT};
 
-static sl_status check_fault(sl_armed_fault fault, sl_error *err)
+sl_status sl_faults_arm(const sl_call *call, sl_armed_fault fault, sl_error *err)
 {
     if ((unsigned)fault.kind >= SL_FAULT_COUNT)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there is no fault %d", (int)fault.kind);
@@ -26,64 +26,33 @@ static sl_status check_fault(sl_armed_fault fault, sl_error *err)
                        SLOWEST_CELL_MS);
     if (fault.kind != SL_FAULT_SLOW_SCAN && fault.ms_per_cell != 0)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "only slow_scan takes ms_per_cell");
-    return SL_OK;
+    return sl_vector_push(call->memory, &call->table->faults, fault) ? SL_OK : sl_out_of_memory(err);
 }
 
-sl_status sl_arm_fault(sl_server *server, const char *table, sl_fault fault, int64_t nth, bool always,
-                       int64_t ms_per_cell, sl_error *err)
+sl_due_faults sl_faults_due(sl_table *table, bool opening)
 {
-    sl_armed_fault armed = {fault, nth, always, ms_per_cell};
-    sl_call call;
-    sl_status status = sl_call_begin_on(&call, server, table, SL_ANY_STATE, err);
-    if (status == SL_OK)
-        status = check_fault(armed, err);
-    if (status == SL_OK && !sl_vector_push(server->memory, &call.table->faults, armed))
-        status = sl_out_of_memory(err);
-    return sl_call_end(&call, status);
-}
-
-sl_status sl_clear_faults(sl_server *server, const char *table, sl_error *err)
-{
-    sl_call call;
-    sl_status status = sl_call_begin_on(&call, server, table, SL_ANY_STATE, err);
-    if (status == SL_OK)
-        call.table->faults.count = 0;
-    return sl_call_end(&call, status);
-}
-
-sl_status sl_expire_scanners(sl_server *server, sl_error *err)
-{
-    sl_call call;
-    sl_status status = sl_call_begin(&call, server, err);
-    if (status == SL_OK)
-        sl_leases_clear(&server->leases);
-    return sl_call_end(&call, status);
-}
-
-sl_strike sl_faults_strike(sl_table *table, bool opening)
-{
-    sl_strike strike = {0};
+    sl_due_faults due = {0};
     for (size_t i = table->faults.count; i-- > 0;) {
         sl_armed_fault *fault = &table->faults.items[i];
         fault->calls_to_go -= fault->calls_to_go > 0;
         if (fault->calls_to_go > 0 || (opening && fault->kind == SL_FAULT_LEASE_LAPSED))
             continue;
-        strike.by[fault->kind] = true;
-        strike.ms_per_cell += fault->ms_per_cell;
+        due.has[fault->kind] = true;
+        due.ms_per_cell += fault->ms_per_cell;
         if (!fault->always)
             sl_vector_remove(&table->faults, i);
     }
-    return strike;
+    return due;
 }
 
-sl_status sl_faults_disturb(const sl_call *call, const sl_strike *strike, sl_region *region, sl_error *err)
+sl_status sl_faults_disturb(const sl_call *call, const sl_due_faults *due, sl_region *region, sl_error *err)
 {
-    if (strike->by[SL_FAULT_SERVER_BUSY])
+    if (due->has[SL_FAULT_SERVER_BUSY])
         return sl_fail(err, SL_CALL_QUEUE_TOO_BIG, "Call queue is full (fault server_busy)");
-    if (!strike->by[SL_FAULT_REGION_MOVED] && !strike->by[SL_FAULT_REGION_SPLIT])
+    if (!due->has[SL_FAULT_REGION_MOVED] && !due->has[SL_FAULT_REGION_SPLIT])
         return SL_OK;
     sl_status status = SL_END;
-    if (strike->by[SL_FAULT_REGION_SPLIT])
+    if (due->has[SL_FAULT_REGION_SPLIT])
         status = sl_split_region_in_two(call, sl_table_locate(call->table, region->start), true, err);
     if (status == SL_END)
         status = sl_move_region(call, region, err);
@@ -91,15 +60,15 @@ sl_status sl_faults_disturb(const sl_call *call, const sl_strike *strike, sl_reg
         return status;
     return sl_fail(err, SL_NOT_SERVING_REGION, "a region of %s is not online (fault %s)",
                    call->table->config.schema->table,
-                   names[strike->by[SL_FAULT_REGION_SPLIT] ? SL_FAULT_REGION_SPLIT : SL_FAULT_REGION_MOVED]);
+                   names[due->has[SL_FAULT_REGION_SPLIT] ? SL_FAULT_REGION_SPLIT : SL_FAULT_REGION_MOVED]);
 }
 
-sl_status sl_faults_check_read(const sl_strike *strike, const sl_region *region, sl_error *err)
+sl_status sl_faults_check_read(const sl_due_faults *due, const sl_region *region, sl_error *err)
 {
-    if (strike->by[SL_FAULT_READ_ERROR])
+    if (due->has[SL_FAULT_READ_ERROR])
         return sl_fail(err, SL_IO, "cannot read a store file of region %s (fault read_error)",
                        region->encoded_name);
-    if (strike->by[SL_FAULT_DAMAGED_BLOCK])
+    if (due->has[SL_FAULT_DAMAGED_BLOCK])
         return sl_fail(err, SL_IO, "a block of region %s fails its checksum (fault damaged_block)",
                        region->encoded_name);
     return SL_OK;

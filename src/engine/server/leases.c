@@ -1,6 +1,18 @@
 #include "src/engine/server/leases.h"
 
-#include "src/observe/explanation.h"
+/* The body may drop the lease. */
+#define FOR_EACH_LEASE(lease, leases)                                                            \
+    for (sl_lease *lease = (sl_lease *)(leases)->open.ends.next, *next_;                         \
+         next_ = (sl_lease *)((sl_link *)lease)->next, (sl_link *)lease != &(leases)->open.ends; \
+         lease = next_)
+
+void sl_leases_init(sl_leases *leases, const sl_server_setup *setup)
+{
+    leases->memory = &setup->env->memory;
+    leases->listeners = setup->listeners;
+    leases->last_id = setup->last_scanner_id;
+    sl_list_init(&leases->open);
+}
 
 static void free_lease(const sl_leases *leases, sl_lease *lease)
 {
@@ -9,43 +21,43 @@ static void free_lease(const sl_leases *leases, sl_lease *lease)
     sl_scan_free(lease->scan);
     sl_buffer_free(&lease->partial_row);
     sl_result_free(lease->rest.cells);
-    sl_scan_record_end_lease(lease->record);
     sl_free(leases->memory, lease);
 }
 
-sl_status sl_leases_grant(sl_leases *leases, sl_region *region, const sl_scan_request *request,
-                          sl_scan_record *record, int64_t now, sl_lease **out, sl_error *err)
+sl_status sl_leases_grant(sl_leases *leases, sl_region *region, sl_region_read read, sl_lease **out,
+                          sl_error *err)
 {
     const sl_allocator *memory = leases->memory;
-    sl_lease *lease = sl_vector_reserve(memory, &leases->open, 1) ? sl_alloc(memory, sizeof *lease) : NULL;
+    sl_lease *lease = sl_map_reserve(&leases->by_id, memory) ? sl_alloc(memory, sizeof *lease) : NULL;
     if (!lease)
         return sl_out_of_memory(err);
     *lease = (sl_lease){.id = ++leases->last_id,
                         .table_id = region->table->id,
                         .region = region,
-                        .scan = sl_scan_copy(memory, request->scan),
-                        .filter = sl_filter_plan_retain(request->filter),
-                        .partial_row = {.memory = memory},
-                        .record = record};
-    record->leases++;
+                        .scan = sl_scan_copy(memory, read.scan),
+                        .filter = sl_filter_plan_retain((sl_filter_plan *)read.filter),
+                        .partial_row = {.memory = memory}};
     sl_status status = sl_request_status(lease->scan, err);
     if (status == SL_OK) {
-        sl_region_read read = {.scan = lease->scan,
-                               .read = &lease->scan->read,
-                               .filter = lease->filter,
-                               .read_point = request->read_point,
-                               .now = now,
-                               .trace = record->explanation ? &record->explanation->trace : NULL};
+        read.scan = lease->scan;
+        read.read = &lease->scan->read;
         status = sl_region_scanner_open(region, read, &lease->scanner, err);
     }
     if (status != SL_OK) {
         free_lease(leases, lease);
         return status;
     }
-    record->scanner_id = lease->id;
-    record->read_point = sl_region_scanner_read_point(lease->scanner);
-    *out = leases->open.items[leases->open.count++] = lease;
+    sl_list_append(&leases->open, &lease->in_leases);
+    sl_map_add(&leases->by_id, sl_id_key(&lease->id), lease);
+    *out = lease;
     return SL_OK;
+}
+
+void sl_leases_renew(sl_leases *leases, sl_lease *lease, int64_t uptime)
+{
+    lease->renewed_at = uptime;
+    if (uptime < leases->oldest_renewal)
+        leases->oldest_renewal = uptime;
 }
 
 sl_bytes sl_lease_row_ahead(const sl_lease *lease)
@@ -55,10 +67,7 @@ sl_bytes sl_lease_row_ahead(const sl_lease *lease)
 
 sl_lease *sl_leases_find(const sl_leases *leases, uint64_t id)
 {
-    for (size_t i = leases->open.count; i-- > 0;)
-        if (leases->open.items[i]->id == id)
-            return leases->open.items[i];
-    return NULL;
+    return sl_map_find(&leases->by_id, sl_id_key(&id));
 }
 
 const sl_closed_lease *sl_leases_find_closed(const sl_leases *leases, uint64_t id)
@@ -67,18 +76,12 @@ const sl_closed_lease *sl_leases_find_closed(const sl_leases *leases, uint64_t i
     return closed->id == id ? closed : NULL;
 }
 
-static void drop_at(sl_leases *leases, size_t at)
-{
-    free_lease(leases, leases->open.items[at]);
-    sl_vector_remove(&leases->open, at);
-}
-
 void sl_leases_drop(sl_leases *leases, sl_lease *lease)
 {
-    size_t at = leases->open.count - 1;
-    while (leases->open.items[at] != lease)
-        at--;
-    drop_at(leases, at);
+    sl_announce(leases->listeners, SL_LEASE_ENDED, .lease = lease);
+    sl_unlink(&lease->in_leases);
+    sl_map_remove(&leases->by_id, sl_id_key(&lease->id));
+    free_lease(leases, lease);
 }
 
 void sl_leases_close(sl_leases *leases, sl_lease *lease)
@@ -89,27 +92,32 @@ void sl_leases_close(sl_leases *leases, sl_lease *lease)
 
 void sl_leases_expire(sl_leases *leases, int64_t renewed_before)
 {
-    for (size_t i = leases->open.count; i-- > 0;)
-        if (leases->open.items[i]->renewed_at < renewed_before)
-            drop_at(leases, i);
+    if (leases->oldest_renewal >= renewed_before)
+        return;
+    leases->oldest_renewal = INT64_MAX;
+    FOR_EACH_LEASE (lease, leases) {
+        if (lease->renewed_at < renewed_before)
+            sl_leases_drop(leases, lease);
+        else
+            sl_leases_renew(leases, lease, lease->renewed_at);
+    }
 }
 
 void sl_leases_age_orphans(sl_leases *leases, int64_t milliseconds, int64_t lapsed_at)
 {
-    for (size_t i = leases->open.count; i-- > 0;) {
-        sl_lease *lease = leases->open.items[i];
-        if (!lease->orphaned)
-            continue;
-        lease->renewed_at -= milliseconds;
-        if (lease->renewed_at <= lapsed_at)
-            drop_at(leases, i);
+    FOR_EACH_LEASE (lease, leases) {
+        if (lease->orphaned)
+            sl_leases_renew(leases, lease, lease->renewed_at - milliseconds);
+        if (lease->orphaned && lease->renewed_at <= lapsed_at)
+            sl_leases_drop(leases, lease);
     }
 }
 
 void sl_leases_leave_region(sl_leases *leases, const sl_region *region)
 {
-    for (size_t i = 0; i < leases->open.count; i++) {
-        sl_lease *lease = leases->open.items[i];
+    FOR_EACH_LEASE (lease, leases) {
+        if (region->read_points.count == 0)
+            return;
         if (lease->region != region)
             continue;
         sl_region_scanner_close(lease->scanner);
@@ -120,6 +128,7 @@ void sl_leases_leave_region(sl_leases *leases, const sl_region *region)
 
 void sl_leases_clear(sl_leases *leases)
 {
-    sl_leases_expire(leases, INT64_MAX);
-    sl_vector_free(leases->memory, &leases->open);
+    FOR_EACH_LEASE (lease, leases)
+        sl_leases_drop(leases, lease);
+    sl_map_free(&leases->by_id, leases->memory);
 }

@@ -2,21 +2,22 @@
 #ifndef SRC_ENGINE_SERVER_LEASES_H
 #define SRC_ENGINE_SERVER_LEASES_H
 
+#include "blockcache/list.h"
 #include "src/engine/region/region_scanner.h"
-#include "src/engine/region/result.h"
-#include "src/observe/history.h"
+#include "src/engine/server/scan_call.h"
 
 enum {
     SL_REMEMBERED_CLOSES = 256,
 };
 
-/* The cells of a result that shaking kept out of a reply. The next reply begins with them. */
+/* The cells of a result that a cut kept out of a reply. The next reply begins with them. */
 typedef struct sl_rest {
     sl_result *cells; /* NULL for none */
     bool partial, last;
 } sl_rest;
 
 typedef struct sl_lease {
+    sl_link in_leases;
     uint64_t id;
     uint64_t table_id;
     sl_region *region; /* with `scanner`, NULL once the region has been closed under it */
@@ -24,11 +25,10 @@ typedef struct sl_lease {
     sl_scan *scan;
     sl_filter_plan *filter;
     int64_t next_call;
-    int64_t renewed_at;    /* by the clock's `passed` */
+    int64_t renewed_at;    /* by the clock's `uptime` */
     bool orphaned;         /* its client never learnt its id, or has fallen out of step with it */
     sl_buffer partial_row; /* the row that the last reply ended in the middle of, or empty */
-    sl_scan_record *record;
-    sl_shaken_lease shaken;
+    bool cells_are_read;   /* by a listener, so a reply must hold them all */
     sl_rest rest;
 } sl_lease;
 
@@ -39,14 +39,21 @@ typedef struct sl_closed_lease {
 
 typedef struct sl_leases {
     const sl_allocator *memory;
-    SL_VECTOR(sl_lease *) open;
+    const sl_listeners *listeners;
+    sl_list open;
+    sl_map by_id;
+    int64_t oldest_renewal; /* or earlier */
     uint64_t last_id;
     sl_closed_lease closed[SL_REMEMBERED_CLOSES]; /* by id modulo their number */
 } sl_leases;
 
-/* Opens a scanner. The lease copies the request's scan, and takes a reference to its filter. */
-sl_status sl_leases_grant(sl_leases *leases, sl_region *region, const struct sl_scan_request *request,
-                          sl_scan_record *record, int64_t now, sl_lease **out, sl_error *err);
+void sl_leases_init(sl_leases *leases, const sl_server_setup *setup);
+
+/* Opens a scanner. The lease copies the read's scan, and takes a reference to its filter. */
+sl_status sl_leases_grant(sl_leases *leases, sl_region *region, sl_region_read read, sl_lease **out,
+                          sl_error *err);
+
+void sl_leases_renew(sl_leases *leases, sl_lease *lease, int64_t uptime);
 
 /* The row that its next reply would be read from; empty if none is left in its range. */
 sl_bytes sl_lease_row_ahead(const sl_lease *lease);

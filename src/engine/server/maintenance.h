@@ -1,12 +1,13 @@
-/* What happens to the regions of an enabled table: flushes, compactions, moves and splits. */
+/* What a region server does to its regions: it closes, moves and splits them, and flushes them when they are
+ * full. */
 #ifndef SRC_ENGINE_SERVER_MAINTENANCE_H
 #define SRC_ENGINE_SERVER_MAINTENANCE_H
 
 #include "src/engine/region/files.h"
-#include "src/engine/server/call.h"
+#include "src/engine/server/region_server.h"
 
 /* For a region that has been flushed. Its scanners learn of it at their next call. */
-void sl_close_region(sl_server *server, sl_region *region, bool evict);
+void sl_close_region(sl_region_server *server, sl_region *region, bool evict);
 
 /* Closes and opens it, as a move to another server would. */
 sl_status sl_move_region(const sl_call *call, sl_region *region, sl_error *err);
@@ -15,21 +16,8 @@ sl_status sl_move_region(const sl_call *call, sl_region *region, sl_error *err);
  * `insist` and the region has any row to split at. */
 sl_status sl_split_region_in_two(const sl_call *call, size_t index, bool insist, sl_error *err);
 
-typedef enum sl_chore {
-    SL_CHORE_FLUSH,
-    SL_CHORE_COMPACT,
-    SL_CHORE_MAJOR_COMPACT,
-} sl_chore;
-
-/* Does it in one region of the call's table, or with NULL in each. */
-sl_status sl_do_chore(const sl_call *call, sl_region *region, sl_chore chore, sl_family_names families,
-                      sl_error *err);
-
-/* Fails if the call's table forbids splits. */
-sl_status sl_check_may_split(const sl_call *call, sl_error *err);
-
-/* Removes its blocks from the cache, and returns how many there were. */
-size_t sl_evict_region(const sl_region *region);
+/* Flushes one, and splits it at this row. */
+sl_status sl_split_region_at(const sl_call *call, size_t index, sl_bytes row, sl_error *err);
 
 /* Splits one at this row. Its unflushed cells stay so, and without a log: on a directory that lasts, flush it
  * first. */

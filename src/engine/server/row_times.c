@@ -56,7 +56,7 @@ static bool reserve(sl_row_times *times, const sl_region_host *host, size_t rows
     for (const row_time *row = old.slots; old.slots && row < old.slots + old.capacity; row++) {
         if (still_counts(row, now))
             note(times, *row);
-        else if (row->timestamp > row->written_at && !host->directory.temporary)
+        else if (row->timestamp > row->written_at && !host->directory->temporary)
             sl_manifest_delete(host->manifest, key_of(row));
     }
     sl_free(host->stores.memory, old.slots);
@@ -97,7 +97,7 @@ sl_status sl_row_times_choose(sl_row_times *times, const sl_region *region, bool
             continue;
         row_time row = {hash_of(region, write->mutations[i]), now, times->chosen.items[i]};
         note(times, row);
-        uint8_t *record = row.timestamp > now && !host->directory.temporary
+        uint8_t *record = row.timestamp > now && !host->directory->temporary
                               ? sl_manifest_put_in_place(host->manifest, key_of(&row), 2 * 8)
                               : NULL;
         if (record) {

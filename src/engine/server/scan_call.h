@@ -4,23 +4,23 @@
 #define SRC_ENGINE_SERVER_SCAN_CALL_H
 
 #include "src/engine/region/result.h"
-#include "src/engine/server/call.h"
+#include "src/engine/server/region_server.h"
 #include "store/hfile/block.h"
 
 typedef struct sl_scan_request {
-    uint64_t scanner_id; /* 0 to open one, with the next five */
-    const char *table;
-    uint64_t region_id;
+    uint64_t scanner_id; /* 0 to open one on the call's table, with the next five */
+    sl_bytes region_start;
+    uint64_t region_id; /* 0 for whichever region starts there */
     const sl_scan *scan;
-    sl_filter_plan *filter;
-    int64_t read_point; /* from the first reply, when a scan is resumed; otherwise 0 */
+    sl_filter_plan *filter; /* NULL to have the scan's filter planned */
+    int64_t read_point;     /* from the first reply, when a scan is resumed; otherwise 0 */
 
-    sl_scan_record *record; /* only from the built-in client, which holds one */
-    const char *client;     /* who asks, for the list of scanners; NULL for this process */
-    int64_t call_number;    /* counted from 0 after opening; negative not to have it checked */
-    int32_t results;        /* at most */
-    int32_t rows;           /* the scan ends after so many complete rows; 0 or less for no limit */
-    int64_t timeout_ms;     /* 0 for none */
+    uint64_t client_scan; /* the built-in client numbers its scans; 0 from any other */
+    const char *client;   /* who asks, for the list of scanners; NULL for this process */
+    int64_t call_number;  /* counted from 0 after opening; negative not to have it checked */
+    int32_t results;      /* at most */
+    int32_t rows;         /* the scan ends after so many complete rows; 0 or less for no limit */
+    int64_t timeout_ms;   /* 0 for none */
     bool handles_partials, handles_heartbeats;
     bool renew, close;
     /* The caller can read a whole row from its block, so any result that follows another whole row may stay
@@ -47,18 +47,6 @@ void sl_scan_reply_init(sl_scan_reply *reply, const sl_allocator *memory);
 void sl_scan_reply_destroy(sl_scan_reply *reply);
 
 /* Only the cache's counters in the reply mean anything after a failure. */
-sl_status sl_server_scan(sl_server *server, const sl_scan_request *request, sl_scan_reply *reply,
-                         sl_error *err);
-
-/* A region as a client remembers it. The buffers are the caller's. */
-typedef struct sl_location {
-    uint64_t region_id;
-    sl_buffer start, end;
-} sl_location;
-
-/* The region that holds the row; or with `before` the rows just below it, where an empty row is the highest.
- */
-sl_status sl_server_locate(sl_server *server, const char *table, sl_bytes row, bool before,
-                           sl_location *location, sl_error *err);
+sl_status sl_call_scan(sl_call *call, const sl_scan_request *request, sl_scan_reply *reply, sl_error *err);
 
 #endif

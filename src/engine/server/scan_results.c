@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-#include "src/engine/server/scan_cuts.h"
-#include "src/observe/explanation.h"
+#include "src/engine/server/state.h"
 
 enum {
     FIRST_LIGHTENING_BYTES = 256 * 1024,
@@ -115,7 +114,7 @@ static bool borrow(reading *self, sl_block *block)
     sl_scan_reply *reply = self->reply;
     if (reply->borrowed.count > 0 && reply->borrowed.items[reply->borrowed.count - 1] == block)
         return true;
-    if (!self->request->borrows_blocks || self->lease->record->explanation ||
+    if (!self->request->borrows_blocks || self->lease->cells_are_read ||
         self->borrowed_block_bytes > 2 * self->budget.taken.bytes)
         return false;
     reply->borrowed.items[reply->borrowed.count++] = block;
@@ -200,13 +199,13 @@ static SL_ALWAYS_INLINE sl_status add_result(reading *self, size_t first, sl_err
     return status != SL_OK || self->budget.mid_row || count_row(self) ? status : SL_END;
 }
 
-/* Inlined, so that a call that is not shaken pays nothing for the cutter. */
+/* Inlined, so that a call that is not cut pays nothing for the cutter. */
 static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, reading *self, sl_cutter *cutter, sl_error *err)
 {
     sl_scan_reply *reply = self->reply;
     sl_scanner_context *budget = &self->budget;
     for (;;) {
-        if (!sl_vector_reserve(call->server->memory, &reply->results, 1))
+        if (!sl_vector_reserve(call->memory, &reply->results, 1))
             return sl_out_of_memory(err);
         size_t first = reply->cells.count;
         budget->taken.batch = 0;
@@ -238,7 +237,7 @@ static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, reading *self, sl_
     }
 }
 
-static sl_status read_shaken(sl_call *call, reading *self, sl_error *err)
+static sl_status read_with_cut(sl_call *call, reading *self, sl_error *err)
 {
     sl_cut *cut = self->cut;
     sl_scan_reply *reply = self->reply;
@@ -255,7 +254,7 @@ static sl_status read_shaken(sl_call *call, reading *self, sl_error *err)
     }
     if (cut->only_cut)
         self->budget.size_scope = self->budget.time_scope = SL_BETWEEN_ROWS;
-    sl_cutter cutter = {.memory = call->server->memory, .lease = lease, .cut = cut};
+    sl_cutter cutter = {.memory = call->memory, .lease = lease, .cut = cut};
     sl_status status = read_results(call, self, &cutter, err);
     sl_result_free(cutter.spent);
     cut->made |= cut->kind == SL_CUT_AT_ONCE && reply->heartbeat;
@@ -285,16 +284,16 @@ sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease 
                     .lease = lease,
                     .cut = cut,
                     .reply = reply,
-                    .budget = budget_for(&call->server->config, request, lease->scan)};
+                    .budget = budget_for(call->setup->config, request, lease->scan)};
     self.budget.ms_per_cell = ms_per_cell;
     self.budget.release_at = lease->region->host->stores.shortcuts ? FIRST_LIGHTENING_BYTES : 0;
     self.budget.last_row = lease->scan->need_cursor ? &reply->cursor_row : NULL;
     sl_status status = SL_OK;
     if (request->results > 0)
-        status = cut->kind != SL_NO_CUT || lease->rest.cells ? read_shaken(call, &self, err)
+        status = cut->kind != SL_NO_CUT || lease->rest.cells ? read_with_cut(call, &self, err)
                                                              : read_results(call, &self, NULL, err);
     sl_call_count_budget(call, &self.budget);
-    sl_clock_spend(&call->server->clock, self.budget.elapsed_ms);
+    call->spent_ms = self.budget.elapsed_ms;
     if (status == SL_OK && request->timeout_ms > 0 && self.budget.elapsed_ms > request->timeout_ms)
         return sl_fail(err, SL_CALL_TIMEOUT,
                        "the call took %" PRId64 " ms, and its time-out is %" PRId64 " ms",
@@ -309,9 +308,11 @@ sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease 
     bool at_limit = !reply->more_results;
     if (sl_region_scanner_filter_is_done(lease->scanner) && !last && !lease->rest.cells)
         reply->more_results = false;
-    if (lease->record->explanation)
-        sl_explanation_note_reply(lease->record->explanation, request, lease, reply,
-                                  (sl_reply_ending){&self.budget, at_limit, cut->made});
+    status =
+        sl_announce(call->setup->listeners, SL_REPLY_READ, .call = call, .scan = request, .lease = lease,
+                    .reply = reply, .cut = cut, .budget = &self.budget, .at_limit = at_limit, .err = err);
+    if (status != SL_OK)
+        return status;
     call->counts.of[SL_RESULTS] += (int64_t)reply->results.count;
     call->counts.of[SL_BYTES_IN_RESULTS] += (int64_t)reply->cell_block.size + self.borrowed_cell_bytes;
     call->counts.of[SL_HEARTBEATS] += reply->heartbeat;

@@ -3,6 +3,7 @@
 
 #include "src/engine/region/result.h"
 #include "src/engine/server/maintenance.h"
+#include "src/engine/server/state.h"
 
 /* What the Java client refuses before it sends. It does not weigh the cells of a batch. */
 static sl_status check_as_client(const sl_mutation *mutation, int64_t max_cell_size, sl_error *err)
@@ -22,12 +23,12 @@ static sl_status check_as_client(const sl_mutation *mutation, int64_t max_cell_s
 static sl_status apply(sl_call *call, sl_region *region, const sl_mutation *const *mutations, size_t count,
                        int64_t checked_time, sl_result **result, sl_error *err)
 {
-    sl_server *server = call->server;
+    sl_region_server *server = call->server;
     sl_write write = {.mutations = mutations, .count = count, .now = call->now, .checked_time = checked_time};
     sl_status status =
         server->host.stores.interrupted ? sl_interrupted(err) : sl_relieve_memstores(call, region, err);
     if (status == SL_OK)
-        status = sl_row_times_choose(&server->row_times, region, !server->clock.running, &write, err);
+        status = sl_row_times_choose(&server->row_times, region, call->clock_is_frozen, &write, err);
     if (status == SL_OK)
         status = sl_as_read_failure(sl_region_write(region, write, result, err), err);
     if (status != SL_OK)
@@ -48,7 +49,7 @@ static sl_status check_condition(const sl_call *call, sl_region *region, const s
     sl_scan probe = *condition->probe;
     probe.sets_load_on_demand = true;
     probe.load_on_demand = false;
-    sl_status status = sl_scan_plan_filter(condition->probe, call->server->filters, &filter, err);
+    sl_status status = sl_scan_plan_filter(condition->probe, call->setup->filters, &filter, err);
     if (status == SL_OK)
         status =
             sl_as_read_failure(sl_region_get(region, first->row, &probe, filter, call->now, &row, err), err);
@@ -62,21 +63,13 @@ static sl_status check_condition(const sl_call *call, sl_region *region, const s
     return status;
 }
 
-typedef struct row_write {
-    const sl_condition *condition; /* may be NULL */
-    const sl_mutation *const *mutations;
-    size_t count;
-    bool applied;
-    sl_result **result;
-} row_write;
-
-static sl_status check_row_write(const sl_server *server, const row_write *write, sl_error *err)
+static sl_status check_row_write(const sl_call *call, const sl_write_request *write, sl_error *err)
 {
     if (write->count == 0)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there are no mutations");
     for (size_t i = 0; i < write->count; i++) {
         const sl_mutation *mutation = write->mutations[i];
-        sl_status status = check_as_client(mutation, server->config.client.max_cell_size, err);
+        sl_status status = check_as_client(mutation, call->setup->config->client.max_cell_size, err);
         if (status != SL_OK)
             return status;
         if (!sl_bytes_equal(mutation->row, write->mutations[0]->row))
@@ -86,13 +79,13 @@ static sl_status check_row_write(const sl_server *server, const row_write *write
     return SL_OK;
 }
 
-static sl_status write_row(sl_call *call, row_write *write, sl_error *err)
+static sl_status write_row(sl_call *call, sl_write_request *write, sl_error *err)
 {
     sl_bytes row = write->mutations[0]->row;
-    sl_region *region = call->table->regions.items[sl_table_locate(call->table, row)];
+    sl_region *region = sl_table_region(call->table, row);
     call->counts.of[SL_RPC_CALLS]++;
     sl_status status =
-        write->count > 1 ? sl_check_batch_size(call->server->config.most_actions, write->count, err) : SL_OK;
+        write->count > 1 ? sl_check_batch_size(call->setup->config->most_actions, write->count, err) : SL_OK;
     for (size_t i = 0; i < write->count && status == SL_OK; i++)
         status = sl_region_check_sizes(region, write->mutations[i], err);
     bool holds = true;
@@ -101,72 +94,27 @@ static sl_status write_row(sl_call *call, row_write *write, sl_error *err)
         status =
             check_condition(call, region, write->mutations[0], write->condition, &holds, &checked_time, err);
     if (status == SL_OK && !holds)
-        return write->result && !(*write->result = sl_result_copy_of(call->server->memory, NULL, 0))
-                   ? sl_out_of_memory(err)
-                   : SL_OK;
-    for (size_t i = 0; i < write->count && status == SL_OK; i++)
+        return SL_OK;
+    bool computes = false;
+    for (size_t i = 0; i < write->count && status == SL_OK; i++) {
         status = sl_region_check_cells(region, write->mutations[i], call->now, err);
+        computes |= sl_mutation_is_delta(write->mutations[i]);
+    }
     if (status == SL_OK)
-        status = apply(call, region, write->mutations, write->count, checked_time, write->result, err);
+        status = apply(call, region, (const sl_mutation *const *)write->mutations, write->count, checked_time,
+                       computes ? &write->result : NULL, err);
     write->applied = status == SL_OK;
     return status;
 }
 
-static sl_status call_write_row(sl_server *server, const char *table, row_write *write, sl_error *err)
+sl_status sl_call_mutate_row(sl_call *call, sl_write_request *write, sl_error *err)
 {
-    if (write->result)
-        *write->result = NULL;
-    sl_call call;
-    sl_status status = sl_call_begin(&call, server, err);
+    sl_status status = write->condition ? sl_request_status(write->condition->probe, err) : SL_OK;
     if (status == SL_OK)
-        status = check_row_write(server, write, err);
+        status = check_row_write(call, write, err);
     if (status == SL_OK)
-        status = sl_call_find_table(&call, table, SL_ENABLED, err);
-    return sl_call_end(&call, status == SL_OK ? write_row(&call, write, err) : status);
-}
-
-sl_status sl_mutate(sl_server *server, const char *table, const sl_mutation *mutation, sl_result **result,
-                    sl_error *err)
-{
-    return call_write_row(server, table, &(row_write){.mutations = &mutation, .count = 1, .result = result},
-                          err);
-}
-
-sl_status sl_mutate_row(sl_server *server, const char *table, sl_mutation *const *mutations, size_t count,
-                        sl_result **result, sl_error *err)
-{
-    row_write write = {.mutations = (const sl_mutation *const *)mutations, .count = count, .result = result};
-    return call_write_row(server, table, &write, err);
-}
-
-sl_status sl_check_and_mutate(sl_server *server, const char *table, const sl_condition *condition,
-                              sl_mutation *const *mutations, size_t count, bool *applied, sl_result **result,
-                              sl_error *err)
-{
-    row_write write = {.condition = condition,
-                       .mutations = (const sl_mutation *const *)mutations,
-                       .count = count,
-                       .result = result};
-    if (result)
-        *result = NULL;
-    sl_status status = sl_request_status(condition ? condition->probe : NULL, err);
-    if (status == SL_OK)
-        status = call_write_row(server, table, &write, err);
-    if (applied)
-        *applied = write.applied;
-    return status;
-}
-
-sl_status sl_put(sl_server *server, const char *table, const char *row, const char *column, const char *value,
-                 sl_error *err)
-{
-    sl_bytes family, qualifier;
-    sl_split_column(sl_text(column), &family, &qualifier);
-    sl_mutation *put = sl_mutation_new(sl_text(row));
-    sl_mutation_add(put, SL_MUTATION_PUT, SL_PUT, family, qualifier, SL_LATEST, sl_text(value));
-    sl_status status = sl_mutate(server, table, put, NULL, err);
-    sl_mutation_free(put);
-    return status;
+        status = sl_call_check_table(call, SL_ENABLED, err);
+    return status == SL_OK ? write_row(call, write, err) : status;
 }
 
 typedef struct batch_item {
@@ -251,27 +199,27 @@ static void write_batch(batch *self, batch_item *items, size_t count)
     }
 }
 
-sl_status sl_mutate_batch(sl_server *server, const char *table, sl_mutation *const *mutations, size_t count,
-                          sl_status *statuses, sl_error *err)
+sl_status sl_call_batch(sl_call *call, const sl_write_request *write, sl_error *err)
 {
-    sl_call call;
-    sl_status status = sl_call_begin(&call, server, err);
+    sl_mutation *const *mutations = write->mutations;
+    sl_status *statuses = write->statuses, status = SL_OK;
+    size_t count = write->count;
     for (size_t i = 0; i < count && status == SL_OK; i++)
         status = check_as_client(mutations[i], 0, err);
     if (status == SL_OK)
-        status = sl_call_find_table(&call, table, SL_ENABLED, err);
+        status = sl_call_check_table(call, SL_ENABLED, err);
     if (status == SL_OK)
-        status = sl_check_batch_size(server->config.most_actions, count, err);
+        status = sl_check_batch_size(call->setup->config->most_actions, count, err);
     batch_item *items =
-        status == SL_OK ? sl_alloc_zeroed(server->memory, count, sizeof *items + sizeof(void *)) : NULL;
+        status == SL_OK ? sl_alloc_zeroed(call->memory, count, sizeof *items + sizeof(void *)) : NULL;
     if (status == SL_OK && !items)
         status = sl_out_of_memory(err);
     for (size_t i = 0; statuses && i < count; i++)
         statuses[i] = status;
     if (status != SL_OK)
-        return sl_call_end(&call, status);
+        return status;
 
-    batch self = {&call, mutations, (const sl_mutation **)(items + count), count, err};
+    batch self = {call, mutations, (const sl_mutation **)(items + count), count, err};
     write_batch(&self, items, count);
     for (size_t i = 0; i < count; i++) {
         if (statuses)
@@ -279,6 +227,6 @@ sl_status sl_mutate_batch(sl_server *server, const char *table, sl_mutation *con
         if (items[i].index == self.first_failure)
             status = items[i].status;
     }
-    sl_free(server->memory, items);
-    return sl_call_end(&call, status);
+    sl_free(call->memory, items);
+    return status;
 }

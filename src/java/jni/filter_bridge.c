@@ -1,6 +1,6 @@
 #include "src/java/jni/filter_bridge.h"
 
-#include "src/engine/server/call.h"
+#include "src/engine/cluster/cluster.h"
 
 JNIEXPORT jlong JNICALL Java_scanlab_JavaFilters_open(JNIEnv *env, jobject filters, jlong server);
 JNIEXPORT void JNICALL Java_scanlab_JavaFilters_free(JNIEnv *env, jclass class, jlong bridge);
@@ -160,11 +160,11 @@ static void bridge_free(sl_java_bridge *bridge, JNIEnv *env)
 
 static sl_status install(sl_java_bridge *bridge, sl_server *server, sl_error *err)
 {
-    sl_call call;
-    sl_status status = sl_call_begin(&call, server, err);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, server, NULL, err);
     if (status == SL_OK)
         sl_filter_registry_set_loader(server->filters, &bridge->loader);
-    return sl_call_end(&call, status);
+    return sl_view_end(&view, status);
 }
 
 /* Leaves an exception pending: one that is, or else this. */

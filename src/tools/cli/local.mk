@@ -4,7 +4,7 @@ scanlab_LDADD = libcore.la
 scanlab_SOURCES = \
 	src/tools/cli/commands.h \
 	src/tools/cli/hfile_command.c \
-	src/tools/cli/main.c \
+	src/tools/main.c \
 	src/tools/cli/options.c src/tools/cli/options.h \
 	src/tools/cli/replay_command.c \
 	src/tools/cli/serve_command.c

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "src/engine/server/server.h"
+#include "src/observe/observers.h"
 
 enum {
     SL_EXIT_OK,

@@ -1,11 +1,12 @@
+#include <errno.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "src/doors/net/doors.h"
-#include "src/doors/net/recorder.h"
+#include "src/doors/net/network.h"
+#include "src/doors/steps/recorder.h"
 #include "src/tools/cli/commands.h"
 #include "src/tools/cli/options.h"
 
@@ -75,16 +76,18 @@ static void announce(const serve_options *options)
 }
 
 /* The ports come first, so that one which is in use costs nobody an earlier recording. */
-static sl_status open_doors(sl_server *server, serve_options *options, sl_site **site, sl_error *err)
+static sl_status open_doors(sl_server *server, serve_options *options, FILE **recording, sl_error *err)
 {
-    sl_status status = sl_doors_hold(server, site, err);
+    sl_status status = sl_network_hold(server, true, err);
     for (int door = 0; door < DOOR_COUNT && status == SL_OK; door++)
         if (options->ports[door] != CLOSED)
             status = sl_listen(server, (sl_door)door, options->address, options->ports[door],
                                &options->ports[door], err);
     if (status == SL_OK && options->recording)
-        status = sl_recording_start(*site, options->recording, err);
-    return status == SL_OK ? sl_doors_release(server, err) : status;
+        status = (*recording = fopen(options->recording, "we"))
+                     ? sl_recording_start(server, *recording, options->recording, err)
+                     : sl_fail_system(err, errno, "cannot create", options->recording);
+    return status == SL_OK ? sl_network_hold(server, false, err) : status;
 }
 
 static void give_up(int unused)
@@ -96,9 +99,9 @@ static void give_up(int unused)
 static int serve(sl_server *server, serve_options *options, const sigset_t *stops)
 {
     sl_error err;
-    sl_site *site = NULL;
+    FILE *recording = NULL;
     int exit_status =
-        open_doors(server, options, &site, &err) == SL_OK ? SL_EXIT_OK : sl_cli_fail("%s", err.message);
+        open_doors(server, options, &recording, &err) == SL_OK ? SL_EXIT_OK : sl_cli_fail("%s", err.message);
     if (exit_status == SL_EXIT_OK) {
         announce(options);
         sigwait(stops, &(int){0});
@@ -107,10 +110,12 @@ static int serve(sl_server *server, serve_options *options, const sigset_t *stop
         signal(SIGALRM, give_up);
         alarm(PATIENCE_SECONDS);
     }
-    sl_doors_shut(server);
+    sl_network_shut(server);
     alarm(0);
-    if (site && site->recorder && sl_recording_end(site, &err) != SL_OK)
-        return sl_cli_fail("%s", err.message);
+    if (recording && sl_recording_end(server, &err) != SL_OK)
+        exit_status = sl_cli_fail("%s", err.message);
+    if (recording)
+        fclose(recording);
     return exit_status;
 }
 

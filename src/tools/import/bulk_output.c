@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "src/engine/server/call.h"
+#include "src/observe/observers.h"
 
 sl_status sl_bulk_output_stage(const sl_server *target, const sl_schema *schema, sl_server **out,
                                sl_error *err)
@@ -15,7 +15,8 @@ sl_status sl_bulk_output_stage(const sl_server *target, const sl_schema *schema,
     sl_schema_set(keeping_all, NULL, "hbase.table.sanity.checks", "false");
     for (size_t i = 0; i < schema->families.count; i++)
         sl_schema_set(keeping_all, schema->families.items[i].name, "VERSIONS", "2147483647");
-    sl_status status = sl_server_open_with(&target->env, NULL, &target->config.settings, out, err);
+    sl_status status =
+        sl_server_open_with(sl_server_env(target), NULL, sl_server_own_settings(target), out, err);
     if (status == SL_OK)
         status = sl_clock_freeze(*out, 0, err); /* nothing has expired by then */
     const char *colon = strchr(schema->table, ':');
@@ -60,12 +61,12 @@ sl_status sl_bulk_output_save(sl_server *staging, const char *table, const char 
         status = make_directory(path, err);
     if (status != SL_OK)
         return status;
-    sl_call call;
-    status = sl_call_begin_on(&call, staging, table, SL_ENABLED, err);
-    for (size_t i = 0; status == SL_OK && i < call.table->regions.items[0]->stores.count; i++) {
-        const sl_store *store = call.table->regions.items[0]->stores.items[i];
+    sl_view view;
+    status = sl_view_begin(&view, staging, table, err);
+    for (size_t i = 0; status == SL_OK && i < view.table->regions.items[0]->stores.count; i++) {
+        const sl_store *store = view.table->regions.items[0]->stores.items[i];
         if (store->files.count > 0)
             status = save_store(store, path, err);
     }
-    return sl_call_end(&call, status);
+    return sl_view_end(&view, status);
 }

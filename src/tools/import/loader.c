@@ -6,7 +6,7 @@
 
 #include "src/engine/region/mutation.h"
 #include "src/engine/schema/schema.h"
-#include "src/engine/server/server.h"
+#include "src/observe/observers.h"
 #include "src/tools/import/bulk_output.h"
 
 enum {
@@ -26,6 +26,10 @@ static void add_families(sl_schema *schema, const sl_import_columns *columns)
 
 static sl_status find_table(sl_loader *loader, const sl_import_columns *columns, sl_error *err)
 {
+    sl_view view;
+    if (sl_view_begin(&view, loader->server, NULL, NULL) == SL_OK)
+        loader->max_cell_size = view.config->client.max_cell_size;
+    sl_view_end(&view, SL_OK);
     const sl_import_job *job = loader->job;
     sl_status status = sl_describe_table(loader->server, job->table, &loader->schema, err);
     if (status != SL_TABLE_NOT_FOUND)
@@ -108,7 +112,7 @@ static const char *problem_with_shape(const sl_import_columns *columns, const sl
 
 static sl_status weigh_put(const sl_loader *loader, const sl_mutation *put, size_t *size, sl_error *why)
 {
-    int64_t limit = loader->server->config.client.max_cell_size;
+    int64_t limit = loader->max_cell_size;
     for (size_t i = 0; i < put->cells.count; i++) {
         size_t cell_size = sl_cell_size(&put->cells.items[i]);
         if (limit > 0 && (int64_t)cell_size > limit)

@@ -19,6 +19,7 @@ typedef struct sl_loader {
     sl_schema *schema;  /* the table's, once it has been prepared */
     sl_server *staging; /* takes the puts instead, for a bulk output */
     sl_mutation *batch[SL_ROWS_PER_IMPORT_BATCH];
+    int64_t max_cell_size; /* the client's */
     size_t batch_count, batch_size, batch_cells;
     int64_t rows, cells; /* written so far */
     int64_t bad_lines;

@@ -75,7 +75,8 @@ static int draw(const sl_shell_setup *ran, const char *name, const char *path)
 
 static int run_script(FILE *script, const char *name, const lab_options *options)
 {
-    sl_shell_setup setup = {.script = script, .script_only = true, .stop_at_error = true};
+    sl_shell_setup setup = {
+        .script = script, .recording_name = "a temporary file", .script_only = true, .stop_at_error = true};
     if (options->html && !(setup.recording = tmpfile()))
         return sl_cli_fail("cannot make a temporary file: %s", strerror(errno));
     sl_error err;

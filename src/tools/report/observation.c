@@ -80,24 +80,16 @@ static void book_call(sl_observation *self, sl_traffic traffic, sl_usage usage)
     memcpy(slice->blocks, self->cached, sizeof slice->blocks);
 }
 
-/* Books the calls that have ended. This is done at each notice, so only the first can have touched a block.
- */
-static void catch_up(sl_observation *self, sl_traffic traffic)
+static void note_call(sl_observation *self, const sl_call *call)
 {
-    const sl_ledger *ledger = &self->server->ledger;
-    sl_counts *booked = &self->booked[traffic], fresh;
-    if (sl_ledger_lifetime(ledger, traffic, SL_RPC_CALLS) == booked->of[SL_RPC_CALLS])
-        return;
-    for (int i = 0; i < SL_COUNTER_COUNT; i++)
-        fresh.of[i] = sl_ledger_lifetime(ledger, traffic, (sl_counter)i) - booked->of[i];
-    sl_counts_add(booked, &fresh);
-    if (traffic == SL_SCANS && self->running_scan != SL_NO_SCAN) {
-        sl_counts_add(&self->scans.items[self->running_scan].counts, &fresh);
+    const sl_counts *counts = &call->counts;
+    if (call->traffic == SL_SCANS && self->running_scan != SL_NO_SCAN) {
+        sl_counts_add(&self->scans.items[self->running_scan].counts, counts);
         self->scans.items[self->running_scan].last_line = self->line;
     }
-    book_call(self, traffic, (sl_usage){1, fresh.of[SL_HITS], fresh.of[SL_BLOCK_READ_OPS_COUNT]});
-    for (int64_t i = 1; i < fresh.of[SL_RPC_CALLS]; i++)
-        book_call(self, traffic, (sl_usage){.calls = 1});
+    if (call->traffic != SL_OTHER_TRAFFIC)
+        book_call(self, call->traffic,
+                  (sl_usage){1, counts->of[SL_HITS], counts->of[SL_BLOCK_READ_OPS_COUNT]});
 }
 
 /* Blocks. */
@@ -117,12 +109,12 @@ static sl_seen_block *block_of(sl_observation *self, sl_block_key key)
     return block;
 }
 
-static size_t table_of(sl_observation *self, uint64_t id)
+static size_t table_of(sl_observation *self, const sl_call *call, uint64_t id)
 {
     for (size_t i = 0; i < self->tables.count; i++)
         if (self->tables.items[i].id == id)
             return i;
-    const sl_table *table = sl_catalog_table_by_id(&self->server->catalog, id);
+    const sl_table *table = sl_map_find(call->setup->tables, sl_id_key(&id));
     sl_bytes name = sl_text(table ? table->config.schema->table : "(dropped)");
     if (sl_arena_keep(&self->arena, &name) &&
         sl_vector_push(self->arena.memory, &self->tables, (sl_seen_table){id, (const char *)name.data}))
@@ -131,15 +123,16 @@ static size_t table_of(sl_observation *self, uint64_t id)
     return 0;
 }
 
-static void note_made(sl_observation *self, sl_seen_block *seen, const sl_cached_block *block)
+static void note_made(sl_observation *self, const sl_call *call, sl_seen_block *seen,
+                      const sl_cached_block *block)
 {
-    seen->table = table_of(self, block->owner);
+    seen->table = table_of(self, call, block->owner);
     seen->kind = block->kind;
     seen->size = block->serialized_size;
     seen->lru_weight = sl_lru_entry_weight(block->heap_size);
-    if (self->server->traffic != SL_GETS)
+    if (call->traffic != SL_GETS)
         return;
-    self->scans_on_disk = sl_latency_scans_on_disk(self->server);
+    self->scans_on_disk = (int64_t)self->attribution->scans_on_disk.count;
     self->read_again += seen->lost_by_gets;
     if (seen->lost_by_gets && seen->evicting_scan != SL_NO_SCAN)
         self->scans.items[seen->evicting_scan].read_again++;
@@ -161,9 +154,10 @@ static void note_evicted(sl_observation *self, sl_seen_block *seen, size_t scan)
         self->harm_from = self->whole.gets.calls;
 }
 
-static void note(sl_observation *self, sl_seen_block *seen, const sl_cache_notice *notice)
+static void note(sl_observation *self, const sl_call *call, sl_seen_block *seen,
+                 const sl_cache_notice *notice)
 {
-    sl_traffic traffic = self->server->traffic;
+    sl_traffic traffic = call->traffic;
     size_t scan = traffic == SL_SCANS ? self->running_scan : SL_NO_SCAN;
     int64_t *cached =
         &self->cached[seen->table < SL_MOST_SEEN_TABLES ? seen->table : SL_MOST_SEEN_TABLES - 1];
@@ -178,7 +172,7 @@ static void note(sl_observation *self, sl_seen_block *seen, const sl_cache_notic
             self->out_of_memory = true;
         break;
     case SL_CACHE_MADE:
-        note_made(self, seen, notice->block);
+        note_made(self, call, seen, notice->block);
         break;
     case SL_CACHE_INSERTED:
         seen->used_by_gets = traffic == SL_GETS;
@@ -196,24 +190,38 @@ static void note(sl_observation *self, sl_seen_block *seen, const sl_cache_notic
     }
 }
 
-static void listen_to_cache(void *context, const sl_cache_notice *notice)
+typedef struct observer {
+    sl_listener listener;
+    sl_observation *observation;
+} observer;
+
+static sl_status hear(sl_listener *listener, const sl_event *event)
 {
-    sl_observation *self = context;
-    sl_count_cache_event(self->server, notice);
-    catch_up(self, SL_GETS);
-    catch_up(self, SL_SCANS);
-    sl_seen_block *seen = block_of(self, notice->key);
-    if (seen)
-        note(self, seen, notice);
-    else
-        self->out_of_memory = true;
+    sl_observation *self = ((observer *)listener)->observation;
+    if (event->kind == SL_REQUEST_ENDED) {
+        note_call(self, event->call);
+    } else if (event->kind == SL_SCANNER_OPENED) {
+        self->last_scanner_id = event->lease->id;
+    } else if (event->call) {
+        sl_seen_block *seen = block_of(self, event->notice->key);
+        if (seen)
+            note(self, event->call, seen, event->notice);
+        self->out_of_memory |= !seen;
+    }
+    return SL_OK;
 }
 
-void sl_observation_begin(sl_observation *self, sl_server *server)
+bool sl_observation_begin(sl_observation *self, const sl_view *view)
 {
-    self->server = server;
+    self->history = sl_history_of(view);
+    self->attribution = sl_attribution_of(view);
     self->running_scan = SL_NO_SCAN;
-    sl_cache_listen(server->host.stores.cache, listen_to_cache, self);
+    unsigned blocks = SL_WANTS(SL_BLOCK_MADE + 1) - SL_WANTS(SL_BLOCK_INSERTED);
+    observer *added = (observer *)sl_add_listener(
+        view, sizeof *added, hear, blocks | SL_WANTS(SL_REQUEST_ENDED) | SL_WANTS(SL_SCANNER_OPENED));
+    if (added)
+        added->observation = self;
+    return added;
 }
 
 /* Steps. */
@@ -294,7 +302,7 @@ static void join_earlier_scan(sl_observation *self, size_t earlier)
 /* After the running scan's first call, which the server has put down to a scan of its own history. */
 static void identify_scan(sl_observation *self)
 {
-    const sl_history *history = &self->server->history;
+    const sl_history *history = self->history;
     sl_seen_scan *scan = &self->scans.items[self->running_scan];
     if (history->last_number > (uint64_t)self->scans_that_called) {
         scan->number = (uint64_t)++self->scans_that_called;
@@ -302,9 +310,8 @@ static void identify_scan(sl_observation *self)
         look_for_namesake(self, scan);
         return;
     }
-    const sl_server *server = self->server;
-    bool opened = server->leases.last_id > self->scanners.count && scan->line == self->line;
-    const sl_scan_record *record = opened ? sl_history_find(history, server->leases.last_id) : NULL;
+    bool opened = self->last_scanner_id > self->scanners.count && scan->line == self->line;
+    const sl_scan_record *record = opened ? sl_history_find(history, self->last_scanner_id) : NULL;
     for (size_t i = self->running_scan; record && i-- > 0;) {
         if (self->scans.items[i].number == record->number) {
             join_earlier_scan(self, i);
@@ -315,11 +322,9 @@ static void identify_scan(sl_observation *self)
 
 void sl_observation_after_step(sl_observation *self)
 {
-    catch_up(self, SL_GETS);
-    catch_up(self, SL_SCANS);
     if (self->running_scan != SL_NO_SCAN && self->scans.items[self->running_scan].number == 0)
         identify_scan(self);
-    while (!self->out_of_memory && self->scanners.count < self->server->leases.last_id)
+    while (!self->out_of_memory && self->scanners.count < self->last_scanner_id)
         self->out_of_memory = !sl_vector_push(self->arena.memory, &self->scanners, self->running_scan);
 }
 

@@ -5,7 +5,8 @@
 #include <jansson.h>
 
 #include "blockcache/key_table.h"
-#include "src/engine/server/server.h"
+#include "src/observe/attribution.h"
+#include "src/observe/history.h"
 
 enum {
     SL_MOST_SLICES = 128,
@@ -111,9 +112,10 @@ typedef struct sl_observation {
     sl_arena arena;
     sl_key_table blocks_by_key;
     json_t *scans_by_name; /* the index of the first with each */
-    sl_server *server;
+    sl_history *history;   /* both the server's, which only this thread calls */
+    const sl_attribution *attribution;
+    uint64_t last_scanner_id;
     size_t line, running_scan;
-    sl_counts booked[SL_TRAFFIC_COUNT];
     int64_t cached[SL_MOST_SEEN_TABLES], scans_on_disk;
     bool out_of_memory;
 } sl_observation;
@@ -124,8 +126,9 @@ sl_observation *sl_observation_new(const sl_allocator *memory);
 /* Accepts NULL. */
 void sl_observation_free(sl_observation *self);
 
-/* The server has just been started, and is closed before the observation is freed. */
-void sl_observation_begin(sl_observation *self, sl_server *server);
+/* The server has just been started, and is closed before the observation is freed. False when memory has run
+ * out. */
+bool sl_observation_begin(sl_observation *self, const sl_view *view);
 
 /* Around each step, which outlives the observation. */
 void sl_observation_before_step(sl_observation *self, const json_t *step, size_t line);

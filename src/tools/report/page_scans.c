@@ -187,7 +187,7 @@ static void draw_calls(sl_buffer *out, const json_t *calls)
 static void write_settings(sl_buffer *out, const sl_seen_scan *scan, bool has_line)
 {
     static const char plumbing[] =
-        " op table name about expect quiet scanner id explain call read_point region timeout ";
+        " op table name about expect at client quiet scanner id explain call read_point region timeout ";
     const char *key;
     const json_t *value;
     const char *separator = has_line ? "; " : "";

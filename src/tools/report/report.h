@@ -5,7 +5,8 @@
 
 #include <jansson.h>
 
-#include "src/engine/server/server.h"
+#include "src/observe/latency.h"
+#include "src/observe/observers.h"
 
 typedef struct sl_report_options {
     const char *title;

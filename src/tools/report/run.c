@@ -2,6 +2,7 @@
 
 #include "src/doors/steps/step.h"
 #include "src/observe/describe.h"
+#include "src/observe/observers.h"
 #include "src/tools/report/steps.h"
 
 enum {
@@ -58,7 +59,7 @@ static sl_status start(const replay *self, sl_error *err)
         step = with_field(step, "config", json_incref(self->config));
     }
     sl_status status = run_step(self, step, NULL, err);
-    if (status == SL_OK && !self->server->running)
+    if (status == SL_OK && sl_clock_now(self->server) < 0 /* it has not started again */)
         return err->status;
     if (status == SL_BAD_STEP)
         sl_error_prefix(err, "line %zu", self->run->first);
@@ -90,7 +91,7 @@ static sl_status note_failure(sl_run *run, size_t line, const json_t *answer, sl
 /* Right after a scan's last call, because the server's history forgets old scans. */
 static sl_status describe_finished_scan(const replay *self, size_t line, sl_error *err)
 {
-    const sl_history *history = &self->server->history;
+    const sl_history *history = self->seen->history;
     for (sl_drawn_scan *scan = self->drawn; scan < self->drawn + self->run->drawn_count; scan++)
         for (size_t i = 0; i < history->scans.count && scan->seen->last_line == line; i++)
             if (history->scans.items[i]->number == scan->seen->number &&
@@ -105,7 +106,7 @@ static sl_status take_step(const replay *self, size_t at, sl_error *err)
     if (json_is_null(step))
         return SL_OK;
     json_t *answer;
-    self->server->history.explains_all = self->drawn != NULL;
+    self->seen->history->explains_all = self->drawn != NULL;
     sl_observation_before_step(self->seen, step, at + 1);
     sl_status status = run_step(self, adapted(self, step), &answer, err);
     sl_observation_after_step(self->seen);
@@ -119,13 +120,18 @@ static sl_status take_step(const replay *self, size_t at, sl_error *err)
     return status;
 }
 
-static sl_status gather_findings(const replay *self, sl_error *err)
+static sl_status observe(const replay *self, sl_error *err)
 {
-    sl_run *run = self->findings;
-    const sl_cache_config *cache = &self->server->config.cache;
-    run->cache = cache->bucket.capacity > 0 ? (sl_cache_choice){SL_BUCKET_CACHE, cache->bucket.capacity}
-                                            : (sl_cache_choice){SL_LRU_CACHE, cache->lru.capacity};
-    return run_step(self, json_pack("{ss}", "op", "evictions"), &run->evictions, err);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, self->server, NULL, err);
+    if (status != SL_OK)
+        return status;
+    const sl_cache_config *cache = &view.config->cache;
+    if (self->findings)
+        self->findings->cache = cache->bucket.capacity > 0
+                                    ? (sl_cache_choice){SL_BUCKET_CACHE, cache->bucket.capacity}
+                                    : (sl_cache_choice){SL_LRU_CACHE, cache->lru.capacity};
+    return sl_view_end(&view, sl_observation_begin(self->seen, &view) ? SL_OK : sl_out_of_memory(err));
 }
 
 static sl_status play(replay *self, sl_error *err)
@@ -139,11 +145,11 @@ static sl_status play(replay *self, sl_error *err)
     if (status == SL_OK)
         status = start(self, err);
     if (status == SL_OK)
-        sl_observation_begin(self->seen, self->server);
+        status = observe(self, err);
     for (size_t at = self->run->first; at < self->run->end && status == SL_OK; at++)
         status = take_step(self, at, err);
     if (status == SL_OK && self->findings)
-        status = gather_findings(self, err);
+        status = run_step(self, json_pack("{ss}", "op", "evictions"), &self->findings->evictions, err);
     sl_server_close(self->server);
     return status == SL_OK && self->seen->out_of_memory ? sl_out_of_memory(err) : status;
 }

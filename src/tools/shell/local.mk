@@ -1,5 +1,5 @@
 scanlab_SOURCES += \
-	src/tools/cli/shell_command.c \
+	src/tools/shell/command.c \
 	src/tools/shell/interpreter.c src/tools/shell/interpreter.h \
 	src/tools/shell/natives.c \
 	src/tools/shell/shell.c src/tools/shell/shell.h \

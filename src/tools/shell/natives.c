@@ -29,13 +29,7 @@ static sl_bytes bytes_argument(mrb_state *mrb)
     return (sl_bytes){(const uint8_t *)data, (size_t)size};
 }
 
-static bool record(FILE *recording, json_t *step, json_t *answer)
-{
-    return json_object_set(step, "expect", answer) == 0 && json_dumpf(step, recording, JSON_COMPACT) == 0 &&
-           fputc('\n', recording) != EOF && fflush(recording) == 0;
-}
-
-/* Gives the answer, which may hold an error. A malformed step raises, and is not recorded. */
+/* Gives the answer, which may hold an error. A malformed step raises. */
 static mrb_value step(mrb_state *mrb, mrb_value module)
 {
     (void)module;
@@ -51,8 +45,6 @@ static mrb_value step(mrb_state *mrb, mrb_value module)
     sl_run_step(self->setup->server, self->step, &self->answer, &err);
     if (!self->answer)
         mrb_raise(mrb, E_ARGUMENT_ERROR, err.message);
-    if (self->setup->recording && !record(self->setup->recording, self->step, self->answer))
-        mrb_raisef(mrb, E_RUNTIME_ERROR, "the step was run, but cannot be recorded: %s", strerror(errno));
     return sl_ruby_value(mrb, self->answer);
 }
 
@@ -65,18 +57,12 @@ static mrb_value now(mrb_state *mrb, mrb_value module)
 static mrb_value settings(mrb_state *mrb, mrb_value module)
 {
     (void)module;
-    const sl_settings *given = &setup_of(mrb)->server->opened_with.settings;
+    const sl_settings *given = sl_server_own_settings(setup_of(mrb)->server);
     mrb_value hash = mrb_hash_new(mrb);
     for (size_t i = 0; i < given->count; i++)
         mrb_hash_set(mrb, hash, mrb_str_new_cstr(mrb, given->items[i].key),
                      mrb_str_new_cstr(mrb, given->items[i].value));
     return hash;
-}
-
-static mrb_value is_recording(mrb_state *mrb, mrb_value module)
-{
-    (void)module;
-    return mrb_bool_value(setup_of(mrb)->recording != NULL);
 }
 
 static mrb_value stops_at_error(mrb_state *mrb, mrb_value module)
@@ -229,7 +215,6 @@ void sl_define_natives(mrb_state *mrb)
         {"step", step},
         {"now", now},
         {"settings", settings},
-        {"recording?", is_recording},
         {"stop_at_error?", stops_at_error},
         {"take_interrupt", take_interrupt},
         {"pause", pause_for},

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "src/doors/steps/recorder.h"
 #include "src/tools/cli/options.h"
 #include "src/tools/shell/terminal.h"
 
@@ -176,8 +177,22 @@ static void read_all(reader *self, const sl_shell_setup *setup)
         read_statements(self);
 }
 
+static sl_status start_recording(const sl_shell_setup *setup, sl_error *err)
+{
+    sl_view view;
+    if (sl_view_begin(&view, setup->server, NULL, err) == SL_OK && view.catalog->tables.count > 0)
+        fputs(
+            "warning: the directory has tables, so the recording replays only on a copy of it as it is now\n",
+            stderr);
+    sl_view_end(&view, SL_OK);
+    return sl_recording_start(setup->server, setup->recording, setup->recording_name, err);
+}
+
 int sl_shell_run(const sl_shell_setup *setup)
 {
+    sl_error err;
+    if (setup->recording && start_recording(setup, &err) != SL_OK)
+        return sl_cli_fail("%s", err.message);
     sl_interpreter interpreter;
     reader self = {.interpreter = &interpreter, .statement = {.memory = &sl_system_allocator}};
     if (sl_interpreter_open(&interpreter, setup))
@@ -186,5 +201,7 @@ int sl_shell_run(const sl_shell_setup *setup)
         give_up(&self, "cannot start the shell");
     sl_interpreter_close(&interpreter);
     sl_buffer_free(&self.statement);
+    if (setup->recording && sl_recording_end(setup->server, &err) != SL_OK)
+        return sl_cli_fail("%s", err.message);
     return self.exit_status;
 }

@@ -5,13 +5,14 @@
 
 #include <stdio.h>
 
-#include "src/engine/server/server.h"
+#include "src/observe/observers.h"
 
 /* The caller owns all of it. */
 typedef struct sl_shell_setup {
     sl_server *server;
-    FILE *script;          /* read before standard input; may be NULL */
-    FILE *recording;       /* gets each step with its answer; may be NULL */
+    FILE *script;    /* read before standard input; may be NULL */
+    FILE *recording; /* gets each step with its answer; may be NULL */
+    const char *recording_name;
     sl_buffer *transcript; /* gets a copy of what the statements print; may be NULL */
     bool script_only;      /* standard input is not read */
     bool stop_at_error;

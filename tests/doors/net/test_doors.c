@@ -9,6 +9,7 @@
 #include "tests/doors/net/sockets.h"
 #include "tests/doors/rpc/wire_client.h"
 #include "tests/engine/engine.h"
+#include "tests/support/inside.h"
 
 typedef struct fixture {
     sl_server *server;

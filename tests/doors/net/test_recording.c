@@ -1,14 +1,16 @@
-/* Whatever goes through a site while it records must replay with the same answers. */
+/* Whatever is done to a server while it is recorded must replay with the same answers. */
 #include <stdio.h>
 
-#include "src/doors/net/recorder.h"
+#include "src/doors/steps/recorder.h"
 #include "src/engine/region/mutation.h"
+#include "tests/support/inside.h"
 #include "tests/tools/import/program.h"
 
 typedef struct taping {
     sl_env env;
     int64_t now;
-    sl_site site;
+    sl_server *server;
+    FILE *file;
     sl_path path;
 } taping;
 
@@ -20,7 +22,7 @@ static int64_t read_wall_clock(void *context)
 static void step(taping *self, const char *text)
 {
     sl_error err;
-    assert_ok(sl_site_step(&self->site, json_loads(text, 0, NULL), NULL, &err));
+    assert_ok(sl_step(self->server, text, NULL, &err));
 }
 
 static void begin(taping *self, const sandbox *box)
@@ -30,10 +32,9 @@ static void begin(taping *self, const sandbox *box)
     self->env.context = self;
     self->env.wall_clock_ms = read_wall_clock;
     sl_setting lease = {"hbase.client.scanner.timeout.period", "1000"};
-    sl_server *server;
-    assert_ok(sl_server_open_with(&self->env, NULL, &(sl_settings){&lease, 1, 1}, &server, &err));
-    assert_ok(sl_site_init(&self->site, server, &err));
-    assert_ok(sl_recording_start(&self->site, self->path.text, &err));
+    assert_ok(sl_server_open_with(&self->env, NULL, &(sl_settings){&lease, 1, 1}, &self->server, &err));
+    self->file = fopen(self->path.text, "w");
+    assert_ok(sl_recording_start(self->server, self->file, self->path.text, &err));
     step(self, "{\"op\":\"create\",\"table\":\"t\",\"splits\":[\"r00000050\"],"
                "\"families\":[{\"NAME\":\"f\",\"VERSIONS\":9,\"BLOCKSIZE\":1024},{\"NAME\":\"g\"}]}");
     step(
@@ -46,8 +47,9 @@ static void begin(taping *self, const sandbox *box)
 static void assert_replays(taping *self, sandbox *box)
 {
     sl_error err;
-    assert_ok(sl_recording_end(&self->site, &err));
-    sl_server_close(self->site.server);
+    assert_ok(sl_recording_end(self->server, &err));
+    fclose(self->file);
+    sl_server_close(self->server);
     if (sandbox_run(box, "scanlab replay --check r.jsonl") != 0)
         fail_msg("%s%s", text_of(box->out), text_of(box->err));
 }
@@ -118,9 +120,10 @@ static void random_write(taping *self, uint64_t *seed)
     if (random_below(seed, 4) == 0)
         sl_condition_set_time_range(condition, 1, 4);
     if (way == 2)
-        sl_site_mutate_batch(&self->site, "t", mutations, count, NULL, NULL);
+        sl_mutate_batch(self->server, "t", mutations, count, NULL, NULL);
     else
-        sl_site_mutate_row(&self->site, "t", condition, mutations, count, NULL, NULL, NULL);
+        condition ? sl_check_and_mutate(self->server, "t", condition, mutations, count, NULL, NULL, NULL)
+                  : sl_mutate_row(self->server, "t", mutations, count, NULL, NULL);
     sl_condition_free(condition);
     for (size_t i = 0; i < SL_COUNT_OF(mutations); i++)
         sl_mutation_free(mutations[i]);
@@ -161,28 +164,24 @@ static sl_scan *random_scan(uint64_t *seed)
 
 static void scan_by_calls(taping *self, uint64_t *seed, const sl_scan *scan)
 {
-    sl_error err;
-    sl_server *server = self->site.server;
-    sl_scan_request request = {
-        .table = "t",
-        .region_id = sl_catalog_table(&server->catalog, "t")->regions.items[random_below(seed, 2)]->id,
-        .scan = scan,
-        .call_number = -1,
-        .results = 4,
-        .rows = (int32_t)random_below(seed, 9),
-        .handles_partials = random_below(seed, 2),
-        .handles_heartbeats = random_below(seed, 2)};
-    assert_ok(sl_scan_plan_filter(scan, server->filters, &request.filter, &err));
+    sl_server *server = self->server;
+    sl_scan_request request = {.region_start = sl_text(random_below(seed, 2) ? "" : "r00000050"),
+                               .client = "ada@host",
+                               .scan = scan,
+                               .call_number = -1,
+                               .results = 4,
+                               .rows = (int32_t)random_below(seed, 9),
+                               .handles_partials = random_below(seed, 2),
+                               .handles_heartbeats = random_below(seed, 2)};
     sl_scan_reply reply;
-    sl_scan_reply_init(&reply, server->memory);
-    while (request.call_number < 3 && sl_site_scan(&self->site, &request, &reply, NULL) == SL_OK) {
+    sl_scan_reply_init(&reply, sl_server_memory(server));
+    while (request.call_number < 3 && scan_call(server, "t", &request, &reply, NULL) == SL_OK) {
         request.scanner_id = reply.scanner_id;
         request.renew = random_below(seed, 5) == 0;
         request.close = ++request.call_number == 2;
         self->now += random_below(seed, 8) == 0 ? 2000 : 0;
     }
     sl_scan_reply_destroy(&reply);
-    sl_filter_plan_release(request.filter);
 }
 
 static void random_read(taping *self, uint64_t *seed)
@@ -194,15 +193,15 @@ static void random_read(taping *self, uint64_t *seed)
     const sl_result *next;
     uint64_t way = random_below(seed, 4);
     if (way == 0)
-        sl_site_get(&self->site, "t", random_row(seed, room), scan, &result, NULL);
+        sl_get(self->server, "t", random_row(seed, room), scan, &result, NULL);
     if (way == 1)
-        sl_site_exists(&self->site, "t", random_row(seed, room), scan, &(bool){0}, NULL);
+        sl_exists(self->server, "t", random_row(seed, room), scan, &(bool){0}, NULL);
     if (way == 2)
         scan_by_calls(self, seed, scan);
-    if (way == 3 && sl_site_scanner_open(&self->site, "t", scan, &scanner, NULL) == SL_OK) {
-        for (int i = 0; i < 5 && sl_site_scanner_next(&self->site, scanner, &next, NULL) == SL_OK; i++)
+    if (way == 3 && sl_scanner_open(self->server, "t", scan, &scanner, NULL) == SL_OK) {
+        for (int i = 0; i < 5 && sl_scanner_next(scanner, &next, NULL) == SL_OK; i++)
             continue;
-        sl_site_scanner_close(&self->site, scanner);
+        sl_scanner_close(scanner);
     }
     sl_result_free(result);
     sl_scan_free(scan);
@@ -220,8 +219,52 @@ static void random_calls_replay_with_their_timestamps_leases_and_counters(void *
             if (random_below(&seed, 50) == 0)
                 step(&self, "{\"op\":\"fault\",\"table\":\"t\",\"kind\":\"region_moved\",\"call\":2}");
         }
+        step(&self, "{\"op\":\"scans\"}");
         assert_replays(&self, *state);
     }
+}
+
+static void administration_replays(void **state)
+{
+    taping self;
+    sl_error err;
+    begin(&self, *state);
+    sl_schema *schema;
+    assert_ok(sl_describe_table(self.server, "t", &schema, &err));
+    sl_schema_remove_family(schema, "g");
+    sl_schema_set(schema, "f", "VERSIONS", NULL);
+    sl_schema *other = sl_schema_new("n:u");
+    sl_schema_add_family(other, "f");
+    sl_schema_add_split(other, LITERAL("\xFF"));
+    sl_setting property = {"owner", "ada"};
+    sl_req requests[] = {
+        {SL_CREATE_NAMESPACE, .space.name = "n"},
+        {SL_ALTER_NAMESPACE, .space = {"n", {&property, 1, 1}}},
+        {SL_CREATE_TABLE, "n:u", .schema = other},
+        {SL_ALTER_TABLE, "t", .schema = schema},
+        {SL_SET_SWITCH, .master_switch = {SL_SWITCH_SPLITS, .on = false}},
+        {SL_SPLIT, .table = "t"},
+        {SL_SET_SWITCH, .master_switch = {SL_SWITCH_SPLITS, .on = true}},
+        {SL_SPLIT, "t", .regions.only_one = true},
+        {SL_SPLIT_AT, "t", .regions.row = sl_text("r00000077")},
+        {SL_MAJOR_COMPACT, "t",
+         .regions = {true, sl_text("r00000080"), .families = {(sl_bytes[]){sl_text("f")}, 1}}},
+        {SL_CLEAR_BLOCK_CACHE, .table = "t"},
+        {SL_DISABLE_TABLE, .table = "n:u"},
+        {SL_TRUNCATE_TABLE, "n:u", .keep_splits = true},
+        {SL_DROP_NAMESPACE, .space.name = "n"},
+    };
+    for (size_t i = 0; i < SL_COUNT_OF(requests); i++) {
+        bool refused = i == 5 || requests[i].kind == SL_DROP_NAMESPACE;
+        assert_true((sl_execute(self.server, &requests[i], &err) != SL_OK) == refused);
+        step(&self, "{\"op\":\"files\",\"table\":\"t\"}");
+    }
+    step(&self, "{\"op\":\"describe\",\"table\":\"t\"}");
+    step(&self, "{\"op\":\"regions\",\"table\":\"n:u\"}");
+    step(&self, "{\"op\":\"describe_namespace\",\"namespace\":\"n\"}");
+    sl_schema_free(schema);
+    sl_schema_free(other);
+    assert_replays(&self, *state);
 }
 
 static void a_replay_notices_other_cells_and_other_counters(void **state)
@@ -231,7 +274,7 @@ static void a_replay_notices_other_cells_and_other_counters(void **state)
     begin(&self, box);
     sl_scan *scan = sl_scan_new();
     sl_result *result;
-    assert_status(sl_site_get(&self.site, "t", sl_text("r00000007"), scan, &result, NULL), SL_OK);
+    assert_status(sl_get(self.server, "t", sl_text("r00000007"), scan, &result, NULL), SL_OK);
     sl_result_free(result);
     sl_scan_free(scan);
     assert_replays(&self, box);
@@ -310,6 +353,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(random_calls_replay_with_their_timestamps_leases_and_counters),
+        sandbox_test(administration_replays),
         sandbox_test(a_replay_notices_other_cells_and_other_counters),
         sandbox_test(an_appends_own_timestamp_holds_only_for_a_new_column),
         sandbox_test(a_new_start_keeps_the_servers_own_settings),

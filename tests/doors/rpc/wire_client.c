@@ -1,4 +1,6 @@
 #include "tests/doors/rpc/wire_client.h"
+#include "src/doors/doors.h"
+#include "tests/support/inside.h"
 
 #include "src/doors/rpc/common.pb-c.h"
 #include "src/doors/rpc/frames.pb-c.h"
@@ -6,15 +8,14 @@
 
 void wire_door_open(wire_door *door, sl_server *server)
 {
-    sl_error err;
     *door = (wire_door){0};
-    assert_ok(sl_site_init(&door->site, server, &err));
-    door->site.rpc_port = 16020;
+    init_endpoint(&door->endpoint, server);
+    door->endpoint.rpc_port = 16020;
 }
 
 void wire_door_close(wire_door *door)
 {
-    sl_rpc_protocol.close_door(&door->site, &door->state);
+    sl_rpc_protocol.close_door(&door->endpoint, &door->state);
 }
 
 static void add_delimited(sl_buffer *out, const ProtobufCMessage *message)
@@ -99,6 +100,8 @@ wire_reply wire_read_reply(sl_arena *arena, sl_bytes frame, const ProtobufCMessa
 
 static void deliver(wire_client *client, sl_buffer *bytes)
 {
+    sl_endpoint *endpoint = client->connection.endpoint;
+    sl_endpoint_configure(endpoint, &endpoint->server->config); /* as the network does after a `start` */
     sl_buffer_clear(&client->connection.output);
     for (size_t at = 0; at < bytes->size && !client->connection.hang_up;) {
         size_t served =
@@ -113,7 +116,7 @@ void wire_connect(wire_client *client, wire_door *door, const char *service, con
 {
     const sl_allocator *memory = &sl_system_allocator;
     *client =
-        (wire_client){.connection = {.site = &door->site,
+        (wire_client){.connection = {.endpoint = &door->endpoint,
                                      .door = &door->state,
                                      .session = sl_alloc_zeroed(memory, 1, sl_rpc_protocol.session_size),
                                      .peer = "127.0.0.1:50000",

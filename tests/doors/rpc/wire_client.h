@@ -9,7 +9,7 @@
 
 /* The RPC door of a server that the test owns. It must not move. */
 typedef struct wire_door {
-    sl_site site;
+    sl_endpoint endpoint;
     sl_rpc_door state;
 } wire_door;
 

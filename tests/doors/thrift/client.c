@@ -1,10 +1,11 @@
 #include "tests/doors/thrift/client.h"
+#include "src/doors/doors.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/engine/server/server.h"
+#include "tests/support/inside.h"
 
 enum {
     SEQUENCE = 300,
@@ -197,12 +198,12 @@ sl_connection *reconnect(client *self, dialect kind)
     sl_connection *connection = &self->connections[kind];
     free(connection->session);
     sl_buffer_free(&connection->output);
-    *connection = (sl_connection){.site = &self->site,
+    *connection = (sl_connection){.endpoint = &self->endpoint,
                                   .door = self->door,
                                   .session = calloc(1, sl_thrift_protocol.session_size),
                                   .host = "127.0.0.1",
                                   .peer = "127.0.0.1:50312",
-                                  .output = {.memory = self->server->memory}};
+                                  .output = {.memory = sl_server_memory(self->server)}};
     return connection;
 }
 
@@ -254,7 +255,7 @@ int client_open(void **state)
     self->text.memory = &sl_system_allocator;
     self->door = calloc(1, sl_thrift_protocol.door_size);
     assert_ok(sl_server_open_with(&self->faulty.env, NULL, NULL, &self->server, &err));
-    assert_ok(sl_site_init(&self->site, self->server, &err));
+    init_endpoint(&self->endpoint, self->server);
     for (dialect kind = 0; kind < DIALECTS; kind++)
         reconnect(self, kind);
     assert_reply(call(self, "createTable", "1:'t' 2:[{1:'f:'} {1:'g'}]"), "");
@@ -268,7 +269,7 @@ int client_close(void **state)
         free(self->connections[kind].session);
         sl_buffer_free(&self->connections[kind].output);
     }
-    sl_thrift_protocol.close_door(&self->site, self->door);
+    sl_thrift_protocol.close_door(&self->endpoint, self->door);
     sl_server_close(self->server);
     assert_int_equal(self->faulty.live_allocations, 0);
     sl_buffer_free(&self->text);

@@ -19,7 +19,7 @@ typedef struct client {
     faulty_env faulty; /* first, for the wall clock to find the client by */
     int64_t wall_clock;
     sl_server *server;
-    sl_site site;
+    sl_endpoint endpoint;
     void *door;
     sl_connection connections[DIALECTS];
     int calls;

@@ -1,4 +1,5 @@
 /* Protocols, transports and bad input. The sample messages are as thriftpy2 writes them. */
+#include "src/doors/doors.h"
 #include "src/doors/thrift/walk.h"
 #include "tests/doors/thrift/client.h"
 

@@ -1,6 +1,6 @@
 /* Gets and writes. Results and exceptions are those of HBase's gateway. */
-#include "src/engine/server/server.h"
 #include "tests/doors/thrift/client.h"
+#include "tests/support/inside.h"
 
 static void put_versions(client *self)
 {
@@ -87,7 +87,7 @@ static void bad_writes_fail_as_on_the_gateway(void **state)
     assert_internal_error(call(self, "mutateRows", "1:'t' 2:[{1:'' 2:[]}]"), "Row length is 0");
     assert_io_error(call(self, "mutateRow", "1:'t' 2:'r' 3:[{2:'x:a'}]"), "NoSuchColumnFamilyException");
     assert_io_error(call(self, "mutateRow", "1:'t' 2:'r' 3:[{2:'f:a'}] 4:<'_ttl' '1'>"), "_ttl");
-    self->server->config.client.max_cell_size = 30;
+    self->endpoint.max_cell_size = self->server->config.client.max_cell_size = 30;
     assert_illegal_argument(call(self, "mutateRows", "1:'t' 2:[{1:'r' 2:[{2:'f:a' 3:'0123456789'}]}]"),
                             "KeyValue size too large");
     assert_reply(call(self, "getRow", "1:'t' 2:'r'"), "0:[]");

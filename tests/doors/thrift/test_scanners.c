@@ -1,8 +1,8 @@
 /* Scanners: what they return, what they cost, and how long they last. */
 #include <stdlib.h>
 
-#include "src/engine/server/server.h"
 #include "tests/doors/thrift/client.h"
+#include "tests/support/inside.h"
 
 #define INVALID_ID "2:{1:'scanner ID is invalid'}"
 

@@ -1,8 +1,8 @@
 /* The calls on tables and regions. Defaults and exceptions are those of HBase's gateway. */
 #include <stdio.h>
 
-#include "src/engine/server/server.h"
 #include "tests/doors/thrift/client.h"
+#include "tests/support/inside.h"
 
 static void a_family_defaults_to_three_versions_without_bloom_filter_or_cache(void **state)
 {
@@ -73,7 +73,7 @@ static const sl_region *region_of(const client *self, size_t index)
 static void regions_are_listed_and_found_by_rows_of_meta(void **state)
 {
     client *self = *state;
-    self->site.rpc_port = 16020;
+    self->endpoint.rpc_port = 16020;
     run_step(self, "{\"op\":\"split\",\"table\":\"t\",\"row\":\"m,\"}");
     const sl_region *region = region_of(self, 1);
     char second[200];
@@ -113,7 +113,7 @@ static void the_server_says_what_it_is(void **state)
 {
     client *self = *state;
     assert_reply(call(self, "getThriftServerType", " "), "0:1");
-    assert_contains(call(self, "getClusterId", " "), self->site.cluster_id);
+    assert_contains(call(self, "getClusterId", " "), self->endpoint.cluster_id);
 }
 
 int main(void)

@@ -41,7 +41,7 @@ static json_t *next_step(FILE *file)
 
 static void assert_as_recorded(const char *lab, json_t *step, json_t *recorded)
 {
-    static const char *const own_keys[] = {"explain", "warnings", "text", "id"};
+    static const char *const own_keys[] = {"explain", "warnings", "text", "id", "at"};
     json_t *answer = json_object_get(step, "expect");
     for (size_t i = 0; i < SL_COUNT_OF(own_keys); i++) {
         json_object_del(step, own_keys[i]);

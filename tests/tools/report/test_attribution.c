@@ -1,6 +1,7 @@
 /* The steps that say what is in the cache and who evicted whom, and the latency model. */
-#include "src/engine/server/call.h"
+#include "src/observe/attribution.h"
 #include "tests/engine/engine.h"
+#include "tests/support/inside.h"
 
 #define LRU "'hfile.block.cache.memory.size':920000"
 #define BUCKET                                                                                            \
@@ -113,8 +114,9 @@ static void a_scan_is_blamed_for_the_blocks_of_the_gets(void **state)
         run_step(server, "{'op':'scan','table':'big','quiet':true,'cache_blocks':false}");
         assert_answer(server, "{'op':'evictions'}", "{'evictions':[]}");
         run_step(server, "{'op':'scan','table':'big','quiet':true}");
-        assert_int_equal(evicted(server, (question){"big", "scans", "hot", "gets", server->leases.last_id}),
-                         40);
+        assert_int_equal(
+            evicted(server, (question){"big", "scans", "hot", "gets", server->region_server->leases.last_id}),
+            40);
         assert_int_equal(evicted(server, (question){.of_table = "big", .of_traffic = "scans"}),
                          800 - cached_blocks(server, "big"));
         run_step(server, "{'op':'counters','reset':true}");
@@ -145,15 +147,17 @@ static void many_small_scanners_are_merged_and_a_big_one_is_kept(void **state)
     sl_server *server = *state;
     start_with_hot_and_big(server, "'hfile.block.cache.memory.size':20000");
     run_step(server, "{'op':'scan','table':'big','quiet':true}");
-    question big = {.scanner = server->leases.last_id};
+    question big = {.scanner = server->region_server->leases.last_id};
     int64_t blocks = evicted(server, big);
     for (int i = 0; i < SL_MOST_SCANNER_EVICTIONS + 50; i++)
         run_step(server, "{'op':'scan','table':'big','start':'row%08d','limit':1,'quiet':true}",
                  i * 7 % 800 * ROWS_PER_BLOCK + 1);
-    assert_int_equal(server->attribution.evictions.count, SL_MOST_SCANNER_EVICTIONS + 1);
+    assert_int_equal(sl_attribution_of(&(sl_view){.server = server})->evictions.count,
+                     SL_MOST_SCANNER_EVICTIONS + 1);
     assert_true(blocks > 790);
     assert_int_equal(evicted(server, big), blocks);
-    assert_int_equal(evicted(server, (question){0}), sl_cache_get_stats(server->host.stores.cache).evicted);
+    assert_int_equal(evicted(server, (question){0}),
+                     sl_cache_get_stats(server->region_server->host.stores.cache).evicted);
 }
 
 static const char *const tables[TABLES] = {"a", "b", "c"};
@@ -193,7 +197,7 @@ static void scan_a_little(trial *self, const char *table)
         sl_scan_set_cache_blocks(scan, pick(self, 4) > 0);
         assert_ok(sl_scanner_open(self->server, table, scan, &self->scanners[slot], &err));
         sl_scan_free(scan);
-        self->scanner_ids[slot] = self->server->leases.last_id + 1;
+        self->scanner_ids[slot] = self->server->region_server->leases.last_id + 1;
     }
     const sl_result *result;
     sl_status status = SL_OK;
@@ -242,7 +246,8 @@ static void assert_owners_add_up(const trial *self)
                          sl_table_counter(server, tables[t], SL_ALL_TRAFFIC, SL_BLOCKS));
     }
     sl_counts own = {0};
-    sl_counts_add_cache(&own, (sl_cache_stats){0}, sl_cache_get_stats(server->host.stores.cache));
+    sl_counts_add_cache(&own, (sl_cache_stats){0},
+                        sl_cache_get_stats(server->region_server->host.stores.cache));
     assert_true(own.of[SL_HITS] > 0 && own.of[SL_EVICTED] > 0);
     assert_memory_equal(&sum, &own, sizeof own);
     assert_memory_equal(&self->of_scanners, &of_scans, sizeof of_scans);
@@ -359,7 +364,7 @@ static void records_that_lacked_memory_are_refused_until_reset(void **state)
         faulty_env_arm(&env.faulty, 0, 0);
         if (try_step(server, "{'op':'evictions'}", NULL, NULL) == SL_OK)
             assert_int_equal(evicted(server, (question){0}),
-                             sl_cache_get_stats(server->host.stores.cache).evicted);
+                             sl_cache_get_stats(server->region_server->host.stores.cache).evicted);
         refusals[0] += try_step(server, "{'op':'evictions','reset':true}", NULL, NULL) == SL_NO_MEMORY;
         refusals[1] += try_step(server, "{'op':'latency','reset':true}", NULL, NULL) == SL_NO_MEMORY;
         assert_answer(server, "{'op':'evictions'}", "{'evictions':[]}");

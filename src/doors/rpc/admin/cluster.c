@@ -6,7 +6,7 @@
 sl_status sl_serve_cluster_id(sl_rpc_call *call)
 {
     SlAdmin__Text id = SL_ADMIN__TEXT__INIT;
-    id.value = call->site->cluster_id;
+    id.value = call->endpoint->cluster_id;
     return sl_admin_reply(call, &id);
 }
 
@@ -109,13 +109,10 @@ static bool asks_for(const sl_rpc_call *call, enum option option)
 
 sl_status sl_serve_cluster_status(sl_rpc_call *call)
 {
-    const sl_master_service *master = sl_master_of(call);
-    if (!master)
-        return SL_NO_MEMORY;
     SlPb__ServerName name = sl_rpc_server_name(call->connection);
     SlAdmin__Text version = SL_ADMIN__TEXT__INIT, id = SL_ADMIN__TEXT__INIT;
     version.value = IMITATED_VERSION;
-    id.value = call->site->cluster_id;
+    id.value = call->endpoint->cluster_id;
     SlAdmin__ServerLoad load = SL_ADMIN__SERVER_LOAD__INIT;
     SlAdmin__LiveServer live = SL_ADMIN__LIVE_SERVER__INIT;
     live.name = &name;
@@ -128,9 +125,11 @@ sl_status sl_serve_cluster_status(sl_rpc_call *call)
     cluster.master = asks_for(call, MASTER) ? &name : NULL;
     cluster.server = asks_for(call, SERVER_NAMES) ? &name : NULL;
     cluster.has_balancer_on = asks_for(call, BALANCER_ON);
-    cluster.balancer_on = master->on[SL_SWITCH_BALANCER];
-    sl_status status =
-        cluster.live_server ? sl_read_region_loads(call, NULL, &load.loads, &load.n_loads) : SL_OK;
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
+    cluster.balancer_on = status == SL_OK && view.switches[SL_SWITCH_BALANCER];
+    if (sl_view_end(&view, status) == SL_OK && cluster.live_server)
+        status = sl_read_region_loads(call, NULL, &load.loads, &load.n_loads);
     if (status == SL_OK && asks_for(call, REGION_COUNTS))
         status = count_regions_by_table(call, &cluster);
     SlAdmin__StatusReply reply = SL_ADMIN__STATUS_REPLY__INIT;

@@ -1,51 +1,34 @@
-/* From the wire to the fields of steps. */
+/* From the wire to schemas and properties. */
 #include "src/doors/rpc/admin/descriptors.h"
 
 #include "src/engine/schema/known_keys.h"
 #include "src/observe/json_text.h"
 
-json_t *sl_admin_row_json(sl_rpc_call *call, sl_bytes bytes)
+const char *sl_admin_text(sl_rpc_call *call, const char *prefix, sl_bytes bytes)
 {
-    return sl_escaped_json(call->arena->memory, bytes);
-}
-
-json_t *sl_admin_text_json(sl_rpc_call *call, sl_bytes bytes)
-{
-    bool plain = bytes.size > 0;
+    bool plain = true;
     for (size_t i = 0; i < bytes.size && plain; i++)
         plain = bytes.data[i] != 0 && !(i > 0 && bytes.data[i - 1] == '\\' && bytes.data[i] == 'x');
-    json_t *string = plain ? json_stringn((const char *)bytes.data, bytes.size) : NULL;
-    return string ? string : sl_admin_row_json(call, bytes);
+    sl_buffer buffer = {.memory = call->arena->memory};
+    sl_buffer_add(&buffer, sl_text(prefix));
+    (plain ? sl_buffer_add : sl_escape)(&buffer, bytes);
+    sl_bytes text = sl_buffer_bytes(&buffer);
+    bool kept = !buffer.failed && sl_arena_keep(call->arena, &text);
+    sl_buffer_free(&buffer);
+    if (!kept)
+        (void)sl_out_of_memory(&call->error);
+    return kept ? (const char *)text.data : NULL;
 }
 
-/* These take over their arguments, and give NULL if any is. */
-static json_t *append(json_t *list, json_t *item)
+static void set_pair(sl_rpc_call *call, sl_schema *schema, const char *family, const char *prefix,
+                     const SlAdmin__Pair *pair)
 {
-    if (json_array_append_new(list, item) == 0)
-        return list;
-    json_decref(list);
-    return NULL;
-}
-
-static json_t *with_pair(sl_rpc_call *call, json_t *object, const char *prefix, const SlAdmin__Pair *pair)
-{
-    json_t *name = sl_admin_text_json(call, sl_field_bytes(pair->key));
-    json_t *key = name ? json_sprintf("%s%s", prefix, json_string_value(name)) : NULL;
-    bool added = json_object_set_new(object, json_string_value(key),
-                                     sl_admin_text_json(call, sl_field_bytes(pair->value))) == 0;
-    json_decref(name);
-    json_decref(key);
-    if (!added)
-        json_decref(object);
-    return added ? object : NULL;
-}
-
-json_t *sl_admin_rows_json(sl_rpc_call *call, const ProtobufCBinaryData *rows, size_t count)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        list = append(list, sl_admin_row_json(call, sl_field_bytes(rows[i])));
-    return list;
+    const char *key = sl_admin_text(call, prefix, sl_field_bytes(pair->key));
+    const char *value = sl_admin_text(call, "", sl_field_bytes(pair->value));
+    if (key && value)
+        sl_schema_set(schema, family, key, value);
+    else if (sl_request_is_sound(schema))
+        sl_request_out_of_memory(schema);
 }
 
 /* Unlike a step, HBase takes only the exact name. */
@@ -66,53 +49,51 @@ static bool is_setting(sl_bytes key)
            !sl_bytes_start_with(key, sl_text(SL_CONFIGURATION_PREFIX));
 }
 
-static json_t *family_json(sl_rpc_call *call, const SlAdmin__Family *family)
+void sl_add_family_descriptor(sl_rpc_call *call, sl_schema *schema, const SlAdmin__Family *family)
 {
-    json_t *object = json_pack("{so}", "NAME", sl_admin_row_json(call, sl_field_bytes(family->name)));
+    sl_schema_add_family_bytes(schema, sl_field_bytes(family->name));
+    if (!sl_request_is_sound(schema))
+        return;
+    const char *name = sl_schema_find_family(schema, sl_field_bytes(family->name))->name;
     for (size_t i = 0; i < family->n_values; i++) {
         bool known = is_attribute(SL_OF_FAMILY, sl_field_bytes(family->values[i]->key));
-        object = with_pair(call, object, known ? "" : SL_METADATA_PREFIX, family->values[i]);
+        set_pair(call, schema, name, known ? "" : SL_METADATA_PREFIX, family->values[i]);
     }
     for (size_t i = 0; i < family->n_configuration; i++) {
         const SlAdmin__Pair *pair = family->configuration[i];
-        object = with_pair(call, object, is_setting(sl_field_bytes(pair->key)) ? "" : SL_CONFIGURATION_PREFIX,
-                           pair);
+        set_pair(call, schema, name, is_setting(sl_field_bytes(pair->key)) ? "" : SL_CONFIGURATION_PREFIX,
+                 pair);
     }
-    return object;
-}
-
-json_t *sl_families_json(sl_rpc_call *call, SlAdmin__Family *const *families, size_t count)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        list = append(list, family_json(call, families[i]));
-    return list;
-}
-
-static json_t *with_table_value(sl_rpc_call *call, json_t *object, const SlAdmin__Pair *pair)
-{
-    sl_bytes key = sl_field_bytes(pair->key);
-    if (sl_bytes_equal(key, sl_text("IS_META"))) /* which follows from the table's name */
-        return object;
-    bool plain = is_attribute(SL_OF_TABLE, key) || is_setting(key) || (holds(key, '$') && !holds(key, '.'));
-    return with_pair(call, object, plain ? "" : SL_METADATA_PREFIX, pair);
 }
 
 /* HBase merges a table's two maps. */
-json_t *sl_table_attributes_json(sl_rpc_call *call, const SlAdmin__Table *table)
+sl_schema *sl_read_table_descriptor(sl_rpc_call *call, const char *name, const SlAdmin__Table *table)
 {
-    json_t *object = json_object();
-    for (size_t i = 0; i < table->n_values; i++)
-        object = with_table_value(call, object, table->values[i]);
-    for (size_t i = 0; i < table->n_configuration; i++)
-        object = with_table_value(call, object, table->configuration[i]);
-    return object;
+    sl_schema *schema = sl_schema_new_in(call->arena->memory, name);
+    for (size_t i = 0; i < table->n_families; i++)
+        sl_add_family_descriptor(call, schema, table->families[i]);
+    for (size_t i = 0; i < table->n_values + table->n_configuration; i++) {
+        const SlAdmin__Pair *pair =
+            i < table->n_values ? table->values[i] : table->configuration[i - table->n_values];
+        sl_bytes key = sl_field_bytes(pair->key);
+        bool plain =
+            is_attribute(SL_OF_TABLE, key) || is_setting(key) || (holds(key, '$') && !holds(key, '.'));
+        if (!sl_bytes_equal(key, sl_text("IS_META"))) /* which follows from the table's name */
+            set_pair(call, schema, NULL, plain ? "" : SL_METADATA_PREFIX, pair);
+    }
+    return schema;
 }
 
-json_t *sl_properties_json(sl_rpc_call *call, const SlAdmin__Space *space)
+sl_status sl_read_properties(sl_rpc_call *call, const SlAdmin__Space *space, sl_settings *out)
 {
-    json_t *object = json_object();
-    for (size_t i = 0; i < space->n_configuration; i++)
-        object = with_pair(call, object, "", space->configuration[i]);
-    return object;
+    for (size_t i = 0; i < space->n_configuration; i++) {
+        const char *key = sl_admin_text(call, "", sl_field_bytes(space->configuration[i]->key));
+        const char *value = sl_admin_text(call, "", sl_field_bytes(space->configuration[i]->value));
+        if (key && (!*key || !sl_settings_have_room(out, key)))
+            return sl_fail(&call->error, SL_UNSUPPORTED,
+                           "a namespace has at most %d properties, each with a name", SL_MAX_SETTINGS);
+        if (!key || !value || !sl_settings_set(out, call->arena, sl_text(key), sl_text(value)))
+            return sl_out_of_memory(&call->error);
+    }
+    return SL_OK;
 }

@@ -151,10 +151,9 @@ static sl_status reply_from(sl_rpc_call *call, const sl_catalog *catalog, const 
 
 static sl_status answer(sl_rpc_call *call, query wanted)
 {
-    sl_call locked;
-    sl_status status = sl_call_begin(&locked, call->site->server, &call->error);
-    return sl_call_end(&locked,
-                       status == SL_OK ? reply_from(call, &locked.server->catalog, &wanted) : status);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
+    return sl_view_end(&view, status == SL_OK ? reply_from(call, view.catalog, &wanted) : status);
 }
 
 sl_status sl_serve_tables(sl_rpc_call *call)
@@ -218,10 +217,10 @@ sl_status sl_serve_table_state(sl_rpc_call *call)
     reply.state = &state;
     sl_status status = SL_OK;
     if (!sl_is_meta_table(table)) {
-        sl_call locked;
-        status = sl_call_begin_on(&locked, call->site->server, table, SL_ANY_STATE, &call->error);
-        state.disabled = status == SL_OK && !locked.table->enabled;
-        sl_call_end(&locked, status);
+        sl_view view;
+        status = sl_view_begin(&view, call->endpoint->server, table, &call->error);
+        state.disabled = status == SL_OK && !view.table->enabled;
+        sl_view_end(&view, status);
     }
     return status == SL_OK ? sl_admin_reply(call, &reply) : status;
 }

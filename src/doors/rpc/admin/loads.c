@@ -80,12 +80,12 @@ sl_status sl_read_region_loads(sl_rpc_call *call, const char *table, SlAdmin__Re
         return status;
     if (!(*out = sl_rpc_alloc(call, *count, sizeof(SlAdmin__RegionLoad *))))
         return SL_NO_MEMORY;
-    sl_call locked;
-    status = sl_call_begin(&locked, call->site->server, &call->error);
+    sl_view view;
+    status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
     for (size_t i = 0; i < *count && status == SL_OK; i++)
-        if (!((*out)[i] = load_of(call, &locked.server->catalog, &regions[i])))
+        if (!((*out)[i] = load_of(call, view.catalog, &regions[i])))
             status = SL_NO_MEMORY;
-    return sl_call_end(&locked, status);
+    return sl_view_end(&view, status);
 }
 
 sl_status sl_serve_region_loads(sl_rpc_call *call)

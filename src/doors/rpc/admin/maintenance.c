@@ -4,25 +4,19 @@
 
 #define UNKNOWN_REGION "org.apache.hadoop.hbase.UnknownRegionException"
 
-/* A region's step is named by `start`, and its table's by NULL. */
-static json_t *maintenance_step(sl_rpc_call *call, const char *action, const char *table,
-                                const sl_bytes *start, const ProtobufCBinaryData *families, size_t count)
-{
-    json_t *step = start ? json_pack("{ss ss ss so}", "op", "on_region", "table", table, "action", action,
-                                     "row", sl_admin_row_json(call, *start))
-                         : json_pack("{ss ss}", "op", action, "table", table);
-    if (count == 0 || json_object_set_new(step, "families", sl_admin_rows_json(call, families, count)) == 0)
-        return step;
-    json_decref(step);
-    return NULL;
-}
-
-sl_status sl_flush_families(sl_rpc_call *call, const char *table, const sl_bytes *start,
-                            const ProtobufCBinaryData *families, size_t count)
+sl_status sl_maintain(sl_rpc_call *call, sl_req_kind kind, const char *table, const sl_bytes *start,
+                      const ProtobufCBinaryData *families, size_t count)
 {
     if (sl_is_meta_table(table))
         return SL_OK;
-    return sl_admin_step(call, maintenance_step(call, "flush", table, start, families, count));
+    sl_bytes *names = sl_rpc_alloc(call, count, sizeof *names);
+    if (!names)
+        return SL_NO_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        names[i] = sl_field_bytes(families[i]);
+    return sl_admin_execute(call, &(sl_req){kind, table,
+                                            .regions = {start != NULL, start ? *start : (sl_bytes){0},
+                                                        .families = {names, count}}});
 }
 
 sl_status sl_serve_flush_table(sl_rpc_call *call)
@@ -31,8 +25,8 @@ sl_status sl_serve_flush_table(sl_rpc_call *call)
     const char *table = sl_rpc_table_text(call, request->table);
     if (!table)
         return call->error.status;
-    return sl_start_procedure(call,
-                              sl_flush_families(call, table, NULL, request->families, request->n_families));
+    return sl_start_procedure(
+        call, sl_maintain(call, SL_FLUSH, table, NULL, request->families, request->n_families));
 }
 
 sl_status sl_serve_flush_region(sl_rpc_call *call)
@@ -41,37 +35,34 @@ sl_status sl_serve_flush_region(sl_rpc_call *call)
     sl_rpc_region region;
     sl_status status = sl_rpc_find_region(call, request->region, &region);
     if (status == SL_OK)
-        status = sl_flush_families(call, region.table, &region.start, &request->family, request->has_family);
-    if (status != SL_OK)
-        return status;
-    sl_call locked;
-    status = sl_call_end(&locked, sl_call_begin(&locked, call->site->server, &call->error));
-    return status == SL_OK ? sl_reply_number(call, (uint64_t)locked.now) : status;
+        status =
+            sl_maintain(call, SL_FLUSH, region.table, &region.start, &request->family, request->has_family);
+    return status == SL_OK ? sl_reply_number(call, (uint64_t)sl_clock_now(call->endpoint->server)) : status;
 }
 
 sl_status sl_serve_compact_region(sl_rpc_call *call)
 {
     const SlAdmin__CompactRegion *request = call->request;
-    const sl_master_service *master = sl_master_of(call);
     sl_rpc_region region;
-    sl_status status = master ? sl_rpc_find_region(call, request->region, &region) : SL_NO_MEMORY;
-    if (status == SL_OK && !region.is_meta && master->on[SL_SWITCH_COMPACTIONS])
-        status = sl_admin_step(call, maintenance_step(call, request->major ? "major_compact" : "compact",
-                                                      region.table, &region.start, &request->family,
-                                                      request->has_family));
+    sl_status status = sl_rpc_find_region(call, request->region, &region);
+    if (status == SL_OK)
+        status = sl_maintain(call, request->major ? SL_MAJOR_COMPACT : SL_COMPACT, region.table,
+                             &region.start, &request->family, request->has_family);
     return status == SL_OK ? sl_admin_reply(call, NULL) : status;
 }
 
 /* The client may still hold a region that has since been split. */
 static sl_status find_parent(sl_rpc_call *call, const char *table, const SlPb__RegionInfo *parent)
 {
-    sl_call locked;
-    sl_status status = sl_call_begin_on(&locked, call->site->server, table, SL_ENABLED, &call->error);
-    size_t index = status == SL_OK ? sl_table_locate(locked.table, sl_field_bytes(parent->start_key)) : 0;
-    if (status == SL_OK && locked.table->regions.items[index]->id != parent->region_id)
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, table, &call->error);
+    if (status == SL_OK)
+        status = sl_call_check_table(&view.call, SL_ENABLED, &call->error);
+    size_t index = status == SL_OK ? sl_table_locate(view.table, sl_field_bytes(parent->start_key)) : 0;
+    if (status == SL_OK && view.table->regions.items[index]->id != parent->region_id)
         status =
             sl_fail(&call->error, SL_DO_NOT_RETRY_REGION, "this region of table %s is no longer open", table);
-    return sl_call_end(&locked, status);
+    return sl_view_end(&view, status);
 }
 
 static bool lies_within(const SlPb__RegionInfo *region, sl_bytes row)
@@ -83,12 +74,9 @@ static bool lies_within(const SlPb__RegionInfo *region, sl_bytes row)
 sl_status sl_serve_split_region(sl_rpc_call *call)
 {
     const SlAdmin__SplitRegion *request = call->request;
-    const sl_master_service *master = sl_master_of(call);
     const char *table = sl_rpc_table_text(call, request->region->table_name);
-    if (!master || !table)
+    if (!table)
         return call->error.status;
-    if (!master->on[SL_SWITCH_SPLITS])
-        return sl_fail(&call->error, SL_DO_NOT_RETRY, "the split switch is off");
     if (sl_is_meta_table(table))
         return sl_fail(&call->error, SL_DO_NOT_RETRY, SL_META_TABLE " cannot be split");
     sl_status status = find_parent(call, table, request->region);
@@ -98,37 +86,19 @@ sl_status sl_serve_split_region(sl_rpc_call *call)
     if (row.size > 0 && !lies_within(request->region, row))
         return sl_fail(&call->error, SL_DO_NOT_RETRY,
                        "the region cannot be split at %s, which is not inside it", sl_show(row).text);
-    json_t *step = row.size > 0 ? json_pack("{ss ss so}", "op", "split", "table", table, "row",
-                                            sl_admin_row_json(call, row))
-                                : maintenance_step(call, "split", table, &start, NULL, 0);
-    return sl_start_or_refuse_procedure(call, sl_admin_step(call, step));
-}
-
-/* By its full name, or by the hash before that name's last period. */
-static bool is_called(const sl_rpc_region *region, sl_bytes name)
-{
-    size_t hash_size = sizeof(((sl_region *)NULL)->encoded_name) - 1;
-    return sl_bytes_equal(region->name, name) ||
-           sl_bytes_equal((sl_bytes){region->name.data + region->name.size - 1 - hash_size, hash_size}, name);
+    sl_req split = row.size > 0 ? (sl_req){SL_SPLIT_AT, table, .regions.row = row}
+                                : (sl_req){SL_SPLIT, table, .regions = {true, .row = start}};
+    return sl_start_or_refuse_procedure(call, sl_admin_execute(call, &split));
 }
 
 /* The master also knows the regions of disabled tables. */
 static sl_status find_at_master(sl_rpc_call *call, sl_rpc_region *out)
 {
     const SlPb__RegionSpecifier *specifier = ((const SlAdmin__OnRegion *)call->request)->region;
-    sl_status status = sl_rpc_find_region(call, specifier, out);
+    sl_status status = sl_rpc_find_region_even_if_closed(call, specifier, out);
     if (status != SL_NOT_SERVING_REGION)
         return status;
-    sl_rpc_region *regions;
-    size_t count;
-    if ((status = sl_rpc_list_regions(call, NULL, &regions, &count)) != SL_OK)
-        return status;
     sl_bytes name = sl_field_bytes(specifier->value);
-    for (size_t i = 0; i < count; i++) {
-        *out = regions[i];
-        if (is_called(out, name))
-            return SL_OK;
-    }
     call->exception_class = UNKNOWN_REGION;
     return sl_fail(&call->error, SL_DO_NOT_RETRY_REGION, "there is no region %s", sl_show(name).text);
 }
@@ -181,12 +151,9 @@ static sl_status clear_region(sl_rpc_call *call, SlAdmin__Evictions *evictions,
         return note_failure(call, evictions, specifier);
     if (status != SL_OK || region.is_meta)
         return status;
-    json_t *answer = NULL;
-    status = sl_site_step(call->site,
-                          maintenance_step(call, "clear_block_cache", region.table, &region.start, NULL, 0),
-                          &answer, &call->error);
-    evictions->blocks += json_integer_value(json_object_get(answer, "count"));
-    json_decref(answer);
+    sl_req request = {SL_CLEAR_BLOCK_CACHE, region.table, .regions = {true, .row = region.start}};
+    status = sl_admin_execute(call, &request);
+    evictions->blocks += request.regions.evicted;
     return status;
 }
 
@@ -196,12 +163,11 @@ sl_status sl_serve_clear_block_cache(sl_rpc_call *call)
     SlAdmin__Evictions evictions = SL_ADMIN__EVICTIONS__INIT;
     if (!(evictions.failures = sl_rpc_alloc(call, request->n_regions, sizeof(SlAdmin__RegionFailure *))))
         return SL_NO_MEMORY;
-    sl_call locked;
-    sl_status status = sl_call_begin(&locked, call->site->server, &call->error);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
     if (status == SL_OK)
-        evictions.cache_size =
-            locked.server->config.cache.lru.capacity + locked.server->config.cache.bucket.capacity;
-    sl_call_end(&locked, status);
+        evictions.cache_size = view.config->cache.lru.capacity + view.config->cache.bucket.capacity;
+    sl_view_end(&view, status);
     for (size_t i = 0; i < request->n_regions && status == SL_OK; i++)
         status = clear_region(call, &evictions, request->regions[i]);
     SlAdmin__EvictionsReply reply = SL_ADMIN__EVICTIONS_REPLY__INIT;

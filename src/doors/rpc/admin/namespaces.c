@@ -1,35 +1,35 @@
 /* The master's methods on namespaces. */
 #include "src/doors/rpc/admin/descriptors.h"
 
-static json_t *step_with_properties(sl_rpc_call *call, const char *op)
+/* `space` has the properties, and is NULL for a namespace that is dropped. */
+static sl_status change(sl_rpc_call *call, sl_req_kind kind, ProtobufCBinaryData name,
+                        const SlAdmin__Space *space)
 {
-    const SlAdmin__Space *space = ((const SlAdmin__OnSpace *)call->request)->space;
-    return json_pack("{ss so so}", "op", op, "namespace",
-                     sl_admin_text_json(call, sl_field_bytes(space->name)), "properties",
-                     sl_properties_json(call, space));
+    sl_req request = {kind, .space.name = sl_admin_text(call, "", sl_field_bytes(name))};
+    sl_status status = request.space.name ? SL_OK : SL_NO_MEMORY;
+    if (status == SL_OK && space)
+        status = sl_read_properties(call, space, &request.space.properties);
+    if (status == SL_OK)
+        status = sl_admin_execute(call, &request);
+    sl_vector_free(call->arena->memory, &request.space.properties);
+    return sl_start_or_refuse_procedure(call, status);
 }
 
 sl_status sl_serve_create_namespace(sl_rpc_call *call)
 {
-    return sl_start_or_refuse_procedure(call,
-                                        sl_admin_step(call, step_with_properties(call, "create_namespace")));
+    const SlAdmin__Space *space = ((const SlAdmin__OnSpace *)call->request)->space;
+    return change(call, SL_CREATE_NAMESPACE, space->name, space);
 }
 
 sl_status sl_serve_modify_namespace(sl_rpc_call *call)
 {
-    json_t *step = step_with_properties(call, "alter_namespace");
-    if (json_object_set_new(step, "replace", json_true()) != 0) {
-        json_decref(step);
-        step = NULL;
-    }
-    return sl_start_or_refuse_procedure(call, sl_admin_step(call, step));
+    const SlAdmin__Space *space = ((const SlAdmin__OnSpace *)call->request)->space;
+    return change(call, SL_ALTER_NAMESPACE, space->name, space);
 }
 
 sl_status sl_serve_delete_namespace(sl_rpc_call *call)
 {
-    sl_bytes name = sl_field_bytes(((const SlAdmin__OnSpaceName *)call->request)->name);
-    json_t *step = json_pack("{ss so}", "op", "drop_namespace", "namespace", sl_admin_text_json(call, name));
-    return sl_start_or_refuse_procedure(call, sl_admin_step(call, step));
+    return change(call, SL_DROP_NAMESPACE, ((const SlAdmin__OnSpaceName *)call->request)->name, NULL);
 }
 
 static sl_status reply_with_descriptors(sl_rpc_call *call, const sl_namespace *spaces, size_t count)
@@ -47,21 +47,20 @@ sl_status sl_serve_namespace(sl_rpc_call *call)
 {
     sl_bytes name = sl_field_bytes(((const SlAdmin__OnSpaceName *)call->request)->name);
     sl_namespace *space;
-    sl_call locked;
-    sl_status status = sl_call_begin(&locked, call->site->server, &call->error);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
     if (status == SL_OK)
-        status = sl_catalog_find_namespace(&locked.server->catalog, name, &space, &call->error);
-    return sl_call_end(&locked, status == SL_OK ? reply_with_descriptors(call, space, 1) : status);
+        status = sl_catalog_find_namespace(view.catalog, name, &space, &call->error);
+    return sl_view_end(&view, status == SL_OK ? reply_with_descriptors(call, space, 1) : status);
 }
 
 sl_status sl_serve_namespaces(sl_rpc_call *call)
 {
-    const sl_catalog *catalog = &call->site->server->catalog;
-    sl_call locked;
-    sl_status status = sl_call_begin(&locked, call->site->server, &call->error);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
     if (status == SL_OK)
-        status = reply_with_descriptors(call, catalog->namespaces.items, catalog->namespaces.count);
-    return sl_call_end(&locked, status);
+        status = reply_with_descriptors(call, view.catalog->namespaces.items, view.catalog->namespaces.count);
+    return sl_view_end(&view, status);
 }
 
 static sl_status reply_with_names(sl_rpc_call *call, const sl_catalog *catalog)
@@ -76,7 +75,7 @@ static sl_status reply_with_names(sl_rpc_call *call, const sl_catalog *catalog)
 
 sl_status sl_serve_namespace_names(sl_rpc_call *call)
 {
-    sl_call locked;
-    sl_status status = sl_call_begin(&locked, call->site->server, &call->error);
-    return sl_call_end(&locked, status == SL_OK ? reply_with_names(call, &locked.server->catalog) : status);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
+    return sl_view_end(&view, status == SL_OK ? reply_with_names(call, view.catalog) : status);
 }

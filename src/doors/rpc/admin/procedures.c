@@ -96,7 +96,7 @@ sl_status sl_serve_named_procedure(sl_rpc_call *call)
         return status;
     size_t count;
     const ProtobufCBinaryData *families = split_families(call, procedure, &count);
-    status = families ? sl_flush_families(call, table, NULL, families, count) : SL_NO_MEMORY;
+    status = families ? sl_maintain(call, SL_FLUSH, table, NULL, families, count) : SL_NO_MEMORY;
     /* A shorter time would spare the blocking client its pause, but the asynchronous one gives up after it.
      */
     return status == SL_OK ? sl_reply_number(call, HBASE_FLUSH_TIMEOUT_MS) : status;

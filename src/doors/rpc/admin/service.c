@@ -4,26 +4,21 @@ sl_master_service *sl_master_of(sl_rpc_call *call)
 {
     if (call->door->master)
         return call->door->master;
-    sl_master_service *master = sl_alloc_zeroed(call->site->server->memory, 1, sizeof *master);
+    sl_master_service *master = sl_alloc_zeroed(call->endpoint->memory, 1, sizeof *master);
     if (!master)
         (void)sl_out_of_memory(&call->error);
-    for (int i = 0; master && i < SL_SWITCH_COUNT; i++)
-        master->on[i] = true;
     return call->door->master = master;
 }
 
-void sl_master_service_free(sl_site *site, sl_master_service *service)
+void sl_master_service_free(sl_endpoint *endpoint, sl_master_service *service)
 {
-    sl_free(site->server->memory, service);
+    sl_free(endpoint->memory, service);
 }
 
 /* The service is made first, so that no change is made and then reported as a failure. */
-sl_status sl_admin_step(sl_rpc_call *call, json_t *step)
+sl_status sl_admin_execute(sl_rpc_call *call, sl_req *request)
 {
-    if (sl_master_of(call))
-        return sl_site_step(call->site, step, NULL, &call->error);
-    json_decref(step);
-    return SL_NO_MEMORY;
+    return sl_master_of(call) ? sl_execute(call->endpoint->server, request, &call->error) : SL_NO_MEMORY;
 }
 
 sl_status sl_reply_flag(sl_rpc_call *call, bool value)

@@ -4,25 +4,12 @@
 
 #include "src/doors/rpc/admin/cluster.pb-c.h"
 #include "src/doors/rpc/regions.h"
-#include "src/engine/server/call.h"
-
-typedef enum sl_switch {
-    SL_SWITCH_SPLITS, /* these two have their numbers on the wire */
-    SL_SWITCH_MERGES,
-    SL_SWITCH_COMPACTIONS,
-    SL_SWITCH_BALANCER,
-    SL_SWITCH_NORMALIZER,
-    SL_SWITCH_JANITOR,
-    SL_SWITCH_CLEANER,
-    SL_SWITCH_COUNT,
-} sl_switch;
 
 enum {
     SL_KEPT_FAILURES = 16,
 };
 
 typedef struct sl_master_service {
-    bool on[SL_SWITCH_COUNT];
     uint64_t procedures, failures; /* so far */
     struct sl_failed_procedure {
         uint64_t id;
@@ -33,8 +20,7 @@ typedef struct sl_master_service {
 /* NULL means that memory has run out, which the call's `error` then says. */
 sl_master_service *sl_master_of(sl_rpc_call *call);
 
-/* Takes over the step. */
-sl_status sl_admin_step(sl_rpc_call *call, json_t *step);
+sl_status sl_admin_execute(sl_rpc_call *call, sl_req *request);
 
 static inline sl_status sl_admin_reply(sl_rpc_call *call, const void *response)
 {
@@ -54,9 +40,10 @@ static inline bool sl_is_meta_table(const char *table)
 sl_status sl_start_or_refuse_procedure(sl_rpc_call *call, sl_status outcome);
 sl_status sl_start_procedure(sl_rpc_call *call, sl_status outcome);
 
-/* Flushes these families, or with none all, of a table or of its one region that starts at `*start`. */
-sl_status sl_flush_families(sl_rpc_call *call, const char *table, const sl_bytes *start,
-                            const ProtobufCBinaryData *families, size_t count);
+/* Flushes or compacts these families, or with none all, of a table or of its one region that starts at
+ * `*start`. */
+sl_status sl_maintain(sl_rpc_call *call, sl_req_kind kind, const char *table, const sl_bytes *start,
+                      const ProtobufCBinaryData *families, size_t count);
 
 /* Of one table or with NULL of all, hbase:meta among them. */
 sl_status sl_list_online_regions(sl_rpc_call *call, const char *table, sl_rpc_region **out, size_t *count);

@@ -1,20 +1,20 @@
-/* What an administrator turns on and off. Those for splits and compactions are obeyed. The balancer, the
- * janitor and the cleaner would have nothing to do on one server without leftovers. */
+/* The master's methods that show and set its switches. */
 #include "src/doors/rpc/admin/service.h"
 
 static sl_status show(sl_rpc_call *call, sl_switch which)
 {
-    const sl_master_service *master = sl_master_of(call);
-    return master ? sl_reply_flag(call, master->on[which]) : SL_NO_MEMORY;
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
+    return sl_view_end(&view, status == SL_OK ? sl_reply_flag(call, view.switches[which]) : status);
 }
 
 /* Answers with how it stood before. */
 static sl_status set(sl_rpc_call *call, sl_switch which)
 {
-    sl_status status = show(call, which);
-    if (status == SL_OK)
-        call->door->master->on[which] = ((const SlAdmin__Flag *)call->request)->value;
-    return status;
+    sl_req request = {SL_SET_SWITCH,
+                      .master_switch = {which, .on = ((const SlAdmin__Flag *)call->request)->value}};
+    sl_status status = sl_admin_execute(call, &request);
+    return status == SL_OK ? sl_reply_flag(call, request.master_switch.was_on) : status;
 }
 
 sl_status sl_serve_balance(sl_rpc_call *call)
@@ -85,18 +85,16 @@ sl_status sl_serve_split_or_merge(sl_rpc_call *call)
 sl_status sl_serve_set_split_or_merge(sl_rpc_call *call)
 {
     const SlAdmin__SetSplitOrMerge *request = call->request;
-    sl_master_service *master = sl_master_of(call);
     SlAdmin__Flags before = SL_ADMIN__FLAGS__INIT;
     before.n_values = request->n_kinds;
     before.values = sl_rpc_alloc(call, request->n_kinds, sizeof *before.values);
-    sl_status status = master && before.values ? SL_OK : SL_NO_MEMORY;
+    sl_status status = before.values ? SL_OK : SL_NO_MEMORY;
     for (size_t i = 0; i < request->n_kinds && status == SL_OK; i++)
         status = check_kind(call, request->kinds[i]);
-    if (status != SL_OK)
-        return status;
-    for (size_t i = 0; i < request->n_kinds; i++) {
-        before.values[i] = master->on[request->kinds[i]];
-        master->on[request->kinds[i]] = request->on;
+    for (size_t i = 0; i < request->n_kinds && status == SL_OK; i++) {
+        sl_req change = {SL_SET_SWITCH, .master_switch = {(sl_switch)request->kinds[i], .on = request->on}};
+        status = sl_admin_execute(call, &change);
+        before.values[i] = change.master_switch.was_on;
     }
-    return sl_admin_reply(call, &before);
+    return status == SL_OK ? sl_admin_reply(call, &before) : status;
 }

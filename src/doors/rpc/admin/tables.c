@@ -3,24 +3,27 @@
 
 #define FILE_TRACKER "hbase.store.file-tracker.impl"
 
+/* Frees the schema. */
+static sl_status submit(sl_rpc_call *call, sl_req_kind kind, const char *table, sl_schema *schema)
+{
+    sl_status status = sl_admin_execute(call, &(sl_req){kind, table, .schema = schema});
+    sl_schema_free(schema);
+    return sl_start_or_refuse_procedure(call, status);
+}
+
 sl_status sl_serve_create_table(sl_rpc_call *call)
 {
     const SlAdmin__CreateTable *request = call->request;
     const char *table = sl_rpc_table_text(call, request->table->name);
     if (!table)
         return call->error.status;
-    json_t *attributes = sl_table_attributes_json(call, request->table);
+    sl_schema *schema = sl_read_table_descriptor(call, table, request->table);
     /* HBase's master writes this into every new descriptor. */
-    if (!json_object_get(attributes, FILE_TRACKER) &&
-        json_object_set_new(attributes, FILE_TRACKER, json_string("DEFAULT")) != 0) {
-        json_decref(attributes);
-        attributes = NULL;
-    }
-    json_t *step =
-        json_pack("{ss ss so so so}", "op", "create", "table", table, "families",
-                  sl_families_json(call, request->table->families, request->table->n_families), "splits",
-                  sl_admin_rows_json(call, request->splits, request->n_splits), "attributes", attributes);
-    return sl_start_or_refuse_procedure(call, sl_admin_step(call, step));
+    if (!sl_schema_get(schema, NULL, FILE_TRACKER))
+        sl_schema_set(schema, NULL, FILE_TRACKER, "DEFAULT");
+    for (size_t i = 0; i < request->n_splits; i++)
+        sl_schema_add_split(schema, sl_field_bytes(request->splits[i]));
+    return submit(call, SL_CREATE_TABLE, table, schema);
 }
 
 /* NULL on failure. */
@@ -31,29 +34,6 @@ static const char *table_to_alter(sl_rpc_call *call, const SlPb__TableName *name
         return table;
     sl_error_set(&call->error, SL_UNSUPPORTED, "scanlab does not support altering " SL_META_TABLE);
     return NULL;
-}
-
-static bool names_family(const SlAdmin__Table *table, sl_bytes family)
-{
-    for (size_t i = 0; i < table->n_families; i++)
-        if (sl_bytes_equal(sl_field_bytes(table->families[i]->name), family))
-            return true;
-    return false;
-}
-
-/* The families that the table has and the descriptor lacks. */
-static sl_status list_dropped(sl_rpc_call *call, const char *table, const SlAdmin__Table *wanted,
-                              json_t *list)
-{
-    sl_call locked;
-    sl_status status = sl_call_begin_on(&locked, call->site->server, table, SL_ANY_STATE, &call->error);
-    for (size_t i = 0; status == SL_OK && i < locked.table->config.schema->families.count; i++) {
-        sl_bytes family = sl_text(locked.table->config.schema->families.items[i].name);
-        if (!names_family(wanted, family) &&
-            json_array_append_new(list, sl_admin_row_json(call, family)) != 0)
-            status = sl_out_of_memory(&call->error);
-    }
-    return sl_call_end(&locked, status);
 }
 
 sl_status sl_serve_modify_table(sl_rpc_call *call)
@@ -69,35 +49,30 @@ sl_status sl_serve_modify_table(sl_rpc_call *call)
     if (wanted->n_families == 0)
         return sl_fail(&call->error, SL_DO_NOT_RETRY, "Table %s should have at least one column family.",
                        table);
-    json_t *dropped = json_array();
-    sl_status status = list_dropped(call, table, wanted, dropped);
-    if (status == SL_OK)
-        status = sl_admin_step(
-            call, json_pack("{ss ss sb so sO so}", "op", "alter", "table", table, "replace", true, "families",
-                            sl_families_json(call, wanted->families, wanted->n_families), "delete_families",
-                            dropped, "attributes", sl_table_attributes_json(call, wanted)));
-    json_decref(dropped);
-    return sl_start_or_refuse_procedure(call, status);
+    return submit(call, SL_ALTER_TABLE, table, sl_read_table_descriptor(call, table, wanted));
+}
+
+static void remove_family(sl_schema *schema, sl_bytes family)
+{
+    const sl_schema_family *found = sl_schema_find_family(schema, family);
+    sl_schema_remove_family(schema, found ? found->name : sl_show(family).text);
 }
 
 static sl_status set_family(sl_rpc_call *call, bool should_exist)
 {
     const SlAdmin__OnFamily *request = call->request;
     const char *table = table_to_alter(call, request->table);
-    if (!table)
+    sl_schema *schema;
+    if (!table || sl_describe_table(call->endpoint->server, table, &schema, &call->error) != SL_OK)
         return call->error.status;
     sl_bytes family = sl_field_bytes(request->family->name);
-    sl_call locked;
-    sl_status status = sl_call_begin_on(&locked, call->site->server, table, SL_ANY_STATE, &call->error);
-    if (status == SL_OK &&
-        (sl_schema_find_family(locked.table->config.schema, family) != NULL) != should_exist)
-        status = sl_fail(&call->error, SL_INVALID_FAMILY_OPERATION, "Family '%s' %s in table %s",
-                         sl_show(family).text, should_exist ? "does not exist" : "already exists", table);
-    if (sl_call_end(&locked, status) == SL_OK)
-        status =
-            sl_admin_step(call, json_pack("{ss ss sb so}", "op", "alter", "table", table, "replace", true,
-                                          "families", sl_families_json(call, &request->family, 1)));
-    return sl_start_or_refuse_procedure(call, status);
+    if ((sl_schema_find_family(schema, family) != NULL) != should_exist)
+        sl_request_refuse(schema, SL_INVALID_FAMILY_OPERATION, "Family '%s' %s in table %s",
+                          sl_show(family).text, should_exist ? "does not exist" : "already exists", table);
+    if (should_exist)
+        remove_family(schema, family);
+    sl_add_family_descriptor(call, schema, request->family);
+    return submit(call, SL_ALTER_TABLE, table, schema);
 }
 
 sl_status sl_serve_add_family(sl_rpc_call *call)
@@ -114,11 +89,13 @@ sl_status sl_serve_delete_family(sl_rpc_call *call)
 {
     const SlAdmin__OnFamilyNames *request = call->request;
     const char *table = table_to_alter(call, request->table);
-    if (!table)
+    sl_schema *schema;
+    if (!table || sl_describe_table(call->endpoint->server, table, &schema, &call->error) != SL_OK)
         return call->error.status;
-    json_t *step = json_pack("{ss ss so}", "op", "alter", "table", table, "delete_families",
-                             sl_admin_rows_json(call, request->families, request->n_families));
-    return sl_start_or_refuse_procedure(call, sl_admin_step(call, step));
+    for (size_t i = 0; i < request->n_families; i++)
+        remove_family(schema, sl_field_bytes(request->families[i]));
+    sl_schema_require_family(schema);
+    return submit(call, SL_ALTER_TABLE, table, schema);
 }
 
 static sl_status meta_is_always_enabled(sl_rpc_call *call, sl_status status)
@@ -126,28 +103,28 @@ static sl_status meta_is_always_enabled(sl_rpc_call *call, sl_status status)
     return sl_fail(&call->error, status, SL_META_TABLE " is enabled, and cannot be disabled");
 }
 
-static sl_status change_state(sl_rpc_call *call, const char *op, sl_status for_meta)
+static sl_status change_state(sl_rpc_call *call, sl_req_kind kind, sl_status for_meta)
 {
     const char *table = sl_rpc_table_text(call, ((const SlAdmin__OnTable *)call->request)->table);
     if (!table)
         return call->error.status;
     return sl_is_meta_table(table) ? meta_is_always_enabled(call, for_meta)
-                                   : sl_admin_step(call, json_pack("{ss ss}", "op", op, "table", table));
+                                   : sl_admin_execute(call, &(sl_req){kind, .table = table});
 }
 
 sl_status sl_serve_disable_table(sl_rpc_call *call)
 {
-    return sl_start_or_refuse_procedure(call, change_state(call, "disable", SL_CONSTRAINT));
+    return sl_start_or_refuse_procedure(call, change_state(call, SL_DISABLE_TABLE, SL_CONSTRAINT));
 }
 
 sl_status sl_serve_enable_table(sl_rpc_call *call)
 {
-    return sl_start_procedure(call, change_state(call, "enable", SL_TABLE_NOT_DISABLED));
+    return sl_start_procedure(call, change_state(call, SL_ENABLE_TABLE, SL_TABLE_NOT_DISABLED));
 }
 
 sl_status sl_serve_delete_table(sl_rpc_call *call)
 {
-    return sl_start_or_refuse_procedure(call, change_state(call, "drop", SL_TABLE_NOT_DISABLED));
+    return sl_start_or_refuse_procedure(call, change_state(call, SL_DROP_TABLE, SL_TABLE_NOT_DISABLED));
 }
 
 sl_status sl_serve_truncate_table(sl_rpc_call *call)
@@ -158,7 +135,7 @@ sl_status sl_serve_truncate_table(sl_rpc_call *call)
         return call->error.status;
     if (sl_is_meta_table(table))
         return meta_is_always_enabled(call, SL_TABLE_NOT_DISABLED);
-    json_t *step =
-        json_pack("{ss ss sb}", "op", "truncate", "table", table, "keep_splits", request->keep_splits);
-    return sl_start_or_refuse_procedure(call, sl_admin_step(call, step));
+    return sl_start_or_refuse_procedure(
+        call,
+        sl_admin_execute(call, &(sl_req){SL_TRUNCATE_TABLE, table, .keep_splits = request->keep_splits}));
 }

@@ -10,16 +10,17 @@ sl_status sl_serve_prepare_bulk_load(sl_rpc_call *call)
     return sl_rpc_reply(call, &response, (sl_bytes){0});
 }
 
-static sl_status add_path(sl_rpc_call *call, json_t *paths, sl_bytes path)
+static sl_status read_path(sl_rpc_call *call, sl_bytes path, const char **out)
 {
     sl_bytes scheme = sl_text("file:");
     if (sl_bytes_start_with(path, scheme))
         path = (sl_bytes){path.data + scheme.size, path.size - scheme.size};
-    if (path.size == 0 || path.data[0] != '/')
+    if (path.size == 0 || path.data[0] != '/' || memchr(path.data, 0, path.size))
         return sl_fail(&call->error, SL_UNSUPPORTED, "scanlab bulk-loads only local files, not %s",
                        sl_show(path).text);
-    if (json_array_append_new(paths, json_stringn((const char *)path.data, path.size)) != 0)
-        return sl_fail(&call->error, SL_DO_NOT_RETRY, "cannot take the path %s", sl_show(path).text);
+    if (!sl_arena_keep(call->arena, &path))
+        return sl_out_of_memory(&call->error);
+    *out = (const char *)path.data;
     return SL_OK;
 }
 
@@ -47,19 +48,17 @@ sl_status sl_serve_bulk_load(sl_rpc_call *call)
                        "hbase.mapreduce.bulkload.assign.sequenceNumbers=false is not supported");
     sl_rpc_region region;
     sl_status status = sl_rpc_find_region(call, request->region, &region);
-    json_t *paths = json_array();
+    const char **paths = sl_rpc_alloc(call, request->n_files, sizeof *paths);
+    if (!paths)
+        return SL_NO_MEMORY;
     bool fits = true;
     for (size_t i = 0; i < request->n_files && status == SL_OK; i++) {
-        status = add_path(call, paths, sl_field_bytes(request->files[i]->path));
+        status = read_path(call, sl_field_bytes(request->files[i]->path), &paths[i]);
         if (status == SL_OK)
-            status = check_file(call, json_string_value(json_array_get(paths, i)),
-                                sl_field_bytes(request->files[i]->family), &region, &fits);
+            status = check_file(call, paths[i], sl_field_bytes(request->files[i]->family), &region, &fits);
     }
     if (status == SL_OK && fits)
-        status = sl_site_step(
-            call->site, json_pack("{ss ss sO}", "op", "bulk_load", "table", region.table, "files", paths),
-            NULL, &call->error);
-    json_decref(paths);
+        status = sl_bulk_load(call->endpoint->server, region.table, paths, request->n_files, &call->error);
     SlPb__BulkLoadResponse response = SL_PB__BULK_LOAD_RESPONSE__INIT;
     response.loaded = fits;
     return status == SL_OK ? sl_rpc_reply(call, &response, (sl_bytes){0}) : status;

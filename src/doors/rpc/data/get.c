@@ -18,33 +18,18 @@ static sl_status get_from_meta(sl_rpc_call *call, sl_bytes row, sl_scan *scan, s
     return status;
 }
 
-/* sl_server_counter() would cost as much as a small get. */
-static int64_t block_bytes_of_gets(sl_server *server)
-{
-    if (sl_server_lock(server, NULL) != SL_OK)
-        return 0;
-    int64_t bytes = server->ledger.by_traffic[SL_GETS].of[SL_BLOCK_BYTES_SCANNED];
-    pthread_mutex_unlock(&server->lock);
-    return bytes;
-}
-
 static sl_status get_from_table(sl_rpc_call *call, const char *table, const SlPb__Get *get,
                                 const sl_scan *scan, sl_got *out)
 {
-    sl_server *server = call->site->server;
-    sl_bytes row = sl_field_bytes(get->row);
-    int64_t before = block_bytes_of_gets(server);
-    sl_result *result = NULL;
-    bool exists = false;
-    sl_status status = get->existence_only
-                           ? sl_site_exists(call->site, table, row, scan, &exists, &call->error)
-                           : sl_site_get(call->site, table, row, scan, &result, &call->error);
-    out->block_bytes = block_bytes_of_gets(server) - before;
-    out->cells = sl_packed_cells_of(result);
+    sl_req request = {SL_GET, table,
+                      .get = {sl_field_bytes(get->row), scan, .existence_only = get->existence_only}};
+    sl_status status = sl_execute(call->endpoint->server, &request, &call->error);
+    out->block_bytes = request.get.block_bytes;
+    out->cells = sl_packed_cells_of(request.get.result);
     if (status == SL_OK)
         status = sl_rpc_keep_cells(call, &out->cells);
-    sl_result_free(result);
-    out->cells.count += exists;
+    sl_result_free(request.get.result);
+    out->cells.count += get->existence_only && request.get.exists;
     return status;
 }
 
@@ -69,7 +54,7 @@ sl_status sl_rpc_get(sl_rpc_call *call, const sl_rpc_region *region, const SlPb_
 {
     *out = (sl_got){0};
     sl_bytes row = sl_field_bytes(get->row);
-    sl_scan *scan = sl_scan_new_in(call->site->server->memory);
+    sl_scan *scan = sl_scan_new_in(call->endpoint->memory);
     sl_status status = sl_check_row(row, &call->error);
     if (status == SL_OK)
         status = sl_rpc_read_get(call, get, scan);

@@ -121,7 +121,7 @@ static void offer_cell(reading *self, meta_row row, const char *qualifier, sl_by
     sl_cell cell =
         sl_first_on_column(key_of(row), sl_text(row.of_table ? "table" : "info"), sl_text(qualifier));
     cell.type = SL_PUT;
-    cell.timestamp = self->call->site->start_code;
+    cell.timestamp = self->call->endpoint->start_code;
     cell.value = value.data;
     cell.value_size = (uint32_t)value.size;
     if (selects(self->scan, &cell))
@@ -246,16 +246,17 @@ static sl_status read_rows(reading *self, const meta_row *rows, size_t count, in
 /* Filters run under the server's lock. */
 static sl_status read_filtered_rows(reading *self, const meta_row *rows, size_t count, int32_t limit)
 {
-    sl_server *server = self->call->site->server;
+    sl_server *server = self->call->endpoint->server;
     sl_error *err = &self->call->error;
-    sl_status status = sl_server_lock(server, err);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, server, NULL, err);
     if (status != SL_OK)
         return status;
-    sl_filter_context context = {.memory = server->memory,
+    sl_filter_context context = {.memory = sl_server_memory(server),
                                  .reversed = self->scan->read.reversed,
-                                 .scratch = {.memory = server->memory}};
+                                 .scratch = {.memory = sl_server_memory(server)}};
     sl_filter_plan *plan;
-    status = sl_scan_plan_filter(self->scan, server->filters, &plan, err);
+    status = sl_scan_plan_filter(self->scan, view.filters, &plan, err);
     if (status == SL_OK && plan)
         status = sl_filter_start(plan, &context, &self->filter, err);
     if (status == SL_OK)
@@ -265,8 +266,7 @@ static sl_status read_filtered_rows(reading *self, const meta_row *rows, size_t 
     sl_filter_free(self->filter);
     sl_filter_plan_release(plan);
     sl_arena_free(&context.scratch);
-    pthread_mutex_unlock(&server->lock);
-    return status;
+    return sl_view_end(&view, status);
 }
 
 static sl_status check_families(const sl_scan *scan, sl_error *err)
@@ -283,7 +283,7 @@ static sl_status check_families(const sl_scan *scan, sl_error *err)
 
 sl_status sl_meta_read(sl_rpc_call *call, const sl_scan *scan, int32_t limit, sl_meta_rows *out)
 {
-    *out = (sl_meta_rows){.cell_block = {.memory = call->site->server->memory}};
+    *out = (sl_meta_rows){.cell_block = {.memory = call->endpoint->memory}};
     reading self = {.call = call, .scan = scan, .out = out};
     SlPb__ServerName server = sl_rpc_server_name(call->connection);
     snprintf(self.address, sizeof self.address, "%s:%" PRIu32, server.host_name, server.port);

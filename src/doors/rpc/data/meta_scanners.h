@@ -24,7 +24,7 @@ static inline bool sl_is_meta_scanner(uint64_t id)
     return id >= SL_FIRST_META_SCANNER;
 }
 
-/* As sl_site_scan(), except that the reply's cells are only in its cell block. */
+/* As a Scan call, except that the reply's cells are only in its cell block. */
 sl_status sl_meta_scan(sl_rpc_call *call, sl_meta_scanners *scanners, const sl_scan_request *request,
                        sl_scan_reply *reply);
 

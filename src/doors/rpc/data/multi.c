@@ -93,8 +93,8 @@ static sl_status write_due(multi *self)
     size_t first = self->first_held;
     if (first == self->due)
         return SL_OK;
-    sl_site_mutate_batch(self->call->site, self->table, self->mutations + first, self->due - first,
-                         self->statuses + first, &self->call->error);
+    sl_mutate_batch(self->call->endpoint->server, self->table, self->mutations + first, self->due - first,
+                    self->statuses + first, &self->call->error);
     sl_status status = SL_OK;
     for (size_t i = first; i < self->due; i++) {
         if (status == SL_OK)
@@ -305,19 +305,17 @@ static sl_status reply(multi *self)
 sl_status sl_serve_multi(sl_rpc_call *call)
 {
     sl_client_service *service = sl_rpc_client_service(call);
-    sl_rpc_limits limits;
-    sl_status status = service ? sl_rpc_read_limits(call, &limits) : SL_NO_MEMORY;
-    if (status != SL_OK)
-        return status;
+    if (!service)
+        return SL_NO_MEMORY;
     /* Only a client that has given its version knows what to do with an action that is put off. */
     multi self = {.call = call,
                   .request = call->request,
                   .nonces = &service->nonces,
                   .response = SL_PB__MULTI_RESPONSE__INIT,
-                  .size_limit = call->gets_use_cell_block ? limits.max_result_size : INT64_MAX};
-    status = list_actions(&self);
+                  .size_limit = call->gets_use_cell_block ? call->endpoint->max_result_size : INT64_MAX};
+    sl_status status = list_actions(&self);
     if (status == SL_OK)
-        status = sl_check_batch_size(limits.most_actions, self.count, &call->error);
+        status = sl_check_batch_size(call->endpoint->most_actions, self.count, &call->error);
     if (status == SL_OK)
         status = run_regions(&self);
     return status == SL_OK ? reply(&self) : status;

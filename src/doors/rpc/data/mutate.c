@@ -58,10 +58,11 @@ static sl_status write_row(sl_rpc_call *call, sl_row_change *change, const sl_co
     change->applied = count == 0;
     if (count == 0)
         return SL_OK;
-    sl_result *written = NULL;
-    sl_status status =
-        sl_site_mutate_row(call->site, change->region->table, condition, mutations, count, &change->applied,
-                           change->has_result ? &written : NULL, &call->error);
+    sl_req request = {SL_MUTATE_ROW, change->region->table,
+                      .write = {mutations, count, .condition = condition}};
+    sl_status status = sl_execute(call->endpoint->server, &request, &call->error);
+    sl_result *written = request.write.result;
+    change->applied = request.write.applied;
     if (status == SL_OK)
         status = keep_wanted_cells(call, change, written);
     sl_result_free(written);
@@ -94,7 +95,7 @@ sl_status sl_rpc_change_row(sl_rpc_call *call, sl_row_change *change)
     sl_status status = check_rows(call, change);
     if (status != SL_OK || !change->condition)
         return status == SL_OK ? write_once(call, change, NULL) : status;
-    sl_condition condition = {.probe = sl_scan_new_in(call->site->server->memory)};
+    sl_condition condition = {.probe = sl_scan_new_in(call->endpoint->memory)};
     status = sl_rpc_read_condition(call, change->condition, &condition);
     if (status == SL_OK)
         status = write_once(call, change, &condition);

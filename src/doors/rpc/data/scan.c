@@ -1,15 +1,12 @@
 /* The Scan call. */
 #include "src/doors/rpc/data/reads.h"
 #include "src/doors/rpc/data/service.h"
-#include "src/doors/steps/call_ops.h"
 
-static sl_status open_on_table(sl_rpc_call *call, sl_scan_request request, sl_scan_reply *reply)
+static sl_status execute(sl_rpc_call *call, const char *table, const sl_scan_request *request,
+                         sl_scan_reply *reply)
 {
-    sl_status status = sl_plan_scan_call(call->site->server, &request, &call->error);
-    if (status == SL_OK)
-        status = sl_site_scan(call->site, &request, reply, &call->error);
-    sl_release_scan_call(call->site->server, &request);
-    return status;
+    return sl_execute(call->endpoint->server, &(sl_req){SL_SCAN_CALL, table, .scan = {request, reply}},
+                      &call->error);
 }
 
 static sl_status open_scanner(sl_rpc_call *call, sl_client_service *service, sl_scan_request request)
@@ -21,14 +18,14 @@ static sl_status open_scanner(sl_rpc_call *call, sl_client_service *service, sl_
     sl_status status = sl_rpc_find_region(call, message->region, &region);
     if (status != SL_OK)
         return status;
-    sl_scan *scan = sl_scan_new_in(call->site->server->memory);
+    sl_scan *scan = sl_scan_new_in(call->endpoint->memory);
     request.scan = scan;
-    request.table = region.table;
+    request.region_start = region.start;
     request.region_id = region.id;
     status = sl_rpc_read_scan(call, message->scan, scan, &request.read_point);
     if (status == SL_OK)
         status = region.is_meta ? sl_meta_scan(call, &service->meta, &request, &service->reply)
-                                : open_on_table(call, request, &service->reply);
+                                : execute(call, region.table, &request, &service->reply);
     sl_scan_free(scan);
     return status;
 }
@@ -53,7 +50,7 @@ static sl_status scan(sl_rpc_call *call, sl_client_service *service)
         return sl_fail(&call->error, SL_UNKNOWN_SCANNER, "Unknown scanner '0'");
     if (sl_is_meta_scanner(request.scanner_id))
         return sl_meta_scan(call, &service->meta, &request, &service->reply);
-    return sl_site_scan(call->site, &request, &service->reply, &call->error);
+    return execute(call, NULL, &request, &service->reply);
 }
 
 static bool count_cells(sl_rpc_call *call, const sl_scan_reply *reply, SlPb__ScanResponse *response)
@@ -116,16 +113,6 @@ static SlPb__ScanMetrics *list_metrics(const sl_counts *counts, metrics *room)
     return &room->message;
 }
 
-static sl_status describe_scanner(sl_rpc_call *call, const sl_scan_reply *reply, SlPb__ScanResponse *response)
-{
-    sl_rpc_limits limits = {0};
-    sl_status status = sl_rpc_read_limits(call, &limits);
-    response->has_read_point = response->has_lease_ms = true;
-    response->read_point = reply->read_point;
-    response->lease_ms = (uint32_t)limits.lease_ms;
-    return status;
-}
-
 static sl_status send_reply(sl_rpc_call *call, const sl_client_service *service)
 {
     const sl_scan_reply *reply = &service->reply;
@@ -135,9 +122,9 @@ static sl_status send_reply(sl_rpc_call *call, const sl_client_service *service)
     response.scanner_id = reply->scanner_id ^ service->scanner_mask;
     if (!reply->answered)
         return sl_rpc_reply(call, &response, (sl_bytes){0});
-    sl_status status = request->has_scanner_id ? SL_OK : describe_scanner(call, reply, &response);
-    if (status != SL_OK)
-        return status;
+    response.has_read_point = response.has_lease_ms = !request->has_scanner_id;
+    response.read_point = reply->read_point;
+    response.lease_ms = (uint32_t)call->endpoint->lease_ms;
     response.has_more_results = response.has_more_in_region = true;
     response.more_results = reply->more_results;
     response.more_in_region = reply->more_in_region;

@@ -4,7 +4,7 @@ sl_client_service *sl_rpc_client_service(sl_rpc_call *call)
 {
     if (call->door->client)
         return call->door->client;
-    const sl_allocator *memory = call->site->server->memory;
+    const sl_allocator *memory = call->endpoint->memory;
     sl_client_service *service = sl_alloc_zeroed(memory, 1, sizeof *service);
     if (!service) {
         (void)sl_out_of_memory(&call->error);
@@ -12,19 +12,19 @@ sl_client_service *sl_rpc_client_service(sl_rpc_call *call)
     }
     sl_scan_reply_init(&service->reply, memory);
     service->meta.memory = service->nonces.memory = memory;
-    const sl_env *env = &call->site->server->env;
+    const sl_env *env = sl_server_env(call->endpoint->server);
     service->scanner_mask = ((uint64_t)env->wall_clock_ms(env->context) << 32) % SL_FIRST_META_SCANNER;
     return call->door->client = service;
 }
 
-void sl_client_service_free(sl_site *site, sl_client_service *service)
+void sl_client_service_free(sl_endpoint *endpoint, sl_client_service *service)
 {
     if (!service)
         return;
     sl_scan_reply_destroy(&service->reply);
     sl_meta_scanners_clear(&service->meta);
     sl_nonces_clear(&service->nonces);
-    sl_free(site->server->memory, service);
+    sl_free(endpoint->memory, service);
 }
 
 sl_status sl_rpc_check_row(sl_rpc_call *call, const sl_rpc_region *region, sl_bytes row)
@@ -35,18 +35,6 @@ sl_status sl_rpc_check_row(sl_rpc_call *call, const sl_rpc_region *region, sl_by
     call->exception_class = "org.apache.hadoop.hbase.regionserver.WrongRegionException";
     return sl_fail(&call->error, SL_IO, "row %s is outside region %s", sl_show(row).text,
                    sl_show(region->name).text);
-}
-
-sl_status sl_rpc_read_limits(sl_rpc_call *call, sl_rpc_limits *out)
-{
-    sl_server *server = call->site->server;
-    sl_status status = sl_server_lock(server, &call->error);
-    if (status != SL_OK)
-        return status;
-    *out =
-        (sl_rpc_limits){server->config.max_result_size, server->config.lease_ms, server->config.most_actions};
-    pthread_mutex_unlock(&server->lock);
-    return SL_OK;
 }
 
 sl_status sl_rpc_refuse_coprocessor(sl_rpc_call *call, const SlPb__CoprocessorCall *what)

@@ -30,12 +30,4 @@ sl_status sl_rpc_refuse_coprocessor(sl_rpc_call *call, const SlPb__CoprocessorCa
 /* A row outside the region is a WrongRegionException. */
 sl_status sl_rpc_check_row(sl_rpc_call *call, const sl_rpc_region *region, sl_bytes row);
 
-/* The settings as they are now: a `start` step can change them. */
-typedef struct sl_rpc_limits {
-    int64_t max_result_size, lease_ms;
-    int32_t most_actions;
-} sl_rpc_limits;
-
-sl_status sl_rpc_read_limits(sl_rpc_call *call, sl_rpc_limits *out);
-
 #endif

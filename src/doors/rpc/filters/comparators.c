@@ -6,7 +6,6 @@
 #include "src/doors/rpc/filters/stock.pb-c.h"
 #include "src/engine/filter/decimal.h"
 #include "src/engine/filter/regex.h"
-#include "src/engine/server/call.h"
 
 /* A null value is not sent, and arrives as an empty one. HBase ignores what follows a long's eighth byte. */
 static sl_status read_value(const SlPb__ValueComparator *message, sl_comparator *out, sl_error *err)
@@ -102,18 +101,18 @@ sl_status sl_rpc_read_comparator(sl_rpc_call *call, const SlPb__Comparator *comp
 
 static sl_status ask_class_for_value(sl_rpc_call *call, const SlPb__Comparator *comparator, sl_bytes *value)
 {
-    sl_call locked;
+    sl_view view;
     sl_loaded_comparator *loaded = NULL;
-    sl_status status = sl_call_begin(&locked, call->site->server, &call->error);
+    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
     if (status == SL_OK)
         status =
-            sl_filter_registry_load_comparator(locked.server->filters, sl_text(comparator->name),
+            sl_filter_registry_load_comparator(view.filters, sl_text(comparator->name),
                                                sl_field_bytes(comparator->serialized), &loaded, &call->error);
     if (status == SL_OK) {
         status = loaded->value(loaded, call->arena, value, &call->error);
         loaded->free(loaded);
     }
-    return sl_call_end(&locked, status);
+    return sl_view_end(&view, status);
 }
 
 sl_status sl_rpc_read_comparator_value(sl_rpc_call *call, const SlPb__Comparator *comparator, sl_bytes *value)

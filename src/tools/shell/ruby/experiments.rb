@@ -55,7 +55,7 @@ module Shell
         experiment 'small cache', 'hfile.block.cache.memory.size' => 1000000
     TEXT
     def experiment(name, settings = {})
-      Steps.restart(name.to_s, settings)
+      Steps.run(:start, name: name.to_s, config: settings)
       @scanners_opened = 0
       nil
     end

@@ -71,7 +71,7 @@ module Shell
     TEXT
     def clock(hash = {})
       change = lab_fields(hash) { |options| [options.integer(SET), options.integer(ADVANCE), options.boolean(RUNNING)] }
-      Steps.change_clock(*change) unless change.compact.empty?
+      Steps.run(:clock, %i[set advance running].zip(change).to_h) unless change.compact.empty?
       Steps.run(:clock)['now'].tap { |now| Output.remark CellFormat.time(now) }
     end
 

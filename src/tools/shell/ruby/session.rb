@@ -89,5 +89,3 @@ class << self
     raise NameError, "undefined local variable or method '#{name}' for main:Object"
   end
 end
-
-Shell::Steps.start_recording if Native.recording?

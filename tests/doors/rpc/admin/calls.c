@@ -1,4 +1,5 @@
 #include "tests/doors/rpc/admin/calls.h"
+#include "tests/support/inside.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -150,7 +151,7 @@ outcome run_procedure(cluster *c, const char *method, const char *request)
 
 const char *server_name(cluster *c)
 {
-    return text(c, "1:'127.0.0.1' 2:16020 3:%" PRId64, c->door.site.start_code);
+    return text(c, "1:'127.0.0.1' 2:16020 3:%" PRId64, c->door.endpoint.start_code);
 }
 
 static const sl_region *region_of(cluster *c, const char *table, size_t index)

@@ -5,8 +5,8 @@
 #ifndef TESTS_DOORS_RPC_ADMIN_CALLS_H
 #define TESTS_DOORS_RPC_ADMIN_CALLS_H
 
-#include "src/engine/server/server.h"
 #include "tests/doors/rpc/wire_client.h"
+#include "tests/support/inside.h"
 
 #define MASTER "MasterService"
 #define ADMIN "AdminService"

@@ -7,7 +7,7 @@ static void the_registry_names_one_server_for_every_role(void **state)
 {
     cluster *c = *state;
     const char *server = text(c, "1{%s}", server_name(c));
-    assert_response(c, ask(c, REGISTRY, "GetClusterId", ""), text(c, "1:'%s'", c->door.site.cluster_id));
+    assert_response(c, ask(c, REGISTRY, "GetClusterId", ""), text(c, "1:'%s'", c->door.endpoint.cluster_id));
     assert_response(c, ask(c, REGISTRY, "GetActiveMaster", ""), server);
     assert_response(c, ask(c, REGISTRY, "GetBootstrapNodes", ""), server);
     assert_response(c, ask(c, REGISTRY, "GetMasters", ""), text(c, "1{%s 2:1}", server));
@@ -29,7 +29,7 @@ static void the_status_holds_what_is_asked_for(void **state)
                     "1{12{1{" META "} 2{1:1 2:0 3:0 4:0 5:1}} 12{" T " 2{1:2 2:0 3:0 4:0 5:2}}"
                     "12{1{" TABLE("u") "} 2{1:0 2:0 3:0 4:0 5:0}}}");
     outcome all = ask(c, MASTER, "GetClusterStatus", "");
-    assert_response_has(c, all, text(c, "5{1:'%s'}", c->door.site.cluster_id));
+    assert_response_has(c, all, text(c, "5{1:'%s'}", c->door.endpoint.cluster_id));
     assert_response_has(c, all, text(c, "1{1:1 2:'%s'}", region_name(c, "t", 1)));
 }
 
@@ -66,8 +66,6 @@ static void the_master_is_running_and_has_no_security_or_snapshots(void **state)
 static void a_call_that_runs_out_of_memory_says_so_and_can_be_repeated(void **state)
 {
     cluster *c = *state;
-    step(c, "{'op':'create','table':'u','families':[{'NAME':'f'}]}");
-    const char *region = text(c, "1{1:1 2:'%s'}", region_name(c, "u", 0));
     const char *const calls[][3] = {
         {MASTER, "CreateNamespace", "1{1:'shop' 2{1:'a' 2:'\\x00'}}"},
         {MASTER, "ModifyNamespace", "1{1:'shop' 2{1:'b' 2:'\\x00'}}"},
@@ -75,8 +73,6 @@ static void a_call_that_runs_out_of_memory_says_so_and_can_be_repeated(void **st
         {MASTER, "CreateTable", "1{" T " 2{1:'a' 2:'\\x00'} 3{1:'f' 3{1:'b' 2:'\\x00'}} 3{1:'g'}} 2:'m'"},
         {MASTER, "GetTableDescriptors", "2:'.*' 3:1"},
         {MASTER, "ModifyTable", T " 2{" T " 3{1:'f'}}"},
-        {MASTER, "ExecProcedure", "1{1:'flush-table-proc' 2:'t' 4{1:'family' 2:'f'}}"},
-        {ADMIN, "CompactRegion", text(c, "%s 3:'f'", region)},
     };
     for (size_t i = 0; i < SL_COUNT_OF(calls); i++) {
         bool reply_lost = false;

@@ -1,5 +1,6 @@
 /* The calls that flush, compact, split, move and measure regions. */
 #include "tests/doors/rpc/admin/calls.h"
+#include "tests/support/inside.h"
 
 #define T "1{" TABLE("t") "}"
 #define META_REGION "1{1:1 2:'hbase:meta,,1'}"

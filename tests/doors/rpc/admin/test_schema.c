@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "tests/doors/rpc/admin/calls.h"
+#include "tests/support/inside.h"
 
 #define T "1{" TABLE("t") "}"
 #define ABSENT "1{" TABLE("absent") "}"

@@ -1,4 +1,5 @@
 /* The ZooKeeper door, byte by byte. */
+#include "src/doors/doors.h"
 #include "store/hfile/wire.h"
 #include "tests/doors/rpc/admin/calls.h"
 
@@ -25,7 +26,7 @@ static void attach(client *zk, cluster *c)
     assert_true(sl_zookeeper_protocol.door_size <= sizeof zk->door);
     assert_true(sl_zookeeper_protocol.session_size <= sizeof zk->session);
     *zk = (client){.request = {.memory = &sl_system_allocator}};
-    zk->connection = (sl_connection){.site = &c->door.site,
+    zk->connection = (sl_connection){.endpoint = &c->door.endpoint,
                                      .door = zk->door,
                                      .session = zk->session,
                                      .host = "127.0.0.1",
@@ -119,7 +120,7 @@ static void a_session_gets_an_id_or_keeps_the_one_that_it_brings(void **state)
 static void the_nodes_name_the_cluster_the_master_and_metas_server(void **state)
 {
     cluster *c = *state;
-    const char *const nodes[][2] = {{"/hbase/hbaseid", text(c, "1:'%s'", c->door.site.cluster_id)},
+    const char *const nodes[][2] = {{"/hbase/hbaseid", text(c, "1:'%s'", c->door.endpoint.cluster_id)},
                                     {"/hbase/master", text(c, "1{%s}", server_name(c))},
                                     {"/hbase/meta-region-server", text(c, "1{%s} 3:3", server_name(c))}};
     client zk;

@@ -1,4 +1,5 @@
 #include "tests/doors/rpc/data/client.h"
+#include "tests/support/inside.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -142,7 +143,7 @@ SlPb__RegionSpecifier *region_of(fixture *f, const char *row)
     const char *comma = strchr(row, ',');
     char table[64];
     snprintf(table, sizeof table, "%.*s", comma ? (int)(comma - row) : 1, comma ? row : "t");
-    sl_rpc_call call = {.site = &f->door.site, .arena = &f->client.arena};
+    sl_rpc_call call = {.endpoint = &f->door.endpoint, .arena = &f->client.arena};
     sl_rpc_region *regions;
     size_t count;
     assert_status(sl_rpc_list_regions(&call, table, &regions, &count), SL_OK);

@@ -101,7 +101,7 @@ static void a_regions_row_names_the_region_and_the_server(void **state)
     assert_bytes(sl_field_bytes(info->start_key), "m");
     sl_pb__region_info__free_unpacked(info, NULL);
     assert_bytes(sl_field_bytes(cells[2]->value), "127.0.0.1:16020");
-    assert_int_equal(sl_load_u64(cells[3]->value.data), f->door.site.start_code);
+    assert_int_equal(sl_load_u64(cells[3]->value.data), f->door.endpoint.start_code);
     assert_bytes(sl_field_bytes(cells[4]->value), "127.0.0.1,16020,1700000000000");
     assert_bytes(sl_field_bytes(cells[5]->value), "OPEN");
 }

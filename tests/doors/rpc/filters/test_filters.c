@@ -7,8 +7,8 @@
 #include "src/doors/rpc/filters/filters.h"
 #include "src/doors/rpc/filters/stock.pb-c.h"
 #include "src/engine/filter/builder.h"
-#include "src/engine/server/server.h"
 #include "tests/engine/filter/trace.h"
+#include "tests/support/inside.h"
 
 #define BYTES(literal) ((sl_bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 #define STOCK(name) SL_STOCK_PACKAGE name
@@ -308,7 +308,7 @@ static void other_classes_go_to_the_loader(void **state)
 static sl_shown condition_value(sl_server *server, const char *name, sl_bytes serialized)
 {
     sl_arena arena = {.memory = &sl_system_allocator};
-    sl_rpc_call call = {.site = &(sl_site){.server = server}, .arena = &arena};
+    sl_rpc_call call = {.endpoint = &(sl_endpoint){.server = server}, .arena = &arena};
     SlPb__Comparator comparator = SL_PB__COMPARATOR__INIT;
     comparator.name = (char *)name;
     comparator.serialized = sl_bytes_field(serialized);

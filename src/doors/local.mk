@@ -1,0 +1,3 @@
+libcore_la_SOURCES += \
+	src/doors/control.c \
+	src/doors/doors.c src/doors/doors.h

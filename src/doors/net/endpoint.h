@@ -1,0 +1,26 @@
+/* The server as its network doors present it to clients. */
+#ifndef SRC_DOORS_NET_ENDPOINT_H
+#define SRC_DOORS_NET_ENDPOINT_H
+
+#include "src/engine/cluster/cluster.h"
+
+typedef struct sl_endpoint {
+    sl_server *server;
+    const sl_allocator *memory;
+    int rpc_port;        /* 0 until that door is open */
+    int64_t start_code;  /* the last part of the server's name */
+    char cluster_id[37]; /* a UUID */
+
+    /* Settings, which a `start` step on another thread may change. */
+    _Atomic size_t max_request_size;
+    _Atomic int64_t stall_ms; /* how long the rest of a request is waited for */
+    _Atomic int64_t max_result_size, max_cell_size;
+    _Atomic int32_t lease_ms, most_actions;
+} sl_endpoint;
+
+/* Without a port. It owns nothing. */
+void sl_endpoint_init(sl_endpoint *endpoint, const sl_view *view);
+
+void sl_endpoint_configure(sl_endpoint *endpoint, const sl_server_config *config);
+
+#endif

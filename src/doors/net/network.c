@@ -1,0 +1,211 @@
+#include "src/doors/net/network.h"
+
+#include <signal.h>
+
+#include "src/doors/net/link.h"
+#include "store/base/guest.h"
+
+enum {
+    MOST_DOORS = 16,
+    BACKLOG = 1024,
+    STACK_SIZE = 8 * 1024 * 1024, /* as a main thread's: nested filters and Java code run on it */
+};
+
+/* A loop belongs to one thread, so whoever changes the doors first ends the network thread. */
+typedef struct network {
+    sl_listener listener;
+    sl_endpoint endpoint;
+    pthread_mutex_t changing;
+    uv_loop_t loop;
+    uv_async_t interrupt;
+    pthread_t thread;
+    bool has_loop, has_thread, held;
+    sl_port ports[MOST_DOORS];
+} network;
+
+static void on_interrupt(uv_async_t *interrupt)
+{
+    uv_stop(interrupt->loop);
+}
+
+static void *run_loop(void *loop)
+{
+    uv_run(loop, UV_RUN_DEFAULT);
+    return NULL;
+}
+
+/* Signals, above all SIGPIPE, are the program's business. Those of a fault stay open for a JVM's sake. */
+static sl_status start_thread(network *self, sl_error *err)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < SL_COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    int problem = pthread_create(&self->thread, &attributes, run_loop, &self->loop);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    self->has_thread = problem == 0;
+    return problem == 0 ? SL_OK : sl_fail_system(err, problem, "cannot start", "the network thread");
+}
+
+static void end_thread(network *self)
+{
+    if (!self->has_thread)
+        return;
+    uv_async_send(&self->interrupt);
+    pthread_join(self->thread, NULL);
+    self->has_thread = false;
+}
+
+static void close_handle(uv_handle_t *handle, void *unused)
+{
+    (void)unused;
+    if (uv_is_closing(handle) || sl_link_close_if_one(handle))
+        return;
+    if (handle->type == UV_TCP)
+        sl_close_socket((uv_tcp_t *)handle, NULL);
+    else
+        uv_close(handle, NULL);
+}
+
+static void shut(network *self)
+{
+    if (!self->has_loop)
+        return;
+    self->has_loop = false;
+    sl_interrupt(self->endpoint.server, true);
+    end_thread(self);
+    sl_interrupt(self->endpoint.server, false);
+    uv_walk(&self->loop, close_handle, NULL);
+    uv_run(&self->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&self->loop);
+    for (size_t i = 0; i < MOST_DOORS; i++) {
+        const sl_port *port = &self->ports[i];
+        if (port->protocol && port->protocol->close_door)
+            port->protocol->close_door(&self->endpoint, port->door);
+        sl_free(self->endpoint.memory, port->door);
+    }
+}
+
+static sl_status hear(sl_listener *listener, const sl_event *event)
+{
+    network *self = (network *)listener;
+    if (event->kind == SL_ENGINE_STARTED)
+        sl_endpoint_configure(&self->endpoint, event->config);
+    else
+        shut(self);
+    return SL_OK;
+}
+
+static sl_status start_loop(network *self, sl_error *err)
+{
+    sl_reserve_standard_streams();
+    int problem = uv_loop_init(&self->loop);
+    if (problem == 0 && (problem = uv_async_init(&self->loop, &self->interrupt, on_interrupt)) != 0)
+        uv_loop_close(&self->loop);
+    self->has_loop = problem == 0;
+    return problem == 0 ? SL_OK : sl_fail_system(err, -problem, "cannot start", "the network loop");
+}
+
+/* The server's, made on first need. */
+static sl_status network_of(sl_server *server, network **out, sl_error *err)
+{
+    sl_view view;
+    sl_status status = sl_view_begin(&view, server, NULL, err);
+    if (status == SL_OK && !(*out = (network *)sl_find_listener(&view, hear))) {
+        *out = (network *)sl_add_listener(&view, sizeof **out, hear,
+                                          SL_WANTS(SL_ENGINE_STARTED) | SL_WANTS(SL_SERVER_CLOSING));
+        if (!*out)
+            return sl_view_end(&view, sl_out_of_memory(err));
+        (*out)->changing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        sl_endpoint_init(&(*out)->endpoint, &view);
+    }
+    return sl_view_end(&view, status == SL_OK && !(*out)->has_loop ? start_loop(*out, err) : status);
+}
+
+void sl_network_shut(sl_server *server)
+{
+    sl_view view;
+    sl_listener *found =
+        sl_view_begin_even_if_closed(&view, server, NULL) == SL_OK ? sl_find_listener(&view, hear) : NULL;
+    sl_view_end(&view, SL_OK);
+    if (found)
+        shut((network *)found);
+}
+
+sl_status sl_network_hold(sl_server *server, bool held, sl_error *err)
+{
+    network *self;
+    sl_status status = network_of(server, &self, err);
+    if (status != SL_OK)
+        return status;
+    self->held = held;
+    return held ? SL_OK : start_thread(self, err);
+}
+
+static sl_status start_listening(network *self, sl_port *port, const char *host, int *number, sl_error *err)
+{
+    struct sockaddr_storage address;
+    if (uv_ip4_addr(host, *number, (struct sockaddr_in *)&address) != 0 &&
+        uv_ip6_addr(host, *number, (struct sockaddr_in6 *)&address) != 0)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "\"%s\" is not a numeric address, such as 127.0.0.1",
+                       sl_show(sl_text(host)).text);
+    port->endpoint = &self->endpoint;
+    uv_tcp_init(&self->loop, &port->socket);
+    int problem = uv_tcp_bind(&port->socket, (struct sockaddr *)&address, 0);
+    if (problem == 0)
+        problem = uv_listen((uv_stream_t *)&port->socket, BACKLOG, sl_link_accept);
+    if (problem == 0)
+        problem = uv_tcp_getsockname(&port->socket, (struct sockaddr *)&address, &(int){sizeof address});
+    if (problem == 0) {
+        sl_withhold_from_children(&port->socket);
+        *number = sl_address_text(&address, (char[SL_ADDRESS_SIZE]){0});
+        return SL_OK;
+    }
+    /* The loop finishes this in its next turn, and takes at least one before it is interrupted again. */
+    sl_close_socket(&port->socket, NULL);
+    return sl_fail(err, SL_IO, "cannot listen on %s:%d: %s", host, *number, uv_strerror(problem));
+}
+
+static sl_status open_door(network *self, const sl_protocol *protocol, const char *host, int *number,
+                           sl_error *err)
+{
+    sl_port *port = self->ports;
+    while (port->protocol && port->protocol != protocol)
+        port++;
+    if (port->protocol)
+        return sl_fail(err, SL_ILLEGAL_STATE, "that door is open already");
+    if (protocol->needs_rpc && self->endpoint.rpc_port == 0)
+        return sl_fail(err, SL_ILLEGAL_STATE, "open the RPC door first: this one only says where that is");
+    sl_free(self->endpoint.memory, port->door); /* left by a door that could not listen */
+    if (!(port->door = sl_alloc_zeroed(self->endpoint.memory, 1, protocol->door_size)))
+        return sl_out_of_memory(err);
+    sl_status status = start_listening(self, port, host, number, err);
+    if (status != SL_OK)
+        return status;
+    port->protocol = protocol;
+    if (protocol->is_rpc)
+        self->endpoint.rpc_port = *number;
+    return SL_OK;
+}
+
+sl_status sl_network_listen(sl_server *server, const sl_protocol *protocol, const char *host, int *port,
+                            sl_error *err)
+{
+    network *self;
+    sl_status status = network_of(server, &self, err);
+    if (status != SL_OK)
+        return status;
+    pthread_mutex_lock(&self->changing);
+    end_thread(self);
+    status = open_door(self, protocol, host, port, err);
+    if (!self->held && start_thread(self, err) != SL_OK)
+        status = SL_IO;
+    pthread_mutex_unlock(&self->changing);
+    return status;
+}

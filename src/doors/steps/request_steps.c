@@ -1,0 +1,187 @@
+#include "src/doors/steps/request_steps.h"
+
+#include "src/doors/steps/call_ops.h"
+#include "src/doors/steps/mutation_fields.h"
+#include "src/doors/steps/ops.h"
+#include "src/doors/steps/scan_fields.h"
+
+/* Only steps make the requests that are not here, in a server that is being recorded. */
+static const char *const ops[SL_RESET_COUNTERS + 1] = {
+    [SL_GET] = "get",
+    [SL_MUTATE_ROW] = "mutate_row",
+    [SL_BATCH] = "batch",
+    [SL_SCAN_CALL] = "scan_call",
+    [SL_CREATE_TABLE] = "create",
+    [SL_ALTER_TABLE] = "alter",
+    [SL_DISABLE_TABLE] = "disable",
+    [SL_ENABLE_TABLE] = "enable",
+    [SL_TRUNCATE_TABLE] = "truncate",
+    [SL_DROP_TABLE] = "drop",
+    [SL_FLUSH] = "flush",
+    [SL_COMPACT] = "compact",
+    [SL_MAJOR_COMPACT] = "major_compact",
+    [SL_SPLIT] = "split",
+    [SL_CLEAR_BLOCK_CACHE] = "clear_block_cache",
+    [SL_SPLIT_AT] = "split",
+    [SL_BULK_LOAD] = "bulk_load",
+    [SL_CREATE_NAMESPACE] = "create_namespace",
+    [SL_ALTER_NAMESPACE] = "alter_namespace",
+    [SL_DROP_NAMESPACE] = "drop_namespace",
+    [SL_SET_SWITCH] = "switch",
+};
+
+static void set_text(sl_step_run *run, json_t *step, const char *key, const char *text)
+{
+    sl_answer_set(run, step, key, sl_text_json(run, text));
+}
+
+static void set_rows(sl_step_run *run, json_t *step, const char *key, const sl_bytes *rows, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        sl_answer_append(run, list, sl_bytes_json(run, rows[i]));
+    sl_answer_set(run, step, key, list);
+}
+
+static bool write_mutations(sl_step_run *run, json_t *step, const sl_req *request, int64_t max_cell_size)
+{
+    const sl_write_request *write = &request->write;
+    bool sound = !write->condition || sl_request_is_sound(write->condition->probe);
+    for (size_t i = 0; i < write->count; i++)
+        sound &= sl_request_is_sound(write->mutations[i]);
+    if (!sound)
+        return false;
+    if (request->kind == SL_MUTATE_ROW && write->count == 1 && !write->condition) {
+        sl_write_mutation(run, step, write->mutations[0], max_cell_size);
+        return true;
+    }
+    if (write->condition) {
+        set_text(run, step, "op", "check_and_mutate");
+        sl_answer_set(run, step, "if", sl_condition_json(run, write->condition));
+    }
+    json_t *list = json_array();
+    for (size_t i = 0; i < write->count; i++) {
+        json_t *fields = json_object();
+        sl_write_mutation(run, fields, write->mutations[i], max_cell_size);
+        sl_answer_append(run, list, fields);
+    }
+    sl_answer_set(run, step, "mutations", list);
+    return true;
+}
+
+/* `old` is the table's schema, for an alteration. */
+static void write_schema(sl_step_run *run, json_t *step, const sl_schema *schema, const sl_schema *old)
+{
+    sl_set_schema(run, step, schema);
+    if (schema->splits.count > 0)
+        set_rows(run, step, "splits", schema->splits.items, schema->splits.count);
+    if (!old)
+        return;
+    json_t *dropped = json_array();
+    for (size_t i = 0; i < old->families.count; i++)
+        if (!sl_schema_find_family(schema, sl_text(old->families.items[i].name)))
+            sl_answer_append(run, dropped, sl_bytes_json(run, sl_text(old->families.items[i].name)));
+    sl_answer_set(run, step, "delete_families", dropped);
+    sl_set_bool(run, step, "replace", true, false);
+}
+
+static void write_regions(sl_step_run *run, json_t *step, const sl_req *request)
+{
+    if (request->regions.only_one) {
+        set_text(run, step, "op", "on_region");
+        set_text(run, step, "action", ops[request->kind]);
+    }
+    if (request->regions.only_one || request->kind == SL_SPLIT_AT)
+        sl_answer_set(run, step, "row", sl_bytes_json(run, request->regions.row));
+    if (request->regions.families.count > 0)
+        set_rows(run, step, "families", request->regions.families.items, request->regions.families.count);
+}
+
+static void write_files(sl_step_run *run, json_t *step, const sl_req *request)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < request->files.count; i++)
+        sl_answer_append(run, list, sl_text_json(run, request->files.paths[i]));
+    sl_answer_set(run, step, "files", list);
+}
+
+bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
+{
+    const sl_req *request = began->request;
+    sl_req_kind kind = request->kind;
+    if (!ops[kind])
+        return false;
+    set_text(run, step, "op", kind == SL_GET && request->get.existence_only ? "exists" : ops[kind]);
+    if (request->table && !(kind == SL_SCAN_CALL && request->scan.request->scanner_id != 0))
+        set_text(run, step, "table", request->table);
+    switch (kind) {
+    case SL_GET:
+        if (!sl_request_is_sound(request->get.scan))
+            return false;
+        set_rows(run, step, "rows", &request->get.row, 1);
+        sl_write_get_fields(run, step, request->get.scan);
+        break;
+    case SL_MUTATE_ROW:
+    case SL_BATCH:
+        return write_mutations(run, step, request, began->config->client.max_cell_size);
+    case SL_SCAN_CALL:
+        sl_write_scan_call(run, step, request->scan.request);
+        break;
+    case SL_CREATE_TABLE:
+    case SL_ALTER_TABLE:
+        if (!sl_request_is_sound(request->schema))
+            return false;
+        write_schema(run, step, request->schema,
+                     kind == SL_ALTER_TABLE && began->table ? began->table->config.schema : NULL);
+        break;
+    case SL_TRUNCATE_TABLE:
+        sl_set_bool(run, step, "keep_splits", request->keep_splits, false);
+        break;
+    case SL_FLUSH:
+    case SL_COMPACT:
+    case SL_MAJOR_COMPACT:
+    case SL_SPLIT:
+    case SL_CLEAR_BLOCK_CACHE:
+    case SL_SPLIT_AT:
+        write_regions(run, step, request);
+        break;
+    case SL_BULK_LOAD:
+        write_files(run, step, request);
+        break;
+    case SL_CREATE_NAMESPACE:
+    case SL_ALTER_NAMESPACE:
+    case SL_DROP_NAMESPACE:
+        set_text(run, step, "namespace", request->space.name);
+        sl_set_bool(run, step, "replace", kind == SL_ALTER_NAMESPACE, false);
+        if (kind != SL_DROP_NAMESPACE)
+            sl_answer_set(run, step, "properties", sl_settings_json(run, &request->space.properties));
+        break;
+    case SL_SET_SWITCH:
+        set_text(run, step, "of", sl_switch_names.names[request->master_switch.which]);
+        sl_answer_set(run, step, "on", json_boolean(request->master_switch.on));
+        break;
+    default:
+        break;
+    }
+    return true;
+}
+
+void sl_request_to_answer(sl_step_run *run, const sl_req *request)
+{
+    if (request->kind == SL_GET && request->get.existence_only)
+        sl_answer_set(run, run->answer, "exists", json_pack("[b]", request->get.exists));
+    else if (request->kind == SL_GET)
+        sl_answer_add_result(run, request->get.result);
+    else if (request->kind == SL_SCAN_CALL)
+        sl_answer_scan_call(run, request->scan.request, request->scan.reply);
+    else if (request->kind == SL_CLEAR_BLOCK_CACHE)
+        sl_answer_set(run, run->answer, "count", json_integer(request->regions.evicted));
+    else if (request->kind == SL_SET_SWITCH)
+        sl_answer_set(run, run->answer, "was_on", json_boolean(request->master_switch.was_on));
+    if (request->kind != SL_MUTATE_ROW)
+        return;
+    if (request->write.condition)
+        sl_answer_set(run, run->answer, "applied", json_boolean(request->write.applied));
+    if (sl_result_count(request->write.result) > 0)
+        sl_answer_add_result(run, request->write.result);
+}

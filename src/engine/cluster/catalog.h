@@ -1,0 +1,70 @@
+/* The namespaces and tables, in memory and in the manifest.
+ *
+ *   namespace  its name | if it has properties: a zero byte, then attributes
+ *   table      u8 enabled | name | attributes | for each family: name | attributes
+ *
+ * In a table's record every text ends in a zero byte, and attributes are keys and values up to an empty key.
+ */
+#ifndef SRC_ENGINE_CLUSTER_CATALOG_H
+#define SRC_ENGINE_CLUSTER_CATALOG_H
+
+#include "src/engine/server/table.h"
+
+typedef struct sl_namespace {
+    uint64_t id; /* 0 for the two that always exist */
+    char *name;  /* the start of its whole record */
+} sl_namespace;
+
+/* Keys and values by turns, each ending in a zero byte, up to an empty key. */
+static inline const char *sl_namespace_properties(const sl_namespace *space)
+{
+    return space->name + strlen(space->name) + 1;
+}
+
+typedef struct sl_catalog {
+    sl_region_host *host;
+    const sl_server_config *settings;
+    SL_VECTOR(sl_namespace) namespaces; /* both by name */
+    SL_VECTOR(sl_table *) tables;
+    sl_map tables_by_id;
+} sl_catalog;
+
+/* Reads the manifest, opens the regions, and removes the files that it does not list. `host` and `settings`
+ * outlive the catalog. Close it also after a failure. */
+sl_status sl_catalog_open(sl_catalog *catalog, sl_region_host *host, const sl_server_config *settings,
+                          sl_error *err);
+
+/* Accepts a zeroed catalog, and wants every scanner closed. */
+void sl_catalog_close(sl_catalog *catalog);
+
+/* NULL if there is none. */
+sl_namespace *sl_catalog_namespace(const sl_catalog *catalog, sl_bytes name);
+sl_table *sl_catalog_table(const sl_catalog *catalog, const char *name);
+sl_table *sl_catalog_table_by_id(const sl_catalog *catalog, uint64_t id);
+sl_region *sl_catalog_region(const sl_catalog *catalog, sl_bytes encoded_name);
+
+/* The index in `tables` at which this short name stands, or would. */
+size_t sl_catalog_place(const sl_catalog *catalog, const char *name);
+
+/* Fails with SL_NAMESPACE_NOT_FOUND. */
+sl_status sl_catalog_find_namespace(const sl_catalog *catalog, sl_bytes name, sl_namespace **out,
+                                    sl_error *err);
+
+/* Changes in memory only. A table goes into room that has been reserved, and the catalog takes it over. */
+sl_status sl_catalog_add_namespace(sl_catalog *catalog, uint64_t id, sl_bytes record, sl_error *err);
+void sl_catalog_remove_namespace(sl_catalog *catalog, const sl_namespace *space);
+bool sl_catalog_reserve_table(sl_catalog *catalog);
+void sl_catalog_add_table(sl_catalog *catalog, sl_table *table);
+void sl_catalog_remove_table(sl_catalog *catalog, const sl_table *table);
+
+/* An enabled table without regions. */
+sl_status sl_table_new(const sl_catalog *catalog, uint64_t id, const sl_schema *schema, bool stored,
+                       sl_table **out, sl_error *err);
+
+/* Accepts NULL. */
+void sl_table_free(const sl_catalog *catalog, sl_table *table);
+
+/* Gathers the table's record for the next commit. */
+void sl_record_table(const sl_catalog *catalog, const sl_table_config *config, bool enabled);
+
+#endif

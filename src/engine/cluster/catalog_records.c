@@ -1,0 +1,202 @@
+/* Writes tables to the manifest, and rebuilds the catalog from it. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "src/engine/cluster/catalog.h"
+#include "src/engine/region/records.h"
+
+/* Writes at `out` unless that is NULL. Both return the size so far. */
+static size_t write_text(uint8_t *out, size_t at, const char *text)
+{
+    if (out)
+        memcpy(out + at, text, strlen(text) + 1);
+    return at + strlen(text) + 1;
+}
+
+static size_t write_attributes(uint8_t *out, size_t at, const char *owner, const sl_settings *attributes)
+{
+    at = write_text(out, at, owner);
+    for (size_t i = 0; i < attributes->count; i++)
+        at = write_text(out, write_text(out, at, attributes->items[i].key), attributes->items[i].value);
+    return write_text(out, at, "");
+}
+
+static size_t write_schema(uint8_t *out, size_t at, const sl_schema *schema)
+{
+    at = write_attributes(out, at, schema->table, &schema->attributes);
+    for (size_t i = 0; i < schema->families.count; i++)
+        at = write_attributes(out, at, schema->families.items[i].name, &schema->families.items[i].attributes);
+    return at;
+}
+
+void sl_record_table(const sl_catalog *catalog, const sl_table_config *config, bool enabled)
+{
+    sl_record_key key = {SL_RECORD_TABLE, config->id, 0};
+    uint8_t *out =
+        sl_manifest_put_in_place(catalog->host->manifest, key, write_schema(NULL, 1, config->schema));
+    if (!out)
+        return;
+    out[0] = enabled;
+    write_schema(out, 1, config->schema);
+}
+
+/* The record ends in a zero byte, so every text in it does. Past its end there are only empty ones. */
+static const char *take_text(sl_bytes *record)
+{
+    const char *text = record->size > 0 ? (const char *)record->data : "";
+    size_t size = record->size > 0 ? strlen(text) + 1 : 0;
+    *record = (sl_bytes){record->data + size, record->size - size};
+    return text;
+}
+
+static void take_attributes(sl_bytes *record, sl_schema *schema, const char *family)
+{
+    for (const char *key; *(key = take_text(record));)
+        sl_schema_set(schema, family, key, take_text(record));
+}
+
+static sl_schema *read_schema(const sl_allocator *memory, sl_bytes record)
+{
+    sl_schema *schema = sl_schema_new_in(memory, take_text(&record));
+    if (!schema)
+        return NULL;
+    schema->unlimited = true;
+    take_attributes(&record, schema, NULL);
+    while (record.size > 0) {
+        const char *family = take_text(&record);
+        sl_schema_add_family(schema, family);
+        take_attributes(&record, schema, family);
+    }
+    return schema;
+}
+
+static sl_status damaged_table(const sl_catalog *catalog, uint64_t id, sl_error *err)
+{
+    return sl_fail(err, SL_IO, "%s/" SL_MANIFEST_NAME ": the records of table %" PRIu64 " are damaged",
+                   catalog->host->directory->path, id);
+}
+
+static sl_status recover_region(void *context, sl_record_key key, sl_bytes value, sl_error *err)
+{
+    const sl_catalog *catalog = context;
+    sl_table *table = sl_catalog_table_by_id(catalog, key.group);
+    if (!sl_vector_reserve(catalog->host->stores.memory, &table->regions, 1))
+        return sl_out_of_memory(err);
+    sl_region *region;
+    sl_status status = sl_region_recover(catalog->host, &table->config, key.item, value, &region, err);
+    if (status != SL_OK)
+        return status;
+    table->regions.items[table->regions.count++] = region;
+    if (table->enabled)
+        sl_region_go_online(region);
+    return SL_OK;
+}
+
+static int region_order(const void *a, const void *b)
+{
+    return sl_bytes_compare((*(sl_region *const *)a)->start, (*(sl_region *const *)b)->start);
+}
+
+static bool sort_into_one_range(sl_regions *regions)
+{
+    if (regions->count == 0)
+        return false;
+    qsort(regions->items, regions->count, sizeof(sl_region *), region_order);
+    sl_bytes reached = {0};
+    for (size_t i = 0; i < regions->count; reached = regions->items[i++]->end)
+        if (!sl_bytes_equal(regions->items[i]->start, reached))
+            return false;
+    return reached.size == 0;
+}
+
+static sl_status recover_table(void *context, sl_record_key key, sl_bytes value, sl_error *err)
+{
+    sl_catalog *catalog = context;
+    const sl_allocator *memory = catalog->host->stores.memory;
+    if (value.size < 2 || value.data[value.size - 1] != 0)
+        return damaged_table(catalog, key.group, err);
+    if (!sl_catalog_reserve_table(catalog))
+        return sl_out_of_memory(err);
+    sl_schema *schema = read_schema(memory, (sl_bytes){value.data + 1, value.size - 1});
+    sl_table *table;
+    sl_status status = sl_request_status(schema, err);
+    if (status == SL_OK)
+        status = sl_table_new(catalog, key.group, schema, true, &table, err);
+    sl_schema_free(schema);
+    if (status != SL_OK)
+        return status;
+    table->enabled = value.data[0];
+    sl_catalog_add_table(catalog, table);
+    status =
+        sl_manifest_each(catalog->host->manifest, SL_RECORD_REGION, key.group, recover_region, catalog, err);
+    return status != SL_OK || sort_into_one_range(&table->regions) ? status
+                                                                   : damaged_table(catalog, key.group, err);
+}
+
+static sl_status recover_namespace(void *context, sl_record_key key, sl_bytes value, sl_error *err)
+{
+    return sl_catalog_add_namespace(context, key.group, value, err);
+}
+
+typedef struct live_files {
+    const sl_allocator *memory;
+    SL_VECTOR(uint64_t) ids;
+} live_files;
+
+static sl_status note_live_file(void *context, sl_record_key key, sl_bytes value, sl_error *err)
+{
+    (void)value;
+    live_files *live = context;
+    return sl_vector_push(live->memory, &live->ids, key.item) ? SL_OK : sl_out_of_memory(err);
+}
+
+static int id_order(const void *a, const void *b)
+{
+    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* A file that is not named as ours are is left alone. HBase's own names are as long, but random throughout.
+ */
+static bool is_wanted(void *context, const char *name)
+{
+    const live_files *live = context;
+    if (strlen(name) != 32 || strspn(name, "0123456789abcdef") != 32 || strspn(name, "0") < 16)
+        return true;
+    uint64_t id = strtoull(name, NULL, 16);
+    return live->ids.count > 0 && bsearch(&id, live->ids.items, live->ids.count, sizeof id, id_order);
+}
+
+/* A crash leaves the files that were being written, and those that had just been replaced. */
+static sl_status remove_stray_files(const sl_region_host *host, sl_error *err)
+{
+    live_files live = {.memory = host->stores.memory};
+    sl_path data;
+    sl_status status = sl_directory_path(host->directory, &data, err, SL_DATA_NAME);
+    if (status == SL_OK)
+        status = sl_manifest_each(host->manifest, SL_RECORD_FILE, SL_ANY_GROUP, note_live_file, &live, err);
+    if (status == SL_OK && live.ids.count > 0)
+        qsort(live.ids.items, live.ids.count, sizeof *live.ids.items, id_order);
+    if (status == SL_OK)
+        sl_remove_tree(host->stores.env, data.text, is_wanted, &live);
+    if (status == SL_OK &&
+        (status = sl_directory_path(host->directory, &data, err, SL_DATA_NAME "/")) == SL_OK)
+        status = sl_directory_prepare(host->directory, &data, err);
+    sl_vector_free(live.memory, &live.ids);
+    return status;
+}
+
+sl_status sl_catalog_open(sl_catalog *catalog, sl_region_host *host, const sl_server_config *settings,
+                          sl_error *err)
+{
+    *catalog = (sl_catalog){.host = host, .settings = settings};
+    sl_status status = sl_catalog_add_namespace(catalog, 0, sl_text("default"), err);
+    if (status == SL_OK)
+        status = sl_catalog_add_namespace(catalog, 0, sl_text("hbase"), err);
+    if (status == SL_OK)
+        status = sl_manifest_each(host->manifest, SL_RECORD_NAMESPACE, SL_ANY_GROUP, recover_namespace,
+                                  catalog, err);
+    if (status == SL_OK)
+        status = sl_manifest_each(host->manifest, SL_RECORD_TABLE, SL_ANY_GROUP, recover_table, catalog, err);
+    return status == SL_OK ? remove_stray_files(host, err) : status;
+}

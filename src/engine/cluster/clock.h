@@ -1,0 +1,31 @@
+/* The server's time, in milliseconds. Setting or advancing it moves timestamps and expiry only. Leases go by
+ * the time that has really passed while it ran, and by slow scans; those of orphans by advances too. */
+#ifndef SRC_ENGINE_CLUSTER_CLOCK_H
+#define SRC_ENGINE_CLUSTER_CLOCK_H
+
+#include "store/base/env.h"
+
+#define SL_START_OF_TIME INT64_C(1700000000000)
+#define SL_END_OF_TIME (INT64_MAX / 4) /* leaves room to add to it */
+
+typedef struct sl_clock {
+    const sl_env *env;
+    bool running;
+    int64_t now, uptime;
+    int64_t wall_time;      /* when it was last read */
+    int64_t held_wall_time; /* unless negative, the wall clock is not read but stands here */
+} sl_clock;
+
+/* For a zeroed clock. It runs, at the wall clock's time. */
+void sl_clock_start(sl_clock *clock, const sl_env *env);
+
+/* Brings `now` and `uptime` up to date. */
+int64_t sl_clock_read(sl_clock *clock);
+
+void sl_clock_stop_at(sl_clock *clock, int64_t time);
+void sl_clock_resume(sl_clock *clock);
+
+/* Time that a call has spent. */
+void sl_clock_spend(sl_clock *clock, int64_t milliseconds);
+
+#endif

@@ -1,0 +1,307 @@
+/* A cluster's life, its lock and its listeners. */
+#include "src/engine/cluster/state.h"
+#include "store/base/guest.h"
+
+static sl_status lock(sl_server *server, sl_error *err)
+{
+    if (!server)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the server is NULL");
+    if (server->fork_count != sl_fork_count())
+        return sl_fail(
+            err, SL_ILLEGAL_STATE,
+            "the server belongs to the process that this one was forked from: connect to its port");
+    if (pthread_mutex_lock(&server->lock) != 0)
+        return sl_fail(err, SL_ILLEGAL_STATE, "a filter cannot call the server that it runs in");
+    return SL_OK;
+}
+
+void sl_leave(sl_server *server)
+{
+    pthread_mutex_unlock(&server->lock);
+}
+
+sl_status sl_enter(sl_server *server, sl_error *err)
+{
+    sl_status status = lock(server, err);
+    if (status != SL_OK || server->running)
+        return status;
+    sl_leave(server);
+    return sl_fail(err, SL_ILLEGAL_STATE, "the server is closed");
+}
+
+/* ---- Views ---- */
+
+void sl_begin_call(sl_server *server, sl_call *call, const char *table)
+{
+    int64_t now = sl_clock_read(&server->clock);
+    *call = (sl_call){.server = server->region_server,
+                      .table_name = table,
+                      .table = table ? sl_catalog_table(&server->catalog, table) : NULL,
+                      .now = now,
+                      .uptime = server->clock.uptime,
+                      .clock_is_frozen = !server->clock.running};
+    sl_call_begin(call);
+}
+
+sl_status sl_view_begin(sl_view *view, sl_server *server, const char *table, sl_error *err)
+{
+    *view = (sl_view){0};
+    sl_status status = sl_enter(server, err);
+    if (status != SL_OK)
+        return status;
+    sl_begin_call(server, &view->call, table);
+    view->server = server;
+    view->catalog = &server->catalog;
+    view->table = view->call.table;
+    view->config = &server->config;
+    view->ledger = sl_region_server_ledger(server->region_server);
+    view->cache = sl_region_server_host(server->region_server)->stores.cache;
+    view->filters = server->filters;
+    view->switches = server->switches;
+    view->now = view->call.now;
+    view->uptime = view->call.uptime;
+    return table ? sl_call_check_table(&view->call, SL_ANY_STATE, err) : SL_OK;
+}
+
+sl_status sl_view_begin_even_if_closed(sl_view *view, sl_server *server, sl_error *err)
+{
+    sl_status status = lock(server, err);
+    *view = (sl_view){.server = status == SL_OK ? server : NULL};
+    return status;
+}
+
+sl_status sl_view_end(sl_view *view, sl_status status)
+{
+    if (view->call.server)
+        sl_call_end(&view->call);
+    if (view->server)
+        sl_leave(view->server);
+    return status;
+}
+
+/* Where the list points to the listener of this kind, or else its end. */
+static sl_listener **link_to(const sl_view *view, sl_hear *hear)
+{
+    sl_listener **link = &view->server->listeners.first;
+    while (*link && (*link)->hear != hear)
+        link = &(*link)->next;
+    return link;
+}
+
+sl_listener *sl_find_listener(const sl_view *view, sl_hear *hear)
+{
+    return *link_to(view, hear);
+}
+
+sl_listener *sl_add_listener(const sl_view *view, size_t size, sl_hear *hear, unsigned wants)
+{
+    const sl_allocator *memory = &view->server->env.memory;
+    sl_listener *listener = *link_to(view, NULL) = sl_alloc_zeroed(memory, 1, size);
+    if (listener)
+        *listener = (sl_listener){.hear = hear, .wants = wants, .memory = memory};
+    view->server->listeners.wanted |= wants;
+    return listener;
+}
+
+const sl_env *sl_server_env(const sl_server *server)
+{
+    return &server->env;
+}
+
+const sl_allocator *sl_server_memory(const sl_server *server)
+{
+    return &server->env.memory;
+}
+
+const sl_settings *sl_server_own_settings(const sl_server *server)
+{
+    return &server->opened_with.settings;
+}
+
+sl_status sl_hold_wall_clock(sl_server *server, int64_t time, sl_error *err)
+{
+    sl_status status = lock(server, err);
+    if (status == SL_OK) {
+        server->clock.held_wall_time = time;
+        sl_leave(server);
+    }
+    return status;
+}
+
+void sl_interrupt(sl_server *server, bool on)
+{
+    if (server)
+        sl_region_server_host(server->region_server)->stores.interrupted = on;
+}
+
+/* ---- Opening and closing ---- */
+
+/* Everything that depends on the settings. The directory is open. */
+static sl_status start_engine(sl_server *server, sl_error *err)
+{
+    sl_filter_registry_seed(server->filters, (uint64_t)server->config.seed);
+    for (int i = 0; i < SL_SWITCH_COUNT; i++)
+        server->switches[i] = i != SL_SWITCH_COMPACTIONS || server->config.may_compact;
+    sl_status status = sl_manifest_open(&server->directory, &server->manifest, err);
+    if (status == SL_OK)
+        status = sl_region_server_start(server->region_server, server->manifest, err);
+    if (status == SL_OK)
+        status = sl_catalog_open(&server->catalog, sl_region_server_host(server->region_server),
+                                 &server->config, err);
+    if (status == SL_OK)
+        status = sl_region_server_recover(server->region_server, server->clock.now, err);
+    server->running = status == SL_OK;
+    sl_announce(&server->listeners, SL_ENGINE_STARTED, .config = &server->config);
+    return status;
+}
+
+static void stop_engine(sl_server *server)
+{
+    server->running = false;
+    if (!server->region_server)
+        return;
+    sl_drop_scanners(server->region_server);
+    sl_catalog_close(&server->catalog);
+    sl_region_server_stop(server->region_server);
+    sl_manifest_close(server->manifest);
+    server->manifest = NULL;
+    sl_announce(&server->listeners, SL_ENGINE_STOPPED, .err = NULL);
+}
+
+static sl_server *new_server(const sl_env *env)
+{
+    sl_server *server = sl_alloc_zeroed(&env->memory, 1, sizeof *server);
+    if (!server)
+        return NULL;
+    server->env = *env;
+    server->env.descriptors = &server->descriptors;
+    server->fork_count = sl_fork_count();
+    server->references = 1;
+    sl_clock_start(&server->clock, &server->env);
+    /* This kind of mutex tells a filter's call back into the server from another thread's call. */
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+    pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_ERRORCHECK);
+    pthread_mutex_init(&server->lock, &kind);
+    pthread_mutexattr_destroy(&kind);
+    return server;
+}
+
+sl_status sl_cluster_open(const sl_env *env, const char *directory, const sl_settings *settings,
+                          sl_server **out, sl_error *err)
+{
+    *out = NULL;
+    sl_server *server = new_server(env);
+    if (!server)
+        return sl_out_of_memory(err);
+    const sl_allocator *memory = &server->env.memory;
+    server->filters = sl_filter_registry_new(memory, 0);
+    server->region_server = sl_region_server_new((sl_server_setup){.env = &server->env,
+                                                                   .config = &server->config,
+                                                                   .directory = &server->directory,
+                                                                   .filters = server->filters,
+                                                                   .listeners = &server->listeners,
+                                                                   .tables = &server->catalog.tables_by_id});
+    sl_status status = server->filters && server->region_server ? SL_OK : sl_out_of_memory(err);
+    if (status == SL_OK)
+        status = sl_server_config_init(&server->opened_with, memory, &settings, 1, err);
+    /* With their variables, so that a recording shows nothing of the environment. */
+    if (status == SL_OK && settings &&
+        !sl_settings_set_all(&server->opened_with.settings, &server->opened_with.arena, settings))
+        status = sl_out_of_memory(err);
+    if (status == SL_OK)
+        status = sl_server_config_init(&server->config, memory, &settings, 1, err);
+    if (status == SL_OK)
+        status = sl_directory_open(&server->directory, &server->env, directory, err);
+    if (status == SL_OK)
+        status = start_engine(server, err);
+    if (status == SL_OK)
+        *out = server;
+    else
+        sl_server_close(server);
+    return status;
+}
+
+static sl_status restart(sl_server *server, const sl_settings *settings, sl_error *err)
+{
+    sl_setting no_checks = {"hbase.table.sanity.checks", "false"};
+    const sl_settings *layers[] = {&(sl_settings){&no_checks, 1, 1}, &server->opened_with.settings, settings};
+    sl_server_config config;
+    sl_status status = sl_server_config_init(&config, &server->env.memory, layers, SL_COUNT_OF(layers), err);
+    if (status != SL_OK) {
+        sl_server_config_destroy(&config);
+        return status;
+    }
+    stop_engine(server);
+    sl_server_config_destroy(&server->config);
+    server->config = config;
+    sl_clock_stop_at(&server->clock, SL_START_OF_TIME);
+    if (server->directory.temporary) {
+        sl_directory_close(&server->directory);
+        status = sl_directory_open(&server->directory, &server->env, NULL, err);
+    }
+    return status == SL_OK ? start_engine(server, err) : status;
+}
+
+sl_status sl_server_restart(sl_server *server, const sl_settings *settings, sl_error *err)
+{
+    sl_view view;
+    sl_status status = sl_view_begin_even_if_closed(&view, server, err);
+    return sl_view_end(&view, status == SL_OK ? restart(server, settings, err) : status);
+}
+
+/* Drops a reference, and leaves. */
+static void release(sl_server *server)
+{
+    bool last = --server->references == 0;
+    sl_leave(server);
+    if (!last)
+        return;
+    for (sl_listener *each; (each = server->listeners.first);) {
+        server->listeners.first = each->next;
+        sl_free(&server->env.memory, each);
+    }
+    sl_region_server_free(server->region_server);
+    sl_filter_registry_free(server->filters);
+    sl_server_config_destroy(&server->config);
+    sl_server_config_destroy(&server->opened_with);
+    pthread_mutex_destroy(&server->lock);
+    sl_allocator memory = server->env.memory;
+    sl_free(&memory, server);
+}
+
+/* These listeners wait for other threads, which may need the lock, and may add listeners meanwhile. */
+static void announce_unlocked(sl_server *server, sl_event_kind kind)
+{
+    for (sl_listener *each = server->listeners.first; each; each = each->next) {
+        if (!(each->wants & SL_WANTS(kind)))
+            continue;
+        sl_leave(server);
+        each->hear(each, &(sl_event){.kind = kind});
+        pthread_mutex_lock(&server->lock);
+    }
+}
+
+void sl_server_close(sl_server *server)
+{
+    if (lock(server, NULL) != SL_OK)
+        return;
+    announce_unlocked(server, SL_SERVER_CLOSING);
+    stop_engine(server);
+    sl_directory_close(&server->directory);
+    announce_unlocked(server, SL_SERVER_CLOSED);
+    release(server);
+}
+
+uint64_t sl_client_scan_opened(sl_view *view)
+{
+    view->server->references++;
+    return ++view->server->client_scans;
+}
+
+void sl_client_scan_closed(sl_view *view, uint64_t number)
+{
+    sl_announce(&view->server->listeners, SL_CLIENT_SCAN_CLOSED,
+                .scan = &(sl_scan_request){.client_scan = number});
+    release(view->server);
+}

@@ -1,0 +1,64 @@
+/* The sl_server of scanlab.h is a whole cluster: the catalog, the clock, one lock, and its region servers.
+ * request.h changes it, and a view looks at it. */
+#ifndef SRC_ENGINE_CLUSTER_CLUSTER_H
+#define SRC_ENGINE_CLUSTER_CLUSTER_H
+
+#include "src/engine/cluster/catalog.h"
+#include "src/engine/cluster/clock.h"
+#include "src/engine/cluster/request.h"
+
+/* Opens one that has no listeners. `env` and `settings` are copied. `directory` and `settings` may be NULL.
+ */
+sl_status sl_cluster_open(const sl_env *env, const char *directory, const sl_settings *settings,
+                          sl_server **out, sl_error *err);
+
+/* What a scenario's `start` does: an empty cache, these settings over the server's own, no table sanity
+ * checks unless they ask for them, and the clock frozen at SL_START_OF_TIME. A temporary server loses its
+ * tables. */
+sl_status sl_server_restart(sl_server *server, const sl_settings *settings, sl_error *err);
+
+/* These never change, and need no view. */
+const sl_env *sl_server_env(const sl_server *server);
+const sl_allocator *sl_server_memory(const sl_server *server);
+const sl_settings *sl_server_own_settings(const sl_server *server); /* those that it was opened with */
+
+/* From now on the wall clock is not read, but stands at this time. */
+sl_status sl_hold_wall_clock(sl_server *server, int64_t time, sl_error *err);
+
+/* A look at the cluster, which stands still meanwhile: the view holds the lock. A listener's state is read
+ * and changed under a view too. */
+typedef struct sl_view {
+    sl_server *server; /* NULL if the view could not begin */
+    const sl_catalog *catalog;
+    const sl_table *table;
+    const sl_server_config *config;
+    const sl_ledger *ledger;
+    sl_cache *cache;
+    sl_filter_registry *filters;
+    const bool *switches; /* by sl_switch */
+    int64_t now, uptime;
+    sl_call call;
+} sl_view;
+
+/* `table` may be NULL; otherwise it must exist. End the view also if beginning failed. */
+sl_status sl_view_begin(sl_view *view, sl_server *server, const char *table, sl_error *err);
+
+/* The lock alone, also of a server that has been closed. It sets only `server`. */
+sl_status sl_view_begin_even_if_closed(sl_view *view, sl_server *server, sl_error *err);
+
+/* Returns `status`. */
+sl_status sl_view_end(sl_view *view, sl_status status);
+
+/* Adds a zeroed listener of this size, which the server frees with itself. It may narrow its `wants` later.
+ * NULL when memory has run out. */
+sl_listener *sl_add_listener(const sl_view *view, size_t size, sl_hear *hear, unsigned wants);
+
+/* The listener of this kind, or NULL. */
+sl_listener *sl_find_listener(const sl_view *view, sl_hear *hear);
+
+/* A scanner of the built-in client may outlive the closing of its server, and keeps it from being freed. The
+ * first returns a number for the scan. Both are under a view, which the second ends. */
+uint64_t sl_client_scan_opened(sl_view *view);
+void sl_client_scan_closed(sl_view *view, uint64_t number);
+
+#endif

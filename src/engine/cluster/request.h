@@ -1,0 +1,109 @@
+/* Every door turns its bytes into one of these requests, and hands it to sl_execute(). The functions of
+ * scanlab.h are short ways to do the same. */
+#ifndef SRC_ENGINE_CLUSTER_REQUEST_H
+#define SRC_ENGINE_CLUSTER_REQUEST_H
+
+#include "src/engine/region/files.h"
+#include "src/engine/server/scan_call.h"
+
+/* Each comment names the member of the request that goes with the kind. */
+typedef enum sl_req_kind {
+    SL_GET,        /* get */
+    SL_MUTATE_ROW, /* write */
+    SL_BATCH,      /* write */
+    SL_SCAN_CALL,  /* scan */
+    SL_LOCATE,     /* locate */
+
+    SL_CREATE_TABLE, /* schema */
+    SL_ALTER_TABLE,  /* schema */
+    SL_DISABLE_TABLE,
+    SL_ENABLE_TABLE,
+    SL_TRUNCATE_TABLE, /* keep_splits */
+    SL_DROP_TABLE,
+
+    SL_FLUSH, /* regions, as for the next four */
+    SL_COMPACT,
+    SL_MAJOR_COMPACT,
+    SL_SPLIT,
+    SL_CLEAR_BLOCK_CACHE,
+    SL_SPLIT_AT,  /* regions.row */
+    SL_BULK_LOAD, /* files */
+
+    SL_CREATE_NAMESPACE, /* space, as for the next two */
+    SL_ALTER_NAMESPACE,
+    SL_DROP_NAMESPACE,
+    SL_SET_SWITCH, /* master_switch */
+
+    /* What only a test can do. */
+    SL_FREEZE_CLOCK,  /* time */
+    SL_ADVANCE_CLOCK, /* time */
+    SL_RUN_CLOCK,
+    SL_ARM_FAULT, /* fault */
+    SL_CLEAR_FAULTS,
+    SL_EXPIRE_SCANNERS,
+    SL_RESET_COUNTERS,
+} sl_req_kind;
+
+/* What an administrator turns on and off. The others than splits and compactions have nothing to do on one
+ * server. */
+typedef enum sl_switch {
+    SL_SWITCH_SPLITS, /* these two have their numbers on the wire */
+    SL_SWITCH_MERGES,
+    SL_SWITCH_COMPACTIONS,
+    SL_SWITCH_BALANCER,
+    SL_SWITCH_NORMALIZER,
+    SL_SWITCH_JANITOR,
+    SL_SWITCH_CLEANER,
+    SL_SWITCH_COUNT,
+} sl_switch;
+
+/* A region as a client remembers it. The buffers are the caller's. */
+typedef struct sl_location {
+    uint64_t region_id;
+    sl_buffer start, end;
+} sl_location;
+
+typedef struct sl_req {
+    sl_req_kind kind;
+    const char *table; /* NULL if it names none */
+    union {
+        sl_get_request get;
+        sl_write_request write;
+        struct {
+            const sl_scan_request *request;
+            sl_scan_reply *reply;
+        } scan;
+        struct {
+            sl_bytes row;
+            bool before; /* the region of the rows just below `row`, where an empty row is the highest */
+            sl_location *location;
+        } locate;
+        const sl_schema *schema;
+        bool keep_splits;
+        struct {
+            bool only_one; /* the region that holds `row`, and not all of the table's */
+            sl_bytes row;
+            sl_family_names families; /* to flush or compact */
+            int64_t evicted;          /* the answer to SL_CLEAR_BLOCK_CACHE */
+        } regions;
+        struct {
+            const char *const *paths;
+            size_t count;
+        } files;
+        struct {
+            const char *name;
+            sl_settings properties; /* all of them */
+        } space;
+        struct {
+            sl_switch which;
+            bool on, was_on;
+        } master_switch;
+        int64_t time;
+        sl_armed_fault fault;
+    };
+} sl_req;
+
+/* Takes the lock, runs the request on the region server that it is for, and tells the listeners. */
+sl_status sl_execute(sl_server *server, sl_req *request, sl_error *err);
+
+#endif

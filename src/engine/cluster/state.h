@@ -1,0 +1,53 @@
+/* The inside of a cluster, for this folder alone. All of it but `env` is guarded by `lock`. */
+#ifndef SRC_ENGINE_CLUSTER_STATE_H
+#define SRC_ENGINE_CLUSTER_STATE_H
+
+#include <pthread.h>
+
+#include "src/engine/cluster/cluster.h"
+
+struct sl_server {
+    sl_env env;
+    sl_descriptor_cache descriptors;
+    pthread_mutex_t lock;
+    unsigned fork_count; /* of the process that opened it */
+    size_t references;   /* its owner's, and one for each scanner of the built-in client */
+    uint64_t client_scans;
+    bool running;
+
+    sl_server_config opened_with; /* only its settings are used: they lie under those of each restart */
+    sl_server_config config;
+    sl_filter_registry *filters;
+    sl_listeners listeners;
+    sl_clock clock;
+    bool switches[SL_SWITCH_COUNT];
+
+    sl_directory directory;
+    sl_manifest *manifest;
+    sl_catalog catalog;
+    sl_region_server *region_server;
+};
+
+/* Takes the lock of a server that is running. It fails for NULL, in a forked child, and from within a filter.
+ */
+sl_status sl_enter(sl_server *server, sl_error *err);
+void sl_leave(sl_server *server);
+
+/* Begins a call at the clock's time. `table` may be NULL. */
+void sl_begin_call(sl_server *server, sl_call *call, const char *table);
+
+/* What serves each kind of request. */
+typedef sl_status sl_handler(sl_server *server, sl_call *call, sl_req *request, sl_error *err);
+
+/* tables.c */
+sl_handler sl_handle_create, sl_handle_alter, sl_handle_disable, sl_handle_enable, sl_handle_truncate,
+    sl_handle_drop;
+
+/* regions.c */
+sl_handler sl_handle_locate, sl_handle_flush_or_compact, sl_handle_split, sl_handle_split_at,
+    sl_handle_clear_block_cache, sl_handle_bulk_load;
+
+/* namespaces.c */
+sl_handler sl_handle_create_namespace, sl_handle_alter_namespace, sl_handle_drop_namespace;
+
+#endif

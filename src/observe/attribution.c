@@ -1,0 +1,143 @@
+#include "src/observe/attribution.h"
+
+#include "src/engine/server/leases.h"
+
+static bool same_user(const sl_cache_user *a, const sl_cache_user *b)
+{
+    return a->table_id == b->table_id && a->traffic == b->traffic;
+}
+
+/* The latest rows are the likeliest. */
+static sl_eviction *find_row(const sl_attribution *self, const sl_eviction *like, uint64_t scanner_id)
+{
+    for (size_t i = self->evictions.count; i-- > 0;) {
+        sl_eviction *row = &self->evictions.items[i];
+        if (row->scanner_id == scanner_id && same_user(&row->by, &like->by) && same_user(&row->of, &like->of))
+            return row;
+    }
+    return NULL;
+}
+
+static void free_row(const sl_allocator *memory, const sl_eviction *row)
+{
+    sl_free(memory, row->by.table);
+    sl_free(memory, row->of.table);
+}
+
+/* A server may see millions of scanners. The totals stay exact, and the big scanners keep their rows. */
+static void merge_smallest_scanner(sl_attribution *self, const sl_allocator *memory)
+{
+    sl_eviction *rows = self->evictions.items;
+    size_t smallest = 0;
+    for (size_t i = 1; i < self->evictions.count; i++)
+        if (rows[i].scanner_id && (!rows[smallest].scanner_id || rows[i].blocks < rows[smallest].blocks))
+            smallest = i;
+    sl_eviction *nameless = find_row(self, &rows[smallest], 0);
+    self->scanner_rows--;
+    if (!nameless) {
+        rows[smallest].scanner_id = 0;
+        return;
+    }
+    nameless->blocks += rows[smallest].blocks;
+    free_row(memory, &rows[smallest]);
+    sl_vector_remove(&self->evictions, smallest);
+}
+
+/* False when memory has run out. */
+static bool copy_name(const sl_call *call, sl_cache_user *user)
+{
+    const sl_table *table = sl_map_find(call->setup->tables, sl_id_key(&user->table_id));
+    user->table = table ? sl_duplicate_text(call->memory, table->config.schema->table) : NULL;
+    return !table || user->table;
+}
+
+/* A block's `mark` is the traffic that brought it in. */
+static void note_eviction(sl_attribution *self, const sl_call *call, const sl_cached_block *victim,
+                          const sl_cached_block *pusher)
+{
+    sl_eviction eviction = {.by = {.table_id = pusher->owner, .traffic = call->traffic},
+                            .of = {.table_id = victim->owner, .traffic = (sl_traffic)victim->mark},
+                            .scanner_id = call->scanner_id,
+                            .blocks = 1};
+    sl_eviction *row = find_row(self, &eviction, eviction.scanner_id);
+    if (row) {
+        row->blocks++;
+        return;
+    }
+    if (eviction.scanner_id && self->scanner_rows == SL_MOST_SCANNER_EVICTIONS)
+        merge_smallest_scanner(self, call->memory);
+    if (copy_name(call, &eviction.by) && copy_name(call, &eviction.of) &&
+        sl_vector_push(call->memory, &self->evictions, eviction)) {
+        self->scanner_rows += eviction.scanner_id != 0;
+    } else {
+        free_row(call->memory, &eviction);
+        self->evictions_incomplete = true;
+    }
+}
+
+void sl_attribution_forget_evictions(sl_attribution *attribution)
+{
+    const sl_allocator *memory = attribution->listener.memory;
+    for (size_t i = 0; i < attribution->evictions.count; i++)
+        free_row(memory, &attribution->evictions.items[i]);
+    sl_vector_free(memory, &attribution->evictions);
+    attribution->scanner_rows = 0;
+    attribution->evictions_incomplete = false;
+}
+
+static void note_call(sl_attribution *self, const sl_call *call)
+{
+    int64_t reads = call->counts.of[SL_BLOCK_READ_OPS_COUNT];
+    if (call->traffic == SL_GETS) {
+        sl_get_cost cost = {reads, reads > 0 ? (int64_t)self->scans_on_disk.count : 0, 1};
+        self->costs_incomplete |= !sl_get_costs_add(&self->costs, call->memory, cost);
+    }
+    if (self->lease && call->counts.of[SL_MISSES] > 0) {
+        if (sl_map_reserve(&self->scans_on_disk, call->memory))
+            sl_map_add(&self->scans_on_disk, sl_id_key(&self->lease->id), self->lease);
+        else
+            self->costs_incomplete = true;
+    }
+    self->lease = NULL;
+}
+
+static sl_status hear(sl_listener *listener, const sl_event *event)
+{
+    sl_attribution *self = (sl_attribution *)listener;
+    switch (event->kind) {
+    case SL_BLOCK_MADE:
+        event->notice->block->mark = (uint8_t)(event->call ? event->call->traffic : SL_OTHER_TRAFFIC);
+        break;
+    case SL_BLOCK_EVICTED:
+        if (event->call)
+            note_eviction(self, event->call, event->notice->block, event->notice->pusher);
+        break;
+    case SL_REPLY_SENT:
+    case SL_LEASE_ENDED:
+        sl_map_remove(&self->scans_on_disk, sl_id_key(&event->lease->id));
+        self->lease = event->kind == SL_REPLY_SENT ? event->lease : NULL;
+        break;
+    case SL_REQUEST_ENDED:
+        note_call(self, event->call);
+        break;
+    default:
+        sl_attribution_forget_evictions(self);
+        sl_vector_free(listener->memory, &self->costs);
+        sl_map_free(&self->scans_on_disk, listener->memory);
+        self->costs_incomplete = false;
+    }
+    return SL_OK;
+}
+
+bool sl_attribution_add(const sl_view *view)
+{
+    return sl_add_listener(view, sizeof(sl_attribution), hear,
+                           SL_WANTS(SL_BLOCK_MADE) | SL_WANTS(SL_BLOCK_EVICTED) | SL_WANTS(SL_REPLY_SENT) |
+                               SL_WANTS(SL_LEASE_ENDED) | SL_WANTS(SL_REQUEST_ENDED) |
+                               SL_WANTS(SL_ENGINE_STOPPED));
+}
+
+sl_attribution *sl_attribution_of(const sl_view *view)
+{
+    return (sl_attribution *)sl_find_listener(view, hear);
+}

@@ -1,0 +1,43 @@
+/* Whose reads did what to the block cache. Hits and misses are in the ledgers: see counters.h. */
+#ifndef SRC_OBSERVE_ATTRIBUTION_H
+#define SRC_OBSERVE_ATTRIBUTION_H
+
+#include "src/engine/cluster/cluster.h"
+#include "src/observe/latency.h"
+
+enum {
+    SL_MOST_SCANNER_EVICTIONS = 1000, /* rows that name a scanner; the smallest then gives up its name */
+};
+
+typedef struct sl_cache_user {
+    uint64_t table_id;
+    sl_traffic traffic;
+    char *table; /* a copy; NULL if the table had already been dropped */
+} sl_cache_user;
+
+/* The inserts of `by` evicted so many blocks that `of` had brought in. */
+typedef struct sl_eviction {
+    sl_cache_user by, of;
+    uint64_t scanner_id; /* of `by`, or 0 */
+    int64_t blocks;
+} sl_eviction;
+
+typedef struct sl_attribution {
+    sl_listener listener;
+    SL_VECTOR(sl_eviction) evictions; /* in the order in which they first happened */
+    size_t scanner_rows;
+    bool evictions_incomplete; /* memory ran out */
+
+    sl_get_costs costs; /* of every get, for the latency model */
+    bool costs_incomplete;
+    sl_map scans_on_disk;   /* the leases whose latest call missed the cache */
+    struct sl_lease *lease; /* that the call under way has sent a reply from */
+} sl_attribution;
+
+/* False when memory has run out. */
+bool sl_attribution_add(const sl_view *view);
+sl_attribution *sl_attribution_of(const sl_view *view);
+
+void sl_attribution_forget_evictions(sl_attribution *attribution);
+
+#endif

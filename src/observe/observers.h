@@ -1,0 +1,12 @@
+/* Every server has three listeners from the start: the history of scans, shaking, and the cache's
+ * attribution. */
+#ifndef SRC_OBSERVE_OBSERVERS_H
+#define SRC_OBSERVE_OBSERVERS_H
+
+#include "src/engine/cluster/cluster.h"
+
+/* As sl_cluster_open(), with those listeners. */
+sl_status sl_server_open_with(const sl_env *env, const char *directory, const sl_settings *settings,
+                              sl_server **out, sl_error *err);
+
+#endif
