@@ -70,7 +70,7 @@ static uint8_t byte_at(const sl_comparison *self, const subject *given, int64_t 
     const sl_cell *cell = given->cell;
     offset += self->part >= SL_PART_FAMILY ? cell->row_size + 1 : 0;
     offset += self->part >= SL_PART_QUALIFIER ? cell->family_size : 0;
-    offset += self->part >= SL_PART_VALUE ? cell->qualifier_size + sizeof cell->timestamp + 1 : 0;
+    offset += self->part >= SL_PART_VALUE ? cell->qualifier_size + (int64_t)sizeof cell->timestamp + 1 : 0;
     return sl_unchecked_byte(cell, offset);
 }
 

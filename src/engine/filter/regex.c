@@ -1,5 +1,6 @@
 /* Runs a regular expression by backtracking, on UTF-16 as Java does. The stack holds the choices that are
  * still open, and the old values of the registers that have been set since each. */
+#define _GNU_SOURCE /* NOLINT: for memmem */
 #include <unictype.h>
 #include <unigbrk.h>
 #include <unistr.h>
@@ -56,7 +57,7 @@ static void set_register(matcher *m, int32_t index, int32_t value)
 
 static inline bool splits_pair(const matcher *m, int32_t at)
 {
-    return at < m->size && sl_is_low_surrogate(m->text[at]) && at > 0 &&
+    return at > 0 && at < m->size && sl_is_low_surrogate(m->text[at]) &&
            sl_is_high_surrogate(m->text[at - 1]);
 }
 
@@ -381,10 +382,13 @@ sl_status sl_regex_find(const sl_regex *regex, const sl_charset *charset, sl_byt
 {
     matcher *m = regex->workspace;
     sl_re_node *first = regex->first;
+    *found = false;
+    if (!charset && regex->needle[0] &&
+        (subject.size == 0 || !memmem(subject.data, subject.size, regex->needle, strlen(regex->needle))))
+        return SL_OK;
     m->status = prepare(m, regex, charset, subject, err);
     bool needs_character = first && first->kind == SL_RE_RUN && first->least > 0;
     int32_t last_start = first && first->kind == SL_RE_ANCHOR && first->number == 'A' ? 0 : m->size;
-    *found = false;
     for (int32_t at = 0; at <= last_start && !*found && m->status == SL_OK; at++)
         if (!(needs_character && take_one(m, first, at) == NO_MATCH) &&
             !(regex->starts_outside_pairs && splits_pair(m, at)))

@@ -32,6 +32,7 @@ static bool is_mirrored(ucs4_t character)
     return uc_mirror_char(character, &character);
 }
 
+/* The first NARROW_PROPERTIES are those that Java knows to hold nothing above U+FFFF. */
 static const property properties[] = {
     {"Lower", "", 0, u"az", NULL},
     {"Upper", "", 0, u"AZ", NULL},
@@ -144,7 +145,7 @@ bool sl_re_set_is_wide(const sl_re_set *set, bool in_class)
             return true;
     if (set->members || set->in_string || set->is_dot)
         return set->negated && !set->is_dot;
-    if (set->negated || set->script || set->property) /* the narrow properties are listed first */
+    if (set->negated || set->script || set->property)
         return set->negated || !set->property || !set->property->names ||
                set->property >= properties + NARROW_PROPERTIES;
     if (set->is_block || set->high > 0xFFFF || (set->high >= 0xD800 && set->low <= 0xDFFF))
@@ -207,7 +208,7 @@ static bool find_script(sl_re_reader *reader, const char *name, sl_re_set *set)
 static bool spells(const char *name, const char *block, char space)
 {
     for (; *block; block++) {
-        char wanted = *block == ' ' || (*block == '-' && space == '_') ? space : *block;
+        char wanted = (char)(*block == ' ' || (*block == '-' && space == '_') ? space : *block);
         if (wanted && strncasecmp(name++, &wanted, 1) != 0)
             return false;
     }
@@ -407,14 +408,17 @@ static sl_re_set *read_class(sl_re_reader *reader, bool is_bracketed)
     sl_re_nest(reader);
     bool is_plain = true; /* it has one member, or only characters of Latin-1 */
     while (reader->status == SL_OK && !(class->members && sl_re_peek(reader) == ']')) {
-        size_t start = (sl_re_peek(reader), reader->at);
+        int32_t next = sl_re_peek(reader);
+        size_t start = reader->at;
+        reader->at += next == '&';
         sl_re_set *member = NULL;
-        if (sl_re_peek(reader) == SL_RE_END) {
+        if (next == SL_RE_END) {
             sl_re_fail(reader, SL_PATTERN_SYNTAX, "unclosed character class");
-        } else if (sl_re_take(reader, '[')) {
+        } else if (next == '[') {
+            reader->at++;
             sl_re_not_in_joni(reader);
             member = read_class(reader, true);
-        } else if (sl_re_take(reader, '&') && sl_re_take(reader, '&')) {
+        } else if (next == '&' && sl_re_take(reader, '&')) {
             sl_re_not_in_joni(reader);
             if ((member = read_right_side(reader)))
                 member->intersects = class->members != NULL;

@@ -56,6 +56,7 @@ typedef struct sl_re_node {
 struct sl_regex {
     sl_bytes pattern;
     sl_re_node *first;
+    char needle[16]; /* ASCII text that every match holds, to rule out most values quickly */
     int32_t register_count, memo_count;
     bool starts_outside_pairs; /* if not, Java also tries a match from the middle of a surrogate pair */
     bool is_joni, joni_needs_ascii;

@@ -466,6 +466,21 @@ static sl_re_node *link_nodes(sl_re_reader *reader, sl_re_node *first, sl_re_nod
     return first ? first : after;
 }
 
+static void find_needle(sl_regex *regex)
+{
+    char text[sizeof regex->needle] = "";
+    size_t size = 0;
+    for (const sl_re_node *node = regex->first; node; node = node->next) {
+        if (!is_literal(node) || (node->flags & SL_JAVA_CASE_INSENSITIVE) || node->set->low >= 0x80 ||
+            node->set->low == 0)
+            size = 0;
+        else if (size < sizeof text - 1)
+            text[size++] = (char)node->set->low;
+        if (size > strlen(regex->needle))
+            memcpy(regex->needle, text, size);
+    }
+}
+
 static void read_whole(sl_re_reader *reader)
 {
     reader->at = reader->names.count = 0;
@@ -529,6 +544,8 @@ sl_status sl_re_parse(sl_regex *regex, int32_t flags, sl_regex_dialect dialect, 
         if (reader.status == SL_PATTERN_SYNTAX)
             reader.status = sl_fail(err, SL_DO_NOT_RETRY, "not valid under the flags that it ends with");
     }
+    if (reader.status == SL_OK)
+        find_needle(regex);
     /* The first registers hold the two ends of each group. \9 is legal without a ninth. */
     regex->register_count = reader.has_references ? 2 * (reader.group_count + 10) : 0;
     link_nodes(&reader, regex->first, NULL, reader.has_references ? FORGETS : ALL_REMEMBER);

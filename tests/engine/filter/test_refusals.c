@@ -171,8 +171,8 @@ static void a_runaway_match_fails_the_read(void **state)
 
 static void what_backtracks_for_ever_elsewhere_is_answered(void **state)
 {
-    static const char *const patterns[] = {"^(a+)+$",   "^(\\w+\\s?)*$", "(a|aa)*b",
-                                           ".*a.*a.*b", "a*?b",          "a{70000}b"};
+    static const char *const patterns[] = {"^(a+)+$",     "^(\\w+\\s?)*$", "(a|aa)*[b]",
+                                           ".*a.*a.*[b]", "a*?[b]",        "a{70000}"};
     bench *b = *state;
     char value[20001];
     memset(value, 'a', sizeof value);

@@ -43,7 +43,7 @@ static sl_status read_regex(const SlPb__RegexComparator *regex, sl_comparator *o
         out->type = SL_JONI_COMPARATOR;
     else if (!sl_bytes_equal(engine, sl_text("JAVA")))
         return sl_fail(err, SL_DO_NOT_RETRY, "there is no engine '%s'", sl_show(engine).text);
-    else if (memchr(out->name.data, ':', out->name.size))
+    else if (strchr(sl_show(out->name).text, ':'))
         return sl_fail(err, SL_UNSUPPORTED, "the charset '%s' is not supported", sl_show(out->name).text);
     else if (is_plain_regex(regex, out->name))
         out->type =
