@@ -101,6 +101,7 @@ void sl_java_lower_case(sl_buffer *out, sl_bytes bytes)
             add_utf8(out, 0x307);
         word_has_case = uc_is_property_cased(character) ||
                         (word_has_case && word_goes_on(before, character, peek(bytes, at)));
+        word_has_case &= character <= 0xFFFF || at == 4; /* Java ends a word after such, unless it is first */
         before = character;
     }
 }
