@@ -85,7 +85,7 @@ static inline int sl_compare(const uint8_t *a, size_t a_size, const uint8_t *b, 
         if (left != right)
             return left < right ? -1 : 1;
     }
-    return (a_size > b_size) - (a_size < b_size);
+    return SL_ORDER(a_size, b_size);
 }
 
 /* Cheaper than sl_compare(). It starts at the end, which is where neighbouring keys differ. */

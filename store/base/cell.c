@@ -53,7 +53,7 @@ int sl_compare_within_row(const sl_cell *a, const sl_cell *b)
     if (order == 0)
         order = sl_compare_qualifiers(a, b);
     if (order == 0)
-        order = (a->timestamp < b->timestamp) - (a->timestamp > b->timestamp);
+        order = SL_ORDER(b->timestamp, a->timestamp);
     return order != 0 ? order : b->type - a->type;
 }
 

@@ -127,7 +127,7 @@ static inline int sl_compare_keys(const sl_cell *a, const sl_cell *b)
 static inline int sl_compare_cells(const sl_cell *a, const sl_cell *b)
 {
     int order = sl_compare_keys(a, b);
-    return order != 0 ? order : (a->sequence_id < b->sequence_id) - (a->sequence_id > b->sequence_id);
+    return order != 0 ? order : SL_ORDER(b->sequence_id, a->sequence_id);
 }
 
 /* Keys before or after every cell of a row or a column. They borrow their arguments' bytes. */

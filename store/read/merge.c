@@ -11,7 +11,7 @@ static int compare(const sl_merge *merge, const sl_cursor *a, const sl_cursor *b
     int order = merge->reversed ? compare_rows(merge, b->cell, a->cell) : 0;
     if (order == 0)
         order = sl_order_cells(merge->order, a->cell, b->cell);
-    return order != 0 ? order : (a->rank < b->rank) - (a->rank > b->rank);
+    return order != 0 ? order : SL_ORDER(b->rank, a->rank);
 }
 
 /* There is always room: sl_merge_start() reserves it for every cursor. */

@@ -191,6 +191,63 @@ static void a_delete_of_many_newest_versions_takes_one_for_each_mention(void **s
     sl_scan_free(newest);
 }
 
+/* Every third column is named, twice, in an order that is far from sorted. */
+static void many_named_columns_may_come_in_any_order(void **state)
+{
+    sl_error err;
+    run_step(*state, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
+    sl_mutation *put = sl_mutation_new(sl_text("r"));
+    sl_scan *scan = sl_scan_new();
+    for (int i = 0; i < 2 * COLUMNS; i++) {
+        int column = i * 7919 % COLUMNS;
+        sl_mutation_put(put, "f", sl_text(numbered("", column).text), 1, sl_text("v"));
+        if (column % 3 == 0)
+            sl_scan_add_column(scan, "f", sl_text(numbered("", column).text));
+    }
+    sl_result_free(apply(*state, put));
+    sl_result *got;
+    const sl_result *scanned;
+    sl_scanner *scanner;
+    assert_ok(sl_get(*state, "t", sl_text("r"), scan, &got, &err));
+    assert_ok(sl_scanner_open(*state, "t", scan, &scanner, &err));
+    assert_ok(sl_scanner_next(scanner, &scanned, &err));
+    assert_int_equal(sl_result_count(got), COLUMNS / 3 + 1);
+    assert_int_equal(sl_result_count(scanned), COLUMNS / 3 + 1);
+    for (int i = 0; i <= COLUMNS / 3; i++) {
+        assert_bytes(sl_cell_qualifier(sl_result_cell(got, (size_t)i)), numbered("", 3 * i).text);
+        assert_bytes(sl_cell_qualifier(sl_result_cell(scanned, (size_t)i)), numbered("", 3 * i).text);
+    }
+    sl_scanner_close(scanner);
+    sl_result_free(got);
+    sl_scan_free(scan);
+}
+
+/* As in Java's Delete.addFamily(). */
+static void a_family_marker_replaces_what_came_before_it_in_its_family(void **state)
+{
+    run_step(*state, "{'op':'create','table':'t','families':[{'NAME':'f'},{'NAME':'g'}]}");
+    run_step(*state, "{'op':'put','table':'t','row':'r','cells':[['f:a',5,'v'],['f:b',5,'v'],['f:c',1,'v'],['"
+                     "g:a',5,'v']]}");
+    sl_mutation *delete = sl_mutation_new(sl_text("r"));
+    sl_mutation_delete(delete, SL_DELETE_COLUMN, "g", sl_text("a"), 9);
+    for (int i = COLUMNS; i > 0; i--) {
+        sl_mutation_delete(delete, SL_DELETE, "f", sl_text("a"), SL_LATEST);
+        sl_mutation_delete(delete, SL_DELETE_FAMILY, "f", sl_text(""), i);
+    }
+    sl_mutation_delete(delete, SL_DELETE, "f", sl_text("b"), SL_LATEST);
+    sl_result_free(apply(*state, delete));
+    assert_cells(*state, "t", "r/f:a/5=v ");
+}
+
+static void a_read_of_more_families_than_a_table_can_have_is_refused(void **state)
+{
+    sl_error err;
+    run_step(*state, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
+    listing get = {"{'op':'get','table':'t','rows':['r'],'columns':[", "'f", "'", "]}"};
+    assert_refused(try_list(*state, get, LIMIT, &err), SL_NO_SUCH_FAMILY, "f000000 does not exist");
+    assert_refused(try_list(*state, get, LIMIT + 1, &err), SL_NO_SUCH_FAMILY, "10000 families");
+}
+
 static void a_load_with_too_long_a_prefix_is_refused(void **state)
 {
     sl_error err;
@@ -209,6 +266,9 @@ int main(void)
         cmocka_unit_test(a_catalog_stored_past_the_limits_opens_whole_and_can_be_altered),
         server_test(an_increment_of_many_columns_finds_each_and_answers_in_order),
         server_test(a_delete_of_many_newest_versions_takes_one_for_each_mention),
+        server_test(many_named_columns_may_come_in_any_order),
+        server_test(a_family_marker_replaces_what_came_before_it_in_its_family),
+        server_test(a_read_of_more_families_than_a_table_can_have_is_refused),
         server_test(a_load_with_too_long_a_prefix_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,6 +27,7 @@ void sl_mutation_restart(sl_mutation *mutation, sl_bytes row)
     mutation->request.failure.status = SL_OK;
     mutation->kind = SL_MUTATION_EMPTY;
     mutation->cells.count = 0;
+    mutation->family_markers_replace = false;
     mutation->row_timestamp = mutation->ttl = SL_LATEST;
     mutation->time_range = SL_ALL_TIME;
     mutation->durability = SL_USE_DEFAULT;
@@ -68,15 +69,6 @@ static bool accepts(sl_mutation *mutation, sl_mutation_kind kind, int64_t timest
     return true;
 }
 
-void sl_mutation_forget_family(sl_mutation *mutation, sl_bytes family)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < mutation->cells.count; i++)
-        if (!sl_bytes_equal(sl_cell_family(&mutation->cells.items[i]), family))
-            mutation->cells.items[kept++] = mutation->cells.items[i];
-    mutation->cells.count = kept;
-}
-
 void sl_mutation_add(sl_mutation *mutation, sl_mutation_kind kind, sl_cell_type type, sl_bytes family,
                      sl_bytes qualifier, int64_t timestamp, sl_bytes value)
 {
@@ -86,8 +78,7 @@ void sl_mutation_add(sl_mutation *mutation, sl_mutation_kind kind, sl_cell_type 
         sl_request_refuse(mutation, SL_ILLEGAL_ARGUMENT, "a family has at most 127 bytes, and a cell 32 MiB");
         return;
     }
-    if (type == SL_DELETE_FAMILY)
-        sl_mutation_forget_family(mutation, family);
+    mutation->family_markers_replace |= type == SL_DELETE_FAMILY;
     if (type == SL_DELETE_FAMILY || type == SL_DELETE_FAMILY_VERSION)
         qualifier.size = 0;
     uint8_t *bytes = sl_arena_alloc(&mutation->request.arena, family.size + qualifier.size + value.size);

@@ -30,6 +30,9 @@ struct sl_mutation {
     int64_t row_timestamp; /* for a delete without cells */
     int64_t ttl;           /* SL_LATEST for none */
     sl_time_range time_range;
+    /* In Java, deleting a family replaces what the Delete said of that family before. If this is set, the
+     * write leaves those earlier cells out. */
+    bool family_markers_replace;
     sl_durability durability;
     bool as_sent;        /* by a remote client, which has made the client's checks itself */
     sl_receipt *receipt; /* may be NULL */
@@ -43,9 +46,6 @@ void sl_mutation_restart(sl_mutation *mutation, sl_bytes row);
 /* What the public setters come down to. */
 void sl_mutation_add(sl_mutation *mutation, sl_mutation_kind kind, sl_cell_type type, sl_bytes family,
                      sl_bytes qualifier, int64_t timestamp, sl_bytes value);
-
-/* In Java, deleting a family replaces what the Delete said of that family before. */
-void sl_mutation_forget_family(sl_mutation *mutation, sl_bytes family);
 
 /* Whether it reads the row to compute what it writes. */
 static inline bool sl_mutation_is_delta(const sl_mutation *mutation)

@@ -76,12 +76,10 @@ void sl_region_delete(sl_region *region)
 
 static sl_store *find_store(const sl_stores *stores, sl_bytes family)
 {
-    for (size_t i = 0; i < stores->count; i++) {
-        sl_bytes name = sl_family_name(&stores->items[i]->family);
-        if (sl_equal(name.data, name.size, family.data, family.size))
-            return stores->items[i];
-    }
-    return NULL;
+    size_t at;
+    SL_SEARCH(at, stores->count, sl_bytes_compare(sl_family_name(&stores->items[at]->family), family) < 0);
+    bool found = at < stores->count && sl_bytes_equal(sl_family_name(&stores->items[at]->family), family);
+    return found ? stores->items[at] : NULL;
 }
 
 sl_store *sl_region_store(const sl_region *region, sl_bytes family)
@@ -109,11 +107,8 @@ int64_t sl_region_file_bytes(const sl_region *region)
 
 int64_t sl_region_oldest_read_point(const sl_region *region)
 {
-    int64_t oldest = region->sequence;
-    for (size_t i = 0; i < region->read_points.count; i++)
-        if (region->read_points.items[i] < oldest)
-            oldest = region->read_points.items[i];
-    return oldest;
+    bool held_back = region->read_points.count > 0 && region->read_points.items[0] < region->sequence;
+    return held_back ? region->read_points.items[0] : region->sequence;
 }
 
 sl_status sl_region_path(const sl_region *region, const sl_store *store, uint64_t file, sl_path *out,

@@ -1,5 +1,5 @@
-/* A range of one table's rows: a store for each family, and the sequence of ids that orders all changes to
- * them.
+/* A range of one table's rows: HBase's HRegion. It has a store for each family, and the sequence of ids that
+ * orders all changes to them.
  *
  * A cell's id is stored in its block, so the ids decide where blocks end. They therefore advance exactly as
  * in HBase, where each marker in the write-ahead log takes one too. */
@@ -35,11 +35,11 @@ typedef struct sl_region {
     uint64_t id;
     char encoded_name[33];
     sl_bytes start, end; /* `end` is excluded; empty for no bound */
-    sl_stores stores;    /* in the order of the table's families */
+    sl_stores stores;    /* in the order of the table's families, which is by name */
     int64_t sequence;    /* the last id taken, which is also the read point */
     int64_t memstore_size;
     int64_t read_requests, write_requests; /* since it was opened */
-    SL_VECTOR(int64_t) read_points;        /* of the open scanners */
+    SL_VECTOR(int64_t) read_points;        /* of the open scanners, ascending */
 } sl_region;
 
 /* `table` outlives the region. NULL when memory has run out. */

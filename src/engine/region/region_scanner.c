@@ -115,6 +115,13 @@ static sl_status open_families(sl_region_scanner *self, const sl_region_read *wa
     return status;
 }
 
+static size_t read_points_up_to(const sl_region *region, int64_t read_point)
+{
+    size_t at;
+    SL_SEARCH(at, region->read_points.count, region->read_points.items[at] <= read_point);
+    return at;
+}
+
 sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_region_scanner **out,
                                  sl_error *err)
 {
@@ -125,7 +132,8 @@ sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_regi
         sl_vector_reserve(memory, &region->read_points, 1) ? sl_alloc(memory, sizeof *self) : NULL;
     if (!self)
         return sl_out_of_memory(err);
-    region->read_points.items[region->read_points.count++] = read_point;
+    size_t at = read_points_up_to(region, read_point);
+    sl_vector_insert(&region->read_points, at, read_point);
     bool reversed = read.read->reversed;
     sl_row_order order = region->stores.items[0]->family.row_order;
     *self = (sl_region_scanner){
@@ -138,7 +146,13 @@ sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_regi
         .row = {.storage = {.memory = memory}},
         .listener = sl_trace_listener(read.trace)};
     SL_TELL(self->listener, SL_REGION_ENTERED, .row = region->start);
-    sl_status status = open_families(self, &read, err);
+    sl_status status = SL_OK;
+    if (read.scan->has_unsorted_columns) {
+        read.scan = self->sorted_scan = sl_scan_copy(memory, read.scan);
+        status = sl_request_status(read.scan, err);
+    }
+    if (status == SL_OK)
+        status = open_families(self, &read, err);
     if (status == SL_OK)
         *out = self;
     else
@@ -158,9 +172,8 @@ void sl_region_scanner_close(sl_region_scanner *self)
     sl_filter_free(self->filter);
     sl_arena_free(&self->filter_context.scratch);
     sl_buffer_free(&self->row.storage);
-    size_t at = 0;
-    while (self->region->read_points.items[at] != self->read_point)
-        at++;
+    sl_scan_free(self->sorted_scan);
+    size_t at = read_points_up_to(self->region, self->read_point) - 1;
     sl_vector_remove(&self->region->read_points, at);
     sl_free(memory, self);
 }

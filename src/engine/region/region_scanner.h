@@ -17,6 +17,7 @@ typedef struct sl_families {
 typedef struct sl_region_scanner {
     sl_region *region;
     const sl_read *read;
+    sl_scan *sorted_scan; /* a copy, if the scan's own columns are not in order */
     int64_t read_point;
     sl_filter_context filter_context;
     sl_filter *filter;

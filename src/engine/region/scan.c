@@ -1,4 +1,11 @@
 #include "src/engine/region/scan.h"
+#include "src/engine/schema/schema.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_MOVED_COLUMNS = 256, /* to keep them in order as one is added */
+};
 
 sl_scan *sl_scan_new_in(const sl_allocator *memory)
 {
@@ -64,12 +71,18 @@ void sl_scan_set_prefix(sl_scan *scan, sl_bytes prefix)
         scan->stop.data[prefix.size - 1]++;
 }
 
+static size_t families_before(const sl_scan *scan, sl_bytes family)
+{
+    size_t at;
+    SL_SEARCH(at, scan->families.count, sl_bytes_compare(scan->families.items[at].name, family) < 0);
+    return at;
+}
+
 const sl_scan_family *sl_scan_find_family(const sl_scan *scan, sl_bytes family)
 {
-    for (size_t i = 0; i < scan->families.count; i++)
-        if (sl_bytes_equal(scan->families.items[i].name, family))
-            return &scan->families.items[i];
-    return NULL;
+    size_t at = families_before(scan, family);
+    bool found = at < scan->families.count && sl_bytes_equal(scan->families.items[at].name, family);
+    return found ? &scan->families.items[at] : NULL;
 }
 
 static sl_scan_family *entry_for(sl_scan *scan, sl_bytes family)
@@ -79,29 +92,35 @@ static sl_scan_family *entry_for(sl_scan *scan, sl_bytes family)
     sl_scan_family *entry = (sl_scan_family *)sl_scan_find_family(scan, family);
     if (entry)
         return entry;
-    if (sl_request_keep(scan, &family) &&
-        sl_vector_push(scan->request.arena.memory, &scan->families, (sl_scan_family){.name = family}))
-        return &scan->families.items[scan->families.count - 1];
-    sl_request_out_of_memory(scan);
-    return NULL;
+    if (scan->families.count == SL_MAX_FAMILIES) {
+        sl_request_refuse(scan, SL_NO_SUCH_FAMILY,
+                          "a read names more than the %d families that a table can have", SL_MAX_FAMILIES);
+        return NULL;
+    }
+    if (!sl_request_keep(scan, &family) ||
+        !sl_vector_reserve(scan->request.arena.memory, &scan->families, 1)) {
+        sl_request_out_of_memory(scan);
+        return NULL;
+    }
+    size_t at = families_before(scan, family);
+    sl_vector_insert(&scan->families, at, (sl_scan_family){.name = family});
+    return &scan->families.items[at];
 }
 
 static void add_qualifier(sl_scan *scan, sl_scan_family *entry, sl_bytes qualifier)
 {
-    size_t low = 0, high = entry->qualifiers.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        int order = sl_bytes_compare(entry->qualifiers.items[middle], qualifier);
-        if (order == 0)
-            return;
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
+    size_t count = entry->qualifiers.count, at = count;
+    if (!scan->has_unsorted_columns)
+        SL_SEARCH(at, count, sl_bytes_compare(entry->qualifiers.items[at], qualifier) < 0);
+    if (at < count && sl_bytes_equal(entry->qualifiers.items[at], qualifier))
+        return;
+    if (count - at > MOST_MOVED_COLUMNS) {
+        scan->has_unsorted_columns = true;
+        at = count;
     }
     if (sl_request_keep(scan, &qualifier) &&
         sl_vector_reserve(scan->request.arena.memory, &entry->qualifiers, 1))
-        sl_vector_insert(&entry->qualifiers, low, qualifier);
+        sl_vector_insert(&entry->qualifiers, at, qualifier);
     else
         sl_request_out_of_memory(scan);
 }
@@ -217,8 +236,18 @@ static void copy_family(sl_scan *copy, const sl_scan_family *family)
 {
     if (family->selected)
         sl_scan_select(copy, family->name, NULL);
-    for (size_t i = 0; i < family->qualifiers.count; i++)
-        sl_scan_select(copy, family->name, &family->qualifiers.items[i]);
+    size_t count = family->qualifiers.count;
+    if (count > 0) {
+        const sl_allocator *memory = copy->request.arena.memory;
+        sl_bytes *sorted = sl_duplicate(memory, family->qualifiers.items, count * sizeof *sorted);
+        if (sorted)
+            qsort(sorted, count, sizeof *sorted, sl_bytes_order);
+        else
+            sl_request_out_of_memory(copy);
+        for (size_t i = 0; sorted && i < count; i++)
+            sl_scan_select(copy, family->name, &sorted[i]);
+        sl_free(memory, sorted);
+    }
     if (family->has_time_range)
         sl_scan_limit_family_time(copy, family->name, family->time_range.min, family->time_range.max);
 }
@@ -231,6 +260,7 @@ sl_scan *sl_scan_copy(const sl_allocator *memory, const sl_scan *scan)
     copy->request.arena = (sl_arena){.memory = memory};
     copy->start = copy->stop = (sl_buffer){.memory = memory};
     memset(&copy->families, 0, sizeof copy->families);
+    copy->has_unsorted_columns = false;
     copy->filter = NULL;
     if (scan->id.size > 0)
         sl_scan_set_id(copy, scan->id);

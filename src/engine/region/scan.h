@@ -1,4 +1,4 @@
-/* A scan as the user described it. A get uses part of one. */
+/* A scan as the user described it: HBase's Scan. A get uses part of one. */
 #ifndef SRC_ENGINE_REGION_SCAN_H
 #define SRC_ENGINE_REGION_SCAN_H
 
@@ -21,7 +21,10 @@ struct sl_scan {
     sl_buffer start, stop; /* behind those of `read` */
     sl_bytes id;
     sl_time_range time_range;
-    SL_VECTOR(sl_scan_family) families;
+    SL_VECTOR(sl_scan_family) families; /* ascending */
+    /* Many columns came out of order, so the families' qualifiers are as they came. sl_scan_copy() sorts
+     * them. */
+    bool has_unsorted_columns;
     bool selects_families; /* if not, it reads them all */
 
     sl_filter_description *filter; /* NULL if there is none */

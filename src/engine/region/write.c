@@ -79,7 +79,8 @@ typedef struct staging {
     sl_cells computed;     /* by increments and appends: HBase sorts each one's cells, but not all together */
     size_t first_computed; /* by the mutation in hand */
     sl_buffer value;       /* scratch: a value with its tags */
-    SL_VECTOR(const sl_cell *) readers; /* of the mutation in hand: the cells that read their column first */
+    /* The cells of the mutation in hand, by family; and by column, those that read their column first. */
+    SL_VECTOR(const sl_cell *) by_family, readers;
 } staging;
 
 static inline sl_status stage(staging *self, sl_cell *cell, sl_error *err)
@@ -138,44 +139,58 @@ static int reader_order(const void *a, const void *b)
 {
     const sl_cell *left = *(const sl_cell *const *)a, *right = *(const sl_cell *const *)b;
     int order = compare_columns(left, right);
-    return order != 0 ? order : (left > right) - (left < right);
+    return order != 0 ? order : SL_ORDER(left, right);
 }
 
-static sl_status sort_readers(staging *self, const sl_mutation *mutation, sl_error *err)
+/* By family, and within one as the mutation has them. */
+static int family_order(const void *a, const void *b)
 {
-    self->readers.count = 0;
-    for (size_t i = 0; i < mutation->cells.count; i++) {
-        const sl_cell *cell = &mutation->cells.items[i];
-        if ((sl_mutation_is_delta(mutation) || deletes_newest_version(cell)) &&
-            !sl_vector_push(self->memory, &self->readers, cell))
-            return sl_out_of_memory(err);
+    const sl_cell *left = *(const sl_cell *const *)a, *right = *(const sl_cell *const *)b;
+    int order = sl_bytes_compare(sl_cell_family(left), sl_cell_family(right));
+    return order != 0 ? order : SL_ORDER(left, right);
+}
+
+/* Fills `by_family` and `readers`, for a mutation that has cells. */
+static sl_status sort_cells(staging *self, const sl_mutation *mutation, sl_error *err)
+{
+    size_t count = mutation->cells.count, kept = 0;
+    self->by_family.count = self->readers.count = 0;
+    if (!sl_vector_reserve(self->memory, &self->by_family, count) ||
+        !sl_vector_reserve(self->memory, &self->readers, count))
+        return sl_out_of_memory(err);
+    const sl_cell **cells = self->by_family.items;
+    for (size_t i = 0; i < count; i++)
+        cells[i] = &mutation->cells.items[i];
+    qsort(cells, count, SL_ITEM_SIZE(&self->by_family), family_order);
+    for (size_t i = 0; i < count; i++) {
+        bool replaces = mutation->family_markers_replace && cells[i]->type == SL_DELETE_FAMILY;
+        while (replaces && kept > 0 && is_of_family(cells[kept - 1], sl_cell_family(cells[i])))
+            kept--;
+        cells[kept++] = cells[i];
     }
-    if (self->readers.count > 1)
-        qsort(self->readers.items, self->readers.count, SL_ITEM_SIZE(&self->readers), reader_order);
+    self->by_family.count = kept;
+    for (size_t i = 0; i < kept; i++)
+        if (sl_mutation_is_delta(mutation) || deletes_newest_version(cells[i]))
+            self->readers.items[self->readers.count++] = cells[i];
+    qsort(self->readers.items, self->readers.count, SL_ITEM_SIZE(&self->readers), reader_order);
     return SL_OK;
 }
 
 /* How many readers come before this one, or before its whole column. */
 static size_t readers_before(const staging *self, const sl_cell *reader, bool before_column)
 {
-    size_t low = 0, high = self->readers.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const sl_cell *other = self->readers.items[middle];
-        if ((before_column ? compare_columns(other, reader) : reader_order(&other, &reader)) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const sl_cell *const *all = self->readers.items;
+    size_t at;
+    SL_SEARCH(at, self->readers.count,
+              (before_column ? compare_columns(all[at], reader) : reader_order(&all[at], &reader)) < 0);
+    return at;
 }
 
 /* The Nth such marker on a column takes the Nth newest version's timestamp. HBase finds that with a get,
  * which goes through the cache like any other. */
-static sl_status find_version(staging *self, const sl_mutation *delete, size_t index, sl_cell *marker,
-                              sl_error *err)
+static sl_status find_version(staging *self, const sl_mutation *delete, const sl_cell *reader,
+                              sl_cell *marker, sl_error *err)
 {
-    const sl_cell *reader = &delete->cells.items[index];
     int32_t nth = (int32_t)(readers_before(self, reader, false) - readers_before(self, reader, true)) + 1;
     sl_bytes qualifier = sl_cell_qualifier(marker);
     sl_scan *get = sl_scan_new_in(self->memory);
@@ -199,22 +214,26 @@ static sl_status stage_marker(staging *self, sl_cell marker, sl_error *err)
     return stage(self, &marker, err);
 }
 
-static sl_status stage_deletes(staging *self, const sl_mutation *delete, const sl_store *store, sl_error *err)
+static sl_status stage_row_delete(staging *self, const sl_mutation *delete, sl_error *err)
 {
-    sl_bytes family = sl_family_name(&store->family);
-    if (delete->cells.count == 0) {
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < self->region->stores.count && status == SL_OK; i++) {
+        sl_bytes family = sl_family_name(&self->region->stores.items[i]->family);
         sl_cell marker = sl_first_on_column(delete->row, family, (sl_bytes){0});
         marker.type = SL_DELETE_FAMILY;
         marker.timestamp = delete->row_timestamp;
-        return stage_marker(self, marker, err);
+        status = stage_marker(self, marker, err);
     }
+    return status;
+}
+
+static sl_status stage_deletes(staging *self, const sl_mutation *delete, sl_error *err)
+{
     sl_status status = SL_OK;
-    for (size_t i = 0; i < delete->cells.count && status == SL_OK; i++) {
-        sl_cell marker = delete->cells.items[i];
-        if (!sl_bytes_equal(sl_cell_family(&marker), family))
-            continue;
+    for (size_t i = 0; i < self->by_family.count && status == SL_OK; i++) {
+        sl_cell marker = *self->by_family.items[i];
         if (deletes_newest_version(&marker))
-            status = find_version(self, delete, i, &marker, err);
+            status = find_version(self, delete, self->by_family.items[i], &marker, err);
         if (status == SL_OK)
             status = stage_marker(self, marker, err);
     }
@@ -271,23 +290,24 @@ static sl_status stage_delta(staging *self, const sl_mutation *mutation, sl_cell
     return SL_OK;
 }
 
-static sl_status stage_deltas(staging *self, const sl_mutation *mutation, const sl_store *store,
-                              sl_error *err)
+/* The readers from `*next` on that are of one family. HBase reads their columns with one get. */
+static sl_status stage_deltas(staging *self, const sl_mutation *mutation, size_t *next, sl_error *err)
 {
-    sl_bytes family = sl_family_name(&store->family);
     const sl_cell *const *deltas = self->readers.items;
+    size_t first = *next;
+    sl_bytes family = sl_cell_family(deltas[first]);
     sl_scan *get = sl_scan_new_in(self->memory);
     sl_scan_set_time_range(get, mutation->time_range.min, mutation->time_range.max);
-    for (size_t i = 0; i < self->readers.count; i++)
-        if (sl_bytes_equal(sl_cell_family(deltas[i]), family))
-            sl_scan_add_column(get, store->family.name, sl_cell_qualifier(deltas[i]));
+    for (; *next < self->readers.count && is_of_family(deltas[*next], family); ++*next) {
+        sl_bytes qualifier = sl_cell_qualifier(deltas[*next]);
+        sl_scan_select(get, family, &qualifier);
+    }
     sl_row row = {0};
     sl_status status = sl_request_status(get, err);
-    if (status == SL_OK && get->selects_families)
+    if (status == SL_OK)
         status = sl_region_get(self->region, mutation->row, get, NULL, self->write.now, &row, err);
-    for (size_t i = 0; i < self->readers.count && status == SL_OK; i++)
-        if (sl_bytes_equal(sl_cell_family(deltas[i]), family))
-            status = stage_delta(self, mutation, *deltas[i], &row.cells, err);
+    for (size_t i = first; i < *next && status == SL_OK; i++)
+        status = stage_delta(self, mutation, *deltas[i], &row.cells, err);
     sl_row_release(self->region, &row);
     sl_scan_free(get);
     return status;
@@ -304,12 +324,14 @@ static sl_status stage_mutation(staging *self, const sl_mutation *mutation, sl_e
             status = stage_put(self, mutation, mutation->cells.items[i], err);
         return status;
     }
+    if (mutation->cells.count == 0)
+        return sl_mutation_is_delta(mutation) ? SL_OK : stage_row_delete(self, mutation, err);
+    status = sort_cells(self, mutation, err);
+    if (status == SL_OK && !sl_mutation_is_delta(mutation))
+        return stage_deletes(self, mutation, err);
     self->first_computed = self->computed.count;
-    status = sort_readers(self, mutation, err);
-    const sl_stores *stores = &self->region->stores;
-    for (size_t i = 0; i < stores->count && status == SL_OK; i++)
-        status = sl_mutation_is_delta(mutation) ? stage_deltas(self, mutation, stores->items[i], err)
-                                                : stage_deletes(self, mutation, stores->items[i], err);
+    for (size_t next = 0; status == SL_OK && next < self->readers.count;)
+        status = stage_deltas(self, mutation, &next, err);
     return status;
 }
 
@@ -365,6 +387,7 @@ sl_status sl_region_write(sl_region *region, sl_write write, sl_result **result,
         sl_manifest_commit(region->host->manifest, status, NULL);
     sl_vector_free(memory, &self.cells);
     sl_vector_free(memory, &self.computed);
+    sl_vector_free(memory, &self.by_family);
     sl_vector_free(memory, &self.readers);
     sl_buffer_free(&self.value);
     return status;

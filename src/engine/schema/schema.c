@@ -4,10 +4,6 @@
 
 #include "src/engine/schema/names.h"
 
-enum {
-    MOST_FAMILIES = 10000,
-};
-
 sl_schema *sl_schema_new_in(const sl_allocator *memory, const char *table)
 {
     sl_schema *schema = sl_request_new(memory, sizeof *schema);
@@ -59,8 +55,8 @@ void sl_schema_add_family_bytes(sl_schema *schema, sl_bytes family)
                           sl_show(family).text);
         return;
     }
-    if (schema->families.count >= MOST_FAMILIES && !schema->unlimited) {
-        sl_request_refuse(schema, SL_UNSUPPORTED, "a table has at most %d families", MOST_FAMILIES);
+    if (schema->families.count >= SL_MAX_FAMILIES && !schema->unlimited) {
+        sl_request_refuse(schema, SL_UNSUPPORTED, "a table has at most %d families", SL_MAX_FAMILIES);
         return;
     }
     if (!sl_request_keep(schema, &family) ||
@@ -68,9 +64,8 @@ void sl_schema_add_family_bytes(sl_schema *schema, sl_bytes family)
         sl_request_out_of_memory(schema);
         return;
     }
-    size_t at = schema->families.count;
-    while (at > 0 && sl_bytes_compare(sl_text(schema->families.items[at - 1].name), family) > 0)
-        at--;
+    size_t at;
+    SL_SEARCH(at, schema->families.count, name_order(&family, &schema->families.items[at]) > 0);
     sl_vector_insert(&schema->families, at, (sl_schema_family){.name = (const char *)family.data});
 }
 

@@ -6,6 +6,10 @@
 #include "src/engine/schema/settings.h"
 #include "src/scanlab.h"
 
+enum {
+    SL_MAX_FAMILIES = 10000,
+};
+
 typedef struct sl_schema_family {
     const char *name;
     sl_settings attributes;

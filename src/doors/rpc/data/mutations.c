@@ -128,8 +128,7 @@ static sl_status read_cell(sl_rpc_call *call, sl_bytes family, const SlPb__Mutat
     if (sl_cell_is_family_delete(&cell))
         cell.qualifier_size = 0;
     /* HBase builds a Delete from the message as a user would, but takes a cell block as it is. */
-    if (type == SL_DELETE_FAMILY && mutation->kind == SL_MUTATION_DELETE)
-        sl_mutation_forget_family(mutation, family);
+    mutation->family_markers_replace |= type == SL_DELETE_FAMILY && mutation->kind == SL_MUTATION_DELETE;
     mutation->cells.items[mutation->cells.count++] = cell;
     return check_cell(call, mutation, &cell);
 }
