@@ -54,16 +54,16 @@ static const char *why_scanner_ended(const sl_scan_record *record, const sl_even
 static const char *why_reply_ended(const sl_scan_record *record, const sl_event *event, bool partial)
 {
     const sl_scan_reply *reply = event->reply;
-    const sl_scanner_context *budget = event->budget;
+    const sl_scanner_context *context = event->context;
     if (!reply->more_results || !reply->more_in_region)
         return why_scanner_ended(record, event);
     if (event->cut->made)
         return "shaken";
-    if (sl_size_limit_reached(budget, SL_BETWEEN_ROWS))
+    if (sl_size_limit_reached(context, SL_BETWEEN_ROWS))
         return "size";
-    if (budget->out_of_time)
-        return budget->time_limit_ms > 0 && budget->elapsed_ms >= budget->time_limit_ms ? "time"
-                                                                                        : "streaming";
+    if (context->out_of_time)
+        return context->time_limit_ms > 0 && context->elapsed_ms >= context->time_limit_ms ? "time"
+                                                                                           : "streaming";
     return partial ? "batch" : "caching";
 }
 

@@ -4,7 +4,7 @@
 #define SRC_OBSERVE_EXPLANATION_H
 
 #include "src/observe/history.h"
-#include "store/read/trace.h"
+#include "src/observe/trace.h"
 
 typedef struct sl_explained_call {
     int64_t calls; /* 1, except in the last of a list that is full */

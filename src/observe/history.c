@@ -233,7 +233,8 @@ static sl_status enter(sl_history *history, const sl_event *event)
         return sl_out_of_memory(event->err);
     }
     history->current = record;
-    *event->trace = record->explanation ? &record->explanation->trace : NULL;
+    if (record->explanation)
+        *event->read_listener = sl_trace_listener(&record->explanation->trace);
     record->over = record->lost_scanner = false;
     /* Until the call has been answered, a remote client's retry is awaited. */
     record->awaits_start = record->client_scan == 0;

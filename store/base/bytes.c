@@ -5,7 +5,7 @@ sl_bytes sl_text(const char *text)
     return (sl_bytes){(const uint8_t *)text, text ? strlen(text) : 0};
 }
 
-bool sl_bytes_equal(sl_bytes a, sl_bytes b)
+bool(sl_bytes_equal)(sl_bytes a, sl_bytes b)
 {
     return sl_equal(a.data, a.size, b.data, b.size);
 }

@@ -106,6 +106,14 @@ static SL_ALWAYS_INLINE bool sl_equal(const uint8_t *a, size_t a_size, const uin
     return true;
 }
 
+/* Users call the exported function of this name. */
+#define sl_bytes_equal(...) sl_bytes_equal_inline(__VA_ARGS__)
+
+static inline bool sl_bytes_equal_inline(sl_bytes a, sl_bytes b)
+{
+    return sl_equal(a.data, a.size, b.data, b.size);
+}
+
 static inline int sl_bytes_compare(sl_bytes a, sl_bytes b)
 {
     return sl_compare(a.data, a.size, b.data, b.size);

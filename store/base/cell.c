@@ -57,39 +57,6 @@ int sl_compare_within_row(const sl_cell *a, const sl_cell *b)
     return order != 0 ? order : b->type - a->type;
 }
 
-sl_cell sl_first_on_column(sl_bytes row, sl_bytes family, sl_bytes qualifier)
-{
-    return (sl_cell){.row = row.data,
-                     .row_size = (uint16_t)row.size,
-                     .family = family.data,
-                     .family_size = (uint8_t)family.size,
-                     .qualifier = qualifier.data,
-                     .qualifier_size = (uint32_t)qualifier.size,
-                     .timestamp = SL_LATEST,
-                     .type = SL_TYPE_MAXIMUM};
-}
-
-sl_cell sl_first_on_row(sl_bytes row)
-{
-    return sl_first_on_column(row, (sl_bytes){0}, (sl_bytes){0});
-}
-
-sl_cell sl_last_on_column(const sl_cell *cell)
-{
-    sl_cell key = sl_first_on_column(sl_cell_row(cell), sl_cell_family(cell), sl_cell_qualifier(cell));
-    key.timestamp = SL_OLDEST;
-    key.type = SL_TYPE_MINIMUM;
-    return key;
-}
-
-sl_cell sl_last_on_row(sl_bytes row)
-{
-    sl_cell key = sl_first_on_row(row);
-    key.timestamp = SL_OLDEST;
-    key.type = SL_TYPE_MINIMUM;
-    return key;
-}
-
 bool sl_key_is_valid(sl_bytes key)
 {
     if (key.size < SL_KEY_OVERHEAD || key.size > INT32_MAX)

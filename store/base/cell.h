@@ -131,10 +131,38 @@ static inline int sl_compare_cells(const sl_cell *a, const sl_cell *b)
 }
 
 /* Keys before or after every cell of a row or a column. They borrow their arguments' bytes. */
-sl_cell sl_first_on_row(sl_bytes row);
-sl_cell sl_last_on_row(sl_bytes row);
-sl_cell sl_first_on_column(sl_bytes row, sl_bytes family, sl_bytes qualifier);
-sl_cell sl_last_on_column(const sl_cell *cell);
+static inline sl_cell sl_first_on_column(sl_bytes row, sl_bytes family, sl_bytes qualifier)
+{
+    return (sl_cell){.row = row.data,
+                     .row_size = (uint16_t)row.size,
+                     .family = family.data,
+                     .family_size = (uint8_t)family.size,
+                     .qualifier = qualifier.data,
+                     .qualifier_size = (uint32_t)qualifier.size,
+                     .timestamp = SL_LATEST,
+                     .type = SL_TYPE_MAXIMUM};
+}
+
+static inline sl_cell sl_first_on_row(sl_bytes row)
+{
+    return sl_first_on_column(row, (sl_bytes){0}, (sl_bytes){0});
+}
+
+static inline sl_cell sl_last_on_column(const sl_cell *cell)
+{
+    sl_cell key = sl_first_on_column(sl_cell_row(cell), sl_cell_family(cell), sl_cell_qualifier(cell));
+    key.timestamp = SL_OLDEST;
+    key.type = SL_TYPE_MINIMUM;
+    return key;
+}
+
+static inline sl_cell sl_last_on_row(sl_bytes row)
+{
+    sl_cell key = sl_first_on_row(row);
+    key.timestamp = SL_OLDEST;
+    key.type = SL_TYPE_MINIMUM;
+    return key;
+}
 
 /* Whether a cursor stands on sl_last_on_column(), because its file's bloom filter has ruled that column out.
  */

@@ -69,15 +69,9 @@ int sl_bloom_compare(const sl_bloom *bloom, sl_bytes a, sl_bytes b)
 
 const sl_index_entry *sl_bloom_find_chunk(const sl_bloom *bloom, sl_bytes key)
 {
-    size_t low = 0, high = bloom->chunk_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (sl_bloom_compare(bloom, bloom->chunks[middle].key, key) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? &bloom->chunks[low - 1] : NULL;
+    size_t after;
+    SL_SEARCH(after, bloom->chunk_count, sl_bloom_compare(bloom, bloom->chunks[after].key, key) <= 0);
+    return after > 0 ? &bloom->chunks[after - 1] : NULL;
 }
 
 /* u32 version | u64 bytes | u32 hash count | u32 hash type | u64 keys | u64 room for keys | u32 chunk count |

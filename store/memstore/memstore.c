@@ -68,7 +68,8 @@ sl_memstore_node *sl_memstore_prepare(sl_memstore *memstore, const sl_cell *cell
 }
 
 /* The end of the list sorts after every key, and a missing key after every node. */
-static int compare_to_key(sl_row_order order, const sl_memstore_node *node, const sl_cell *key)
+static SL_ALWAYS_INLINE int compare_to_key(sl_row_order order, const sl_memstore_node *node,
+                                           const sl_cell *key)
 {
     if (!node || !key)
         return node ? -1 : 1;

@@ -13,7 +13,7 @@ static sl_move onwards(const sl_column_tracker *columns)
 }
 
 /* Passes the named columns that sort before the cell's, and returns whether the next one is the cell's. */
-static bool pass_to(sl_column_tracker *columns, const sl_cell *cell)
+static SL_ALWAYS_INLINE bool pass_to(sl_column_tracker *columns, const sl_cell *cell)
 {
     const sl_bytes *name = sl_columns_next(columns);
     sl_bytes qualifier = sl_cell_qualifier(cell);

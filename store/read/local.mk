@@ -17,5 +17,4 @@ libcore_la_SOURCES += \
 	store/read/sources.c store/read/sources.h \
 	store/read/step_or_seek.c store/read/step_or_seek.h \
 	store/read/store_scanner.c store/read/store_scanner.h \
-	store/read/store_state.h \
-	store/read/trace.c store/read/trace.h
+	store/read/store_state.h

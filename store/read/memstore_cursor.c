@@ -25,7 +25,7 @@ static bool is_beyond(const memstore_cursor *self, sl_bytes row)
 }
 
 /* Steps to the next visible cell. With a row, gives up at an invisible cell beyond it. */
-static inline sl_status step(memstore_cursor *self, const sl_bytes *within_row)
+static SL_ALWAYS_INLINE sl_status step(memstore_cursor *self, const sl_bytes *within_row)
 {
     while (self->ahead) {
         self->last = self->ahead;

@@ -119,22 +119,22 @@ static sl_status drain(sl_store_scanner *scanner, const output *out, sl_error *e
     sl_cells cells = {0};
     sl_status status = SL_OK;
     /* Only its limit on blocks lasts from step to step. That one also ends a step that takes no cell. */
-    sl_scanner_context budget = {.batch_limit = CELLS_AT_A_TIME,
-                                 .size_limit = INT64_MAX,
-                                 .block_limit = BYTES_BETWEEN_RELEASES,
-                                 .size_scope = SL_BETWEEN_CELLS};
+    sl_scanner_context context = {.batch_limit = CELLS_AT_A_TIME,
+                                  .size_limit = INT64_MAX,
+                                  .block_limit = BYTES_BETWEEN_RELEASES,
+                                  .size_scope = SL_BETWEEN_CELLS};
     for (size_t steps = 1; status == SL_OK; steps++) {
         cells.count = 0;
-        budget.taken = (sl_progress){0};
-        status = sl_store_scanner_next(scanner, &cells, &budget, err);
+        context.taken = (sl_progress){0};
+        status = sl_store_scanner_next(scanner, &cells, &context, err);
         for (size_t i = 0; i < cells.count && !sl_failed(status); i++) {
             sl_status added = sl_hfile_writer_add(out->writer, &cells.items[i], err);
             status = added == SL_OK ? status : added;
         }
         if (status == SL_OK &&
-            (steps % STEPS_BETWEEN_RELEASES == 0 || budget.block_bytes >= budget.block_limit)) {
+            (steps % STEPS_BETWEEN_RELEASES == 0 || context.block_bytes >= context.block_limit)) {
             status = sl_store_scanner_shipped(scanner, err);
-            budget.block_bytes = 0;
+            context.block_bytes = 0;
         }
     }
     sl_vector_free(out->store->context->memory, &cells);

@@ -3,8 +3,8 @@
 #include "store/shortcuts/shortcuts.h"
 
 enum {
-    CELLS_PER_SAMPLE = 16,
-    ENTRIES_PER_SAMPLE = 4,
+    CELL_SHIFT = 4, /* every 16th cell is sampled, every 4th entry of an index block, and all of the root */
+    ENTRY_SHIFT = 2,
     CACHE_LINE = 64,
     MOST_PREFETCHED_BYTES = 2048,
 };
@@ -35,10 +35,10 @@ static sl_bytes row_at(const sl_store_file *file, const sl_block *block, size_t 
 }
 
 /* NULL when memory has run out, and then the search is only slower. */
-static sl_key_samples *take_samples(const sl_store_file *file, const sl_block *block, size_t keys,
-                                    size_t stride)
+__attribute__((noinline)) static sl_key_samples *
+take_samples(const sl_store_file *file, const sl_block *block, size_t keys, unsigned shift)
 {
-    size_t count = (keys + stride - 1) / stride, shared = 0;
+    size_t count = ((keys - 1) >> shift) + 1, shared = 0;
     sl_bytes first = row_at(file, block, 0), last = row_at(file, block, keys - 1);
     while (shared < first.size && shared < last.size && first.data[shared] == last.data[shared])
         shared++;
@@ -49,7 +49,7 @@ static sl_key_samples *take_samples(const sl_store_file *file, const sl_block *b
     taken->prefix_size = shared;
     sl_copy((uint8_t *)(taken->samples + count), first.data, shared);
     for (size_t i = 0; i < count; i++)
-        taken->samples[i] = sample_of(row_at(file, block, i * stride), shared);
+        taken->samples[i] = sample_of(row_at(file, block, i << shift), shared);
     return taken;
 }
 
@@ -73,12 +73,12 @@ static size_t count_below(const uint64_t *samples, size_t count, uint64_t sample
 sl_range sl_narrow_keys(sl_store_file *file, sl_block *block, size_t keys, sl_bytes row)
 {
     bool of_cells = block && block->type == SL_BLOCK_DATA;
-    size_t stride = of_cells ? CELLS_PER_SAMPLE : block ? ENTRIES_PER_SAMPLE : 1;
+    unsigned shift = of_cells ? CELL_SHIFT : block ? ENTRY_SHIFT : 0;
     sl_key_samples **kept = block ? &block->key_samples : &file->root_samples;
-    if (keys <= stride || (!*kept && !(*kept = take_samples(file, block, keys, stride))))
+    if (!*kept && (keys <= 1U << shift || !(*kept = take_samples(file, block, keys, shift))))
         return (sl_range){0, keys};
     const uint64_t *samples = (*kept)->samples;
-    size_t count = ((keys - 1) >> __builtin_ctzl(stride)) + 1;
+    size_t count = ((keys - 1) >> shift) + 1;
     prefetch(samples, count * sizeof *samples);
     sl_bytes prefix = {(const uint8_t *)(samples + count), (*kept)->prefix_size};
     if (!sl_bytes_start_with(row, prefix))
@@ -91,7 +91,7 @@ sl_range sl_narrow_keys(sl_store_file *file, sl_block *block, size_t keys, sl_by
     if (up_to < count && samples[up_to] == sample)
         up_to =
             sample == UINT64_MAX ? count : up_to + count_below(samples + up_to, count - up_to, sample + 1);
-    sl_range range = {below > 0 ? (below - 1) * stride + 1 : 0, up_to < count ? up_to * stride : keys};
+    sl_range range = {below > 0 ? ((below - 1) << shift) + 1 : 0, up_to < count ? up_to << shift : keys};
     if (of_cells) {
         size_t start = block->cell_offsets[range.first];
         prefetch(block->data.data + start, block->cell_offsets[range.end] - start + CACHE_LINE);

@@ -119,8 +119,8 @@ static sl_scan_reply *spare_reply(sl_scanner *self)
     return &self->replies.items[self->in_use];
 }
 
-/* A row is read from its block only as it is handed out, so its cells never leave the processor's cache.
- * NULL when memory has run out. */
+/* Shortcut: a row is read from its block only as it is handed out, so its cells never leave the processor's
+ * cache. NULL when memory has run out. */
 static inline const sl_result *with_cells(sl_scanner *self, const sl_result *result)
 {
     if (!result->block)

@@ -14,7 +14,7 @@ static bool is_in_row(const sl_region_scanner *self, const sl_cell *cell)
     return cell && sl_cell_is_in_row(cell, self->row.bytes);
 }
 
-static bool is_past_the_end(const sl_region_scanner *self, const sl_cell *cell)
+static inline bool is_past_the_end(const sl_region_scanner *self, const sl_cell *cell)
 {
     int order = cell ? sl_read_compare_to_stop(self->read, self->essential.merge.order, cell) : 1;
     return order > 0 || (order == 0 && !self->read->include_stop);
@@ -124,7 +124,7 @@ static sl_status resume_on_demand(sl_region_scanner *self, row_in_hand *result, 
 }
 
 /* Takes back the cells that the filter has thrown out after they were read. */
-static void keep_only(const sl_region_scanner *self, row_in_hand *result, size_t count)
+static inline void keep_only(const sl_region_scanner *self, row_in_hand *result, size_t count)
 {
     SL_TELL(self->listener, SL_CELLS_DROPPED, .match.skipped = SL_SKIP_FILTER,
             .count = (int64_t)(result->out->count - result->first - count));

@@ -76,10 +76,12 @@ void sl_region_delete(sl_region *region)
 
 static sl_store *find_store(const sl_stores *stores, sl_bytes family)
 {
-    size_t at;
-    SL_SEARCH(at, stores->count, sl_bytes_compare(sl_family_name(&stores->items[at]->family), family) < 0);
-    bool found = at < stores->count && sl_bytes_equal(sl_family_name(&stores->items[at]->family), family);
-    return found ? stores->items[at] : NULL;
+    if (stores->count == 0)
+        return NULL;
+    size_t at; /* the last needs no comparison, and is mostly the only one */
+    SL_SEARCH(at, stores->count - 1,
+              sl_bytes_compare(sl_family_name(&stores->items[at]->family), family) < 0);
+    return sl_bytes_equal(sl_family_name(&stores->items[at]->family), family) ? stores->items[at] : NULL;
 }
 
 sl_store *sl_region_store(const sl_region *region, sl_bytes family)

@@ -1,7 +1,5 @@
 #include "src/engine/region/region_scanner.h"
 
-#include "store/read/trace.h"
-
 enum {
     USUAL_ROW_CELLS = 12,
 };
@@ -9,16 +7,6 @@ enum {
 static const sl_allocator *memory_of(const sl_region_scanner *self)
 {
     return self->filter_context.memory;
-}
-
-sl_status sl_region_scanner_next_rows(sl_region_scanner *self, sl_row_run *run, sl_scanner_context *context,
-                                      sl_error *err)
-{
-    const sl_merge *merge = &self->essential.merge;
-    run->rows = 0;
-    if (self->filter || !merge->front || merge->waiting.count > 0)
-        return SL_OK;
-    return sl_take_row_run((sl_store_scanner *)merge->front, run, context, err);
 }
 
 /* A store scanner that switches to streaming may find that it has nothing left. */
@@ -144,7 +132,7 @@ sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_regi
         .essential = {.merge = {.order = order, .reversed = reversed}},
         .on_demand = {.merge = {.order = order}},
         .row = {.storage = {.memory = memory}},
-        .listener = sl_trace_listener(read.trace)};
+        .listener = read.listener};
     SL_TELL(self->listener, SL_REGION_ENTERED, .row = region->start);
     sl_status status = SL_OK;
     if (read.scan->has_unsorted_columns) {

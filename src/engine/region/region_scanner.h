@@ -6,7 +6,6 @@
 #include "src/engine/region/region.h"
 #include "src/engine/region/scan.h"
 #include "store/read/store_scanner.h"
-#include "store/shortcuts/row_runs.h"
 
 /* Some of the region's families, read as one. */
 typedef struct sl_families {
@@ -36,7 +35,7 @@ typedef struct sl_region_read {
     const sl_filter_plan *filter; /* may be NULL */
     int64_t read_point;           /* 0 for the region's own; a resumed scan brings its old one */
     int64_t now;
-    struct sl_trace *trace; /* may be NULL */
+    sl_read_listener *listener; /* may be NULL */
 } sl_region_read;
 
 sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_region_scanner **out,
@@ -51,11 +50,7 @@ void sl_region_scanner_close(sl_region_scanner *scanner);
 sl_status sl_region_scanner_next(sl_region_scanner *scanner, sl_cells *out, sl_scanner_context *context,
                                  sl_error *err);
 
-/* After a whole row: passes a run of further ones, which may be empty. It neither reaches a limit nor ends
- * the scan. */
-sl_status sl_region_scanner_next_rows(sl_region_scanner *scanner, sl_row_run *run,
-                                      sl_scanner_context *context, sl_error *err);
-
+/* HBase's shipped(): the reply has left, and nothing points into its blocks any more. */
 sl_status sl_region_scanner_shipped(sl_region_scanner *scanner, sl_error *err);
 
 /* Whether the filter has ended the whole scan, and not just this region's part. */

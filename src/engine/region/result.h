@@ -11,7 +11,8 @@ struct sl_result {
     size_t count;
     int64_t heap_bytes; /* of its cells in a client; 0 if they are yet to be summed, from `cells` */
     bool partial, cursor;
-    /* Only in a reply that borrows blocks: instead of `cells`, where sl_read_block_row() finds them. */
+    /* Shortcut, only in a reply that borrows blocks: instead of `cells`, where sl_read_block_row() finds
+     * them. */
     uint32_t first_in_block;
     const sl_block *block;
 };

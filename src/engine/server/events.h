@@ -16,10 +16,10 @@ typedef enum sl_event_kind {
 
     /* One Scan call, in order. Each has `call` and `scan`. A failure from a listener fails the call. */
     SL_SCAN_CALL_BEGAN,
-    SL_SCANNER_OPENING, /* a listener may set `trace`, to learn what the scanner passes over */
+    SL_SCANNER_OPENING, /* a listener may set `*read_listener`: see store/read/events.h */
     SL_SCANNER_OPENED,  /* lease */
     SL_REPLY_DUE,       /* lease. A listener may set `*cut`. Not while the table has faults armed. */
-    SL_REPLY_READ,      /* lease, reply, cut, budget, at_limit */
+    SL_REPLY_READ,      /* lease, reply, cut, context, at_limit */
     SL_REPLY_SENT,      /* lease, reply; `status` says if it was lost on the way */
     SL_SCAN_CALL_ENDED, /* status */
 
@@ -53,10 +53,10 @@ typedef struct sl_event {
     const struct sl_scan_request *scan;
     struct sl_lease *lease;
     const struct sl_scan_reply *reply;
-    const struct sl_scanner_context *budget;
+    const struct sl_scanner_context *context;
     bool at_limit; /* the scan's limit on rows has ended it */
     struct sl_cut *cut;
-    struct sl_trace **trace;
+    struct sl_read_listener **read_listener;
     int64_t *wall_time;
 } sl_event;
 

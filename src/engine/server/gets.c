@@ -21,7 +21,7 @@ static sl_status read_row(sl_call *call, sl_get_request *get, const sl_filter_pl
     counts[SL_RESULTS] += get->exists;
     if (get->exists && get->result)
         counts[SL_BYTES_IN_RESULTS] += (int64_t)sl_packed_size(row.cells.items, row.cells.count);
-    sl_call_count_budget(call, &row.spent);
+    sl_call_count_progress(call, &row.spent);
     sl_row_release(region, &row);
     return status;
 }

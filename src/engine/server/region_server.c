@@ -136,11 +136,11 @@ void sl_call_count_io(sl_call *call)
     call->cache = cache;
 }
 
-void sl_call_count_budget(sl_call *call, const sl_scanner_context *budget)
+void sl_call_count_progress(sl_call *call, const sl_scanner_context *context)
 {
-    call->counts.of[SL_ROWS_SCANNED] += (int64_t)budget->rows_scanned;
-    call->counts.of[SL_ROWS_FILTERED] += (int64_t)budget->rows_filtered;
-    call->counts.of[SL_BLOCK_BYTES_SCANNED] += budget->block_bytes;
+    call->counts.of[SL_ROWS_SCANNED] += (int64_t)context->rows_scanned;
+    call->counts.of[SL_ROWS_FILTERED] += (int64_t)context->rows_filtered;
+    call->counts.of[SL_BLOCK_BYTES_SCANNED] += context->block_bytes;
 }
 
 void sl_call_end(sl_call *call)

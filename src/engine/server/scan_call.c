@@ -80,7 +80,7 @@ static sl_status open_scanner(scan_call *self, sl_error *err)
                            .read_point = request->read_point,
                            .now = call->now};
     sl_status status =
-        call->table ? ANNOUNCE(self, SL_SCANNER_OPENING, .trace = &read.trace, .err = err) : SL_OK;
+        call->table ? ANNOUNCE(self, SL_SCANNER_OPENING, .read_listener = &read.listener, .err = err) : SL_OK;
     if (status != SL_OK)
         return status;
     sl_region *region =

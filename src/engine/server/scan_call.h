@@ -23,8 +23,8 @@ typedef struct sl_scan_request {
     int64_t timeout_ms;   /* 0 for none */
     bool handles_partials, handles_heartbeats;
     bool renew, close;
-    /* The caller can read a whole row from its block, so any result that follows another whole row may stay
-     * there. It then destroys the reply with the server's lock held. */
+    /* Shortcut: the caller can read a whole row from its block, so any result that follows another whole row
+     * may stay there. It then destroys the reply with the server's lock held. */
     bool borrows_blocks;
 } sl_scan_request;
 

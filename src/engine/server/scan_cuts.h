@@ -32,6 +32,6 @@ typedef struct sl_cutter {
 } sl_cutter;
 
 /* As sl_region_scanner_next(), where `out` is the reply's cells. */
-sl_status sl_cutter_next(sl_cutter *cutter, sl_cells *out, sl_scanner_context *budget, sl_error *err);
+sl_status sl_cutter_next(sl_cutter *cutter, sl_cells *out, sl_scanner_context *context, sl_error *err);
 
 #endif

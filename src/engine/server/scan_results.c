@@ -2,11 +2,8 @@
 
 #include <inttypes.h>
 
+#include "src/engine/server/reply_shortcuts.h"
 #include "src/engine/server/state.h"
-
-enum {
-    FIRST_LIGHTENING_BYTES = 256 * 1024,
-};
 
 /* Half of the shorter time-out, so that a heartbeat arrives before either. */
 static int64_t time_limit_ms(const sl_server_config *config, int64_t timeout_ms)
@@ -19,7 +16,8 @@ static int64_t time_limit_ms(const sl_server_config *config, int64_t timeout_ms)
     return shorter / 2 > config->min_time_limit_ms ? shorter / 2 : config->min_time_limit_ms;
 }
 
-static sl_scanner_context budget_for(const sl_server_config *config, const sl_scan_request *request,
+/* A row may be cut in pieces only for a client that can put them together again. */
+static sl_scanner_context limits_for(const sl_server_config *config, const sl_scan_request *request,
                                      const sl_scan *scan)
 {
     bool own_size = scan->max_result_size > 0 && scan->max_result_size < config->max_result_size;
@@ -32,18 +30,8 @@ static sl_scanner_context budget_for(const sl_server_config *config, const sl_sc
                                 .time_scope = heartbeats ? SL_BETWEEN_CELLS : SL_BETWEEN_ROWS};
 }
 
-typedef struct reading {
-    const sl_scan_request *request;
-    sl_lease *lease;
-    sl_cut *cut;
-    sl_scan_reply *reply;
-    sl_scanner_context budget;
-    int64_t complete_rows;
-    int64_t borrowed_cell_bytes, borrowed_block_bytes;
-} reading;
-
 /* Counts a row towards the limit, and returns whether the scan goes on. */
-static bool count_row(reading *self)
+static bool count_row(sl_reading *self)
 {
     if (self->request->rows > 0 && ++self->complete_rows >= self->request->rows)
         self->reply->more_results = false;
@@ -56,7 +44,7 @@ static sl_result *last_result(const sl_scan_reply *reply)
 }
 
 /* A row that was cut short turns out complete only when the next row's first cell shows up. */
-static SL_ALWAYS_INLINE bool ends_a_partial_row(const reading *self, const sl_cell *first)
+static SL_ALWAYS_INLINE bool ends_a_partial_row(const sl_reading *self, const sl_cell *first)
 {
     const sl_result *last = last_result(self->reply);
     if (last)
@@ -65,152 +53,62 @@ static SL_ALWAYS_INLINE bool ends_a_partial_row(const reading *self, const sl_ce
            !sl_cell_is_in_row(first, sl_buffer_bytes(&self->lease->partial_row));
 }
 
+/* The cell block has moved, so the cells that were packed into it before must follow. */
 static void follow_cell_block(sl_scan_reply *reply, size_t cell_count)
 {
     const uint8_t *packed = reply->cell_block.data;
     const sl_result *result = reply->results.items;
     for (size_t at = 0; at < cell_count; result++) {
-        if (result->block)
+        if (result->block) /* Shortcut */
             continue;
         packed = sl_point_at_packed(reply->cells.items + at, result->count, packed);
         at += result->count;
     }
 }
 
-/* Room in the cell block for the cells from `first` on, or NULL. Packing cells as they come finds them still
- * in the processor's cache; the price is that the earlier ones must follow when the block moves. */
-static SL_ALWAYS_INLINE uint8_t *room_to_pack(sl_scan_reply *reply, size_t first, size_t size)
+inline int64_t sl_pack_reply(sl_scan_reply *reply, size_t first, size_t size)
 {
     size_t capacity = reply->cell_block.capacity;
     uint8_t *room = sl_buffer_extend(&reply->cell_block, size);
-    if (room && reply->cell_block.capacity != capacity)
+    if (!room)
+        return -1;
+    if (reply->cell_block.capacity != capacity)
         follow_cell_block(reply, first);
-    return room;
-}
-
-static SL_ALWAYS_INLINE sl_status pack(sl_scan_reply *reply, size_t first, sl_error *err)
-{
-    sl_cell *cells = reply->cells.items + first;
-    size_t count = reply->cells.count - first;
-    uint8_t *room = room_to_pack(reply, first, sl_packed_size(cells, count));
-    if (!room)
-        return sl_out_of_memory(err);
-    last_result(reply)->heap_bytes = sl_pack_cells(cells, count, room);
-    return SL_OK;
-}
-
-/* How many more whole rows would neither fill the reply nor end the scan. */
-static size_t rows_to_spare(const reading *self)
-{
-    int64_t rows = self->request->results - (int64_t)self->reply->results.count - 1;
-    if (self->request->rows > 0 && self->request->rows - self->complete_rows - 1 < rows)
-        rows = self->request->rows - self->complete_rows - 1;
-    return rows < SL_LONGEST_ROW_RUN ? (size_t)rows : SL_LONGEST_ROW_RUN;
-}
-
-/* A block is worth holding only while the reply's cells fill a good part of those that it holds. */
-static bool borrow(reading *self, sl_block *block)
-{
-    sl_scan_reply *reply = self->reply;
-    if (reply->borrowed.count > 0 && reply->borrowed.items[reply->borrowed.count - 1] == block)
-        return true;
-    if (!self->request->borrows_blocks || self->lease->cells_are_read ||
-        self->borrowed_block_bytes > 2 * self->budget.taken.bytes)
-        return false;
-    reply->borrowed.items[reply->borrowed.count++] = block;
-    sl_block_retain(block);
-    self->lease->region->host->stores.shortcuts_taken[SL_BORROWED_BLOCK]++;
-    self->borrowed_block_bytes += (int64_t)block->data.size;
-    return true;
-}
-
-/* For the run's results, which are the reply's last and pack into `size` bytes. */
-static sl_status pack_run(reading *self, const sl_row_run *run, int64_t size, sl_error *err)
-{
-    sl_scan_reply *reply = self->reply;
-    sl_cells *cells = &reply->cells;
-    size_t first = cells->count;
-    for (const sl_block_row *row = run->row; row < run->row + run->rows; row++) {
-        if (!sl_vector_reserve(reply->cell_block.memory, cells, row->count))
-            return sl_out_of_memory(err);
-        sl_read_block_row(run->block, row->first, row->count, self->lease->scan->read.reversed,
-                          cells->items + cells->count);
-        cells->count += row->count;
-    }
-    uint8_t *room = room_to_pack(reply, first, (size_t)size);
-    if (!room)
-        return sl_out_of_memory(err);
-    sl_pack_cells(cells->items + first, cells->count - first, room);
-    return SL_OK;
-}
-
-static sl_status add_run(reading *self, const sl_row_run *run, int64_t size, sl_error *err)
-{
-    sl_scan_reply *reply = self->reply;
-    const sl_allocator *memory = reply->cell_block.memory;
-    if (!sl_vector_reserve(memory, &reply->results, run->rows) ||
-        !sl_vector_reserve(memory, &reply->borrowed, 1))
-        return sl_out_of_memory(err);
-    const sl_block *borrowed = borrow(self, run->block) ? run->block : NULL;
-    sl_result *result = reply->results.items + reply->results.count;
-    reply->results.count += run->rows;
-    for (const sl_block_row *row = run->row, *end = row + run->rows; row < end; row++)
-        *result++ = (sl_result){.count = row->count,
-                                .heap_bytes = row->weight_in_client,
-                                .first_in_block = row->first,
-                                .block = borrowed};
-    if (!borrowed)
-        return pack_run(self, run, size, err);
-    self->borrowed_cell_bytes += size;
-    return SL_OK;
-}
-
-/* After a whole row that has not ended the reply: the rows that can follow without a decision. */
-static sl_status read_runs(sl_call *call, reading *self, sl_error *err)
-{
-    sl_row_run run;
-    sl_status status;
-    do {
-        int64_t bytes_before = self->budget.taken.bytes;
-        run.most_rows = rows_to_spare(self);
-        status = sl_region_scanner_next_rows(self->lease->scanner, &run, &self->budget, err);
-        if (status != SL_OK || run.rows == 0)
-            return status;
-        call->counts.of[SL_READ_REQUESTS] += (int64_t)run.rows;
-        self->lease->region->read_requests += (int64_t)run.rows;
-        self->complete_rows += (int64_t)run.rows;
-        status = add_run(self, &run, self->budget.taken.bytes - bytes_before, err);
-    } while (status == SL_OK && run.rows == SL_LONGEST_ROW_RUN);
-    return status;
+    return sl_pack_cells(reply->cells.items + first, reply->cells.count - first, room);
 }
 
 /* Makes a result of the cells from `first` on. There is room for it. SL_END if the scan has reached its
  * limit. */
-static SL_ALWAYS_INLINE sl_status add_result(reading *self, size_t first, sl_error *err)
+static SL_ALWAYS_INLINE sl_status add_result(sl_reading *self, size_t first, sl_error *err)
 {
     sl_scan_reply *reply = self->reply;
     if (ends_a_partial_row(self, &reply->cells.items[first]) && !count_row(self)) {
         reply->cells.count = first;
         return SL_END;
     }
+    size_t count = reply->cells.count - first;
+    int64_t heap_bytes = sl_pack_reply(reply, first, sl_packed_size(reply->cells.items + first, count));
+    if (heap_bytes < 0)
+        return sl_out_of_memory(err);
     reply->results.items[reply->results.count++] =
-        (sl_result){.count = reply->cells.count - first, .partial = self->budget.mid_row};
-    sl_status status = pack(reply, first, err);
-    return status != SL_OK || self->budget.mid_row || count_row(self) ? status : SL_END;
+        (sl_result){.count = count, .heap_bytes = heap_bytes, .partial = self->context.mid_row};
+    return self->context.mid_row || count_row(self) ? SL_OK : SL_END;
 }
 
-/* Inlined, so that a call that is not cut pays nothing for the cutter. */
-static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, reading *self, sl_cutter *cutter, sl_error *err)
+/* Asks the region scanner for result after result, until the reply is full or the region has no more.
+ * Inlined, so that a call that is not cut pays nothing for the cutter. */
+static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, sl_reading *self, sl_cutter *cutter,
+                                               sl_error *err)
 {
     sl_scan_reply *reply = self->reply;
-    sl_scanner_context *budget = &self->budget;
+    sl_scanner_context *context = &self->context;
     for (;;) {
         if (!sl_vector_reserve(call->memory, &reply->results, 1))
             return sl_out_of_memory(err);
         size_t first = reply->cells.count;
-        budget->taken.batch = 0;
-        sl_status status = cutter ? sl_cutter_next(cutter, &reply->cells, budget, err)
-                                  : sl_region_scanner_next(self->lease->scanner, &reply->cells, budget, err);
+        context->taken.batch = 0;
+        sl_status status = cutter ? sl_cutter_next(cutter, &reply->cells, context, err)
+                                  : sl_region_scanner_next(self->lease->scanner, &reply->cells, context, err);
         if (sl_failed(status))
             return status;
         call->counts.of[SL_READ_REQUESTS]++;
@@ -222,22 +120,22 @@ static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, reading *self, sl_
         if (reply->cells.count == first && status == SL_END && last_result(reply))
             last_result(reply)->partial = false;
 
-        bool full = sl_size_limit_reached(budget, SL_BETWEEN_ROWS),
-             late = sl_time_limit_reached(budget, SL_BETWEEN_ROWS);
+        bool full = sl_size_limit_reached(context, SL_BETWEEN_ROWS),
+             late = sl_time_limit_reached(context, SL_BETWEEN_ROWS);
         if (full || late || status == SL_END || reply->results.count >= (size_t)self->request->results ||
             (cutter && cutter->reply_ends)) {
             /* Without the flag, a client would take an empty reply for the region's end. */
             reply->heartbeat = status == SL_OK && (late || (full && reply->results.count == 0));
             return SL_OK;
         }
-        bool after_whole_row = reply->cells.count > first && !budget->mid_row;
-        if (after_whole_row && !cutter && !self->lease->filter &&
-            (status = read_runs(call, self, err)) != SL_OK)
+        if (!cutter && reply->cells.count > first && sl_row_runs_may_follow(self) && /* Shortcut */
+            (status = sl_add_row_runs(call, self, err)) != SL_OK)
             return status;
     }
 }
 
-static sl_status read_with_cut(sl_call *call, reading *self, sl_error *err)
+/* For a call that a listener wants ended early, as shaking does: see scan_cuts.h. */
+static sl_status read_with_cut(sl_call *call, sl_reading *self, sl_error *err)
 {
     sl_cut *cut = self->cut;
     sl_scan_reply *reply = self->reply;
@@ -250,10 +148,10 @@ static sl_status read_with_cut(sl_call *call, reading *self, sl_error *err)
                        ? sl_buffer_set(&reply->cursor_row, sl_lease_row_ahead(lease), err)
                        : SL_OK;
         }
-        self->budget.out_of_time = true;
+        self->context.out_of_time = true;
     }
     if (cut->only_cut)
-        self->budget.size_scope = self->budget.time_scope = SL_BETWEEN_ROWS;
+        self->context.size_scope = self->context.time_scope = SL_BETWEEN_ROWS;
     sl_cutter cutter = {.memory = call->memory, .lease = lease, .cut = cut};
     sl_status status = read_results(call, self, &cutter, err);
     sl_result_free(cutter.spent);
@@ -270,7 +168,7 @@ static void point_results_at_cells(sl_scan_reply *reply)
     const sl_cell *next = reply->cells.items;
     for (size_t i = 0; i < reply->results.count; i++) {
         sl_result *result = &reply->results.items[i];
-        if (result->block)
+        if (result->block) /* Shortcut */
             continue;
         result->cells = next;
         next += result->count;
@@ -280,24 +178,24 @@ static void point_results_at_cells(sl_scan_reply *reply)
 sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease *lease, int64_t ms_per_cell,
                         sl_cut *cut, sl_scan_reply *reply, sl_error *err)
 {
-    reading self = {.request = request,
-                    .lease = lease,
-                    .cut = cut,
-                    .reply = reply,
-                    .budget = budget_for(call->setup->config, request, lease->scan)};
-    self.budget.ms_per_cell = ms_per_cell;
-    self.budget.release_at = lease->region->host->stores.shortcuts ? FIRST_LIGHTENING_BYTES : 0;
-    self.budget.last_row = lease->scan->need_cursor ? &reply->cursor_row : NULL;
+    sl_reading self = {.request = request,
+                       .lease = lease,
+                       .cut = cut,
+                       .reply = reply,
+                       .context = limits_for(call->setup->config, request, lease->scan)};
+    self.context.ms_per_cell = ms_per_cell;
+    self.context.release_at = sl_first_early_release(lease); /* Shortcut */
+    self.context.last_row = lease->scan->need_cursor ? &reply->cursor_row : NULL;
     sl_status status = SL_OK;
     if (request->results > 0)
         status = cut->kind != SL_NO_CUT || lease->rest.cells ? read_with_cut(call, &self, err)
                                                              : read_results(call, &self, NULL, err);
-    sl_call_count_budget(call, &self.budget);
-    call->spent_ms = self.budget.elapsed_ms;
-    if (status == SL_OK && request->timeout_ms > 0 && self.budget.elapsed_ms > request->timeout_ms)
+    sl_call_count_progress(call, &self.context);
+    call->spent_ms = self.context.elapsed_ms;
+    if (status == SL_OK && request->timeout_ms > 0 && self.context.elapsed_ms > request->timeout_ms)
         return sl_fail(err, SL_CALL_TIMEOUT,
                        "the call took %" PRId64 " ms, and its time-out is %" PRId64 " ms",
-                       self.budget.elapsed_ms, request->timeout_ms);
+                       self.context.elapsed_ms, request->timeout_ms);
     if (status == SL_OK)
         status = sl_buffer_status(&reply->cursor_row, err);
     if (status != SL_OK)
@@ -310,7 +208,7 @@ sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease 
         reply->more_results = false;
     status =
         sl_announce(call->setup->listeners, SL_REPLY_READ, .call = call, .scan = request, .lease = lease,
-                    .reply = reply, .cut = cut, .budget = &self.budget, .at_limit = at_limit, .err = err);
+                    .reply = reply, .cut = cut, .context = &self.context, .at_limit = at_limit, .err = err);
     if (status != SL_OK)
         return status;
     call->counts.of[SL_RESULTS] += (int64_t)reply->results.count;

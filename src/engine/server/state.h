@@ -18,7 +18,7 @@ struct sl_region_server {
 /* Brings the reads and the cache's counters in `counts` up to date. */
 void sl_call_count_io(sl_call *call);
 
-void sl_call_count_budget(sl_call *call, const sl_scanner_context *budget);
+void sl_call_count_progress(sl_call *call, const sl_scanner_context *context);
 
 /* HBase reports a block that it cannot read, or an unchecked exception, as a plain IOException. */
 static inline sl_status sl_as_read_failure(sl_status status, sl_error *err)

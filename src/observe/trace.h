@@ -1,6 +1,6 @@
-/* What the scanners of an explained scan left out, and why. Other reads have no trace. */
-#ifndef STORE_READ_TRACE_H
-#define STORE_READ_TRACE_H
+/* What the scanners of an explained scan left out, and why. It listens to the read (store/read/events.h). */
+#ifndef SRC_OBSERVE_TRACE_H
+#define SRC_OBSERVE_TRACE_H
 
 #include "store/base/arena.h"
 #include "store/base/vector.h"
@@ -26,7 +26,6 @@ typedef struct sl_trace {
 
 void sl_trace_destroy(sl_trace *trace);
 
-/* Accepts NULL. */
 sl_read_listener *sl_trace_listener(sl_trace *trace);
 
 #endif

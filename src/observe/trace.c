@@ -1,4 +1,4 @@
-#include "store/read/trace.h"
+#include "src/observe/trace.h"
 
 void sl_trace_destroy(sl_trace *trace)
 {
@@ -57,7 +57,6 @@ static void hear(sl_read_listener *listener, const sl_read_event *event)
 
 sl_read_listener *sl_trace_listener(sl_trace *trace)
 {
-    if (trace)
-        trace->listener.hear = hear;
-    return (sl_read_listener *)trace;
+    trace->listener.hear = hear;
+    return &trace->listener;
 }
