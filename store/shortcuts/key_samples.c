@@ -57,7 +57,10 @@ take_samples(const sl_store_file *file, const sl_block *block, size_t keys, unsi
  * function that only prefetches, so this must be inlined. */
 static SL_ALWAYS_INLINE void prefetch(const void *start, size_t size)
 {
-    for (size_t at = 0; at < size && size <= MOST_PREFETCHED_BYTES; at += CACHE_LINE)
+    if (size > MOST_PREFETCHED_BYTES)
+        return;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < size; at += CACHE_LINE)
         __builtin_prefetch((const uint8_t *)start + at);
 }
 
