@@ -175,8 +175,8 @@ void sl_cache_survey(const sl_cache *cache, sl_cache_holding *(*holding_of)(void
 bool sl_cache_has_buckets(const sl_cache *cache);
 sl_cache_stats sl_cache_get_stats(const sl_cache *cache);
 
-/* HBase's count, which for ever includes each block that was too large for the bucket cache and each that was
- * replaced in the LRU cache. A listener hears what is really there. */
+/* Quirk "block-count-drifts": HBase's count for ever includes each block that was too large for the bucket
+ * cache and each that was replaced in the LRU cache. A listener hears what is really there. */
 size_t sl_cache_block_count(const sl_cache *cache);
 
 #endif

@@ -1,4 +1,4 @@
-/* A shortcut for copying a cell that is a view of a KeyValue, as those of blocks, memstores and requests are.
+/* Copies in one piece a cell that is a view of a KeyValue, as those of blocks, memstores and requests are.
  */
 #ifndef STORE_BASE_STORED_CELL_H
 #define STORE_BASE_STORED_CELL_H

@@ -106,6 +106,12 @@ static void unlink_next(sl_memstore *memstore, sl_memstore_node **path)
     memstore->cell_count--;
 }
 
+/* Within one column. That is rare, and inlined it would slow every insert. */
+__attribute__((noinline)) static int compare_versions(const sl_memstore_node *node, const sl_cell *cell)
+{
+    return compare_to_key(SL_BYTE_ORDER, node, cell);
+}
+
 /* Where a node stands from a cell of the same family. */
 typedef struct place {
     int order;
@@ -123,7 +129,7 @@ static SL_ALWAYS_INLINE place place_of(const sl_memstore *memstore, const sl_mem
                     ? sl_compare_qualifiers(&own, cell)
                     : sl_order_rows(memstore->order, sl_cell_row(&own), sl_cell_row(cell));
     return order != 0 ? (place){.order = order}
-                      : (place){.order = compare_to_key(memstore->order, node, cell), .same_column = true};
+                      : (place){.order = compare_versions(node, cell), .same_column = true};
 }
 
 void sl_memstore_insert(sl_memstore *memstore, sl_memstore_node *node)

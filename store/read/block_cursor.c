@@ -211,7 +211,7 @@ static sl_status locate(sl_block_cursor *cursor, const sl_cell *key, location *f
     sl_status status = descend(cursor, NULL, key, found, err);
     for (uint32_t depth = 1; status == SL_OK && depth < hfile->index_levels; depth++) {
         int64_t offset = found->data.offset;
-        if (depth <= SL_LONGEST_INDEX_PATH)
+        if (depth <= SL_LONGEST_INDEX_PATH) /* Shortcut */
             cursor->index_path[depth - 1] = offset;
         sl_fetched_block fetched;
         status = fetch(cursor, offset, found->data.disk_size, SL_KIND_INDEX, &fetched, err);

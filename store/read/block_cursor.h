@@ -10,7 +10,7 @@
 #include "store/read/cursor.h"
 
 enum {
-    SL_LONGEST_INDEX_PATH = 4,
+    SL_LONGEST_INDEX_PATH = 4, /* Shortcut */
 };
 
 typedef struct sl_block_cursor {

@@ -142,7 +142,8 @@ static sl_status previous_row(sl_cursor *cursor, sl_bytes row, sl_error *err)
             return status;
         /* The whole row is too new. If it was the file's first, HBase gives up but leaves the cursor on the
          * next row's cell, where a scanner that is just starting on this file will find it: quirks
-         * "reversed-flush-loses-row" and "reversed-resume-repeats-a-cell". */
+         * "reversed-flush-loses-row", "reversed-resume-repeats-a-cell" and
+         * "reversed-flush-shows-new-cell". */
         if (looks_ahead && !known && !self->knows_row_before)
             return SL_END;
     }
