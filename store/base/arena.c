@@ -13,7 +13,8 @@ struct sl_arena_chunk {
     uint8_t data[];
 };
 
-bool sl_arena_reserve(sl_arena *arena, size_t size)
+/* Starts a new chunk, unless the newest has room. */
+static bool reserve(sl_arena *arena, size_t size)
 {
     if (arena->newest && arena->newest->size - arena->used >= size)
         return true;
@@ -36,7 +37,7 @@ void *sl_arena_alloc(sl_arena *arena, size_t size)
     if (size > SIZE_MAX / 4)
         return NULL;
     size = (size + 7) & ~(size_t)7;
-    if (!sl_arena_reserve(arena, size))
+    if (!reserve(arena, size))
         return NULL;
     arena->used += size;
     return arena->newest->data + arena->used - size;

@@ -14,9 +14,6 @@ typedef struct sl_arena {
 /* Aligned for pointers and 64-bit integers; NULL when memory has run out. */
 void *sl_arena_alloc(sl_arena *arena, size_t size);
 
-/* Makes sure that allocations which sum to `size`, each rounded up to 8, will succeed. */
-bool sl_arena_reserve(sl_arena *arena, size_t size);
-
 /* Points `bytes` at a copy, with a terminator after it; false when memory has run out. */
 bool sl_arena_keep(sl_arena *arena, sl_bytes *bytes);
 

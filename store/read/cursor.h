@@ -2,8 +2,9 @@
  * file and, as a store scanner, over a whole family.
  *
  * A move returns SL_OK on a cell, SL_END when it found none, or a failure, after which the cursor can only be
- * closed. Each move rewrites `cell`, but the bytes that it points to stay valid until `release_blocks`. A
- * fake key's last only until the next move. A key passed to a move does not point into the cursor itself. */
+ * closed. Each move rewrites `cell`, but the bytes that it points to stay valid until `release_blocks`. Those
+ * of a fake key last only until the next move. A key passed to a move does not point into the cursor itself.
+ */
 #ifndef STORE_READ_CURSOR_H
 #define STORE_READ_CURSOR_H
 

@@ -2,17 +2,6 @@
 
 #include <stdlib.h>
 
-void sl_deletes_init(sl_delete_tracker *deletes, const sl_allocator *memory)
-{
-    *deletes = (sl_delete_tracker){.qualifier = {.storage = {.memory = memory}}};
-}
-
-void sl_deletes_destroy(sl_delete_tracker *deletes)
-{
-    sl_vector_free(deletes->qualifier.storage.memory, &deletes->family_versions);
-    sl_buffer_free(&deletes->qualifier.storage);
-}
-
 static bool family_hides(const sl_delete_tracker *deletes, const sl_cell *cell)
 {
     return deletes->has_family_marker && cell->timestamp <= deletes->family_timestamp;

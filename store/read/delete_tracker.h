@@ -8,6 +8,7 @@
 #include "store/base/kept_bytes.h"
 #include "store/base/vector.h"
 
+/* Starts out zeroed but for `qualifier.storage.memory`. */
 typedef struct sl_delete_tracker {
     bool any;
     bool has_family_marker; /* a DeleteFamily, which hides all up to `family_timestamp` */
@@ -24,9 +25,6 @@ typedef enum sl_hidden {
     SL_COLUMN_HIDDEN, /* this version and all older ones */
     SL_BEFORE_MARKER, /* the cell has come out of order */
 } sl_hidden;
-
-void sl_deletes_init(sl_delete_tracker *deletes, const sl_allocator *memory);
-void sl_deletes_destroy(sl_delete_tracker *deletes);
 
 static inline void sl_deletes_reset(sl_delete_tracker *deletes)
 {

@@ -17,19 +17,20 @@ void sl_matcher_init(sl_matcher *matcher, const sl_allocator *memory, const sl_f
                                         .max_versions = read->filter ? available : wanted,
                                         .oldest_unexpired = raw ? 0 : read->now - family->ttl_ms,
                                         .qualifier = nothing},
+                            .deletes = {.qualifier = nothing},
                             .max_filtered_versions = wanted,
                             .filtered_row = nothing,
                             .filtered_qualifier = nothing};
-    sl_deletes_init(&matcher->deletes, memory);
 }
 
 void sl_matcher_destroy(sl_matcher *matcher)
 {
+    sl_vector_free(matcher->row.storage.memory, &matcher->deletes.family_versions);
     sl_buffer_free(&matcher->row.storage);
     sl_buffer_free(&matcher->columns.qualifier.storage);
     sl_buffer_free(&matcher->filtered_row.storage);
     sl_buffer_free(&matcher->filtered_qualifier.storage);
-    sl_deletes_destroy(&matcher->deletes);
+    sl_buffer_free(&matcher->deletes.qualifier.storage);
 }
 
 sl_status sl_matcher_detach(sl_matcher *matcher, sl_error *err)

@@ -177,20 +177,13 @@ sl_status sl_store_scanner_next(sl_store_scanner *self, sl_cells *out, sl_scanne
     return publish(self, status);
 }
 
-sl_status sl_store_scanner_release_early(sl_store_scanner *self, sl_error *err)
+sl_status sl_store_scanner_release_blocks(sl_store_scanner *self, bool shipped, sl_error *err)
 {
     sl_status status = sl_matcher_detach(&self->matcher, err);
     if (status == SL_OK)
-        sl_sources_release_blocks(&self->sources, false);
-    return status;
-}
-
-sl_status sl_store_scanner_shipped(sl_store_scanner *self, sl_error *err)
-{
-    sl_status status = sl_matcher_detach(&self->matcher, err);
-    if (status != SL_OK)
+        sl_sources_release_blocks(&self->sources, shipped);
+    if (status != SL_OK || !shipped)
         return status;
-    sl_sources_release_blocks(&self->sources, true);
     self->front_counted = false;
     if (self->bytes_seen < self->stream_after || !front_cell(self))
         return SL_OK;

@@ -30,13 +30,7 @@ struct sl_store_scanner {
     sl_buffer fake_key;   /* a copy, because a cursor reuses its own at its next lazy seek */
 };
 
-/* Close it through its cursor. */
-static inline sl_cursor *sl_store_scanner_cursor(sl_store_scanner *scanner)
-{
-    return &scanner->base;
-}
-
-/* `read` is copied. */
+/* `read` is copied. Close the scanner through its cursor. */
 sl_status sl_store_scanner_open(sl_store *store, const sl_family_read *read, sl_store_scanner **out,
                                 sl_error *err);
 
@@ -45,16 +39,12 @@ sl_status sl_store_scanner_open_rewrite(sl_store *store, const sl_store_files *f
                                         int64_t now, sl_store_scanner **out, sl_error *err);
 
 /* Appends cells of the current row, as far as the limits allow; there may be none. SL_END says that no more
- * will follow these. Their bytes stay valid until one of the next two functions is called. */
+ * will follow these. Their bytes stay valid until its blocks are released. */
 sl_status sl_store_scanner_next(sl_store_scanner *scanner, sl_cells *out, sl_scanner_context *context,
                                 sl_error *err);
 
-/* HBase's shipped(): the reply has left, so its blocks can go. This is when a long scan switches to
- * streaming. */
-sl_status sl_store_scanner_shipped(sl_store_scanner *scanner, sl_error *err);
-
-/* Lets go of the blocks that can go before the reply is shipped without changing a counter. */
-sl_status sl_store_scanner_release_early(sl_store_scanner *scanner, sl_error *err);
+/* As a cursor's `release_blocks`. Once a reply is `shipped`, a long scan also switches to streaming. */
+sl_status sl_store_scanner_release_blocks(sl_store_scanner *scanner, bool shipped, sl_error *err);
 
 /* For a scanner that HBase forgets to close: quirk "leaked-scanner". */
 void sl_store_scanner_mark_leaked(const sl_store_scanner *scanner);

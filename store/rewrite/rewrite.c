@@ -133,7 +133,7 @@ static sl_status drain(sl_store_scanner *scanner, const output *out, sl_error *e
         }
         if (status == SL_OK &&
             (steps % STEPS_BETWEEN_RELEASES == 0 || context.block_bytes >= context.block_limit)) {
-            status = sl_store_scanner_shipped(scanner, err);
+            status = sl_store_scanner_release_blocks(scanner, true, err);
             context.block_bytes = 0;
         }
     }
@@ -152,7 +152,7 @@ static sl_status rewrite(output *out, const sl_store_files *inputs, sl_rewrite_r
     status = begin(out, err);
     if (status == SL_OK)
         status = drain(scanner, out, err);
-    sl_cursor *cursor = sl_store_scanner_cursor(scanner);
+    sl_cursor *cursor = &scanner->base;
     cursor->ops->close(cursor);
     if (status == SL_OK)
         status = sl_hfile_writer_finish(out->writer, sequence_id, rules.purpose == SL_FOR_FULL_REWRITE, err);

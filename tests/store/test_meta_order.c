@@ -207,7 +207,7 @@ static void a_seek_hint_jumps_the_rows_before_it(void **state)
         sl_buffer expected = new_text();
         sl_buffer_printf(&expected, "%s/f:p %s/f:q ", self->rows[to], self->rows[to]);
         assert_cells_are(&cells, &expected);
-        sl_cursor *cursor = sl_store_scanner_cursor(scanner);
+        sl_cursor *cursor = &scanner->base;
         cursor->ops->close(cursor);
     }
 }

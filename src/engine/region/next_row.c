@@ -220,7 +220,7 @@ static sl_status release_early(sl_region_scanner *self, sl_scanner_context *cont
     const sl_cursors *groups[] = {&self->essential.scanners, &self->on_demand.scanners};
     for (size_t g = 0; g < SL_COUNT_OF(groups); g++)
         for (size_t i = 0; i < groups[g]->count && status == SL_OK; i++)
-            status = sl_store_scanner_release_early((sl_store_scanner *)groups[g]->items[i], err);
+            status = sl_store_scanner_release_blocks((sl_store_scanner *)groups[g]->items[i], false, err);
     sl_arena_clear(&self->filter_context.scratch);
     return status;
 }

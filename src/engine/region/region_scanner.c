@@ -17,7 +17,7 @@ static sl_status ship(sl_region_scanner *self, sl_families *group, sl_error *err
     bool lost_one = false;
     for (size_t i = 0; merge->front && i <= merge->waiting.count; i++) {
         sl_cursor *cursor = i == 0 ? merge->front : merge->waiting.items[i - 1];
-        sl_status status = sl_store_scanner_shipped((sl_store_scanner *)cursor, err);
+        sl_status status = sl_store_scanner_release_blocks((sl_store_scanner *)cursor, true, err);
         if (status != SL_OK)
             return status;
         lost_one |= !cursor->cell;
@@ -74,7 +74,7 @@ static sl_status open_family(sl_region_scanner *self, const sl_region_read *want
     sl_store_scanner *scanner;
     sl_status status = sl_store_scanner_open(store, &read, &scanner, err);
     if (status == SL_OK)
-        group->items[group->count++] = sl_store_scanner_cursor(scanner);
+        group->items[group->count++] = &scanner->base;
     return status;
 }
 
