@@ -3,7 +3,9 @@
 /* A key lies in its home slot, or in the first after it that was free. */
 static size_t home_of(const sl_map *map, sl_bytes key)
 {
-    return sl_hash(0, key) & (map->capacity - 1);
+    /* The top bits, mixed once more: the low ones are alike for all the small numbers that are used as keys.
+     */
+    return sl_hash(0, key) * UINT64_C(0x9E3779B97F4A7C15) >> (__builtin_clzll(map->capacity) + 1);
 }
 
 static size_t place_of(const sl_map *map, sl_bytes key)
