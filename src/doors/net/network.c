@@ -189,9 +189,13 @@ static sl_status open_door(network *self, const sl_protocol *protocol, const cha
     if (status != SL_OK)
         return status;
     port->protocol = protocol;
-    if (protocol->is_rpc)
-        self->endpoint.rpc_port = *number;
-    return SL_OK;
+    if (!protocol->is_rpc)
+        return SL_OK;
+    self->endpoint.rpc_port = *number;
+    sl_view view;
+    if (sl_view_begin(&view, self->endpoint.server, NULL, NULL) == SL_OK)
+        sl_set_address(&view, host, *number);
+    return sl_view_end(&view, SL_OK);
 }
 
 sl_status sl_network_listen(sl_server *server, const sl_protocol *protocol, const char *host, int *port,

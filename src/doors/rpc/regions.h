@@ -6,8 +6,6 @@
 #include "src/doors/rpc/call.h"
 #include "src/doors/rpc/common.pb-c.h"
 
-#define SL_META_TABLE "hbase:meta"
-
 /* A region as it was when it was looked up. */
 typedef struct sl_rpc_region {
     const char *table;
@@ -15,7 +13,6 @@ typedef struct sl_rpc_region {
     sl_bytes start, end;
     sl_bytes name; /* "table,start,id.hash." */
     bool online;   /* its table is enabled */
-    bool is_meta;
 } sl_rpc_region;
 
 /* The one server, which is master and region server. It borrows the connection's host. */

@@ -139,9 +139,14 @@ static void next(sl_step_run *run)
     int64_t wanted = sl_long_field(run, "n", INT64_MAX);
     if (wanted < 0)
         sl_step_refuse(run, "n cannot be negative");
+    bool fetch_once = sl_bool_field(run, "fetch_once", false);
     const named_scanner *named = open_one(run);
-    if (named)
-        take(run, named->scanner, wanted);
+    if (!named)
+        return;
+    take(run, named->scanner, fetch_once && wanted > 0 ? 1 : wanted);
+    int64_t ready = (int64_t)sl_scanner_ready(named->scanner);
+    if (fetch_once)
+        take(run, named->scanner, ready < wanted - 1 ? ready : wanted - 1);
 }
 
 static void close_named(sl_step_run *run)
@@ -208,7 +213,7 @@ const sl_op sl_read_ops[] = {
     {"exists", "table rows " SL_GET_FIELDS, .run = exists},
     {"scan", "table explain " SL_SCAN_FIELDS, .run = scan},
     {"open", "table scanner explain " SL_SCAN_FIELDS, .run = open_named},
-    {"next", "scanner n quiet", .run = next},
+    {"next", "scanner n fetch_once quiet", .run = next},
     {"close", "scanner quiet", .run = close_named},
     {0},
 };

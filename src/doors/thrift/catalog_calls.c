@@ -1,7 +1,7 @@
 /* The calls that describe the server and its tables. */
 #include <stdlib.h>
 
-#include "src/doors/thrift/regions.h"
+#include "src/doors/thrift/call.h"
 #include "src/doors/thrift/results.h"
 
 static sl_status list_tables(sl_thrift_call *call, bool with_states, sl_error *err)
@@ -111,13 +111,27 @@ sl_status sl_thrift_list_families(sl_thrift_call *call, sl_error *err)
     return describe_table(call, write_families, err);
 }
 
+static void write_region(sl_thrift_call *call, const sl_region *region)
+{
+    sl_thrift_writer *out = &call->out;
+    sl_thrift_begin_struct(out);
+    sl_thrift_write_bytes_field(out, 1, region->start);
+    sl_thrift_write_bytes_field(out, 2, region->end);
+    sl_thrift_write_number_field(out, 3, SL_THRIFT_I64, (int64_t)region->id);
+    sl_thrift_write_bytes_field(out, 4, region->name);
+    sl_thrift_write_number_field(out, 5, SL_THRIFT_BYTE, 1); /* its version, which never changes */
+    sl_thrift_write_bytes_field(out, 6, sl_text(call->host));
+    sl_thrift_write_number_field(out, 7, SL_THRIFT_I32, call->endpoint->rpc_port);
+    sl_thrift_end_struct(out);
+}
+
 static sl_status write_regions(sl_thrift_call *call, const sl_table *table, sl_error *err)
 {
     size_t count = table ? table->regions.count : 0;
     sl_thrift_write_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_LIST);
     sl_thrift_write_list(&call->out, SL_THRIFT_STRUCT, count);
     for (size_t i = 0; i < count; i++)
-        sl_thrift_write_region(call, table->regions.items[i]);
+        write_region(call, table->regions.items[i]);
     return sl_buffer_status(call->out.buffer, err);
 }
 
@@ -127,19 +141,34 @@ sl_status sl_thrift_list_regions(sl_thrift_call *call, sl_error *err)
     return status == SL_TABLE_NOT_FOUND ? write_regions(call, NULL, err) : status;
 }
 
+/* As the gateway does, it reads hbase:meta backwards from the row. */
 sl_status sl_thrift_locate_region(sl_thrift_call *call, sl_error *err)
 {
-    sl_view view;
-    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, err);
-    if (status != SL_OK)
-        return sl_view_end(&view, status);
-    const sl_region *region = sl_thrift_region_at(view.catalog, call->arguments.row);
-    if (!region)
-        return sl_view_end(&view, sl_fail(err, SL_IO, "Cannot find row in hbase:meta, row=%s",
-                                          sl_show(call->arguments.row).text));
-    sl_thrift_write_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_STRUCT);
-    sl_thrift_write_region(call, region);
-    return sl_view_end(&view, SL_OK);
+    sl_scan *scan = sl_scan_new_in(call->arena.memory);
+    sl_scan_set_reversed(scan, true);
+    sl_scan_set_start(scan, call->arguments.row, true);
+    sl_scan_add_family(scan, "info");
+    sl_scan_set_limit(scan, 1);
+    sl_scanner *scanner;
+    const sl_result *found = NULL;
+    sl_status status = sl_scanner_open(call->endpoint->server, SL_META_TABLE, scan, &scanner, err);
+    if (status == SL_OK)
+        status = sl_scanner_next(scanner, &found, err);
+    sl_view view = {0};
+    if (!sl_failed(status))
+        status = sl_view_begin(&view, call->endpoint->server, NULL, err);
+    const sl_region *region = status == SL_OK ? sl_catalog_region(view.catalog, sl_result_row(found)) : NULL;
+    if (region) {
+        sl_thrift_write_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_STRUCT);
+        write_region(call, region);
+    } else if (status == SL_OK) {
+        status =
+            sl_fail(err, SL_IO, "Cannot find row in hbase:meta, row=%s", sl_show(call->arguments.row).text);
+    }
+    sl_view_end(&view, status);
+    sl_scanner_close(scanner);
+    sl_scan_free(scan);
+    return status;
 }
 
 sl_status sl_thrift_server_type(sl_thrift_call *call, sl_error *err)

@@ -5,7 +5,6 @@ libcore_la_SOURCES += \
 	src/doors/thrift/door.c src/doors/thrift/door.h \
 	src/doors/thrift/read_calls.c \
 	src/doors/thrift/reader.c \
-	src/doors/thrift/regions.c src/doors/thrift/regions.h \
 	src/doors/thrift/results.c src/doors/thrift/results.h \
 	src/doors/thrift/scanners.c src/doors/thrift/scanners.h \
 	src/doors/thrift/service.c src/doors/thrift/service.h \

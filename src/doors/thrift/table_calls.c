@@ -1,7 +1,7 @@
 /* The calls that change tables. */
 #include <stdio.h>
 
-#include "src/doors/thrift/regions.h"
+#include "src/doors/thrift/call.h"
 #include "src/engine/region/mutation.h"
 
 static sl_status on_table(sl_thrift_call *call, sl_req_kind kind, sl_error *err)
@@ -103,8 +103,7 @@ sl_status sl_thrift_compact(sl_thrift_call *call, sl_error *err)
 {
     sl_view view;
     sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, err);
-    const sl_region *region =
-        status == SL_OK ? sl_thrift_named_region(view.catalog, call->arguments.table) : NULL;
+    const sl_region *region = status == SL_OK ? sl_catalog_region(view.catalog, call->arguments.table) : NULL;
     sl_bytes table = sl_text(region ? region->table->schema->table : ""),
              start = region ? region->start : table;
     if (region && !(sl_arena_keep(&call->arena, &table) && sl_arena_keep(&call->arena, &start)))

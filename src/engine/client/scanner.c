@@ -275,6 +275,11 @@ sl_status sl_scanner_set_client(sl_scanner *self, const char *client, sl_error *
     return self->calls.client ? SL_OK : sl_out_of_memory(err);
 }
 
+size_t sl_scanner_ready(const sl_scanner *self)
+{
+    return self->assembler.ready.count - self->handed_out;
+}
+
 bool sl_scanner_wants_explaining(const sl_scanner *self)
 {
     return self->calls.scan->explain;

@@ -7,6 +7,9 @@
 /* Names, in the list of scans, the remote client that it scans for. Call it before the first result. */
 sl_status sl_scanner_set_client(sl_scanner *scanner, const char *client, sl_error *err);
 
+/* How many results it can hand out without calling the server. */
+size_t sl_scanner_ready(const sl_scanner *scanner);
+
 /* Whether its own scan asked for that. */
 bool sl_scanner_wants_explaining(const sl_scanner *scanner);
 

@@ -203,8 +203,12 @@ sl_status sl_mutate_batch(sl_server *server, const char *table, sl_mutation *con
                           sl_status *statuses, sl_error *err)
 {
     for (size_t i = 0; statuses && i < count; i++)
-        statuses[i] = SL_ILLEGAL_STATE; /* if the server does not take the request at all */
-    return EXECUTE(SL_BATCH, table, .write = {mutations, count, .statuses = statuses});
+        statuses[i] = SL_END;
+    sl_status status = EXECUTE(SL_BATCH, table, .write = {mutations, count, .statuses = statuses});
+    /* Those that have no fate of their own were refused with the whole batch. */
+    for (size_t i = 0; statuses && i < count; i++)
+        statuses[i] = statuses[i] == SL_END ? status : statuses[i];
+    return status;
 }
 
 sl_status sl_get(sl_server *server, const char *table, sl_bytes row, const sl_scan *scan, sl_result **out,

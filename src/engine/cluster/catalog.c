@@ -44,9 +44,12 @@ sl_table *sl_catalog_table_by_id(const sl_catalog *catalog, uint64_t id)
     return sl_map_find(&catalog->tables_by_id, sl_id_key(&id));
 }
 
-sl_region *sl_catalog_region(const sl_catalog *catalog, sl_bytes encoded_name)
+sl_region *sl_catalog_region(const sl_catalog *catalog, sl_bytes name)
 {
-    return sl_map_find(&catalog->host->regions, encoded_name);
+    const size_t size = sizeof((sl_region){0}.encoded_name) - 1;
+    /* HBase goes by the hash at the end of a full name, and ignores the rest. */
+    return sl_map_find(&catalog->host->regions,
+                       name.size > size + 2 ? (sl_bytes){name.data + name.size - size - 1, size} : name);
 }
 
 sl_status sl_catalog_add_namespace(sl_catalog *catalog, uint64_t id, sl_bytes record, sl_error *err)
@@ -91,28 +94,26 @@ void sl_catalog_remove_table(sl_catalog *catalog, const sl_table *table)
     sl_map_remove(&catalog->tables_by_id, sl_id_key(&table->config.id));
 }
 
-sl_status sl_table_new(const sl_catalog *catalog, uint64_t id, const sl_schema *schema, bool stored,
-                       sl_table **out, sl_error *err)
+sl_status sl_table_new(const sl_allocator *memory, uint64_t id, const sl_schema *schema,
+                       const sl_server_config *settings, bool stored, sl_table **out, sl_error *err)
 {
     *out = NULL;
-    sl_table *table = sl_alloc_zeroed(memory_of(catalog), 1, sizeof *table);
+    sl_table *table = sl_alloc_zeroed(memory, 1, sizeof *table);
     if (!table)
         return sl_out_of_memory(err);
     table->enabled = true;
-    sl_status status =
-        sl_table_config_init(&table->config, memory_of(catalog), id, schema, catalog->settings, stored, err);
+    sl_status status = sl_table_config_init(&table->config, memory, id, schema, settings, stored, err);
     if (status == SL_OK)
         *out = table;
     else
-        sl_table_free(catalog, table);
+        sl_table_free(memory, table);
     return status;
 }
 
-void sl_table_free(const sl_catalog *catalog, sl_table *table)
+void sl_table_free(const sl_allocator *memory, sl_table *table)
 {
     if (!table)
         return;
-    const sl_allocator *memory = memory_of(catalog);
     for (size_t i = 0; i < table->regions.count; i++)
         sl_region_free(table->regions.items[i]);
     sl_vector_free(memory, &table->regions);
@@ -127,7 +128,7 @@ void sl_catalog_close(sl_catalog *catalog)
         return;
     sl_map_free(&catalog->tables_by_id, memory_of(catalog));
     for (size_t i = 0; i < catalog->tables.count; i++)
-        sl_table_free(catalog, catalog->tables.items[i]);
+        sl_table_free(memory_of(catalog), catalog->tables.items[i]);
     for (size_t i = 0; i < catalog->namespaces.count; i++)
         sl_free(memory_of(catalog), catalog->namespaces.items[i].name);
     sl_vector_free(memory_of(catalog), &catalog->tables);

@@ -41,7 +41,7 @@ void sl_catalog_close(sl_catalog *catalog);
 sl_namespace *sl_catalog_namespace(const sl_catalog *catalog, sl_bytes name);
 sl_table *sl_catalog_table(const sl_catalog *catalog, const char *name);
 sl_table *sl_catalog_table_by_id(const sl_catalog *catalog, uint64_t id);
-sl_region *sl_catalog_region(const sl_catalog *catalog, sl_bytes encoded_name);
+sl_region *sl_catalog_region(const sl_catalog *catalog, sl_bytes name); /* its full or its encoded one */
 
 /* The index in `tables` at which this short name stands, or would. */
 size_t sl_catalog_place(const sl_catalog *catalog, const char *name);
@@ -58,11 +58,11 @@ void sl_catalog_add_table(sl_catalog *catalog, sl_table *table);
 void sl_catalog_remove_table(sl_catalog *catalog, const sl_table *table);
 
 /* An enabled table without regions. */
-sl_status sl_table_new(const sl_catalog *catalog, uint64_t id, const sl_schema *schema, bool stored,
-                       sl_table **out, sl_error *err);
+sl_status sl_table_new(const sl_allocator *memory, uint64_t id, const sl_schema *schema,
+                       const sl_server_config *settings, bool stored, sl_table **out, sl_error *err);
 
 /* Accepts NULL. */
-void sl_table_free(const sl_catalog *catalog, sl_table *table);
+void sl_table_free(const sl_allocator *memory, sl_table *table);
 
 /* Gathers the table's record for the next commit. */
 void sl_record_table(const sl_catalog *catalog, const sl_table_config *config, bool enabled);

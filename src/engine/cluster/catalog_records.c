@@ -121,7 +121,7 @@ static sl_status recover_table(void *context, sl_record_key key, sl_bytes value,
     sl_table *table;
     sl_status status = sl_request_status(schema, err);
     if (status == SL_OK)
-        status = sl_table_new(catalog, key.group, schema, true, &table, err);
+        status = sl_table_new(memory, key.group, schema, catalog->settings, true, &table, err);
     sl_schema_free(schema);
     if (status != SL_OK)
         return status;

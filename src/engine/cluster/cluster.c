@@ -1,4 +1,5 @@
 /* A cluster's life, its lock and its listeners. */
+#include "blockcache/list.h"
 #include "src/engine/cluster/state.h"
 #include "store/base/guest.h"
 
@@ -31,16 +32,33 @@ sl_status sl_enter(sl_server *server, sl_error *err)
 
 /* ---- Views ---- */
 
-void sl_begin_call(sl_server *server, sl_call *call, const char *table)
+static sl_server_setup setup_of(sl_server *server)
 {
+    return (sl_server_setup){.env = &server->env,
+                             .config = &server->config,
+                             .directory = &server->directory,
+                             .filters = server->filters,
+                             .listeners = &server->listeners,
+                             .tables = &server->catalog.tables_by_id};
+}
+
+sl_status sl_begin_call(sl_server *server, sl_call *call, const char *table, sl_error *err)
+{
+    bool on_meta = sl_is_meta_table(table);
+    sl_status status = on_meta ? sl_meta_open(&server->meta, &server->catalog, setup_of(server), err) : SL_OK;
+    if (status != SL_OK)
+        return status;
     int64_t now = sl_clock_read(&server->clock);
-    *call = (sl_call){.server = server->region_server,
+    *call = (sl_call){.server = on_meta ? server->meta.server : server->region_server,
                       .table_name = table,
-                      .table = table ? sl_catalog_table(&server->catalog, table) : NULL,
+                      .table = on_meta ? server->meta.table
+                               : table ? sl_catalog_table(&server->catalog, table)
+                                       : NULL,
                       .now = now,
                       .uptime = server->clock.uptime,
                       .clock_is_frozen = !server->clock.running};
     sl_call_begin(call);
+    return SL_OK;
 }
 
 sl_status sl_view_begin(sl_view *view, sl_server *server, const char *table, sl_error *err)
@@ -49,8 +67,9 @@ sl_status sl_view_begin(sl_view *view, sl_server *server, const char *table, sl_
     sl_status status = sl_enter(server, err);
     if (status != SL_OK)
         return status;
-    sl_begin_call(server, &view->call, table);
     view->server = server;
+    if ((status = sl_begin_call(server, &view->call, table, err)) != SL_OK)
+        return status;
     view->catalog = &server->catalog;
     view->table = view->call.table;
     view->config = &server->config;
@@ -77,6 +96,11 @@ sl_status sl_view_end(sl_view *view, sl_status status)
     if (view->server)
         sl_leave(view->server);
     return status;
+}
+
+void sl_set_address(const sl_view *view, const char *host, int port)
+{
+    sl_meta_set_address(&view->server->meta, view->catalog, host, port);
 }
 
 /* Where the list points to the listener of this kind, or else its end. */
@@ -161,11 +185,22 @@ static void stop_engine(sl_server *server)
     if (!server->region_server)
         return;
     sl_drop_scanners(server->region_server);
+    sl_meta_close(&server->meta, &server->env.memory);
     sl_catalog_close(&server->catalog);
     sl_region_server_stop(server->region_server);
     sl_manifest_close(server->manifest);
     server->manifest = NULL;
     sl_announce(&server->listeners, SL_ENGINE_STOPPED, .err = NULL);
+}
+
+/* A region server splits by itself, also under a fault or when it is shaken. */
+static sl_status follow_split(sl_listener *listener, const sl_event *event)
+{
+    sl_meta *meta = &SL_MEMBER_OF(listener, sl_server, split_listener)->meta;
+    sl_meta_delete_region(meta, event->parent);
+    for (size_t i = 0; i < 2; i++)
+        sl_meta_put_region(meta, event->table, event->table->regions.items[event->daughter + i]);
+    return SL_OK;
 }
 
 static sl_server *new_server(const sl_env *env)
@@ -177,6 +212,9 @@ static sl_server *new_server(const sl_env *env)
     server->env.descriptors = &server->descriptors;
     server->fork_count = sl_fork_count();
     server->references = 1;
+    server->meta.address = (sl_address){"127.0.0.1", 16020};
+    server->split_listener = (sl_listener){.hear = follow_split, .wants = SL_WANTS(SL_REGION_SPLIT)};
+    server->listeners = (sl_listeners){&server->split_listener, server->split_listener.wants};
     sl_clock_start(&server->clock, &server->env);
     /* This kind of mutex tells a filter's call back into the server from another thread's call. */
     pthread_mutexattr_t kind;
@@ -196,12 +234,7 @@ sl_status sl_cluster_open(const sl_env *env, const char *directory, const sl_set
         return sl_out_of_memory(err);
     const sl_allocator *memory = &server->env.memory;
     server->filters = sl_filter_registry_new(memory, 0);
-    server->region_server = sl_region_server_new((sl_server_setup){.env = &server->env,
-                                                                   .config = &server->config,
-                                                                   .directory = &server->directory,
-                                                                   .filters = server->filters,
-                                                                   .listeners = &server->listeners,
-                                                                   .tables = &server->catalog.tables_by_id});
+    server->region_server = sl_region_server_new(setup_of(server));
     sl_status status = server->filters && server->region_server ? SL_OK : sl_out_of_memory(err);
     if (status == SL_OK)
         status = sl_server_config_init(&server->opened_with, memory, &settings, 1, err);
@@ -257,8 +290,8 @@ static void release(sl_server *server)
     sl_leave(server);
     if (!last)
         return;
-    for (sl_listener *each; (each = server->listeners.first);) {
-        server->listeners.first = each->next;
+    for (sl_listener *each; (each = server->split_listener.next);) {
+        server->split_listener.next = each->next;
         sl_free(&server->env.memory, each);
     }
     sl_region_server_free(server->region_server);

@@ -3,8 +3,8 @@
 #ifndef SRC_ENGINE_CLUSTER_CLUSTER_H
 #define SRC_ENGINE_CLUSTER_CLUSTER_H
 
-#include "src/engine/cluster/catalog.h"
 #include "src/engine/cluster/clock.h"
+#include "src/engine/cluster/meta.h"
 #include "src/engine/cluster/request.h"
 
 /* Opens one that has no listeners. `env` and `settings` are copied. `directory` and `settings` may be NULL.
@@ -48,6 +48,9 @@ sl_status sl_view_begin_even_if_closed(sl_view *view, sl_server *server, sl_erro
 
 /* Returns `status`. */
 sl_status sl_view_end(sl_view *view, sl_status status);
+
+/* The address that hbase:meta gives for every region from now on. */
+void sl_set_address(const sl_view *view, const char *host, int port);
 
 /* Adds a zeroed listener of this size, which the server frees with itself. It may narrow its `wants` later.
  * NULL when memory has run out. */

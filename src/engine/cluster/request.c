@@ -100,26 +100,82 @@ static const struct {
     [SL_RESET_COUNTERS] = {.handle = control},
 };
 
-sl_status sl_execute(sl_server *server, sl_req *request, sl_error *err)
+/* Nobody but the cluster changes hbase:meta. SL_END for what HBase takes, and has nothing to do here. */
+static sl_status check_meta_request(sl_req_kind kind, sl_error *err)
 {
-    sl_status status = sl_enter(server, err);
-    if (status != SL_OK)
-        return status;
+    switch (kind) {
+    case SL_GET:
+    case SL_SCAN_CALL:
+    case SL_LOCATE:
+    case SL_RESET_COUNTERS:
+        return SL_OK;
+    case SL_FLUSH:
+    case SL_COMPACT:
+    case SL_MAJOR_COMPACT:
+    case SL_CLEAR_BLOCK_CACHE:
+        return SL_END;
+    case SL_CREATE_TABLE:
+        return sl_fail(err, SL_TABLE_EXISTS, "table " SL_META_TABLE " already exists");
+    case SL_DISABLE_TABLE:
+        return sl_fail(err, SL_CONSTRAINT, SL_META_TABLE " cannot be disabled");
+    case SL_ENABLE_TABLE:
+    case SL_TRUNCATE_TABLE:
+    case SL_DROP_TABLE:
+        return sl_fail(err, SL_TABLE_NOT_DISABLED, SL_META_TABLE " is enabled, and cannot be disabled");
+    case SL_SPLIT:
+    case SL_SPLIT_AT:
+        return sl_fail(err, SL_DO_NOT_RETRY, SL_META_TABLE " cannot be split");
+    default:
+        return sl_fail(err, SL_UNSUPPORTED,
+                       "scanlab does not support altering " SL_META_TABLE ", or writing to it");
+    }
+}
+
+static sl_status run(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+{
+    sl_status status = SL_OK;
+    if (kinds[request->kind].needs_table)
+        status = sl_call_check_table(call, kinds[request->kind].state, err);
+    if (status == SL_OK)
+        status = kinds[request->kind].handle(server, call, request, err);
+    sl_clock_spend(&server->clock, call->spent_ms);
+    sl_call_end(call);
+    return status;
+}
+
+static sl_status run_on_meta(sl_server *server, sl_req *request, sl_error *err)
+{
+    sl_call call;
+    sl_status status = check_meta_request(request->kind, err);
+    if (status == SL_OK)
+        status = sl_begin_call(server, &call, SL_META_TABLE, err);
+    return status == SL_OK ? run(server, &call, request, err) : status == SL_END ? SL_OK : status;
+}
+
+static sl_status run_and_announce(sl_server *server, sl_req *request, sl_error *err)
+{
     sl_announce(&server->listeners, SL_REQUEST_BEGAN, .request = request, .config = &server->config,
                 .table = request->table ? sl_catalog_table(&server->catalog, request->table) : NULL,
                 .wall_time = &server->clock.held_wall_time);
     sl_call call;
-    sl_error failure; /* the listeners get the message even if the caller does not want it */
-    sl_begin_call(server, &call, request->table);
-    if (kinds[request->kind].needs_table)
-        status = sl_call_check_table(&call, kinds[request->kind].state, &failure);
-    if (status == SL_OK)
-        status = kinds[request->kind].handle(server, &call, request, &failure);
-    sl_clock_spend(&server->clock, call.spent_ms);
-    sl_call_end(&call);
+    sl_begin_call(server, &call, request->table, err);
+    sl_status status = run(server, &call, request, err);
     sl_announce(&server->listeners, SL_REQUEST_ENDED, .request = request, .call = &call, .status = status,
-                .err = &failure);
-    sl_leave(server);
+                .err = err);
+    return status;
+}
+
+sl_status sl_execute(sl_server *server, sl_req *request, sl_error *err)
+{
+    sl_error failure; /* the listeners get the message even if the caller does not want it */
+    bool on_meta =
+        sl_is_meta_table(request->table) ||
+        (request->kind == SL_SCAN_CALL && request->scan.request->scanner_id >= SL_FIRST_META_SCANNER);
+    sl_status status = sl_enter(server, &failure);
+    if (status == SL_OK) {
+        status = (on_meta ? run_on_meta : run_and_announce)(server, request, &failure);
+        sl_leave(server);
+    }
     if (status != SL_OK && err)
         *err = failure;
     return status;

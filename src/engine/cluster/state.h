@@ -19,6 +19,7 @@ struct sl_server {
     sl_server_config config;
     sl_filter_registry *filters;
     sl_listeners listeners;
+    sl_listener split_listener; /* the first of them */
     sl_clock clock;
     bool switches[SL_SWITCH_COUNT];
 
@@ -26,6 +27,7 @@ struct sl_server {
     sl_manifest *manifest;
     sl_catalog catalog;
     sl_region_server *region_server;
+    sl_meta meta;
 };
 
 /* Takes the lock of a server that is running. It fails for NULL, in a forked child, and from within a filter.
@@ -33,8 +35,9 @@ struct sl_server {
 sl_status sl_enter(sl_server *server, sl_error *err);
 void sl_leave(sl_server *server);
 
-/* Begins a call at the clock's time. `table` may be NULL. */
-void sl_begin_call(sl_server *server, sl_call *call, const char *table);
+/* Begins a call at the clock's time, on the region server that has the table. `table` may be NULL. Only
+ * hbase:meta can fail, and there is then no call to end. */
+sl_status sl_begin_call(sl_server *server, sl_call *call, const char *table, sl_error *err);
 
 /* What serves each kind of request. */
 typedef sl_status sl_handler(sl_server *server, sl_call *call, sl_req *request, sl_error *err);

@@ -66,14 +66,14 @@ static sl_status create_table(sl_server *server, const sl_schema *schema, const 
 {
     sl_catalog *catalog = &server->catalog;
     sl_table *table;
-    sl_status status =
-        sl_table_new(catalog, sl_manifest_new_id(server->manifest), schema, false, &table, err);
+    sl_status status = sl_table_new(&server->env.memory, sl_manifest_new_id(server->manifest), schema,
+                                    &server->config, false, &table, err);
     if (status != SL_OK)
         return status;
     sl_bytes space = sl_table_namespace(schema->table);
     if (!sl_catalog_namespace(catalog, space))
         status = sl_fail(err, SL_NAMESPACE_NOT_FOUND, "namespace %s does not exist", sl_show(space).text);
-    else if (sl_catalog_table(catalog, schema->table) || strcmp(schema->table, "hbase:meta") == 0)
+    else if (sl_catalog_table(catalog, schema->table))
         status = sl_fail(err, SL_TABLE_EXISTS, "table %s already exists", schema->table);
     else if (!sl_catalog_reserve_table(catalog))
         status = sl_out_of_memory(err);
@@ -81,11 +81,13 @@ static sl_status create_table(sl_server *server, const sl_schema *schema, const 
         status = make_regions(server, table, splits, &table->regions, err);
     sl_record_table(catalog, &table->config, true);
     status = sl_manifest_commit(server->manifest, status, err);
-    if (status == SL_OK)
-        sl_catalog_add_table(catalog, table);
-    else
-        sl_table_free(catalog, table);
-    return status;
+    if (status != SL_OK) {
+        sl_table_free(&server->env.memory, table);
+        return status;
+    }
+    sl_catalog_add_table(catalog, table);
+    sl_meta_put_table(&server->meta, table);
+    return SL_OK;
 }
 
 sl_status sl_handle_create(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
@@ -177,8 +179,10 @@ static sl_status set_enabled(sl_server *server, sl_table *table, bool enabled, s
 {
     sl_record_table(&server->catalog, &table->config, enabled);
     status = sl_manifest_commit(server->manifest, status, err);
-    if (status == SL_OK)
+    if (status == SL_OK) {
         table->enabled = enabled;
+        sl_meta_put_table(&server->meta, table);
+    }
     return status;
 }
 
@@ -220,10 +224,15 @@ sl_status sl_handle_truncate(sl_server *server, sl_call *call, sl_req *request, 
     sl_vector_free(&server->env.memory, &splits);
     record_regions_removed(table);
     status = set_enabled(server, table, true, status, err);
-    delete_regions(server, status == SL_OK ? &table->regions : &fresh);
-    if (status == SL_OK)
-        table->regions = fresh;
-    return status;
+    if (status != SL_OK) {
+        delete_regions(server, &fresh);
+        return status;
+    }
+    sl_meta_delete_table(&server->meta, table);
+    delete_regions(server, &table->regions);
+    table->regions = fresh;
+    sl_meta_put_table(&server->meta, table);
+    return SL_OK;
 }
 
 sl_status sl_handle_drop(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
@@ -234,9 +243,10 @@ sl_status sl_handle_drop(sl_server *server, sl_call *call, sl_req *request, sl_e
     sl_manifest_delete(server->manifest, (sl_record_key){SL_RECORD_TABLE, table->config.id, 0});
     sl_status status = sl_manifest_commit(server->manifest, SL_OK, err);
     if (status == SL_OK) {
+        sl_meta_delete_table(&server->meta, table);
         delete_regions(server, &table->regions);
         sl_catalog_remove_table(&server->catalog, table);
-        sl_table_free(&server->catalog, table);
+        sl_table_free(call->memory, table);
         call->table = NULL;
     }
     return status;

@@ -12,37 +12,34 @@ static const sl_allocator *memory_of(const sl_region *region)
     return region->host->stores.memory;
 }
 
-/* The MD5 of "table,start,id", which clients work out for themselves. */
-static void encode_name(sl_region *region)
+enum {
+    NAME_TAIL_SIZE = 64, /* room for the commas, the id and the encoded name */
+};
+
+/* The encoded name is the MD5 of "table,start,id", which clients work out for themselves. */
+static void write_name(sl_region *region, char *room, sl_bytes start)
 {
-    char id[24];
-    snprintf(id, sizeof id, ",%" PRIu64, region->id);
-    const sl_bytes parts[] = {sl_text(region->table->schema->table), sl_text(","), region->start,
-                              sl_text(id)};
-    MD5_CTX digest;
-    MD5Init(&digest);
-    for (size_t i = 0; i < SL_COUNT_OF(parts); i++)
-        MD5Update(&digest, parts[i].data, parts[i].size);
-    MD5End(&digest, region->encoded_name);
+    char *at = room + sprintf(room, "%s,", region->table->schema->table);
+    region->start = (sl_bytes){(const uint8_t *)at, start.size};
+    at = (char *)sl_copy((uint8_t *)at, start.data, start.size);
+    at += sprintf(at, ",%" PRIu64, region->id);
+    MD5Data((const uint8_t *)room, (size_t)(at - room), region->encoded_name);
+    at += sprintf(at, ".%s.", region->encoded_name);
+    region->name = (sl_bytes){(const uint8_t *)room, (size_t)(at - room)};
 }
 
 sl_region *sl_region_new(sl_region_host *host, const sl_table_config *table, uint64_t id, sl_bytes start,
                          sl_bytes end)
 {
-    sl_region *region = sl_map_reserve(&host->regions, host->stores.memory)
-                            ? sl_alloc(host->stores.memory, sizeof *region + start.size + end.size)
-                            : NULL;
+    size_t size = sizeof(sl_region) + end.size + strlen(table->schema->table) + start.size + NAME_TAIL_SIZE;
+    sl_region *region =
+        sl_map_reserve(&host->regions, host->stores.memory) ? sl_alloc(host->stores.memory, size) : NULL;
     if (!region)
         return NULL;
-    uint8_t *bounds = (uint8_t *)(region + 1);
-    sl_copy(sl_copy(bounds, start.data, start.size), end.data, end.size);
-    *region = (sl_region){.host = host,
-                          .table = table,
-                          .id = id,
-                          .start = {bounds, start.size},
-                          .end = {bounds + start.size, end.size},
-                          .sequence = SL_NEW_REGION_SEQUENCE};
-    encode_name(region);
+    uint8_t *room = (uint8_t *)(region + 1);
+    *region = (sl_region){
+        .host = host, .table = table, .id = id, .end = {room, end.size}, .sequence = SL_NEW_REGION_SEQUENCE};
+    write_name(region, (char *)sl_copy(room, end.data, end.size), start);
     sl_map_add(&host->regions, sl_text(region->encoded_name), region);
     sl_stores stores = {0};
     bool planned = sl_region_plan_stores(region, table, &stores, NULL) == SL_OK;

@@ -33,6 +33,7 @@ typedef struct sl_region {
     sl_region_host *host;
     const sl_table_config *table;
     uint64_t id;
+    sl_bytes name; /* "table,start row,id.encoded name." */
     char encoded_name[33];
     sl_bytes start, end; /* `end` is excluded; empty for no bound */
     sl_stores stores;    /* in the order of the table's families, which is by name */

@@ -23,6 +23,7 @@ typedef enum sl_event_kind {
     SL_REPLY_SENT,      /* lease, reply; `status` says if it was lost on the way */
     SL_SCAN_CALL_ENDED, /* status */
 
+    SL_REGION_SPLIT,       /* table, parent; its daughters stand in the table from `daughter` on */
     SL_LEASE_ENDED,        /* lease */
     SL_CLIENT_SCAN_CLOSED, /* scan, of which only `client_scan` is set */
 
@@ -57,6 +58,8 @@ typedef struct sl_event {
     bool at_limit; /* the scan's limit on rows has ended it */
     struct sl_cut *cut;
     struct sl_read_listener **read_listener;
+    const struct sl_region *parent;
+    size_t daughter;
     int64_t *wall_time;
 } sl_event;
 

@@ -48,9 +48,11 @@ sl_status sl_split_unflushed(const sl_call *call, size_t index, sl_bytes row, sl
     if (status != SL_OK)
         return status;
     sl_close_region(call->server, parent, true);
-    sl_region_delete(parent);
     regions->items[index] = daughters[1];
     sl_vector_insert(regions, index, daughters[0]);
+    sl_announce(call->setup->listeners, SL_REGION_SPLIT, .table = call->table, .parent = parent,
+                .daughter = index);
+    sl_region_delete(parent);
     return SL_OK;
 }
 

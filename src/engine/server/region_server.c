@@ -82,6 +82,11 @@ sl_ledger *sl_region_server_ledger(sl_region_server *server)
     return &server->ledger;
 }
 
+uint64_t sl_last_scanner_id(const sl_region_server *server)
+{
+    return server->leases.last_id;
+}
+
 void sl_drop_scanners(sl_region_server *server)
 {
     sl_leases_clear(&server->leases);

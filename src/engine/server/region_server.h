@@ -40,6 +40,7 @@ sl_status sl_region_server_recover(sl_region_server *server, int64_t now, sl_err
 sl_region_host *sl_region_server_host(sl_region_server *server);
 
 sl_ledger *sl_region_server_ledger(sl_region_server *server);
+uint64_t sl_last_scanner_id(const sl_region_server *server);
 
 /* Lets every lease lapse. */
 void sl_drop_scanners(sl_region_server *server);
@@ -96,7 +97,7 @@ typedef struct sl_write_request {
     const sl_condition *condition; /* may be NULL */
     bool applied;
     sl_result *result; /* what increments and appends wrote, to be freed; NULL without any */
-    /* For a batch. If not NULL, it gets each mutation's fate. */
+    /* For a batch. If not NULL, it gets each mutation's fate, unless the batch is refused whole. */
     sl_status *statuses;
 } sl_write_request;
 

@@ -214,8 +214,6 @@ sl_status sl_call_batch(sl_call *call, const sl_write_request *write, sl_error *
         status == SL_OK ? sl_alloc_zeroed(call->memory, count, sizeof *items + sizeof(void *)) : NULL;
     if (status == SL_OK && !items)
         status = sl_out_of_memory(err);
-    for (size_t i = 0; statuses && i < count; i++)
-        statuses[i] = status;
     if (status != SL_OK)
         return status;
 

@@ -3,6 +3,7 @@
 import threading
 import uuid
 import weakref
+from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ from .errors import IllegalStateException
 
 if TYPE_CHECKING:
     from ._server import Server
+
+_RESULTS_PER_STEP = 1000
 
 
 class Scanner(Iterator[Result]):
@@ -23,6 +26,7 @@ class Scanner(Iterator[Result]):
         self._lock = threading.RLock()
         self._metrics: ScanMetrics | None = None
         self._closed = False
+        self._ready: deque[Result] = deque()
         server.step({"op": "open", "scanner": self._name, **scan})
         self._abandon = weakref.finalize(self, server._handle.abandoned_scanners.append, self._name)
 
@@ -31,10 +35,12 @@ class Scanner(Iterator[Result]):
         with self._lock:
             if self._closed:
                 raise IllegalStateException("the scanner is closed")
-            if self._abandon.peek():
-                for result in read_results(self._server.step({"op": "next", "scanner": self._name, "n": 1})):
-                    return result
-                self._finish()
+            if not self._ready and self._abandon.peek():
+                fetch = {"op": "next", "scanner": self._name, "n": _RESULTS_PER_STEP, "fetch_once": True}
+                self._ready.extend(read_results(self._server.step(fetch)))
+            if self._ready:
+                return self._ready.popleft()
+            self._finish()
         raise StopIteration
 
     def _finish(self) -> None:

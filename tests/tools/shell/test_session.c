@@ -69,6 +69,18 @@ static void a_recording_overwrites_no_script(void **state)
     assert_string_equal(program_run(shell, "", "shell", "a.rb"), "7\n");
 }
 
+static void meta_is_scanned_and_decoded(void **state)
+{
+    const char *out =
+        program_run(*state,
+                    "create 't', 'f', SPLITS => ['m']; scan 'hbase:meta', ROWPREFIXFILTER => 't', "
+                    "FILTER => \"RowFilter(=, 'substring:,m,')\"",
+                    "shell", "-n");
+    assert_contains(out, "STARTKEY => 'm', ENDKEY => ''}");
+    assert_contains(out, "value=1700000000000\n");
+    assert_contains(out, "1 row(s)");
+}
+
 static void a_lone_carriage_return_ends_a_line(void **state)
 {
     assert_string_equal(program_run(*state, "# one\rputs 2\r\nputs 3\r", "shell"), "2\n3\n");
@@ -233,6 +245,7 @@ int main(void)
         program_test(wrong_arguments_are_refused),
         program_test(a_script_in_utf16_is_refused),
         program_test(a_recording_overwrites_no_script),
+        program_test(meta_is_scanned_and_decoded),
         program_test(a_lone_carriage_return_ends_a_line),
         program_test(text_pasted_from_a_page_gets_a_hint),
         program_test(numbers_behave_as_in_ruby),

@@ -215,14 +215,10 @@ sl_status sl_serve_table_state(sl_rpc_call *call)
     SlAdmin__TableState state = SL_ADMIN__TABLE_STATE__INIT;
     SlAdmin__TableStateReply reply = SL_ADMIN__TABLE_STATE_REPLY__INIT;
     reply.state = &state;
-    sl_status status = SL_OK;
-    if (!sl_is_meta_table(table)) {
-        sl_view view;
-        status = sl_view_begin(&view, call->endpoint->server, table, &call->error);
-        state.disabled = status == SL_OK && !view.table->enabled;
-        sl_view_end(&view, status);
-    }
-    return status == SL_OK ? sl_admin_reply(call, &reply) : status;
+    sl_view view;
+    sl_status status = sl_view_begin(&view, call->endpoint->server, table, &call->error);
+    state.disabled = status == SL_OK && !view.table->enabled;
+    return sl_view_end(&view, status == SL_OK ? sl_admin_reply(call, &reply) : status);
 }
 
 sl_status sl_serve_alter_status(sl_rpc_call *call)

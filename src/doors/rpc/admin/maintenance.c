@@ -1,5 +1,4 @@
-/* The methods that flush, compact, split and move regions, and clear their blocks from the cache. hbase:meta
- * is made up on demand, so it has nothing to flush, compact or clear. */
+/* The methods that flush, compact, split and move regions, and clear their blocks from the cache. */
 #include "src/doors/rpc/admin/descriptors.h"
 
 #define UNKNOWN_REGION "org.apache.hadoop.hbase.UnknownRegionException"
@@ -7,8 +6,6 @@
 sl_status sl_maintain(sl_rpc_call *call, sl_req_kind kind, const char *table, const sl_bytes *start,
                       const ProtobufCBinaryData *families, size_t count)
 {
-    if (sl_is_meta_table(table))
-        return SL_OK;
     sl_bytes *names = sl_rpc_alloc(call, count, sizeof *names);
     if (!names)
         return SL_NO_MEMORY;
@@ -77,8 +74,6 @@ sl_status sl_serve_split_region(sl_rpc_call *call)
     const char *table = sl_rpc_table_text(call, request->region->table_name);
     if (!table)
         return call->error.status;
-    if (sl_is_meta_table(table))
-        return sl_fail(&call->error, SL_DO_NOT_RETRY, SL_META_TABLE " cannot be split");
     sl_status status = find_parent(call, table, request->region);
     if (status != SL_OK)
         return status;
@@ -149,7 +144,7 @@ static sl_status clear_region(sl_rpc_call *call, SlAdmin__Evictions *evictions,
     sl_status status = sl_rpc_find_region(call, specifier, &region);
     if (status == SL_NOT_SERVING_REGION)
         return note_failure(call, evictions, specifier);
-    if (status != SL_OK || region.is_meta)
+    if (status != SL_OK)
         return status;
     sl_req request = {SL_CLEAR_BLOCK_CACHE, region.table, .regions = {true, .row = region.start}};
     status = sl_admin_execute(call, &request);

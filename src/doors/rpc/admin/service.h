@@ -30,11 +30,6 @@ static inline sl_status sl_admin_reply(sl_rpc_call *call, const void *response)
 sl_status sl_reply_flag(sl_rpc_call *call, bool value);
 sl_status sl_reply_number(sl_rpc_call *call, uint64_t value);
 
-static inline bool sl_is_meta_table(const char *table)
-{
-    return strcmp(table, SL_META_TABLE) == 0;
-}
-
 /* A procedure has ended by the time that its id is handed out. Like HBase's, some refuse the call itself, and
  * others start and then fail. `outcome`'s message is in the call's `error`. */
 sl_status sl_start_or_refuse_procedure(sl_rpc_call *call, sl_status outcome);

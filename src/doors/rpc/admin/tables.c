@@ -26,21 +26,11 @@ sl_status sl_serve_create_table(sl_rpc_call *call)
     return submit(call, SL_CREATE_TABLE, table, schema);
 }
 
-/* NULL on failure. */
-static const char *table_to_alter(sl_rpc_call *call, const SlPb__TableName *name)
-{
-    const char *table = sl_rpc_table_text(call, name);
-    if (!table || !sl_is_meta_table(table))
-        return table;
-    sl_error_set(&call->error, SL_UNSUPPORTED, "scanlab does not support altering " SL_META_TABLE);
-    return NULL;
-}
-
 sl_status sl_serve_modify_table(sl_rpc_call *call)
 {
     const SlAdmin__ModifyTable *request = call->request;
     const SlAdmin__Table *wanted = request->table;
-    const char *table = table_to_alter(call, wanted->name);
+    const char *table = sl_rpc_table_text(call, wanted->name);
     if (!table)
         return call->error.status;
     if (!request->reopen_regions)
@@ -61,7 +51,7 @@ static void remove_family(sl_schema *schema, sl_bytes family)
 static sl_status set_family(sl_rpc_call *call, bool should_exist)
 {
     const SlAdmin__OnFamily *request = call->request;
-    const char *table = table_to_alter(call, request->table);
+    const char *table = sl_rpc_table_text(call, request->table);
     sl_schema *schema;
     if (!table || sl_describe_table(call->endpoint->server, table, &schema, &call->error) != SL_OK)
         return call->error.status;
@@ -88,7 +78,7 @@ sl_status sl_serve_modify_family(sl_rpc_call *call)
 sl_status sl_serve_delete_family(sl_rpc_call *call)
 {
     const SlAdmin__OnFamilyNames *request = call->request;
-    const char *table = table_to_alter(call, request->table);
+    const char *table = sl_rpc_table_text(call, request->table);
     sl_schema *schema;
     if (!table || sl_describe_table(call->endpoint->server, table, &schema, &call->error) != SL_OK)
         return call->error.status;
@@ -98,33 +88,27 @@ sl_status sl_serve_delete_family(sl_rpc_call *call)
     return submit(call, SL_ALTER_TABLE, table, schema);
 }
 
-static sl_status meta_is_always_enabled(sl_rpc_call *call, sl_status status)
-{
-    return sl_fail(&call->error, status, SL_META_TABLE " is enabled, and cannot be disabled");
-}
-
-static sl_status change_state(sl_rpc_call *call, sl_req_kind kind, sl_status for_meta)
+static sl_status change_state(sl_rpc_call *call, sl_req_kind kind)
 {
     const char *table = sl_rpc_table_text(call, ((const SlAdmin__OnTable *)call->request)->table);
     if (!table)
         return call->error.status;
-    return sl_is_meta_table(table) ? meta_is_always_enabled(call, for_meta)
-                                   : sl_admin_execute(call, &(sl_req){kind, .table = table});
+    return sl_admin_execute(call, &(sl_req){kind, .table = table});
 }
 
 sl_status sl_serve_disable_table(sl_rpc_call *call)
 {
-    return sl_start_or_refuse_procedure(call, change_state(call, SL_DISABLE_TABLE, SL_CONSTRAINT));
+    return sl_start_or_refuse_procedure(call, change_state(call, SL_DISABLE_TABLE));
 }
 
 sl_status sl_serve_enable_table(sl_rpc_call *call)
 {
-    return sl_start_procedure(call, change_state(call, SL_ENABLE_TABLE, SL_TABLE_NOT_DISABLED));
+    return sl_start_procedure(call, change_state(call, SL_ENABLE_TABLE));
 }
 
 sl_status sl_serve_delete_table(sl_rpc_call *call)
 {
-    return sl_start_or_refuse_procedure(call, change_state(call, SL_DROP_TABLE, SL_TABLE_NOT_DISABLED));
+    return sl_start_or_refuse_procedure(call, change_state(call, SL_DROP_TABLE));
 }
 
 sl_status sl_serve_truncate_table(sl_rpc_call *call)
@@ -133,8 +117,6 @@ sl_status sl_serve_truncate_table(sl_rpc_call *call)
     const char *table = sl_rpc_table_text(call, request->table);
     if (!table)
         return call->error.status;
-    if (sl_is_meta_table(table))
-        return meta_is_always_enabled(call, SL_TABLE_NOT_DISABLED);
     return sl_start_or_refuse_procedure(
         call,
         sl_admin_execute(call, &(sl_req){SL_TRUNCATE_TABLE, table, .keep_splits = request->keep_splits}));

@@ -1,22 +1,7 @@
 #include "src/doors/rpc/data/get.h"
 
-#include "src/doors/rpc/data/meta.h"
 #include "src/doors/rpc/data/reads.h"
 #include "src/doors/rpc/data/service.h"
-
-static sl_status get_from_meta(sl_rpc_call *call, sl_bytes row, sl_scan *scan, sl_got *out)
-{
-    sl_scan_set_start(scan, row, true);
-    sl_scan_set_stop(scan, row, true);
-    sl_meta_rows rows;
-    sl_status status = sl_meta_read(call, scan, 1, &rows);
-    if (status == SL_OK && rows.results.count > 0) {
-        out->cells = (sl_packed_cells){sl_buffer_bytes(&rows.cell_block), rows.results.items->count};
-        status = sl_rpc_keep_cells(call, &out->cells);
-    }
-    sl_meta_rows_free(&rows);
-    return status;
-}
 
 static sl_status get_from_table(sl_rpc_call *call, const char *table, const SlPb__Get *get,
                                 const sl_scan *scan, sl_got *out)
@@ -61,8 +46,7 @@ sl_status sl_rpc_get(sl_rpc_call *call, const sl_rpc_region *region, const SlPb_
     if (status == SL_OK)
         status = sl_rpc_check_row(call, region, row);
     if (status == SL_OK)
-        status = region->is_meta ? get_from_meta(call, row, scan, out)
-                                 : get_from_table(call, region->table, get, scan, out);
+        status = get_from_table(call, region->table, get, scan, out);
     sl_scan_free(scan);
     return status == SL_OK ? describe(call, get, in_block, out) : status;
 }

@@ -2,8 +2,6 @@ libcore_la_SOURCES += \
 	src/doors/rpc/data/attributes.c src/doors/rpc/data/attributes.h \
 	src/doors/rpc/data/bulk_load.c \
 	src/doors/rpc/data/get.c src/doors/rpc/data/get.h \
-	src/doors/rpc/data/meta.c src/doors/rpc/data/meta.h \
-	src/doors/rpc/data/meta_scanners.c src/doors/rpc/data/meta_scanners.h \
 	src/doors/rpc/data/multi.c \
 	src/doors/rpc/data/mutate.c src/doors/rpc/data/mutate.h \
 	src/doors/rpc/data/mutations.c src/doors/rpc/data/mutations.h \

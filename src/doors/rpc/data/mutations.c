@@ -184,7 +184,7 @@ static sl_status read_options(sl_rpc_call *call, const SlPb__Mutation *message, 
 sl_status sl_rpc_read_mutation(sl_rpc_call *call, const sl_rpc_region *region, const SlPb__Mutation *message,
                                sl_packed_cells cells, sl_rpc_mutation **out)
 {
-    if (region->is_meta)
+    if (sl_is_meta_table(region->table))
         return sl_fail(&call->error, SL_UNSUPPORTED, "in scanlab " SL_META_TABLE " cannot be written");
     if (message->type >= SL_COUNT_OF(kinds))
         return sl_fail(&call->error, SL_DO_NOT_RETRY, "there is no mutation type %" PRIu32, message->type);

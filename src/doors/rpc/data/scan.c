@@ -24,8 +24,7 @@ static sl_status open_scanner(sl_rpc_call *call, sl_client_service *service, sl_
     request.region_id = region.id;
     status = sl_rpc_read_scan(call, message->scan, scan, &request.read_point);
     if (status == SL_OK)
-        status = region.is_meta ? sl_meta_scan(call, &service->meta, &request, &service->reply)
-                                : execute(call, region.table, &request, &service->reply);
+        status = execute(call, region.table, &request, &service->reply);
     sl_scan_free(scan);
     return status;
 }
@@ -48,8 +47,6 @@ static sl_status scan(sl_rpc_call *call, sl_client_service *service)
         return open_scanner(call, service, request);
     if (request.scanner_id == 0)
         return sl_fail(&call->error, SL_UNKNOWN_SCANNER, "Unknown scanner '0'");
-    if (sl_is_meta_scanner(request.scanner_id))
-        return sl_meta_scan(call, &service->meta, &request, &service->reply);
     return execute(call, NULL, &request, &service->reply);
 }
 

@@ -11,7 +11,7 @@ sl_client_service *sl_rpc_client_service(sl_rpc_call *call)
         return NULL;
     }
     sl_scan_reply_init(&service->reply, memory);
-    service->meta.memory = service->nonces.memory = memory;
+    service->nonces.memory = memory;
     const sl_env *env = sl_server_env(call->endpoint->server);
     service->scanner_mask = ((uint64_t)env->wall_clock_ms(env->context) << 32) % SL_FIRST_META_SCANNER;
     return call->door->client = service;
@@ -22,7 +22,6 @@ void sl_client_service_free(sl_endpoint *endpoint, sl_client_service *service)
     if (!service)
         return;
     sl_scan_reply_destroy(&service->reply);
-    sl_meta_scanners_clear(&service->meta);
     sl_nonces_clear(&service->nonces);
     sl_free(endpoint->memory, service);
 }

@@ -3,12 +3,11 @@
 #define SRC_DOORS_RPC_DATA_SERVICE_H
 
 #include "src/doors/rpc/data/client.pb-c.h"
-#include "src/doors/rpc/data/meta_scanners.h"
 #include "src/doors/rpc/data/nonces.h"
+#include "src/doors/rpc/regions.h"
 
 typedef struct sl_client_service {
     sl_scan_reply reply; /* of the call under way, kept for its memory */
-    sl_meta_scanners meta;
     sl_nonces nonces;
     /* Flipped in every scanner id on the wire, much as HBase puts its start code there. Otherwise a client
      * that outlives a restart would read from whichever scanner has its old id. */

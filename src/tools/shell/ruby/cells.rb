@@ -56,7 +56,7 @@ module Shell
       "#{key(family)}:#{key(qualifier)}"
     end
 
-    def contents(column, timestamp, value, marker = nil)
+    def contents(_row, column, timestamp, value, marker = nil)
       @time = CellFormat.time(@timestamp = timestamp) unless timestamp == @timestamp
       shown = marker ? "type=#{marker}" : "value=#{apply(@converters[column] || @formatter, value)}"
       cut("timestamp=#{@time}, #{shown}")
@@ -103,6 +103,39 @@ module Shell
 
       digits = digits.ljust(whole + 1, '0')
       "#{sign}#{digits[0, whole]}.#{digits[whole..-1]}"
+    end
+  end
+
+  # HBase's shell decodes two columns of hbase:meta.
+  class MetaFormat < CellFormat
+    def contents(row, column, timestamp, value, marker = nil)
+      value = Native.unescape(value).bytes.inject(0) { |sum, byte| sum * 256 + byte }.to_s if column == 'info:serverstartcode'
+      value = region_info(row, Native.unescape(value).delete_prefix('PBUF')) if column == 'info:regioninfo' && !value.empty?
+      super(row, column, timestamp, value, marker)
+    end
+
+    private
+
+    def region_info(row, message)
+      start, stop = fields(message)[2, 2].map { |key| Native.escape(key) }
+      "{ENCODED => #{row[-33, 32]}, NAME => '#{row}', STARTKEY => '#{start}', ENDKEY => '#{stop}'}"
+    end
+
+    # The numbers and strings of a protobuf message, in order.
+    def fields(message)
+      bytes = message.bytes
+      found = []
+      until bytes.empty?
+        is_string = bytes.shift & 7 == 2
+        number = varint(bytes)
+        found << (is_string ? bytes.shift(number).pack('C*') : number)
+      end
+      found
+    end
+
+    def varint(bytes)
+      byte = bytes.shift
+      byte < 128 ? byte : byte - 128 + 128 * varint(bytes)
     end
   end
 end

@@ -40,7 +40,7 @@ module Shell
 
       def table(name)
         raise ArgumentError, 'Table name must be of type String' unless name.is_a?(String)
-        raise UnsupportedError, "the system table #{name}" if %w[hbase:meta hbase:namespace].include?(name)
+        raise UnsupportedError, "the system table #{name}" if name == 'hbase:namespace'
 
         name
       end

@@ -26,7 +26,7 @@ module Shell
       Output.header 'ROW', 'COLUMN+CELL'
       options = Options.new(hash)
       columns = take_columns(options)
-      format = CellFormat.new(options, columns)
+      format = (table == 'hbase:meta' ? MetaFormat : CellFormat).new(options, columns)
       metric_names = take_metric_names(options)
       fields = scan_fields(options, columns)
       options.warn_of_the_rest
@@ -77,12 +77,12 @@ module Shell
       check_get_options(rest.first) if rest.first.is_a?(Hash)
       warn 'warning: what follows the hash is ignored, as it is by HBase' if rest.first.is_a?(Hash) && rest.size > 1
       columns = take_columns(options)
-      format = CellFormat.new(options, columns)
+      format = (table == 'hbase:meta' ? MetaFormat : CellFormat).new(options, columns)
       fields = selection_fields(options, columns).merge(rows: [Native.escape(row.to_s)])
       options.warn_of_the_rest
       results = step(:get, table, fields)['results']
       results.each do |result|
-        result['cells'].each { |cell| Output.row format.column(cell[0]), format.contents(*cell) }
+        result['cells'].each { |cell| Output.row format.column(cell[0]), format.contents(result['row'], *cell) }
       end
       Output.footer results.size
       nil
@@ -234,7 +234,7 @@ module Shell
 
     def print_result(result, format)
       row = format.key(result['row'])
-      result['cells'].each { |cell| Output.row row, "column=#{format.column(cell[0])}, #{format.contents(*cell)}" }
+      result['cells'].each { |cell| Output.row row, "column=#{format.column(cell[0])}, #{format.contents(result['row'], *cell)}" }
     end
 
     def print_metrics(metrics, names)

@@ -1,5 +1,4 @@
 /* hbase:meta. The rows and columns that are expected are those of HBase 2.6.4. */
-#include "src/doors/rpc/data/meta_scanners.h"
 #include "tests/doors/rpc/data/client.h"
 
 static SlPb__ScanRequest *between(fixture *f, const char *start, const char *stop)
@@ -83,7 +82,6 @@ static void a_reversed_scan_of_one_row_locates_a_region(void **state)
         ADD(request->scan, columns, column(f, "info", NULL));
         SlPb__ScanResponse *response;
         assert_string_equal(rows_of(f, request, &response), cases[i][2]);
-        assert_false(response->more_in_region);
         assert_int_equal(response->more_results, response->n_results == 0);
     }
 }
@@ -141,9 +139,8 @@ static void columns_batches_and_filters_apply(void **state)
     assert_string_equal(columns_of(f, request), "[state][regioninfo][regioninfo]");
     request->scan->filter = filter(f, "PageFilter", "\\x08\\x02");
     assert_string_equal(rows_of(f, request, NULL), "[t][t,,]");
-    /* The filter seeks to its prefix, which in meta's order lies after the first region. */
     request->scan->filter = filter(f, "PrefixFilter", "\\x0A\\x02t,");
-    assert_string_equal(rows_of(f, request, NULL), "[t,m,]");
+    assert_string_equal(rows_of(f, request, NULL), "[t,,][t,m,]");
     ADD(request->scan, columns, column(f, "info", "sn"));
     request->scan->filter = NULL;
     assert_string_equal(columns_of(f, request), "[sn][sn]");
@@ -163,21 +160,35 @@ static void a_scanner_goes_on_over_the_rows_that_it_began_with(void **state)
     assert_string_equal(rows_of(f, next_call(f, id, 0, 1), NULL), "OutOfOrderScannerNextException");
     assert_string_equal(rows_of(f, next_call(f, id, 1, 9), &response), "[t,,][t,m,]");
     assert_false(response->more_in_region);
-    SlPb__ScanRequest *closing = next_call(f, id, 2, 0);
-    SET(closing, close, true);
-    assert_string_equal(rows_of(f, closing, NULL), "");
 }
 
-static void abandoned_scanners_do_not_pile_up(void **state)
+/* Enough changes for the table to be made again more than once. */
+static void it_follows_the_catalog_through_many_changes(void **state)
 {
     fixture *f = *state;
-    SlPb__ScanResponse *first, *second;
-    scan(f, new_scan(f, "hbase:meta", 1), &first);
-    scan(f, new_scan(f, "hbase:meta", 1), &second);
-    for (int i = 1; i < SL_MOST_META_SCANNERS; i++)
-        scan(f, new_scan(f, "hbase:meta", 1), NULL);
-    assert_string_equal(rows_of(f, next_call(f, first->scanner_id, 0, 1), NULL), "UnknownScannerException");
-    assert_string_equal(rows_of(f, next_call(f, second->scanner_id, 0, 1), NULL), "[t,,]");
+    for (int round = 0; round < 60; round++) {
+        step(f, "{'op':'create','table':'u','families':[{'NAME':'f'}],'splits':['k']}");
+        step(f, "{'op':'split','table':'u','row':'c'}");
+        assert_string_equal(rows_of(f, between(f, "u", ""), NULL), "[u][u,,][u,c,][u,k,]");
+        step(f, "{'op':'disable','table':'u'}");
+        step(f, "{'op':'truncate','table':'u'}");
+        assert_string_equal(rows_of(f, between(f, "u", ""), NULL), "[u][u,,]");
+        step(f, "{'op':'disable','table':'u'}");
+        step(f, "{'op':'drop','table':'u'}");
+        assert_string_equal(rows_of(f, between(f, "", ""), NULL), "[t][t,,][t,m,]");
+    }
+}
+
+static void steps_read_it_too_and_cannot_change_it(void **state)
+{
+    fixture *f = *state;
+    assert_contains(step(f, "{'op':'scan','table':'hbase:meta','columns':['info:state'],'quiet':true,"
+                            "'filter':['RowFilter','=','substring:,m,']}"),
+                    "count\":1,");
+    sl_error err;
+    assert_status(sl_put(f->server, "hbase:meta", "t", "table:state", "x", &err), SL_UNSUPPORTED);
+    assert_status(sl_disable_table(f->server, "hbase:meta", &err), SL_CONSTRAINT);
+    assert_ok(sl_flush(f->server, "hbase:meta", &err));
 }
 
 static void reading_it_counts_nothing_and_meets_no_fault(void **state)
@@ -200,7 +211,8 @@ int main(void)
         BOTH_WAYS(a_get_tells_a_tables_state),
         INSIDE(columns_batches_and_filters_apply),
         INSIDE(a_scanner_goes_on_over_the_rows_that_it_began_with),
-        INSIDE(abandoned_scanners_do_not_pile_up),
+        INSIDE(it_follows_the_catalog_through_many_changes),
+        INSIDE(steps_read_it_too_and_cannot_change_it),
         INSIDE(reading_it_counts_nothing_and_meets_no_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,206 @@
+#include "src/engine/cluster/meta.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "src/engine/cluster/clock.h"
+#include "src/engine/region/records.h"
+#include "src/engine/schema/names.h"
+#include "store/hfile/message.h"
+
+enum {
+    TOLERATED_STALE_ROWS = 100,
+};
+
+static sl_region *region_of(const sl_meta *meta)
+{
+    return meta->table->regions.items[0];
+}
+
+/* A NULL qualifier deletes the row's family. */
+static void add_cell(sl_meta *meta, sl_bytes row, const char *family, const char *qualifier, sl_bytes value)
+{
+    sl_region *region = region_of(meta);
+    sl_cell cell = sl_first_on_column(row, sl_text(family), sl_text(qualifier));
+    cell.type = qualifier ? SL_PUT : SL_DELETE_FAMILY;
+    cell.timestamp = meta->timestamp;
+    cell.sequence_id = ++region->sequence;
+    cell.value = value.data;
+    cell.value_size = (uint32_t)value.size;
+    sl_store *store = sl_region_store(region, sl_text(family));
+    sl_memstore_node *node = sl_store_prepare(store, &cell);
+    if (node)
+        sl_region_insert(region, (sl_prepared_cell){store, node});
+    meta->incomplete |= !node;
+}
+
+void sl_describe_region(SlPb__RegionInfo *info, SlPb__TableName *name, const char *table, uint64_t id,
+                        sl_bytes start, sl_bytes end)
+{
+    sl_pb__table_name__init(name);
+    name->name_space = sl_bytes_field(sl_table_namespace(table));
+    name->qualifier = sl_bytes_field(sl_text(sl_table_qualifier(table)));
+    sl_pb__region_info__init(info);
+    info->region_id = id;
+    info->table_name = name;
+    info->has_start_key = info->has_end_key = info->has_offline = info->has_split = info->has_replica_id =
+        true;
+    info->start_key = sl_bytes_field(start);
+    info->end_key = sl_bytes_field(end);
+}
+
+void sl_meta_put_region(sl_meta *meta, const sl_table *table, const sl_region *region)
+{
+    if (!meta->table)
+        return;
+    SlPb__RegionInfo info;
+    SlPb__TableName name;
+    sl_describe_region(&info, &name, table->config.schema->table, region->id, region->start, region->end);
+    sl_buffer packed = {.memory = region->host->stores.memory};
+    uint8_t *room = sl_buffer_extend(&packed, 4 + sl_pb__region_info__get_packed_size(&info));
+    if (room)
+        sl_pb__region_info__pack(&info, sl_copy(room, "PBUF", 4));
+    meta->incomplete |= !room;
+
+    char server[sizeof meta->address + 32], server_name[sizeof server];
+    snprintf(server, sizeof server, "%s:%d", meta->address.host, meta->address.port);
+    snprintf(server_name, sizeof server_name, "%s,%d,%" PRId64, meta->address.host, meta->address.port,
+             SL_START_OF_TIME);
+    uint8_t start_code[8], sequence_at_opening[8] = {[7] = 2};
+    sl_store_u64(start_code, SL_START_OF_TIME);
+
+    add_cell(meta, region->name, "info", "regioninfo", sl_buffer_bytes(&packed));
+    add_cell(meta, region->name, "info", "seqnumDuringOpen", (sl_bytes){sequence_at_opening, 8});
+    add_cell(meta, region->name, "info", "server", sl_text(server));
+    add_cell(meta, region->name, "info", "serverstartcode", (sl_bytes){start_code, 8});
+    add_cell(meta, region->name, "info", "sn", sl_text(server_name));
+    add_cell(meta, region->name, "info", "state", sl_text(table->enabled ? "OPEN" : "CLOSED"));
+    sl_buffer_free(&packed);
+    meta->rows++;
+}
+
+void sl_meta_delete_region(sl_meta *meta, const sl_region *region)
+{
+    if (meta->table)
+        add_cell(meta, region->name, "info", NULL, (sl_bytes){0});
+}
+
+void sl_meta_put_table(sl_meta *meta, const sl_table *table)
+{
+    if (!meta->table)
+        return;
+    const uint8_t state[] = {8, !table->enabled}; /* a TableState message */
+    add_cell(meta, sl_text(table->config.schema->table), "table", "state", (sl_bytes){state, sizeof state});
+    for (size_t i = 0; i < table->regions.count; i++)
+        sl_meta_put_region(meta, table, table->regions.items[i]);
+}
+
+void sl_meta_delete_table(sl_meta *meta, const sl_table *table)
+{
+    if (!meta->table)
+        return;
+    add_cell(meta, sl_text(table->config.schema->table), "table", NULL, (sl_bytes){0});
+    for (size_t i = 0; i < table->regions.count; i++)
+        sl_meta_delete_region(meta, table->regions.items[i]);
+    meta->timestamp++; /* or the marker would hide the next table of this name */
+}
+
+static void put_all(sl_meta *meta, const sl_catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->tables.count; i++)
+        sl_meta_put_table(meta, catalog->tables.items[i]);
+}
+
+void sl_meta_set_address(sl_meta *meta, const sl_catalog *catalog, const char *host, int port)
+{
+    if (meta->address.port == port && strcmp(meta->address.host, host) == 0)
+        return;
+    snprintf(meta->address.host, sizeof meta->address.host, "%s", host);
+    meta->address.port = port;
+    put_all(meta, catalog);
+}
+
+/* Its settings are HBase's defaults, whatever the cluster's are. */
+static sl_status make_table(sl_meta *meta, sl_server_setup setup, sl_error *err)
+{
+    static const char *const families[] = {"info", "rep_barrier", "table"};
+    const sl_allocator *memory = &setup.env->memory;
+    sl_status status = sl_server_config_init(&meta->config, memory, NULL, 0, err);
+    sl_schema *schema = sl_schema_new_in(memory, SL_META_TABLE);
+    for (size_t i = 0; i < SL_COUNT_OF(families); i++)
+        sl_schema_add_family(schema, families[i]);
+    if (status == SL_OK)
+        status = sl_request_status(schema, err);
+    if (status == SL_OK)
+        status = sl_table_new(memory, 0, schema, &meta->config, true, &meta->table, err);
+    sl_schema_free(schema);
+    for (size_t i = 0; status == SL_OK && i < SL_COUNT_OF(families); i++)
+        meta->table->config.families[i].row_order = SL_META_ORDER;
+    return status;
+}
+
+static sl_status start(sl_meta *meta, sl_server_setup setup, sl_error *err)
+{
+    const sl_allocator *memory = &setup.env->memory;
+    setup.config = &meta->config;
+    setup.listeners = &meta->no_listeners;
+    setup.tables = &meta->tables_by_id;
+    setup.last_scanner_id = meta->last_scanner_id > 0 ? meta->last_scanner_id : SL_FIRST_META_SCANNER;
+    sl_status status = make_table(meta, setup, err);
+    if (status == SL_OK && !(meta->server = sl_region_server_new(setup)))
+        status = sl_out_of_memory(err);
+    if (status == SL_OK)
+        status = sl_region_server_start(meta->server, NULL, err);
+    if (status != SL_OK)
+        return status;
+    sl_table *table = meta->table;
+    sl_region *region =
+        sl_vector_reserve(memory, &table->regions, 1) && sl_map_reserve(&meta->tables_by_id, memory)
+            ? sl_region_new(sl_region_server_host(meta->server), &table->config, 1, (sl_bytes){0},
+                            (sl_bytes){0})
+            : NULL;
+    if (!region)
+        return sl_out_of_memory(err);
+    table->regions.items[table->regions.count++] = region;
+    sl_map_add(&meta->tables_by_id, sl_id_key(&table->config.id), table);
+    meta->timestamp = SL_START_OF_TIME;
+    return SL_OK;
+}
+
+/* What has been replaced or deleted stays in the memstore. So once that is most of it, and no scanner is
+ * open, the table is made again. */
+static bool is_worn(const sl_meta *meta, const sl_catalog *catalog)
+{
+    return meta->rows > 2 * catalog->host->regions.count + TOLERATED_STALE_ROWS &&
+           region_of(meta)->read_points.count == 0;
+}
+
+sl_status sl_meta_open(sl_meta *meta, const sl_catalog *catalog, sl_server_setup setup, sl_error *err)
+{
+    if (meta->table && !meta->incomplete && !is_worn(meta, catalog))
+        return SL_OK;
+    sl_meta_close(meta, &setup.env->memory);
+    sl_status status = start(meta, setup, err);
+    if (status == SL_OK)
+        put_all(meta, catalog);
+    if (status == SL_OK && meta->incomplete)
+        status = sl_out_of_memory(err);
+    if (status != SL_OK)
+        sl_meta_close(meta, &setup.env->memory);
+    return status;
+}
+
+void sl_meta_close(sl_meta *meta, const sl_allocator *memory)
+{
+    if (meta->server) {
+        meta->last_scanner_id = sl_last_scanner_id(meta->server);
+        sl_drop_scanners(meta->server);
+    }
+    sl_table_free(memory, meta->table);
+    if (meta->server)
+        sl_region_server_stop(meta->server);
+    sl_region_server_free(meta->server);
+    sl_map_free(&meta->tables_by_id, memory);
+    sl_server_config_destroy(&meta->config);
+    *meta = (sl_meta){.address = meta->address, .last_scanner_id = meta->last_scanner_id};
+}
