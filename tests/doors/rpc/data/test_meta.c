@@ -139,11 +139,15 @@ static void columns_batches_and_filters_apply(void **state)
     assert_string_equal(columns_of(f, request), "[state][regioninfo][regioninfo]");
     request->scan->filter = filter(f, "PageFilter", "\\x08\\x02");
     assert_string_equal(rows_of(f, request, NULL), "[t][t,,]");
-    request->scan->filter = filter(f, "PrefixFilter", "\\x0A\\x02t,");
-    assert_string_equal(rows_of(f, request, NULL), "[t,,][t,m,]");
     ADD(request->scan, columns, column(f, "info", "sn"));
     request->scan->filter = NULL;
     assert_string_equal(columns_of(f, request), "[sn][sn]");
+
+    /* The filter seeks to "t," from an earlier table's row. In meta's order that lies past t's first region. */
+    step(f, "{'op':'create','table':'a','families':[{'name':'f'}]}");
+    request = between(f, "", "");
+    request->scan->filter = filter(f, "PrefixFilter", "\\x0A\\x02t,");
+    assert_string_equal(rows_of(f, request, NULL), "[t,m,]");
 }
 
 static void a_scanner_goes_on_over_the_rows_that_it_began_with(void **state)
