@@ -365,7 +365,7 @@ typedef enum sl_fault {
     SL_FAULT_DAMAGED_BLOCK,
 } sl_fault;
 
-/* Strikes the table's `nth` scan call from now, counting from 1, and with `always` every later one too.
+/* Disturbs the table's `nth` scan call from now, counting from 1, and with `always` every later one too.
  * `ms_per_cell` is for SL_FAULT_SLOW_SCAN, and otherwise 0. */
 SL_API sl_status sl_arm_fault(sl_server *server, const char *table, sl_fault fault, int64_t nth, bool always,
                               int64_t ms_per_cell, sl_error *err);

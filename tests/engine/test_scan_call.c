@@ -31,8 +31,8 @@ static int set_up(void **state)
     self->scan = sl_scan_new();
     sl_scan_reply_init(&self->reply, sl_server_memory(self->server));
     self->location = (sl_location){.start = new_text(), .end = new_text()};
-    assert_ok(sl_execute(self->server,
-                         &(sl_req){SL_LOCATE, "t", .locate = {sl_text(""), false, &self->location}}, &err));
+    assert_ok(sl_execute(
+        self->server, &(sl_request){SL_LOCATE, "t", .locate = {sl_text(""), false, &self->location}}, &err));
     return 0;
 }
 
@@ -183,13 +183,13 @@ static void a_region_that_has_split_serves_neither_old_nor_new_scanners(void **s
     assert_status(fetch(self, 0, 1), SL_UNKNOWN_SCANNER);
     self->id = 0;
     assert_status(fetch(self, -1, 1), SL_NOT_SERVING_REGION);
-    assert_ok(sl_execute(self->server,
-                         &(sl_req){SL_LOCATE, "t", .locate = {sl_text("r00000005"), true, &self->location}},
-                         &err));
+    assert_ok(sl_execute(
+        self->server, &(sl_request){SL_LOCATE, "t", .locate = {sl_text("r00000005"), true, &self->location}},
+        &err));
     assert_string_equal(text_of(&self->location.end), "r00000005");
-    assert_ok(sl_execute(self->server,
-                         &(sl_req){SL_LOCATE, "t", .locate = {sl_text("r00000005"), false, &self->location}},
-                         &err));
+    assert_ok(sl_execute(
+        self->server, &(sl_request){SL_LOCATE, "t", .locate = {sl_text("r00000005"), false, &self->location}},
+        &err));
     assert_next_row(self, -1, "r00000005");
 }
 

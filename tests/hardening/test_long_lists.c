@@ -106,7 +106,8 @@ static void store_past_the_limits(const char *directory)
     }
     assert_ok(sl_create_table(server, schema, &err));
     assert_ok(sl_execute(
-        server, &(sl_req){SL_CREATE_NAMESPACE, .space = {"n", schema->families.items[0].attributes}}, &err));
+        server, &(sl_request){SL_CREATE_NAMESPACE, .space = {"n", schema->families.items[0].attributes}},
+        &err));
     sl_schema_free(schema);
     sl_server_close(server);
 }

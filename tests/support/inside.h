@@ -9,7 +9,7 @@
 static inline sl_status scan_call(sl_server *server, const char *table, const sl_scan_request *request,
                                   sl_scan_reply *reply, sl_error *err)
 {
-    return sl_execute(server, &(sl_req){SL_SCAN_CALL, table, .scan = {request, reply}}, err);
+    return sl_execute(server, &(sl_request){SL_SCAN_CALL, table, .scan = {request, reply}}, err);
 }
 
 /* For a protocol that a test drives without sockets. */

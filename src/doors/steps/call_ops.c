@@ -32,7 +32,7 @@ static void scan_call(sl_step_run *run)
     sl_scan_reply reply;
     sl_scan_reply_init(&reply, run->memory);
     if (sl_step_ok(run) &&
-        sl_execute(run->server, &(sl_req){SL_SCAN_CALL, run->table, .scan = {&request, &reply}},
+        sl_execute(run->server, &(sl_request){SL_SCAN_CALL, run->table, .scan = {&request, &reply}},
                    &run->error) == SL_OK)
         sl_answer_scan_call(run, &request, &reply);
     sl_scan_reply_destroy(&reply);

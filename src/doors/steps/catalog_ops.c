@@ -87,7 +87,7 @@ static void read_properties(sl_step_run *run, json_t *changes, sl_settings *prop
 
 static void create_namespace(sl_step_run *run)
 {
-    sl_req request = {SL_CREATE_NAMESPACE, .space.name = namespace_field(run)};
+    sl_request request = {SL_CREATE_NAMESPACE, .space.name = namespace_field(run)};
     read_properties(run, sl_as_object(run, sl_field(run->fields, "properties"), "properties"),
                     &request.space.properties);
     if (sl_step_ok(run))
@@ -98,7 +98,7 @@ static void create_namespace(sl_step_run *run)
 static void alter_namespace(sl_step_run *run)
 {
     json_t *changes = sl_as_object(run, sl_required_field(run, run->fields, "properties"), "properties");
-    sl_req request = {SL_ALTER_NAMESPACE, .space.name = namespace_field(run)};
+    sl_request request = {SL_ALTER_NAMESPACE, .space.name = namespace_field(run)};
     if (!sl_bool_field(run, "replace", false) && sl_step_ok(run)) {
         sl_view view;
         if (sl_view_begin(&view, run->server, NULL, &run->error) == SL_OK)
@@ -155,7 +155,8 @@ static void on_region(sl_step_run *run)
     int action = sl_as_name(run, sl_required_field(run, run->fields, "action"), "action",
                             &(sl_names){actions, SL_COUNT_OF(actions)}, 0);
     sl_bytes row = sl_as_bytes(run, sl_field(run->fields, "row"), "row");
-    sl_req request = {SL_FLUSH + action, run->table, .regions = {true, row, .families = families_field(run)}};
+    sl_request request = {SL_FLUSH + action, run->table,
+                          .regions = {true, row, .families = families_field(run)}};
     if (request.kind >= SL_SPLIT && request.regions.families.count > 0)
         sl_step_refuse(run, "%s takes no families", actions[action]);
     if (sl_step_ok(run) && sl_execute(run->server, &request, &run->error) == SL_OK)
@@ -164,7 +165,7 @@ static void on_region(sl_step_run *run)
 
 static void flush(sl_step_run *run)
 {
-    sl_req request = {SL_FLUSH, run->table, .regions.families = families_field(run)};
+    sl_request request = {SL_FLUSH, run->table, .regions.families = families_field(run)};
     if (sl_step_ok(run))
         sl_execute(run->server, &request, &run->error);
 }
@@ -175,8 +176,8 @@ const sl_names sl_switch_names = {switches, SL_SWITCH_COUNT};
 
 static void set_switch(sl_step_run *run)
 {
-    sl_req request = {SL_SET_SWITCH, .master_switch.on = sl_as_bool(
-                                         run, sl_required_field(run, run->fields, "on"), "on", true)};
+    sl_request request = {SL_SET_SWITCH, .master_switch.on = sl_as_bool(
+                                             run, sl_required_field(run, run->fields, "on"), "on", true)};
     request.master_switch.which =
         sl_as_name(run, sl_required_field(run, run->fields, "of"), "of", &sl_switch_names, 0);
     if (sl_step_ok(run) && sl_execute(run->server, &request, &run->error) == SL_OK)

@@ -84,7 +84,7 @@ sl_status sl_filter_from_tree(sl_arena *arena, const json_t *tree, sl_filter_des
 
 void sl_scan_set_filter_json(sl_scan *scan, const json_t *tree)
 {
-    if (!tree || !sl_request_is_sound(scan))
+    if (!tree || !sl_builder_is_sound(scan))
         return;
     sl_arena arena = {.memory = scan->request.arena.memory};
     sl_filter_description filter;
@@ -95,7 +95,7 @@ void sl_scan_set_filter_json(sl_scan *scan, const json_t *tree)
 
 void sl_scan_set_filter_tree(sl_scan *scan, const char *json)
 {
-    if (!sl_request_is_sound(scan))
+    if (!sl_builder_is_sound(scan))
         return;
     json_t *tree;
     sl_error *failure = &scan->request.failure;

@@ -70,7 +70,7 @@ static void read_sent_cell(sl_step_run *run, sl_mutation *mutation, sl_mutation_
         sl_step_refuse(run, "no client could send that cell");
     /* Added as a put, so that a family's marker does not replace the cells before it. */
     sl_mutation_add(mutation, kind, SL_PUT, family, qualifier, timestamp, value);
-    if (sl_request_is_sound(mutation))
+    if (sl_builder_is_sound(mutation))
         mutation->cells.items[mutation->cells.count - 1].type = (uint8_t)type;
 }
 

@@ -43,12 +43,12 @@ static void set_rows(sl_step_run *run, json_t *step, const char *key, const sl_b
     sl_answer_set(run, step, key, list);
 }
 
-static bool write_mutations(sl_step_run *run, json_t *step, const sl_req *request, int64_t max_cell_size)
+static bool write_mutations(sl_step_run *run, json_t *step, const sl_request *request, int64_t max_cell_size)
 {
     const sl_write_request *write = &request->write;
-    bool sound = !write->condition || sl_request_is_sound(write->condition->probe);
+    bool sound = !write->condition || sl_builder_is_sound(write->condition->probe);
     for (size_t i = 0; i < write->count; i++)
-        sound &= sl_request_is_sound(write->mutations[i]);
+        sound &= sl_builder_is_sound(write->mutations[i]);
     if (!sound)
         return false;
     if (request->kind == SL_MUTATE_ROW && write->count == 1 && !write->condition) {
@@ -85,7 +85,7 @@ static void write_schema(sl_step_run *run, json_t *step, const sl_schema *schema
     sl_set_bool(run, step, "replace", true, false);
 }
 
-static void write_regions(sl_step_run *run, json_t *step, const sl_req *request)
+static void write_regions(sl_step_run *run, json_t *step, const sl_request *request)
 {
     if (request->regions.only_one) {
         set_text(run, step, "op", "on_region");
@@ -97,7 +97,7 @@ static void write_regions(sl_step_run *run, json_t *step, const sl_req *request)
         set_rows(run, step, "families", request->regions.families.items, request->regions.families.count);
 }
 
-static void write_files(sl_step_run *run, json_t *step, const sl_req *request)
+static void write_files(sl_step_run *run, json_t *step, const sl_request *request)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < request->files.count; i++)
@@ -107,8 +107,8 @@ static void write_files(sl_step_run *run, json_t *step, const sl_req *request)
 
 bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
 {
-    const sl_req *request = began->request;
-    sl_req_kind kind = request->kind;
+    const sl_request *request = began->request;
+    sl_request_kind kind = request->kind;
     if (!ops[kind])
         return false;
     set_text(run, step, "op", kind == SL_GET && request->get.existence_only ? "exists" : ops[kind]);
@@ -116,7 +116,7 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
         set_text(run, step, "table", request->table);
     switch (kind) {
     case SL_GET:
-        if (!sl_request_is_sound(request->get.scan))
+        if (!sl_builder_is_sound(request->get.scan))
             return false;
         set_rows(run, step, "rows", &request->get.row, 1);
         sl_write_get_fields(run, step, request->get.scan);
@@ -129,7 +129,7 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
         break;
     case SL_CREATE_TABLE:
     case SL_ALTER_TABLE:
-        if (!sl_request_is_sound(request->schema))
+        if (!sl_builder_is_sound(request->schema))
             return false;
         write_schema(run, step, request->schema,
                      kind == SL_ALTER_TABLE && began->table ? began->table->config.schema : NULL);
@@ -166,7 +166,7 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
     return true;
 }
 
-void sl_request_to_answer(sl_step_run *run, const sl_req *request)
+void sl_request_to_answer(sl_step_run *run, const sl_request *request)
 {
     if (request->kind == SL_GET && request->get.existence_only)
         sl_answer_set(run, run->answer, "exists", json_pack("[b]", request->get.exists));

@@ -8,6 +8,6 @@
 bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began);
 
 /* For one that has succeeded. */
-void sl_request_to_answer(sl_step_run *run, const sl_req *request);
+void sl_request_to_answer(sl_step_run *run, const sl_request *request);
 
 #endif

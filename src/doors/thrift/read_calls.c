@@ -61,7 +61,7 @@ static sl_status get_rows(sl_thrift_call *call, const sl_bytes *keys, size_t cou
     if (status != SL_OK)
         return status;
     sl_scan *scan = new_selection(call);
-    status = count > 0 ? sl_request_status(scan, err) : SL_OK;
+    status = count > 0 ? sl_builder_status(scan, err) : SL_OK;
     sl_thrift_rows rows = sl_thrift_begin_rows(call, false);
     for (size_t i = 0; i < count && status == SL_OK; i++) {
         sl_result *result;
@@ -106,8 +106,8 @@ static sl_scan *new_scan(const sl_thrift_call *call)
     /* Java's Scan keeps these two among its attributes. */
     sl_bytes raw = sl_thrift_attribute(call, raw_attribute);
     sl_scan_set_raw(scan, raw.size > 0 && raw.data[0] != 0);
-    if (raw.data && raw.size != 1 && sl_request_is_sound(scan))
-        sl_request_refuse(scan, SL_IO, "the attribute %s is not one byte", raw_attribute);
+    if (raw.data && raw.size != 1 && sl_builder_is_sound(scan))
+        sl_builder_refuse(scan, SL_IO, "the attribute %s is not one byte", raw_attribute);
     sl_scan_set_id(scan, sl_thrift_attribute(call, "_operation.attributes.id"));
     return scan;
 }
@@ -134,7 +134,7 @@ static sl_status open_scanner(sl_thrift_call *call, sl_scan *scan, sl_error *err
     sl_scanner *scanner = NULL;
     sl_status status = sl_thrift_table_name(call, call->arguments.table, &table, err);
     if (status == SL_OK)
-        status = sl_request_status(scan, err);
+        status = sl_builder_status(scan, err);
     if (status == SL_OK)
         status = start_scan(call, table, scan, &scanner, err);
     sl_scan_free(scan);

@@ -4,13 +4,13 @@
 #include "src/doors/thrift/call.h"
 #include "src/engine/region/mutation.h"
 
-static sl_status on_table(sl_thrift_call *call, sl_req_kind kind, sl_error *err)
+static sl_status on_table(sl_thrift_call *call, sl_request_kind kind, sl_error *err)
 {
     const char *table;
     sl_status status = sl_thrift_table_name(call, call->arguments.table, &table, err);
     if (status != SL_OK)
         return status;
-    return sl_execute(call->endpoint->server, &(sl_req){kind, .table = table}, err);
+    return sl_execute(call->endpoint->server, &(sl_request){kind, .table = table}, err);
 }
 
 sl_status sl_thrift_enable_table(sl_thrift_call *call, sl_error *err)
@@ -57,7 +57,7 @@ static sl_status add_family(sl_thrift_call *call, sl_schema *schema, const sl_th
     sl_bytes name, ignored;
     sl_split_column(family->name, &name, &ignored);
     sl_schema_add_family_bytes(schema, name);
-    if (!sl_request_is_sound(schema))
+    if (!sl_builder_is_sound(schema))
         return SL_OK;
     const char *added = sl_schema_find_family(schema, name)->name;
     char versions[24], ttl[24];
@@ -111,5 +111,6 @@ sl_status sl_thrift_compact(sl_thrift_call *call, sl_error *err)
     if (sl_view_end(&view, status) != SL_OK || !region)
         return status == SL_OK ? on_table(call, SL_COMPACT, err) : status;
     return sl_execute(call->endpoint->server,
-                      &(sl_req){SL_COMPACT, (const char *)table.data, .regions = {true, .row = start}}, err);
+                      &(sl_request){SL_COMPACT, (const char *)table.data, .regions = {true, .row = start}},
+                      err);
 }

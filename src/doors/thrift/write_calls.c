@@ -19,11 +19,11 @@ static void add_cell(sl_mutation *mutation, sl_mutation_kind kind, sl_bytes colu
                      sl_bytes value)
 {
     sl_bytes family, qualifier;
-    if (!sl_request_is_sound(mutation) ||
+    if (!sl_builder_is_sound(mutation) ||
         split_qualified(column, &family, &qualifier, &mutation->request.failure) != SL_OK)
         return;
     if (family.size == 0)
-        sl_request_refuse(mutation, SL_ILLEGAL_ARGUMENT, "Family cannot be null");
+        sl_builder_refuse(mutation, SL_ILLEGAL_ARGUMENT, "Family cannot be null");
     sl_mutation_add(mutation, kind, SL_PUT, family, qualifier, timestamp, value);
 }
 
@@ -40,8 +40,8 @@ static void set_ttl(const sl_thrift_call *call, sl_mutation *put)
     sl_bytes ttl = sl_thrift_attribute(call, "_ttl");
     if (ttl.size >= sizeof(int64_t))
         sl_mutation_set_ttl(put, (int64_t)sl_load_u64(ttl.data));
-    else if (ttl.data && sl_request_is_sound(put))
-        sl_request_refuse(put, SL_IO, "the attribute _ttl is not 8 bytes");
+    else if (ttl.data && sl_builder_is_sound(put))
+        sl_builder_refuse(put, SL_IO, "the attribute _ttl is not 8 bytes");
 }
 
 /* Frees the mutation. */
@@ -65,7 +65,7 @@ typedef struct write_plan {
 /* Takes over the mutation. */
 static sl_status keep(write_plan *plan, mutations *list, sl_mutation *mutation, sl_error *err)
 {
-    sl_status status = sl_request_status(mutation, err);
+    sl_status status = sl_builder_status(mutation, err);
     if (status == SL_OK && mutation->cells.count > 0) {
         if (sl_vector_push(plan->call->arena.memory, list, mutation))
             return SL_OK;

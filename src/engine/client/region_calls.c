@@ -15,9 +15,9 @@ static sl_status locate(sl_region_calls *calls, sl_error *err)
     bool before = read->reversed && (!read->include_start || read->start.size == 0);
     if (location_serves(&calls->location, read->start, before))
         return SL_OK;
-    return sl_execute(calls->server,
-                      &(sl_req){SL_LOCATE, calls->table, .locate = {read->start, before, &calls->location}},
-                      err);
+    return sl_execute(
+        calls->server,
+        &(sl_request){SL_LOCATE, calls->table, .locate = {read->start, before, &calls->location}}, err);
 }
 
 static sl_status send(sl_region_calls *calls, const sl_scan_request *request, sl_scan_reply *reply,
@@ -26,7 +26,7 @@ static sl_status send(sl_region_calls *calls, const sl_scan_request *request, sl
     calls->counts.of[SL_RPC_CALLS]++;
     reply->counts = (sl_counts){0};
     sl_status status =
-        sl_execute(calls->server, &(sl_req){SL_SCAN_CALL, calls->table, .scan = {request, reply}}, err);
+        sl_execute(calls->server, &(sl_request){SL_SCAN_CALL, calls->table, .scan = {request, reply}}, err);
     sl_counts_add(&calls->counts, &reply->counts);
     return status;
 }

@@ -68,7 +68,7 @@ static sl_status enter_region(sl_scanner *self, sl_error *err)
     self->region_answered = false;
     self->in_region = true;
     calls->counts.of[SL_REGIONS_SCANNED]++;
-    return sl_request_status(calls->scan, err);
+    return sl_builder_status(calls->scan, err);
 }
 
 /* What one filling of the cache may still do. */
@@ -329,7 +329,7 @@ static sl_status set_up(sl_scanner *self, const sl_view *view, const sl_scan *sc
         return sl_fail(err, SL_INCOMPATIBLE_FILTER,
                        "Cannot set batch on a scan using a filter that returns true for filter.hasFilterRow");
     calls->scan = sl_scan_copy(self->memory, scan);
-    if (!sl_request_is_sound(calls->scan))
+    if (!sl_builder_is_sound(calls->scan))
         return sl_out_of_memory(err);
     if (scan->caching <= 0)
         calls->scan->caching = calls->config.caching;

@@ -1,7 +1,7 @@
 /* The functions of scanlab.h that are each one request, or one view. */
 #include "src/engine/cluster/cluster.h"
 
-#define EXECUTE(...) sl_execute(server, &(sl_req){__VA_ARGS__}, err)
+#define EXECUTE(...) sl_execute(server, &(sl_request){__VA_ARGS__}, err)
 
 const char *sl_version(void)
 {
@@ -128,7 +128,7 @@ sl_status sl_expire_scanners(sl_server *server, sl_error *err)
 
 sl_status sl_clear_block_cache(sl_server *server, const char *table, int64_t *blocks, sl_error *err)
 {
-    sl_req request = {SL_CLEAR_BLOCK_CACHE, table, .regions.evicted = 0};
+    sl_request request = {SL_CLEAR_BLOCK_CACHE, table, .regions.evicted = 0};
     sl_status status = sl_execute(server, &request, err);
     if (blocks)
         *blocks = request.regions.evicted;
@@ -140,14 +140,14 @@ sl_status sl_describe_table(sl_server *server, const char *table, sl_schema **ou
     sl_view view;
     sl_status status = sl_view_begin(&view, server, table ? table : "", err);
     *out = status == SL_OK ? sl_schema_copy(&sl_system_allocator, view.table->config.schema) : NULL;
-    if (status == SL_OK && (status = sl_request_status(*out, err)) != SL_OK) {
+    if (status == SL_OK && (status = sl_builder_status(*out, err)) != SL_OK) {
         sl_schema_free(*out);
         *out = NULL;
     }
     return sl_view_end(&view, status);
 }
 
-static sl_status write_row(sl_server *server, sl_req *request, sl_result **result, sl_error *err)
+static sl_status write_row(sl_server *server, sl_request *request, sl_result **result, sl_error *err)
 {
     /* Made first, since nothing may fail once the row is written. */
     sl_result *empty = result ? sl_result_copy_of(&sl_system_allocator, NULL, 0) : NULL;
@@ -165,8 +165,9 @@ sl_status sl_check_and_mutate(sl_server *server, const char *table, const sl_con
                               sl_error *err)
 {
     /* A condition that could not be made reads as one whose probe could not. */
-    sl_req request = {SL_MUTATE_ROW, table,
-                      .write = {mutations, count, .condition = condition ? condition : &(sl_condition){0}}};
+    sl_request request = {
+        SL_MUTATE_ROW, table,
+        .write = {mutations, count, .condition = condition ? condition : &(sl_condition){0}}};
     sl_status status = write_row(server, &request, result, err);
     if (applied)
         *applied = request.write.applied;
@@ -177,7 +178,7 @@ sl_status sl_mutate_row(sl_server *server, const char *table, sl_mutation *const
                         sl_result **result, sl_error *err)
 {
     return write_row(server,
-                     &(sl_req){SL_MUTATE_ROW, table, .write = {.mutations = mutations, .count = count}},
+                     &(sl_request){SL_MUTATE_ROW, table, .write = {.mutations = mutations, .count = count}},
                      result, err);
 }
 
@@ -214,7 +215,7 @@ sl_status sl_mutate_batch(sl_server *server, const char *table, sl_mutation *con
 sl_status sl_get(sl_server *server, const char *table, sl_bytes row, const sl_scan *scan, sl_result **out,
                  sl_error *err)
 {
-    sl_req request = {SL_GET, table, .get = {.row = row, .scan = scan}};
+    sl_request request = {SL_GET, table, .get = {.row = row, .scan = scan}};
     sl_status status = sl_execute(server, &request, err);
     *out = request.get.result;
     return status;
@@ -223,7 +224,7 @@ sl_status sl_get(sl_server *server, const char *table, sl_bytes row, const sl_sc
 sl_status sl_exists(sl_server *server, const char *table, sl_bytes row, const sl_scan *scan, bool *exists,
                     sl_error *err)
 {
-    sl_req request = {SL_GET, table, .get = {row, scan, .existence_only = true}};
+    sl_request request = {SL_GET, table, .get = {row, scan, .existence_only = true}};
     sl_status status = sl_execute(server, &request, err);
     *exists = request.get.exists;
     return status;

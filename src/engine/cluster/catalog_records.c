@@ -119,7 +119,7 @@ static sl_status recover_table(void *context, sl_record_key key, sl_bytes value,
         return sl_out_of_memory(err);
     sl_schema *schema = read_schema(memory, (sl_bytes){value.data + 1, value.size - 1});
     sl_table *table;
-    sl_status status = sl_request_status(schema, err);
+    sl_status status = sl_builder_status(schema, err);
     if (status == SL_OK)
         status = sl_table_new(memory, key.group, schema, catalog->settings, true, &table, err);
     sl_schema_free(schema);

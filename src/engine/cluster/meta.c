@@ -130,7 +130,7 @@ static sl_status make_table(sl_meta *meta, sl_server_setup setup, sl_error *err)
     for (size_t i = 0; i < SL_COUNT_OF(families); i++)
         sl_schema_add_family(schema, families[i]);
     if (status == SL_OK)
-        status = sl_request_status(schema, err);
+        status = sl_builder_status(schema, err);
     if (status == SL_OK)
         status = sl_table_new(memory, 0, schema, &meta->config, true, &meta->table, err);
     sl_schema_free(schema);

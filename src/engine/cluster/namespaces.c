@@ -42,7 +42,7 @@ static sl_status add_namespace(sl_catalog *catalog, sl_bytes name, sl_bytes reco
     return status;
 }
 
-sl_status sl_handle_create_namespace(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_create_namespace(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     (void)call;
     sl_catalog *catalog = &server->catalog;
@@ -64,7 +64,7 @@ sl_status sl_handle_create_namespace(sl_server *server, sl_call *call, sl_req *r
     return status;
 }
 
-sl_status sl_handle_alter_namespace(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_alter_namespace(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     (void)call;
     sl_catalog *catalog = &server->catalog;
@@ -87,7 +87,7 @@ sl_status sl_handle_alter_namespace(sl_server *server, sl_call *call, sl_req *re
     return SL_OK;
 }
 
-sl_status sl_handle_drop_namespace(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_drop_namespace(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     (void)call;
     sl_catalog *catalog = &server->catalog;

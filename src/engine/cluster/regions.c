@@ -2,7 +2,7 @@
 #include "src/engine/cluster/state.h"
 #include "src/engine/server/maintenance.h"
 
-sl_status sl_handle_locate(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_locate(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     (void)server;
     const sl_regions *regions = &call->table->regions;
@@ -25,14 +25,14 @@ typedef struct range {
     size_t first, end;
 } range;
 
-static sl_status choose_regions(const sl_call *call, const sl_req *request, range *out, sl_error *err)
+static sl_status choose_regions(const sl_call *call, const sl_request *request, range *out, sl_error *err)
 {
     size_t index = sl_table_locate(call->table, request->regions.row);
     *out = request->regions.only_one ? (range){index, index + 1} : (range){0, call->table->regions.count};
     return request->regions.only_one ? sl_call_check_table(call, SL_ENABLED, err) : SL_OK;
 }
 
-sl_status sl_handle_flush_or_compact(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_flush_or_compact(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     const sl_table *table = call->table;
     sl_family_names families = request->regions.families;
@@ -63,7 +63,7 @@ static sl_status check_may_split(const sl_server *server, const sl_table_config 
                    config->may_split ? "DisabledRegionSplitPolicy" : "SPLIT_ENABLED set to false");
 }
 
-sl_status sl_handle_split(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_split(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     size_t before = call->table->regions.count;
     range chosen;
@@ -82,7 +82,7 @@ sl_status sl_handle_split(sl_server *server, sl_call *call, sl_req *request, sl_
                    call->table->config.schema->table);
 }
 
-sl_status sl_handle_split_at(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_split_at(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     sl_bytes row = request->regions.row;
     sl_status status = check_may_split(server, &call->table->config, err);
@@ -102,7 +102,7 @@ sl_status sl_handle_split_at(sl_server *server, sl_call *call, sl_req *request, 
     return sl_split_region_at(call, index, cut, err);
 }
 
-sl_status sl_handle_clear_block_cache(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_clear_block_cache(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     (void)server;
     range chosen;
@@ -115,7 +115,7 @@ sl_status sl_handle_clear_block_cache(sl_server *server, sl_call *call, sl_req *
     return status;
 }
 
-sl_status sl_handle_bulk_load(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_bulk_load(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     (void)server;
     /* HBase's loader does not tell a disabled table from a missing one. */

@@ -4,7 +4,7 @@
 #include "src/engine/cluster/state.h"
 #include "src/engine/server/faults.h"
 
-static sl_status serve_cells(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+static sl_status serve_cells(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     (void)server;
     switch (request->kind) {
@@ -29,7 +29,7 @@ static sl_status reset_counters(sl_server *server, const sl_call *call, sl_error
     return SL_OK;
 }
 
-static sl_status control(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+static sl_status control(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     int64_t time = request->time;
     switch (request->kind) {
@@ -101,7 +101,7 @@ static const struct {
 };
 
 /* Nobody but the cluster changes hbase:meta. SL_END for what HBase takes, and has nothing to do here. */
-static sl_status check_meta_request(sl_req_kind kind, sl_error *err)
+static sl_status check_meta_request(sl_request_kind kind, sl_error *err)
 {
     switch (kind) {
     case SL_GET:
@@ -131,7 +131,7 @@ static sl_status check_meta_request(sl_req_kind kind, sl_error *err)
     }
 }
 
-static sl_status run(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+static sl_status run(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     sl_status status = SL_OK;
     if (kinds[request->kind].needs_table)
@@ -143,7 +143,7 @@ static sl_status run(sl_server *server, sl_call *call, sl_req *request, sl_error
     return status;
 }
 
-static sl_status run_on_meta(sl_server *server, sl_req *request, sl_error *err)
+static sl_status run_on_meta(sl_server *server, sl_request *request, sl_error *err)
 {
     sl_call call;
     sl_status status = check_meta_request(request->kind, err);
@@ -152,7 +152,7 @@ static sl_status run_on_meta(sl_server *server, sl_req *request, sl_error *err)
     return status == SL_OK ? run(server, &call, request, err) : status == SL_END ? SL_OK : status;
 }
 
-static sl_status run_and_announce(sl_server *server, sl_req *request, sl_error *err)
+static sl_status run_and_announce(sl_server *server, sl_request *request, sl_error *err)
 {
     sl_announce(&server->listeners, SL_REQUEST_BEGAN, .request = request, .config = &server->config,
                 .table = request->table ? sl_catalog_table(&server->catalog, request->table) : NULL,
@@ -165,7 +165,7 @@ static sl_status run_and_announce(sl_server *server, sl_req *request, sl_error *
     return status;
 }
 
-sl_status sl_execute(sl_server *server, sl_req *request, sl_error *err)
+sl_status sl_execute(sl_server *server, sl_request *request, sl_error *err)
 {
     sl_error failure; /* the listeners get the message even if the caller does not want it */
     bool on_meta =

@@ -7,7 +7,7 @@
 #include "src/engine/server/scan_call.h"
 
 /* Each comment names the member of the request that goes with the kind. */
-typedef enum sl_req_kind {
+typedef enum sl_request_kind {
     SL_GET,        /* get */
     SL_MUTATE_ROW, /* write */
     SL_BATCH,      /* write */
@@ -42,7 +42,7 @@ typedef enum sl_req_kind {
     SL_CLEAR_FAULTS,
     SL_EXPIRE_SCANNERS,
     SL_RESET_COUNTERS,
-} sl_req_kind;
+} sl_request_kind;
 
 /* What an administrator turns on and off. The others than splits and compactions have nothing to do on one
  * server. */
@@ -63,8 +63,8 @@ typedef struct sl_location {
     sl_buffer start, end;
 } sl_location;
 
-typedef struct sl_req {
-    sl_req_kind kind;
+typedef struct sl_request {
+    sl_request_kind kind;
     const char *table; /* NULL if it names none */
     union {
         sl_get_request get;
@@ -101,9 +101,9 @@ typedef struct sl_req {
         int64_t time;
         sl_armed_fault fault;
     };
-} sl_req;
+} sl_request;
 
 /* Takes the lock, runs the request on the region server that it is for, and tells the listeners. */
-sl_status sl_execute(sl_server *server, sl_req *request, sl_error *err);
+sl_status sl_execute(sl_server *server, sl_request *request, sl_error *err);
 
 #endif

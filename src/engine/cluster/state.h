@@ -40,7 +40,7 @@ void sl_leave(sl_server *server);
 sl_status sl_begin_call(sl_server *server, sl_call *call, const char *table, sl_error *err);
 
 /* What serves each kind of request. */
-typedef sl_status sl_handler(sl_server *server, sl_call *call, sl_req *request, sl_error *err);
+typedef sl_status sl_handler(sl_server *server, sl_call *call, sl_request *request, sl_error *err);
 
 /* tables.c */
 sl_handler sl_handle_create, sl_handle_alter, sl_handle_disable, sl_handle_enable, sl_handle_truncate,

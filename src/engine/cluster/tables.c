@@ -90,11 +90,11 @@ static sl_status create_table(sl_server *server, const sl_schema *schema, const 
     return SL_OK;
 }
 
-sl_status sl_handle_create(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_create(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     const sl_schema *schema = request->schema;
     split_rows splits = {0};
-    sl_status status = sl_request_status(schema, err);
+    sl_status status = sl_builder_status(schema, err);
     if (status == SL_OK)
         status = check_store_count(schema->splits.count + 1, schema, err);
     if (status == SL_OK)
@@ -152,10 +152,10 @@ static sl_status change_config(sl_server *server, const sl_call *call, sl_table_
     return status;
 }
 
-sl_status sl_handle_alter(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_alter(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     const sl_schema *schema = request->schema;
-    sl_status status = sl_request_status(schema, err);
+    sl_status status = sl_builder_status(schema, err);
     if (status == SL_OK)
         status = sl_call_check_table(call, SL_ANY_STATE, err);
     if (status == SL_OK && schema->families.count > call->table->config.schema->families.count)
@@ -186,7 +186,7 @@ static sl_status set_enabled(sl_server *server, sl_table *table, bool enabled, s
     return status;
 }
 
-sl_status sl_handle_disable(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_disable(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     (void)request;
     sl_status status = set_enabled(server, call->table, false, flush_to_close(call, err), err);
@@ -195,7 +195,7 @@ sl_status sl_handle_disable(sl_server *server, sl_call *call, sl_req *request, s
     return status;
 }
 
-sl_status sl_handle_enable(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_enable(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     (void)request;
     sl_status status = set_enabled(server, call->table, true, SL_OK, err);
@@ -210,7 +210,7 @@ static void record_regions_removed(const sl_table *table)
         sl_record_region_removed(table->regions.items[i]);
 }
 
-sl_status sl_handle_truncate(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_truncate(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     sl_table *table = call->table;
     split_rows splits = {0};
@@ -235,7 +235,7 @@ sl_status sl_handle_truncate(sl_server *server, sl_call *call, sl_req *request, 
     return SL_OK;
 }
 
-sl_status sl_handle_drop(sl_server *server, sl_call *call, sl_req *request, sl_error *err)
+sl_status sl_handle_drop(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     (void)request;
     sl_table *table = call->table;

@@ -291,13 +291,13 @@ static sl_re_node *open_group(sl_re_reader *reader)
 
 static void bound_look_behind(sl_re_reader *reader, sl_re_node *node)
 {
-    extent reach = extent_of(node->body);
-    node->least = (int32_t)reach.least;
-    node->most = (int32_t)reach.most;
+    extent body = extent_of(node->body);
+    node->least = (int32_t)body.least;
+    node->most = (int32_t)body.most;
     for (const sl_re_node *part = node->body; part; part = part->next)
         if (part->kind != SL_RE_RUN || part->is_repeated)
             sl_re_not_in_joni(reader);
-    if (reach.is_unknown)
+    if (body.is_unknown)
         sl_re_fail(reader, SL_PATTERN_SYNTAX, "a look-behind has no obvious maximum length");
     if (node->least < 0 || (node->most < 0 && node->counts_pairs))
         sl_re_fail(reader, SL_UNSUPPORTED, "this look-behind needs a maximum length");

@@ -23,10 +23,10 @@ sl_condition *sl_condition_on_column_bytes(sl_bytes family, sl_bytes qualifier, 
         return condition;
     sl_scan_select(condition->probe, family, &qualifier);
     if ((unsigned)comparison > SL_GREATER)
-        sl_request_refuse(condition->probe, SL_ILLEGAL_ARGUMENT, "there is no comparison %d",
+        sl_builder_refuse(condition->probe, SL_ILLEGAL_ARGUMENT, "there is no comparison %d",
                           (int)comparison);
     condition->comparison = comparison;
-    if (sl_request_keep(condition->probe, &value))
+    if (sl_builder_keep(condition->probe, &value))
         condition->value = value;
     return condition;
 }

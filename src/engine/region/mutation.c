@@ -31,13 +31,13 @@ void sl_mutation_restart(sl_mutation *mutation, sl_bytes row)
     mutation->row_timestamp = mutation->ttl = SL_LATEST;
     mutation->time_range = SL_ALL_TIME;
     mutation->durability = SL_USE_DEFAULT;
-    bool kept = sl_check_row(row, &mutation->request.failure) == SL_OK && sl_request_keep(mutation, &row);
+    bool kept = sl_check_row(row, &mutation->request.failure) == SL_OK && sl_builder_keep(mutation, &row);
     mutation->row = kept ? row : (sl_bytes){0};
 }
 
 sl_mutation *sl_mutation_new_in(const sl_allocator *memory, sl_bytes row)
 {
-    sl_mutation *mutation = sl_request_new(memory, sizeof *mutation);
+    sl_mutation *mutation = sl_builder_new(memory, sizeof *mutation);
     sl_mutation_restart(mutation, row);
     return mutation;
 }
@@ -52,18 +52,18 @@ void sl_mutation_free(sl_mutation *mutation)
     if (!mutation)
         return;
     sl_vector_free(mutation->request.arena.memory, &mutation->cells);
-    sl_request_free(mutation);
+    sl_builder_free(mutation);
 }
 
 static bool accepts(sl_mutation *mutation, sl_mutation_kind kind, int64_t timestamp)
 {
-    if (!sl_request_is_sound(mutation))
+    if (!sl_builder_is_sound(mutation))
         return false;
     if (mutation->kind != SL_MUTATION_EMPTY && mutation->kind != kind)
-        return sl_request_refuse(mutation, SL_ILLEGAL_ARGUMENT,
+        return sl_builder_refuse(mutation, SL_ILLEGAL_ARGUMENT,
                                  "a mutation holds puts, deletes, increments or appends, but not a mixture");
     if (timestamp < 0)
-        return sl_request_refuse(mutation, SL_ILLEGAL_ARGUMENT, "Timestamp cannot be negative. ts=%" PRId64,
+        return sl_builder_refuse(mutation, SL_ILLEGAL_ARGUMENT, "Timestamp cannot be negative. ts=%" PRId64,
                                  timestamp);
     mutation->kind = kind;
     return true;
@@ -75,7 +75,7 @@ void sl_mutation_add(sl_mutation *mutation, sl_mutation_kind kind, sl_cell_type 
     if (!accepts(mutation, kind, timestamp))
         return;
     if (family.size > SL_MAX_FAMILY_SIZE || qualifier.size + value.size > SL_MAX_CELL_SIZE) {
-        sl_request_refuse(mutation, SL_ILLEGAL_ARGUMENT, "a family has at most 127 bytes, and a cell 32 MiB");
+        sl_builder_refuse(mutation, SL_ILLEGAL_ARGUMENT, "a family has at most 127 bytes, and a cell 32 MiB");
         return;
     }
     mutation->family_markers_replace |= type == SL_DELETE_FAMILY;
@@ -83,7 +83,7 @@ void sl_mutation_add(sl_mutation *mutation, sl_mutation_kind kind, sl_cell_type 
         qualifier.size = 0;
     uint8_t *bytes = sl_arena_alloc(&mutation->request.arena, family.size + qualifier.size + value.size);
     if (!bytes || !sl_vector_reserve(mutation->request.arena.memory, &mutation->cells, 1)) {
-        sl_request_out_of_memory(mutation);
+        sl_builder_out_of_memory(mutation);
         return;
     }
     sl_copy(sl_copy(sl_copy(bytes, family.data, family.size), qualifier.data, qualifier.size), value.data,
@@ -112,8 +112,8 @@ void sl_mutation_delete(sl_mutation *mutation, sl_cell_type type, const char *fa
     if (type > SL_PUT && type <= SL_DELETE_FAMILY && sl_cell_type_name((uint8_t)type))
         sl_mutation_add(mutation, SL_MUTATION_DELETE, type, sl_text(family), qualifier, timestamp,
                         (sl_bytes){0});
-    else if (sl_request_is_sound(mutation))
-        sl_request_refuse(mutation, SL_ILLEGAL_ARGUMENT, "%d is not the type of a delete marker", (int)type);
+    else if (sl_builder_is_sound(mutation))
+        sl_builder_refuse(mutation, SL_ILLEGAL_ARGUMENT, "%d is not the type of a delete marker", (int)type);
 }
 
 void sl_mutation_delete_row(sl_mutation *mutation, int64_t timestamp)
@@ -143,6 +143,6 @@ void sl_mutation_set_ttl(sl_mutation *mutation, int64_t milliseconds)
 
 void sl_mutation_set_time_range(sl_mutation *mutation, int64_t min, int64_t max)
 {
-    if (sl_request_is_sound(mutation))
-        sl_request_set_time_range(mutation, &mutation->time_range, min, max);
+    if (sl_builder_is_sound(mutation))
+        sl_builder_set_time_range(mutation, &mutation->time_range, min, max);
 }

@@ -23,7 +23,7 @@ typedef struct sl_receipt {
 } sl_receipt;
 
 struct sl_mutation {
-    sl_request request;
+    sl_builder request;
     sl_mutation_kind kind;
     sl_bytes row;
     sl_cells cells;        /* an increment's values are its 8-byte amounts */

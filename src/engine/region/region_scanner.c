@@ -137,7 +137,7 @@ sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_regi
     sl_status status = SL_OK;
     if (read.scan->has_unsorted_columns) {
         read.scan = self->sorted_scan = sl_scan_copy(memory, read.scan);
-        status = sl_request_status(read.scan, err);
+        status = sl_builder_status(read.scan, err);
     }
     if (status == SL_OK)
         status = open_families(self, &read, err);

@@ -9,7 +9,7 @@ enum {
 
 sl_scan *sl_scan_new_in(const sl_allocator *memory)
 {
-    sl_scan *scan = sl_request_new(memory, sizeof *scan);
+    sl_scan *scan = sl_builder_new(memory, sizeof *scan);
     if (!scan)
         return NULL;
     scan->read =
@@ -35,13 +35,13 @@ void sl_scan_free(sl_scan *scan)
     sl_vector_free(memory, &scan->families);
     sl_buffer_free(&scan->start);
     sl_buffer_free(&scan->stop);
-    sl_request_free(scan);
+    sl_builder_free(scan);
 }
 
 static bool set_bound(sl_scan *scan, sl_buffer *storage, sl_bytes *bound, sl_bytes row)
 {
     if (row.size > SL_MAX_ROW_SIZE)
-        return sl_request_refuse(scan, SL_ILLEGAL_ARGUMENT,
+        return sl_builder_refuse(scan, SL_ILLEGAL_ARGUMENT,
                                  "a start or stop row has at most %d bytes, not %zu", SL_MAX_ROW_SIZE,
                                  row.size);
     bool kept = sl_buffer_set(storage, row, &scan->request.failure) == SL_OK;
@@ -51,13 +51,13 @@ static bool set_bound(sl_scan *scan, sl_buffer *storage, sl_bytes *bound, sl_byt
 
 void sl_scan_set_start(sl_scan *scan, sl_bytes row, bool inclusive)
 {
-    if (sl_request_is_sound(scan) && set_bound(scan, &scan->start, &scan->read.start, row))
+    if (sl_builder_is_sound(scan) && set_bound(scan, &scan->start, &scan->read.start, row))
         scan->read.include_start = inclusive;
 }
 
 void sl_scan_set_stop(sl_scan *scan, sl_bytes row, bool inclusive)
 {
-    if (sl_request_is_sound(scan) && set_bound(scan, &scan->stop, &scan->read.stop, row))
+    if (sl_builder_is_sound(scan) && set_bound(scan, &scan->stop, &scan->read.stop, row))
         scan->read.include_stop = inclusive;
 }
 
@@ -67,7 +67,7 @@ void sl_scan_set_prefix(sl_scan *scan, sl_bytes prefix)
     while (prefix.size > 0 && prefix.data[prefix.size - 1] == 0xFF)
         prefix.size--;
     sl_scan_set_stop(scan, prefix, false);
-    if (sl_request_is_sound(scan) && prefix.size > 0)
+    if (sl_builder_is_sound(scan) && prefix.size > 0)
         scan->stop.data[prefix.size - 1]++;
 }
 
@@ -87,19 +87,19 @@ const sl_scan_family *sl_scan_find_family(const sl_scan *scan, sl_bytes family)
 
 static sl_scan_family *entry_for(sl_scan *scan, sl_bytes family)
 {
-    if (!sl_request_is_sound(scan))
+    if (!sl_builder_is_sound(scan))
         return NULL;
     sl_scan_family *entry = (sl_scan_family *)sl_scan_find_family(scan, family);
     if (entry)
         return entry;
     if (scan->families.count == SL_MAX_FAMILIES) {
-        sl_request_refuse(scan, SL_NO_SUCH_FAMILY,
+        sl_builder_refuse(scan, SL_NO_SUCH_FAMILY,
                           "a read names more than the %d families that a table can have", SL_MAX_FAMILIES);
         return NULL;
     }
-    if (!sl_request_keep(scan, &family) ||
+    if (!sl_builder_keep(scan, &family) ||
         !sl_vector_reserve(scan->request.arena.memory, &scan->families, 1)) {
-        sl_request_out_of_memory(scan);
+        sl_builder_out_of_memory(scan);
         return NULL;
     }
     size_t at = families_before(scan, family);
@@ -118,11 +118,11 @@ static void add_qualifier(sl_scan *scan, sl_scan_family *entry, sl_bytes qualifi
         scan->has_unsorted_columns = true;
         at = count;
     }
-    if (sl_request_keep(scan, &qualifier) &&
+    if (sl_builder_keep(scan, &qualifier) &&
         sl_vector_reserve(scan->request.arena.memory, &entry->qualifiers, 1))
         sl_vector_insert(&entry->qualifiers, at, qualifier);
     else
-        sl_request_out_of_memory(scan);
+        sl_builder_out_of_memory(scan);
 }
 
 /* As in Java the later call wins: a family forgets its columns, and a column narrows its family. */
@@ -150,15 +150,15 @@ void sl_scan_add_column(sl_scan *scan, const char *family, sl_bytes qualifier)
 
 void sl_scan_set_time_range(sl_scan *scan, int64_t min, int64_t max)
 {
-    if (sl_request_is_sound(scan))
-        sl_request_set_time_range(scan, &scan->time_range, min, max);
+    if (sl_builder_is_sound(scan))
+        sl_builder_set_time_range(scan, &scan->time_range, min, max);
 }
 
 void sl_scan_limit_family_time(sl_scan *scan, sl_bytes family, int64_t min, int64_t max)
 {
     sl_scan_family *entry = entry_for(scan, family);
     if (entry)
-        entry->has_time_range = sl_request_set_time_range(scan, &entry->time_range, min, max);
+        entry->has_time_range = sl_builder_set_time_range(scan, &entry->time_range, min, max);
 }
 
 void sl_scan_set_family_time_range(sl_scan *scan, const char *family, int64_t min, int64_t max)
@@ -168,7 +168,7 @@ void sl_scan_set_family_time_range(sl_scan *scan, const char *family, int64_t mi
 
 void sl_scan_describe_filter(sl_scan *scan, const sl_filter_description *filter)
 {
-    if (sl_request_is_sound(scan))
+    if (sl_builder_is_sound(scan))
         sl_filter_copy(&scan->request.arena, filter, &scan->filter, &scan->request.failure);
 }
 
@@ -195,8 +195,8 @@ void sl_scan_set_load_families_on_demand(sl_scan *scan, bool on_demand)
 
 void sl_scan_set_read_type(sl_scan *scan, sl_read_type type)
 {
-    if (sl_request_is_sound(scan) && (unsigned)type > SL_READ_STREAM)
-        sl_request_refuse(scan, SL_ILLEGAL_ARGUMENT, "there is no read type %d", (int)type);
+    if (sl_builder_is_sound(scan) && (unsigned)type > SL_READ_STREAM)
+        sl_builder_refuse(scan, SL_ILLEGAL_ARGUMENT, "there is no read type %d", (int)type);
     else if (scan)
         scan->read.type = type;
 }
@@ -209,7 +209,7 @@ void sl_scan_set_family_offset(sl_scan *scan, int32_t cells_per_row)
 
 void sl_scan_set_id(sl_scan *scan, sl_bytes id)
 {
-    if (sl_request_is_sound(scan) && sl_request_keep(scan, &id))
+    if (sl_builder_is_sound(scan) && sl_builder_keep(scan, &id))
         scan->id = id;
 }
 
@@ -243,7 +243,7 @@ static void copy_family(sl_scan *copy, const sl_scan_family *family)
         if (sorted)
             qsort(sorted, count, sizeof *sorted, sl_bytes_order);
         else
-            sl_request_out_of_memory(copy);
+            sl_builder_out_of_memory(copy);
         for (size_t i = 0; sorted && i < count; i++)
             sl_scan_select(copy, family->name, &sorted[i]);
         sl_free(memory, sorted);
@@ -275,7 +275,7 @@ sl_status sl_scan_plan_filter(const sl_scan *scan, sl_filter_registry *registry,
                               sl_error *err)
 {
     *out = NULL;
-    sl_status status = sl_request_status(scan, err);
+    sl_status status = sl_builder_status(scan, err);
     return status == SL_OK && scan->filter ? sl_filter_plan_new(registry, scan->filter, out, err) : status;
 }
 

@@ -3,7 +3,7 @@
 #define SRC_ENGINE_REGION_SCAN_H
 
 #include "src/engine/filter/plan.h"
-#include "src/engine/schema/request.h"
+#include "src/engine/schema/builder.h"
 #include "src/scanlab.h"
 #include "store/base/vector.h"
 
@@ -16,7 +16,7 @@ typedef struct sl_scan_family {
 } sl_scan_family;
 
 struct sl_scan {
-    sl_request request;
+    sl_builder request;
     sl_read read;
     sl_buffer start, stop; /* behind those of `read` */
     sl_bytes id;

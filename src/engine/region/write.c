@@ -197,7 +197,7 @@ static sl_status find_version(staging *self, const sl_mutation *delete, const sl
     sl_scan_select(get, sl_cell_family(marker), &qualifier);
     sl_scan_set_versions(get, nth);
     sl_row row = {0};
-    sl_status status = sl_request_status(get, err);
+    sl_status status = sl_builder_status(get, err);
     if (status == SL_OK)
         status = sl_region_get(self->region, delete->row, get, NULL, self->write.now, &row, err);
     if (status == SL_OK && row.cells.count >= (size_t)nth)
@@ -303,7 +303,7 @@ static sl_status stage_deltas(staging *self, const sl_mutation *mutation, size_t
         sl_scan_select(get, family, &qualifier);
     }
     sl_row row = {0};
-    sl_status status = sl_request_status(get, err);
+    sl_status status = sl_builder_status(get, err);
     if (status == SL_OK)
         status = sl_region_get(self->region, mutation->row, get, NULL, self->write.now, &row, err);
     for (size_t i = first; i < *next && status == SL_OK; i++)

@@ -2,7 +2,7 @@
 #ifndef SRC_ENGINE_SCHEMA_SCHEMA_H
 #define SRC_ENGINE_SCHEMA_SCHEMA_H
 
-#include "src/engine/schema/request.h"
+#include "src/engine/schema/builder.h"
 #include "src/engine/schema/settings.h"
 #include "src/scanlab.h"
 
@@ -16,7 +16,7 @@ typedef struct sl_schema_family {
 } sl_schema_family;
 
 struct sl_schema {
-    sl_request request;
+    sl_builder request;
     const char *table; /* the short name */
     sl_settings attributes;
     SL_VECTOR(sl_schema_family) families; /* ascending */

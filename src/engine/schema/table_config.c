@@ -166,7 +166,7 @@ sl_status sl_table_config_init(sl_table_config *config, const sl_allocator *memo
                        schema->table);
     config->schema = sl_schema_copy(memory, schema);
     config->families = sl_alloc_zeroed(memory, schema->families.count, sizeof *config->families);
-    if (!sl_request_is_sound(config->schema) || !config->families)
+    if (!sl_builder_is_sound(config->schema) || !config->families)
         return sl_out_of_memory(err);
 
     const sl_settings *attributes = &config->schema->attributes;

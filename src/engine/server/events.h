@@ -47,7 +47,7 @@ typedef struct sl_event {
     sl_status status;
     sl_error *err; /* for a listener's failure */
     struct sl_call *call;
-    const struct sl_req *request;
+    const struct sl_request *request;
     const struct sl_table *table;
     const struct sl_server_config *config;
     const sl_cache_notice *notice;

@@ -37,7 +37,7 @@ sl_status sl_leases_grant(sl_leases *leases, sl_region *region, sl_region_read r
                         .scan = sl_scan_copy(memory, read.scan),
                         .filter = sl_filter_plan_retain((sl_filter_plan *)read.filter),
                         .partial_row = {.memory = memory}};
-    sl_status status = sl_request_status(lease->scan, err);
+    sl_status status = sl_builder_status(lease->scan, err);
     if (status == SL_OK) {
         read.scan = lease->scan;
         read.read = &lease->scan->read;

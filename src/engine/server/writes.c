@@ -8,7 +8,7 @@
 /* What the Java client refuses before it sends. It does not weigh the cells of a batch. */
 static sl_status check_as_client(const sl_mutation *mutation, int64_t max_cell_size, sl_error *err)
 {
-    sl_status status = sl_request_status(mutation, err);
+    sl_status status = sl_builder_status(mutation, err);
     if (status != SL_OK || mutation->as_sent)
         return status;
     if (mutation->cells.count == 0 && mutation->kind != SL_MUTATION_DELETE)
@@ -109,7 +109,7 @@ static sl_status write_row(sl_call *call, sl_write_request *write, sl_error *err
 
 sl_status sl_call_mutate_row(sl_call *call, sl_write_request *write, sl_error *err)
 {
-    sl_status status = write->condition ? sl_request_status(write->condition->probe, err) : SL_OK;
+    sl_status status = write->condition ? sl_builder_status(write->condition->probe, err) : SL_OK;
     if (status == SL_OK)
         status = check_row_write(call, write, err);
     if (status == SL_OK)

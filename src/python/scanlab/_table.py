@@ -177,7 +177,7 @@ class Table:
         self._step("counters", reset=True)
 
     def fault(self, kind: Fault, *, call: int = 1, always: bool = False, ms_per_cell: int = 0) -> None:
-        """Strikes the table's `call`th scan call from now, and with `always` every later one too."""
+        """Disturbs the table's `call`th scan call from now, and with `always` every later one too."""
         self._step("fault", kind=kind, call=call, always=always, ms_per_cell=ms_per_cell)
 
     def clear_faults(self) -> None:

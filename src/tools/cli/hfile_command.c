@@ -57,16 +57,16 @@ static sl_status dump_cell(void *context, const sl_cell *cell, sl_error *err)
 }
 
 /* What only the blocks can tell. */
-typedef struct survey {
+typedef struct block_totals {
     const sl_hfile *hfile;
     uint64_t data_blocks, stored_bytes, payload_bytes, lower_index_blocks;
     sl_buffer first_key_storage;
     sl_cell first_key;
-} survey;
+} block_totals;
 
-static sl_status survey_block(void *context, const sl_block *block, sl_error *err)
+static sl_status block_totals_block(void *context, const sl_block *block, sl_error *err)
 {
-    survey *seen = context;
+    block_totals *seen = context;
     seen->lower_index_blocks += block->cached.kind == SL_KIND_INDEX;
     if (block->type != SL_BLOCK_DATA)
         return SL_OK;
@@ -110,7 +110,7 @@ static void describe_format(sl_buffer *text, const sl_hfile *hfile)
         sl_buffer_printf(text, "none\n");
 }
 
-static void describe_blocks(sl_buffer *text, const survey *seen)
+static void describe_blocks(sl_buffer *text, const block_totals *seen)
 {
     uint32_t levels = seen->hfile->index_levels;
     add_label(text, "data blocks");
@@ -141,7 +141,7 @@ static void describe_key(sl_buffer *text, const char *label, const sl_cell *key)
 }
 
 /* Leaves out what the file does not say. */
-static void describe_ranges(sl_buffer *text, const survey *seen)
+static void describe_ranges(sl_buffer *text, const block_totals *seen)
 {
     const sl_hfile *hfile = seen->hfile;
     if (hfile->cell_count > 0) {
@@ -162,8 +162,8 @@ static void describe_ranges(sl_buffer *text, const survey *seen)
 
 static sl_status print_info(const sl_hfile *hfile, sl_buffer *text, sl_error *err)
 {
-    survey seen = {.hfile = hfile, .first_key_storage.memory = text->memory};
-    sl_status status = sl_hfile_each_block(hfile, survey_block, &seen, err);
+    block_totals seen = {.hfile = hfile, .first_key_storage.memory = text->memory};
+    sl_status status = sl_hfile_each_block(hfile, block_totals_block, &seen, err);
     if (status == SL_OK) {
         describe_format(text, hfile);
         describe_blocks(text, &seen);

@@ -17,7 +17,7 @@ enum {
 
 static void add_families(sl_schema *schema, const sl_import_columns *columns)
 {
-    for (size_t i = 0; i < columns->list.count && sl_request_is_sound(schema); i++) {
+    for (size_t i = 0; i < columns->list.count && sl_builder_is_sound(schema); i++) {
         const sl_import_column *column = &columns->list.items[i];
         if (column->role == SL_COLUMN_CELL && !sl_schema_find_family(schema, column->family))
             sl_schema_add_family_bytes(schema, column->family);
@@ -38,7 +38,7 @@ static sl_status find_table(sl_loader *loader, const sl_import_columns *columns,
         return sl_fail(err, status, "Table '%s' does not exist: --create makes it", job->table);
     loader->schema = sl_schema_new(job->table);
     add_families(loader->schema, columns);
-    return job->dry_run ? sl_request_status(loader->schema, err)
+    return job->dry_run ? sl_builder_status(loader->schema, err)
                         : sl_create_table(loader->server, loader->schema, err);
 }
 
@@ -49,7 +49,7 @@ sl_status sl_loader_prepare(sl_loader *loader, const sl_import_columns *columns,
     sl_status status = is_first ? find_table(loader, columns, err) : SL_OK;
     if (status == SL_OK && is_first && job->any_family) {
         add_families(loader->schema, columns);
-        status = sl_request_status(loader->schema, err);
+        status = sl_builder_status(loader->schema, err);
     }
     for (size_t i = 0; i < columns->list.count && status == SL_OK; i++) {
         const sl_import_column *column = &columns->list.items[i];
@@ -149,7 +149,7 @@ static sl_status make_put(const sl_import_job *job, const sl_import_columns *col
             sl_mutation_add(put, SL_MUTATION_PUT, SL_PUT, column->family, column->qualifier, timestamp,
                             fields[i]);
     }
-    return sl_request_status(put, why);
+    return sl_builder_status(put, why);
 }
 
 static sl_status reject(sl_loader *loader, const sl_import_record *record, const char *reason, sl_error *err)

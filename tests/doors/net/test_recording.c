@@ -237,7 +237,7 @@ static void administration_replays(void **state)
     sl_schema_add_family(other, "f");
     sl_schema_add_split(other, LITERAL("\xFF"));
     sl_setting property = {"owner", "ada"};
-    sl_req requests[] = {
+    sl_request requests[] = {
         {SL_CREATE_NAMESPACE, .space.name = "n"},
         {SL_ALTER_NAMESPACE, .space = {"n", {&property, 1, 1}}},
         {SL_CREATE_TABLE, "n:u", .schema = other},

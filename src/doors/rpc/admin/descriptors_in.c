@@ -27,8 +27,8 @@ static void set_pair(sl_rpc_call *call, sl_schema *schema, const char *family, c
     const char *value = sl_admin_text(call, "", sl_field_bytes(pair->value));
     if (key && value)
         sl_schema_set(schema, family, key, value);
-    else if (sl_request_is_sound(schema))
-        sl_request_out_of_memory(schema);
+    else if (sl_builder_is_sound(schema))
+        sl_builder_out_of_memory(schema);
 }
 
 /* Unlike a step, HBase takes only the exact name. */
@@ -52,7 +52,7 @@ static bool is_setting(sl_bytes key)
 void sl_add_family_descriptor(sl_rpc_call *call, sl_schema *schema, const SlAdmin__Family *family)
 {
     sl_schema_add_family_bytes(schema, sl_field_bytes(family->name));
-    if (!sl_request_is_sound(schema))
+    if (!sl_builder_is_sound(schema))
         return;
     const char *name = sl_schema_find_family(schema, sl_field_bytes(family->name))->name;
     for (size_t i = 0; i < family->n_values; i++) {

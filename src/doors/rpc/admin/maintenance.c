@@ -3,7 +3,7 @@
 
 #define UNKNOWN_REGION "org.apache.hadoop.hbase.UnknownRegionException"
 
-sl_status sl_maintain(sl_rpc_call *call, sl_req_kind kind, const char *table, const sl_bytes *start,
+sl_status sl_maintain(sl_rpc_call *call, sl_request_kind kind, const char *table, const sl_bytes *start,
                       const ProtobufCBinaryData *families, size_t count)
 {
     sl_bytes *names = sl_rpc_alloc(call, count, sizeof *names);
@@ -11,9 +11,9 @@ sl_status sl_maintain(sl_rpc_call *call, sl_req_kind kind, const char *table, co
         return SL_NO_MEMORY;
     for (size_t i = 0; i < count; i++)
         names[i] = sl_field_bytes(families[i]);
-    return sl_admin_execute(call, &(sl_req){kind, table,
-                                            .regions = {start != NULL, start ? *start : (sl_bytes){0},
-                                                        .families = {names, count}}});
+    return sl_admin_execute(call, &(sl_request){kind, table,
+                                                .regions = {start != NULL, start ? *start : (sl_bytes){0},
+                                                            .families = {names, count}}});
 }
 
 sl_status sl_serve_flush_table(sl_rpc_call *call)
@@ -81,8 +81,8 @@ sl_status sl_serve_split_region(sl_rpc_call *call)
     if (row.size > 0 && !lies_within(request->region, row))
         return sl_fail(&call->error, SL_DO_NOT_RETRY,
                        "the region cannot be split at %s, which is not inside it", sl_show(row).text);
-    sl_req split = row.size > 0 ? (sl_req){SL_SPLIT_AT, table, .regions.row = row}
-                                : (sl_req){SL_SPLIT, table, .regions = {true, .row = start}};
+    sl_request split = row.size > 0 ? (sl_request){SL_SPLIT_AT, table, .regions.row = row}
+                                    : (sl_request){SL_SPLIT, table, .regions = {true, .row = start}};
     return sl_start_or_refuse_procedure(call, sl_admin_execute(call, &split));
 }
 
@@ -146,7 +146,7 @@ static sl_status clear_region(sl_rpc_call *call, SlAdmin__Evictions *evictions,
         return note_failure(call, evictions, specifier);
     if (status != SL_OK)
         return status;
-    sl_req request = {SL_CLEAR_BLOCK_CACHE, region.table, .regions = {true, .row = region.start}};
+    sl_request request = {SL_CLEAR_BLOCK_CACHE, region.table, .regions = {true, .row = region.start}};
     status = sl_admin_execute(call, &request);
     evictions->blocks += request.regions.evicted;
     return status;

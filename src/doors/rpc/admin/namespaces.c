@@ -2,10 +2,10 @@
 #include "src/doors/rpc/admin/descriptors.h"
 
 /* `space` has the properties, and is NULL for a namespace that is dropped. */
-static sl_status change(sl_rpc_call *call, sl_req_kind kind, ProtobufCBinaryData name,
+static sl_status change(sl_rpc_call *call, sl_request_kind kind, ProtobufCBinaryData name,
                         const SlAdmin__Space *space)
 {
-    sl_req request = {kind, .space.name = sl_admin_text(call, "", sl_field_bytes(name))};
+    sl_request request = {kind, .space.name = sl_admin_text(call, "", sl_field_bytes(name))};
     sl_status status = request.space.name ? SL_OK : SL_NO_MEMORY;
     if (status == SL_OK && space)
         status = sl_read_properties(call, space, &request.space.properties);

@@ -16,7 +16,7 @@ void sl_master_service_free(sl_endpoint *endpoint, sl_master_service *service)
 }
 
 /* The service is made first, so that no change is made and then reported as a failure. */
-sl_status sl_admin_execute(sl_rpc_call *call, sl_req *request)
+sl_status sl_admin_execute(sl_rpc_call *call, sl_request *request)
 {
     return sl_master_of(call) ? sl_execute(call->endpoint->server, request, &call->error) : SL_NO_MEMORY;
 }

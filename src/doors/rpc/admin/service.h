@@ -20,7 +20,7 @@ typedef struct sl_master_service {
 /* NULL means that memory has run out, which the call's `error` then says. */
 sl_master_service *sl_master_of(sl_rpc_call *call);
 
-sl_status sl_admin_execute(sl_rpc_call *call, sl_req *request);
+sl_status sl_admin_execute(sl_rpc_call *call, sl_request *request);
 
 static inline sl_status sl_admin_reply(sl_rpc_call *call, const void *response)
 {
@@ -37,7 +37,7 @@ sl_status sl_start_procedure(sl_rpc_call *call, sl_status outcome);
 
 /* Flushes or compacts these families, or with none all, of a table or of its one region that starts at
  * `*start`. */
-sl_status sl_maintain(sl_rpc_call *call, sl_req_kind kind, const char *table, const sl_bytes *start,
+sl_status sl_maintain(sl_rpc_call *call, sl_request_kind kind, const char *table, const sl_bytes *start,
                       const ProtobufCBinaryData *families, size_t count);
 
 /* Of one table or with NULL of all, hbase:meta among them. */

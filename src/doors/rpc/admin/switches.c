@@ -11,8 +11,8 @@ static sl_status show(sl_rpc_call *call, sl_switch which)
 /* Answers with how it stood before. */
 static sl_status set(sl_rpc_call *call, sl_switch which)
 {
-    sl_req request = {SL_SET_SWITCH,
-                      .master_switch = {which, .on = ((const SlAdmin__Flag *)call->request)->value}};
+    sl_request request = {SL_SET_SWITCH,
+                          .master_switch = {which, .on = ((const SlAdmin__Flag *)call->request)->value}};
     sl_status status = sl_admin_execute(call, &request);
     return status == SL_OK ? sl_reply_flag(call, request.master_switch.was_on) : status;
 }
@@ -92,7 +92,8 @@ sl_status sl_serve_set_split_or_merge(sl_rpc_call *call)
     for (size_t i = 0; i < request->n_kinds && status == SL_OK; i++)
         status = check_kind(call, request->kinds[i]);
     for (size_t i = 0; i < request->n_kinds && status == SL_OK; i++) {
-        sl_req change = {SL_SET_SWITCH, .master_switch = {(sl_switch)request->kinds[i], .on = request->on}};
+        sl_request change = {SL_SET_SWITCH,
+                             .master_switch = {(sl_switch)request->kinds[i], .on = request->on}};
         status = sl_admin_execute(call, &change);
         before.values[i] = change.master_switch.was_on;
     }

@@ -4,9 +4,9 @@
 #define FILE_TRACKER "hbase.store.file-tracker.impl"
 
 /* Frees the schema. */
-static sl_status submit(sl_rpc_call *call, sl_req_kind kind, const char *table, sl_schema *schema)
+static sl_status submit(sl_rpc_call *call, sl_request_kind kind, const char *table, sl_schema *schema)
 {
-    sl_status status = sl_admin_execute(call, &(sl_req){kind, table, .schema = schema});
+    sl_status status = sl_admin_execute(call, &(sl_request){kind, table, .schema = schema});
     sl_schema_free(schema);
     return sl_start_or_refuse_procedure(call, status);
 }
@@ -57,7 +57,7 @@ static sl_status set_family(sl_rpc_call *call, bool should_exist)
         return call->error.status;
     sl_bytes family = sl_field_bytes(request->family->name);
     if ((sl_schema_find_family(schema, family) != NULL) != should_exist)
-        sl_request_refuse(schema, SL_INVALID_FAMILY_OPERATION, "Family '%s' %s in table %s",
+        sl_builder_refuse(schema, SL_INVALID_FAMILY_OPERATION, "Family '%s' %s in table %s",
                           sl_show(family).text, should_exist ? "does not exist" : "already exists", table);
     if (should_exist)
         remove_family(schema, family);
@@ -88,12 +88,12 @@ sl_status sl_serve_delete_family(sl_rpc_call *call)
     return submit(call, SL_ALTER_TABLE, table, schema);
 }
 
-static sl_status change_state(sl_rpc_call *call, sl_req_kind kind)
+static sl_status change_state(sl_rpc_call *call, sl_request_kind kind)
 {
     const char *table = sl_rpc_table_text(call, ((const SlAdmin__OnTable *)call->request)->table);
     if (!table)
         return call->error.status;
-    return sl_admin_execute(call, &(sl_req){kind, .table = table});
+    return sl_admin_execute(call, &(sl_request){kind, .table = table});
 }
 
 sl_status sl_serve_disable_table(sl_rpc_call *call)
@@ -119,5 +119,5 @@ sl_status sl_serve_truncate_table(sl_rpc_call *call)
         return call->error.status;
     return sl_start_or_refuse_procedure(
         call,
-        sl_admin_execute(call, &(sl_req){SL_TRUNCATE_TABLE, table, .keep_splits = request->keep_splits}));
+        sl_admin_execute(call, &(sl_request){SL_TRUNCATE_TABLE, table, .keep_splits = request->keep_splits}));
 }

@@ -6,8 +6,8 @@
 static sl_status get_from_table(sl_rpc_call *call, const char *table, const SlPb__Get *get,
                                 const sl_scan *scan, sl_got *out)
 {
-    sl_req request = {SL_GET, table,
-                      .get = {sl_field_bytes(get->row), scan, .existence_only = get->existence_only}};
+    sl_request request = {SL_GET, table,
+                          .get = {sl_field_bytes(get->row), scan, .existence_only = get->existence_only}};
     sl_status status = sl_execute(call->endpoint->server, &request, &call->error);
     out->block_bytes = request.get.block_bytes;
     out->cells = sl_packed_cells_of(request.get.result);

@@ -58,8 +58,8 @@ static sl_status write_row(sl_rpc_call *call, sl_row_change *change, const sl_co
     change->applied = count == 0;
     if (count == 0)
         return SL_OK;
-    sl_req request = {SL_MUTATE_ROW, change->region->table,
-                      .write = {mutations, count, .condition = condition}};
+    sl_request request = {SL_MUTATE_ROW, change->region->table,
+                          .write = {mutations, count, .condition = condition}};
     sl_status status = sl_execute(call->endpoint->server, &request, &call->error);
     sl_result *written = request.write.result;
     change->applied = request.write.applied;

@@ -178,7 +178,7 @@ static sl_status read_options(sl_rpc_call *call, const SlPb__Mutation *message, 
     self->returns_results = attributes.returns_results;
     sl_time_range range = sl_rpc_time_range(message->time_range);
     sl_mutation_set_time_range(mutation, range.min, range.max);
-    return sl_request_status(mutation, &call->error);
+    return sl_builder_status(mutation, &call->error);
 }
 
 sl_status sl_rpc_read_mutation(sl_rpc_call *call, const sl_rpc_region *region, const SlPb__Mutation *message,

@@ -35,7 +35,7 @@ static sl_status set_time_and_filter(sl_rpc_call *call, sl_scan *scan, const SlP
 {
     sl_time_range range = sl_rpc_time_range(time_range);
     sl_scan_set_time_range(scan, range.min, range.max);
-    sl_status status = sl_request_status(scan, &call->error);
+    sl_status status = sl_builder_status(scan, &call->error);
     if (status != SL_OK || !filter)
         return status;
     sl_filter_description description;
@@ -43,7 +43,7 @@ static sl_status set_time_and_filter(sl_rpc_call *call, sl_scan *scan, const SlP
     if (status != SL_OK)
         return status;
     sl_scan_describe_filter(scan, &description);
-    return sl_request_status(scan, &call->error);
+    return sl_builder_status(scan, &call->error);
 }
 
 /* A Get and a Scan have these fields under the same names. */

@@ -5,7 +5,7 @@
 static sl_status execute(sl_rpc_call *call, const char *table, const sl_scan_request *request,
                          sl_scan_reply *reply)
 {
-    return sl_execute(call->endpoint->server, &(sl_req){SL_SCAN_CALL, table, .scan = {request, reply}},
+    return sl_execute(call->endpoint->server, &(sl_request){SL_SCAN_CALL, table, .scan = {request, reply}},
                       &call->error);
 }
 

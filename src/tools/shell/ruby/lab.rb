@@ -76,7 +76,7 @@ module Shell
     end
 
     command :scanlab, :fault, <<~'TEXT'
-      Strikes a table's next scan call, or the CALLth from now, and with ALWAYS every later one. The kinds are
+      Disturbs a table's next scan call, or the CALLth from now, and with ALWAYS every later one. The kinds are
       reply_lost, lease_lapsed, region_moved, region_split, server_busy, slow_scan (with MS_PER_CELL), read_error and
       damaged_block. The kind 'none' disarms them all.
 

@@ -36,12 +36,12 @@ public final class Fault {
     return new Fault("slow_scan", 1, false, millisPerCell);
   }
 
-  /** Strikes the nth scan call from the moment it is armed, counting from 1. */
+  /** Disturbs the nth scan call from the moment it is armed, counting from 1. */
   public Fault onCall(long nth) {
     return new Fault(kind, nth, always, millisPerCell);
   }
 
-  /** Strikes every later call too. */
+  /** Disturbs every later call too. */
   public Fault always() {
     return new Fault(kind, call, true, millisPerCell);
   }
