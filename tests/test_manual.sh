@@ -1,7 +1,7 @@
 #!/bin/sh
 # The manual page and the program's help name the same commands, and for each command the same options.
 set -eu
-page=${srcdir:-.}/docs/scanlab.1
+page=${srcdir:-.}/docs/reference/scanlab.1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

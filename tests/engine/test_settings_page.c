@@ -1,4 +1,4 @@
-/* The tables of docs/settings.md say what the known keys say. With --write, makes them do so. */
+/* The tables of docs/reference/settings.md say what the known keys say. With --write, makes them do so. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -130,7 +130,7 @@ static void the_page_lists_every_key_as_it_is_read(void **state)
     (void)state;
     page self = read_page();
     if (strcmp(self.now, self.wanted) != 0)
-        fail_msg("docs/settings.md is stale: run `make settings-page`");
+        fail_msg("docs/reference/settings.md is stale: run `make settings-page`");
     for (size_t i = 0; i < sl_known_key_count; i++) {
         char mark[64];
         snprintf(mark, sizeof mark, "<!-- table: %s -->", table_of(&sl_known_keys[i]));

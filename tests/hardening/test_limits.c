@@ -1,4 +1,4 @@
-/* Input past each limit of docs/limits.md is refused, by a process that cannot have more than 1 GB. */
+/* Input past each limit in docs/reference/limits.md is refused, by a process with at most 1 GB. */
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>

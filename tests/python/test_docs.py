@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-PAGES = [Path(__file__).parents[2] / page for page in ("README.md", "docs/python.md")]
+PAGES = [Path(__file__).parents[2] / page for page in ("README.md", "docs/guides/python.md")]
 
 
 def test_the_examples_pass(pytester):

@@ -63,7 +63,7 @@ typedef struct sl_filter_argument {
 } sl_filter_argument;
 
 typedef enum sl_filter_form {
-    SL_FILTER_NAMED,    /* one of docs/filters.md, or a custom filter */
+    SL_FILTER_NAMED,    /* one of docs/reference/filters.md, or a custom filter */
     SL_FILTER_CLASS,    /* a Java class, whose one argument is the serialized filter */
     SL_FILTER_LANGUAGE, /* `name` is a whole string in the filter language */
 } sl_filter_form;

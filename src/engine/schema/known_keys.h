@@ -1,5 +1,5 @@
 /* Every setting and attribute that HBase reads as it writes, flushes, compacts, splits, reads and caches.
- * Each is obeyed, refused or harmless. `make settings-page` makes the tables of docs/settings.md from them.
+ * Each is obeyed, refused or harmless. `make settings-page` lists them in docs/reference/settings.md.
  */
 #ifndef SRC_ENGINE_SCHEMA_KNOWN_KEYS_H
 #define SRC_ENGINE_SCHEMA_KNOWN_KEYS_H

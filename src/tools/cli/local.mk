@@ -1,5 +1,5 @@
 bin_PROGRAMS += scanlab
-dist_man_MANS = docs/scanlab.1
+dist_man_MANS = docs/reference/scanlab.1
 scanlab_LDADD = libcore.la
 scanlab_SOURCES = \
 	src/tools/cli/commands.h \

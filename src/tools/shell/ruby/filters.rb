@@ -1,4 +1,4 @@
-# HBase's filter and comparator classes. Each only turns its arguments into a tree, as docs/filters.md describes.
+# HBase's filter and comparator classes. Each turns its arguments into a tree: see docs/reference/filters.md.
 module Java
   FILTER_PACKAGE = 'org.apache.hadoop.hbase.filter'.freeze
 

@@ -8,7 +8,7 @@ import org.apache.hbase.thirdparty.com.google.gson.JsonArray;
 import org.apache.hbase.thirdparty.com.google.gson.JsonElement;
 import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
 
-/** The block cache as it stood when it was asked for; see docs/cache.md. A table that is not in it has 0. */
+/** The block cache as it stood when it was asked for; see docs/guides/cache.md. A table that is not in it has 0. */
 public final class CacheSnapshot {
   /** HBase's classes of block: read once, read again, and of an IN_MEMORY family. */
   public enum Priority {

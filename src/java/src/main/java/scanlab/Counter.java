@@ -1,6 +1,6 @@
 package scanlab;
 
-/** What scanlab counts. docs/counters.md defines each. Later releases add values. */
+/** What scanlab counts. docs/reference/counters.md defines each. Later releases add values. */
 public enum Counter {
   // HBase's ScanMetrics
   RPC_CALLS,

@@ -3,7 +3,7 @@ package scanlab;
 import org.apache.hadoop.hbase.TableName;
 
 /**
- * Something that goes wrong with a table's next scan call; docs/scenarios.md says what the client then does.
+ * Something that goes wrong with a table's next scan call; docs/reference/scenarios.md says what the client then does.
  * Faults are immutable: {@code Fault.REGION_MOVED.onCall(2)} is a new one.
  */
 public final class Fault {

@@ -267,7 +267,7 @@ public final class ScanLab implements AutoCloseable {
 
   // ---- Anything else ----
 
-  /** Runs a step of docs/scenarios.md and returns its answer, both in JSON. A step that is refused throws. */
+  /** Runs a step of docs/reference/scenarios.md and returns its answer, both in JSON. A step that is refused throws. */
   public String step(String json) throws IOException {
     return local("it takes no scenario steps").step(Objects.requireNonNull(json, "step"));
   }

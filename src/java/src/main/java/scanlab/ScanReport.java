@@ -7,7 +7,7 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hbase.thirdparty.com.google.gson.JsonElement;
 import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
 
-/** One scan as the server saw it, over all its regions and reopenings; see docs/explain.md. */
+/** One scan as the server saw it, over all its regions and reopenings; see docs/guides/explain.md. */
 public final class ScanReport {
   private final JsonObject scan;
 

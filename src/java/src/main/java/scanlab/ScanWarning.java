@@ -4,7 +4,7 @@ import java.util.List;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
 
-/** Something about a scan that HBase accepts and people regret; docs/warnings.md lists them. */
+/** Something about a scan that HBase accepts and people regret; docs/reference/warnings.md lists them. */
 public final class ScanWarning {
   private final TableName table;
   private final String name;
