@@ -165,6 +165,7 @@ ANALYZER_STEPS = 40000
 
 # One file to a process: given several, clang-tidy 14 reports va_lists that are fine.
 lint: $(BUILT_SOURCES) $(LINT_TARGETS)
+	$(AM_V_at)cd $(srcdir) && python3 tests/layers.py
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.[ch]$$' | xargs -r clang-format --dry-run --Werror
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.py$$' | xargs -r ruff check
 	$(AM_V_at)cd $(srcdir) && ls $(LINT_FILES) | grep '\.c$$' | xargs -r -P $(JOBS) -I FILE \

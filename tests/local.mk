@@ -10,7 +10,7 @@ tests/readme_example.c: README.md
 	$(AM_V_GEN)$(AWK) '/^```/ { inside = $$0 == "```c"; next } inside' $(srcdir)/README.md >$@
 
 TESTS += tests/test_manual.sh
-EXTRA_DIST += tests/test_manual.sh
+EXTRA_DIST += tests/test_manual.sh tests/layers.py
 
 if WITH_JAVA
 # Before any test, because two runs of Maven may not fill one local repository at once.
