@@ -111,6 +111,20 @@ def test_closing_from_a_signal_handler(survives):
     """)
 
 
+def test_ctrl_c_ends_a_long_step_and_the_server_goes_on(survives):
+    survives("""
+        table = loaded()
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        try:
+            table.server.step(dict(op="load", table="t", prefix="r", rows=10**7, columns=["f:q"], value_bytes=1))
+            sys.exit("the load was not interrupted")
+        except KeyboardInterrupt:
+            table.put("after", {"f:q": "v"})
+        assert len(list(table.scan(limit=5))) == 5
+    """)
+
+
 def test_a_scanner_or_a_connection_keeps_its_server_alive(survives):
     survives("""
         scanner, connection = loaded().scan(caching=1), loaded().server.connect()

@@ -7,10 +7,10 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from ctypes import POINTER, byref, c_char_p, c_int, c_void_p
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 from . import errors
@@ -68,7 +68,7 @@ class Handle:
         self._lock = threading.RLock()
         self._pointer = c_void_p()
         self._process = os.getpid()
-        self._long_call: Future[None] | None = None
+        self._long_call = threading.RLock()  # held by the thread that makes one
         self._ports: dict[int, int] = {}
         # The garbage collector must not wait for a lock, so it leaves a scanner's name for the next step.
         self.abandoned_scanners: deque[str] = deque()
@@ -91,9 +91,10 @@ class Handle:
         if self._process != os.getpid():
             return
         with self._lock, suppress(IndexError):
-            self._end_long_call()  # a signal handler may be closing the server under it
             self._pointer.value = None
-            library().sl_server_close(self._unclosed.pop())  # not even a signal handler can pop it twice
+            server = c_void_p(self._unclosed.pop())  # not even a signal handler can pop it twice
+            self._end_long_call(server)
+            library().sl_server_close(server)
 
     def step(self, step: Mapping[str, object]) -> dict[str, Any]:
         text = json.dumps(dict(step))
@@ -133,19 +134,32 @@ class Handle:
         """Python handles no signal while its main thread is in C, so the call goes to another thread."""
         if threading.current_thread() is not threading.main_thread():
             return self._call(function, *arguments)
-        with ThreadPoolExecutor(1) as worker:
-            self._long_call = worker.submit(self._call, function, *arguments)
-            try:
-                self._long_call.result()
-            finally:
-                self._end_long_call()
+        outcome: SimpleQueue[Exception | None] = SimpleQueue()  # unlike a Future, it is safe under signals
+        abandoned = False
 
-    def _end_long_call(self) -> None:
-        if self._long_call and not self._long_call.done():
-            library().sl_interrupt(self._pointer, True)
-            wait([self._long_call])
-            library().sl_interrupt(self._pointer, False)
-        self._long_call = None
+        def work() -> None:
+            try:
+                with self._long_call:
+                    if not abandoned:
+                        self._call(function, *arguments)
+                outcome.put(None)
+            except Exception as failure:
+                outcome.put(failure)
+
+        try:
+            threading.Thread(target=work).start()
+            failure = outcome.get()
+        except BaseException:
+            abandoned = True
+            self._end_long_call(self._pointer)
+            raise
+        if failure:
+            raise failure
+
+    def _end_long_call(self, server: c_void_p) -> None:
+        library().sl_interrupt(server, True)
+        with self._long_call:
+            library().sl_interrupt(server, False)
 
     def require_open(self) -> None:
         """Call it before taking a lock, which a forked child may have inherited locked."""
