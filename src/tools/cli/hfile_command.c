@@ -64,7 +64,7 @@ typedef struct block_totals {
     sl_cell first_key;
 } block_totals;
 
-static sl_status block_totals_block(void *context, const sl_block *block, sl_error *err)
+static sl_status count_block(void *context, const sl_block *block, sl_error *err)
 {
     block_totals *seen = context;
     seen->lower_index_blocks += block->cached.kind == SL_KIND_INDEX;
@@ -79,11 +79,6 @@ static sl_status block_totals_block(void *context, const sl_block *block, sl_err
     return sl_cell_copy_key(&first, &seen->first_key_storage, &seen->first_key, err);
 }
 
-static void add_label(sl_buffer *text, const char *label)
-{
-    sl_buffer_printf(text, "%-15s", label);
-}
-
 static const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
@@ -92,39 +87,31 @@ static const char *plural(uint64_t count)
 static void describe_format(sl_buffer *text, const sl_hfile *hfile)
 {
     const sl_block_format *format = &hfile->format;
-    add_label(text, "version");
-    sl_buffer_printf(text, "%" PRIu32 ".%" PRIu32 "\n", hfile->major_version, hfile->minor_version);
-    add_label(text, "size");
-    sl_buffer_printf(text, "%" PRId64 " bytes\n", hfile->size);
-    add_label(text, "cells");
-    sl_buffer_printf(text, "%" PRId64 "\n", hfile->cell_count);
-    add_label(text, "compression");
-    sl_buffer_printf(text, "%s\n", sl_names_get(&sl_compression_names, format->compression));
-    add_label(text, "encoding");
-    sl_buffer_printf(text, "%s\n", sl_names_get(&sl_encoding_names, format->encoding));
-    add_label(text, "tags");
+    sl_buffer_printf(text, "version        %" PRIu32 ".%" PRIu32 "\n", hfile->major_version,
+                     hfile->minor_version);
+    sl_buffer_printf(text, "size           %" PRId64 " bytes\n", hfile->size);
+    sl_buffer_printf(text, "cells          %" PRId64 "\n", hfile->cell_count);
+    sl_buffer_printf(text, "compression    %s\n", sl_names_get(&sl_compression_names, format->compression));
+    sl_buffer_printf(text, "encoding       %s\n", sl_names_get(&sl_encoding_names, format->encoding));
     if (format->has_tags)
-        sl_buffer_printf(text, "up to %" PRIu32 " bytes a cell%s\n", hfile->max_tags_size,
+        sl_buffer_printf(text, "tags           up to %" PRIu32 " bytes a cell%s\n", hfile->max_tags_size,
                          format->compressed_tags ? ", with a dictionary" : "");
     else
-        sl_buffer_printf(text, "none\n");
+        sl_buffer_printf(text, "tags           none\n");
 }
 
 static void describe_blocks(sl_buffer *text, const block_totals *seen)
 {
     uint32_t levels = seen->hfile->index_levels;
-    add_label(text, "data blocks");
-    sl_buffer_printf(text, "%" PRIu64 " (%" PRIu64 " bytes on disk, %" PRIu64 " of payload)\n",
+    sl_buffer_printf(text, "data blocks    %" PRIu64 " (%" PRIu64 " bytes on disk, %" PRIu64 " of payload)\n",
                      seen->data_blocks, seen->stored_bytes, seen->payload_bytes);
-    add_label(text, "index");
-    sl_buffer_printf(text, "%" PRIu32 " level%s, %" PRIu64 " block%s below the root\n", levels,
+    sl_buffer_printf(text, "index          %" PRIu32 " level%s, %" PRIu64 " block%s below the root\n", levels,
                      plural(levels), seen->lower_index_blocks, plural(seen->lower_index_blocks));
 }
 
 static void describe_bloom(sl_buffer *text, const char *label, const sl_bloom *bloom)
 {
-    add_label(text, label);
-    sl_buffer_printf(text, "%s", sl_names_get(&sl_bloom_type_names, bloom->type));
+    sl_buffer_printf(text, "%-15s%s", label, sl_names_get(&sl_bloom_type_names, bloom->type));
     if (bloom->type == SL_BLOOM_ROW_PREFIX)
         sl_buffer_printf(text, " %" PRIu32, bloom->prefix_size);
     if (bloom->type != SL_BLOOM_NONE)
@@ -135,7 +122,7 @@ static void describe_bloom(sl_buffer *text, const char *label, const sl_bloom *b
 
 static void describe_key(sl_buffer *text, const char *label, const sl_cell *key)
 {
-    add_label(text, label);
+    sl_buffer_printf(text, "%-15s", label);
     add_key(text, key, ' ');
     sl_buffer_printf(text, " %" PRId64 " %s\n", key->timestamp, sl_cell_type_name(key->type));
 }
@@ -148,22 +135,18 @@ static void describe_ranges(sl_buffer *text, const block_totals *seen)
         describe_key(text, "first key", &seen->first_key);
         describe_key(text, "last key", &hfile->last_key);
     }
-    if (hfile->cell_count > 0 && hfile->has_time_span) {
-        add_label(text, "time range");
-        sl_buffer_printf(text, "%" PRId64 " to %" PRId64 "\n", hfile->time_span.oldest,
+    if (hfile->cell_count > 0 && hfile->has_time_span)
+        sl_buffer_printf(text, "time range     %" PRId64 " to %" PRId64 "\n", hfile->time_span.oldest,
                          hfile->time_span.newest);
-    }
-    if (hfile->max_sequence_id >= 0) {
-        add_label(text, "sequence id");
-        sl_buffer_printf(text, "%" PRId64 "%s\n", hfile->max_sequence_id,
+    if (hfile->max_sequence_id >= 0)
+        sl_buffer_printf(text, "sequence id    %" PRId64 "%s\n", hfile->max_sequence_id,
                          hfile->major_compaction ? ", from a major compaction" : "");
-    }
 }
 
 static sl_status print_info(const sl_hfile *hfile, sl_buffer *text, sl_error *err)
 {
     block_totals seen = {.hfile = hfile, .first_key_storage.memory = text->memory};
-    sl_status status = sl_hfile_each_block(hfile, block_totals_block, &seen, err);
+    sl_status status = sl_hfile_each_block(hfile, count_block, &seen, err);
     if (status == SL_OK) {
         describe_format(text, hfile);
         describe_blocks(text, &seen);

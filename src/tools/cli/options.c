@@ -6,6 +6,20 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+/* What getopt_long() returns for options that have no letter. */
+enum {
+    CONF = 1000,
+    DIRECTORY,
+    FIRST_OWN_OPTION,
+};
+
+typedef struct parser {
+    const sl_command *command;
+    sl_arguments arguments;
+    sl_settings final, defined; /* the keys that --conf makes final, and what -D says */
+    bool help;
+} parser;
+
 static void complain(const char *format, va_list arguments)
 {
     fflush(stdout);
@@ -54,49 +68,96 @@ int sl_cli_check_recording(const char *path)
                : sl_cli_fail("%s is not a recording, and would be overwritten", path);
 }
 
-int sl_server_options_take(sl_server_options *options, int option, char **argv, const char *usage)
+static int take_option(parser *self, int code, char **argv)
 {
+    const char *usage = self->command->usage;
+    sl_arguments *arguments = &self->arguments;
     sl_error err;
-    switch (option) {
+    switch (code) {
+    case 'h':
+        self->help = true;
+        return SL_EXIT_OK;
     case 'D':
-        if (sl_settings_assign(&options->from_arguments, &options->arena, optarg, &err) != SL_OK)
+        if (sl_settings_assign(&self->defined, &arguments->arena, optarg, &err) != SL_OK)
             return sl_cli_misuse(usage, "%s", err.message);
         return SL_EXIT_OK;
-    case SL_OPTION_CONF:
-        if (sl_settings_load_xml(&options->from_files, &options->final, &options->arena, optarg, &err) !=
+    case CONF:
+        if (sl_settings_load_xml(&arguments->settings, &self->final, &arguments->arena, optarg, &err) !=
             SL_OK)
             return sl_cli_fail("%s", err.message);
         return SL_EXIT_OK;
-    case SL_OPTION_DIR:
-        options->directory = optarg;
+    case DIRECTORY:
+        arguments->directory = optarg;
         return *optarg ? SL_EXIT_OK : sl_cli_misuse(usage, "the directory's name is empty");
     case ':':
         return sl_cli_misuse(usage, "%s needs a value", argv[optind - 1]);
-    default:
-        if (optopt > 0 && optopt < SL_OPTION_CONF)
+    case '?':
+        if (optopt > 0 && optopt < CONF)
             return sl_cli_misuse(usage, "unknown option -%c", optopt);
         return sl_cli_misuse(usage, "unknown option %s", argv[optind - 1]);
     }
-}
-
-int sl_server_options_open(sl_server_options *options, sl_server **out)
-{
-    *out = NULL;
-    if (!sl_settings_set_all(&options->from_files, &options->arena, &options->from_arguments))
-        return sl_cli_fail("out of memory");
-    sl_env env = sl_system_env();
-    sl_error err;
-    if (sl_server_open_with(&env, options->directory, &options->from_files, out, &err) != SL_OK)
-        return sl_cli_fail("%s", err.message);
+    const sl_option *option = self->command->options;
+    while (code != option->letter && code != FIRST_OWN_OPTION + (option - self->command->options))
+        option++;
+    if (option->value)
+        *option->value = optarg;
+    else
+        *option->flag = true;
+    if (option->opposite)
+        *option->opposite = false;
     return SL_EXIT_OK;
 }
 
-void sl_server_options_free(sl_server_options *options)
+static int take_options(parser *self, int argc, char **argv)
 {
-    sl_vector_free(options->arena.memory, &options->from_files);
-    sl_vector_free(options->arena.memory, &options->from_arguments);
-    sl_vector_free(options->arena.memory, &options->final);
-    sl_arena_free(&options->arena);
+    const sl_command *command = self->command;
+    struct option known[3 + SL_MOST_OPTIONS + 1] = {{"help", no_argument, NULL, 'h'},
+                                                    {"conf", required_argument, NULL, CONF},
+                                                    {"dir", required_argument, NULL, DIRECTORY}};
+    struct option *next = known + (command->has_server_options ? 3 : 1);
+    char letters[sizeof ":hD:" + SL_MOST_OPTIONS] = {0};
+    char *next_letter = stpcpy(letters, command->has_server_options ? ":hD:" : ":h");
+    for (int i = 0; i < SL_MOST_OPTIONS && command->options[i].name; i++) {
+        const sl_option *option = &command->options[i];
+        *next++ = (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                                  FIRST_OWN_OPTION + i};
+        if (option->letter)
+            *next_letter++ = option->letter;
+    }
+    *next = (struct option){0};
+    int exit_status = SL_EXIT_OK;
+    for (int code; exit_status == SL_EXIT_OK && (code = getopt_long(argc, argv, letters, known, NULL)) != -1;)
+        exit_status = take_option(self, code, argv);
+    return exit_status;
+}
+
+int sl_cli_run(const sl_command *command, int argc, char **argv)
+{
+    parser self = {.command = command, .arguments.arena.memory = &sl_system_allocator};
+    sl_arguments *arguments = &self.arguments;
+    int exit_status = take_options(&self, argc, argv);
+    arguments->operands = argv + optind;
+    arguments->count = argc - optind;
+    if (exit_status == SL_EXIT_OK && self.help)
+        fputs(command->usage, stdout);
+    else if (exit_status == SL_EXIT_OK)
+        exit_status = sl_settings_set_all(&arguments->settings, &arguments->arena, &self.defined)
+                          ? command->run(command->context, arguments)
+                          : sl_cli_fail("out of memory");
+    sl_vector_free(&sl_system_allocator, &arguments->settings);
+    sl_vector_free(&sl_system_allocator, &self.final);
+    sl_vector_free(&sl_system_allocator, &self.defined);
+    sl_arena_free(&arguments->arena);
+    return exit_status;
+}
+
+int sl_cli_open_server(const sl_arguments *arguments, sl_server **out)
+{
+    sl_env env = sl_system_env();
+    sl_error err;
+    if (sl_server_open_with(&env, arguments->directory, &arguments->settings, out, &err) != SL_OK)
+        return sl_cli_fail("%s", err.message);
+    return SL_EXIT_OK;
 }
 
 bool sl_cli_is_same_file(FILE *open_file, const char *path)

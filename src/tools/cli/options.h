@@ -1,4 +1,4 @@
-/* What the commands share: exit statuses, messages, and the options that describe a server. */
+/* What the commands share: exit statuses, messages, and the reading of their arguments. */
 #ifndef SRC_TOOLS_CLI_OPTIONS_H
 #define SRC_TOOLS_CLI_OPTIONS_H
 
@@ -28,39 +28,44 @@ int sl_cli_check_recording(const char *path);
 /* Whether writing to `path` would overwrite `open_file`, which may be NULL. */
 bool sl_cli_is_same_file(FILE *open_file, const char *path);
 
-/* For getopt_long(): -Dkey=value, --conf FILE and --dir DIR. */
-enum {
-    SL_OPTION_CONF = 1000,
-    SL_OPTION_DIR,
-    SL_FIRST_OWN_OPTION,
-};
-
-#define SL_SERVER_SHORT_OPTIONS "D:"
-#define SL_SERVER_LONG_OPTIONS                         \
-    {"conf", required_argument, NULL, SL_OPTION_CONF}, \
-    {                                                  \
-        "dir", required_argument, NULL, SL_OPTION_DIR  \
-    }
 #define SL_SERVER_OPTIONS_HELP                                                     \
     "  -Dkey=value   an hbase-site.xml setting, which wins over those in --conf\n" \
     "  --conf FILE   settings from an hbase-site.xml\n"                            \
     "  --dir DIR     keep the tables in this directory, and open what is there\n"
 
-/* Start with SL_NO_SERVER_OPTIONS, and free them at the end. */
-typedef struct sl_server_options {
-    sl_arena arena;
-    sl_settings from_files, final, from_arguments;
-    const char *directory;
-} sl_server_options;
+enum {
+    SL_MOST_OPTIONS = 16,
+};
 
-#define SL_NO_SERVER_OPTIONS ((sl_server_options){.arena = {.memory = &sl_system_allocator}})
+/* An option takes a `value`, or else sets a `flag`. */
+typedef struct sl_option {
+    const char *name;
+    const char **value;
+    bool *flag;
+    bool *opposite; /* a flag that it clears, or NULL */
+    char letter;    /* a flag's short form, or 0 */
+} sl_option;
 
-/* Takes what getopt_long() has returned and the command does not know itself. Returns an exit status. */
-int sl_server_options_take(sl_server_options *options, int option, char **argv, const char *usage);
+typedef struct sl_arguments {
+    char **operands;
+    int count;
+    sl_settings settings;  /* from --conf and -D */
+    const char *directory; /* from --dir, or NULL */
+    sl_arena arena;        /* holds the settings */
+} sl_arguments;
+
+typedef struct sl_command {
+    const char *usage;
+    const sl_option *options; /* at most SL_MOST_OPTIONS, and then a zeroed one */
+    int (*run)(void *context, sl_arguments *arguments);
+    void *context;
+    bool has_server_options; /* those of SL_SERVER_OPTIONS_HELP */
+} sl_command;
+
+/* Reads the options, then answers --help or runs the command. Returns an exit status. */
+int sl_cli_run(const sl_command *command, int argc, char **argv);
 
 /* Returns an exit status. */
-int sl_server_options_open(sl_server_options *options, sl_server **out);
-
-void sl_server_options_free(sl_server_options *options);
+int sl_cli_open_server(const sl_arguments *arguments, sl_server **out);
 
 #endif

@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -80,7 +79,7 @@ static sl_status run_step(void *context, json_t *step, sl_error *err)
     return status;
 }
 
-static int run(replay *self)
+static int run_steps(replay *self)
 {
     sl_error err;
     if (sl_server_restart(self->server, NULL, &err) != SL_OK)
@@ -94,41 +93,24 @@ static int run(replay *self)
     return self->wrong > 0 || self->set_up_failed ? SL_EXIT_FAILURE : SL_EXIT_OK;
 }
 
-static int run_file(const char *path, bool check, sl_server_options *options)
+static int run(void *context, sl_arguments *arguments)
 {
-    replay self = {.check = check};
-    if (sl_scenario_file_open(&self.file, path) != SL_EXIT_OK)
+    replay *self = context;
+    if (arguments->count != 1)
+        return sl_cli_misuse(usage, "replay takes one file");
+    if (sl_scenario_file_open(&self->file, arguments->operands[0]) != SL_EXIT_OK)
         return SL_EXIT_FAILURE;
-    int exit_status = sl_server_options_open(options, &self.server);
+    int exit_status = sl_cli_open_server(arguments, &self->server);
     if (exit_status == SL_EXIT_OK)
-        exit_status = run(&self);
-    sl_server_close(self.server);
-    sl_scenario_file_close(&self.file);
+        exit_status = run_steps(self);
+    sl_server_close(self->server);
+    sl_scenario_file_close(&self->file);
     return exit_status;
 }
 
 int sl_cli_replay(int argc, char **argv)
 {
-    enum {
-        CHECK = SL_FIRST_OWN_OPTION,
-    };
-    static const struct option known[] = {
-        {"check", no_argument, NULL, CHECK}, {"help", no_argument, NULL, 'h'}, SL_SERVER_LONG_OPTIONS, {0}};
-    sl_server_options options = SL_NO_SERVER_OPTIONS;
-    bool check = false, help = false;
-    int exit_status = SL_EXIT_OK;
-    for (int option; exit_status == SL_EXIT_OK &&
-                     (option = getopt_long(argc, argv, ":h" SL_SERVER_SHORT_OPTIONS, known, NULL)) != -1;) {
-        check |= option == CHECK;
-        help |= option == 'h';
-        if (option != CHECK && option != 'h')
-            exit_status = sl_server_options_take(&options, option, argv, usage);
-    }
-    if (exit_status == SL_EXIT_OK && help)
-        fputs(usage, stdout);
-    else if (exit_status == SL_EXIT_OK)
-        exit_status = optind + 1 == argc ? run_file(argv[optind], check, &options)
-                                         : sl_cli_misuse(usage, "replay takes one file");
-    sl_server_options_free(&options);
-    return exit_status;
+    replay self = {0};
+    const sl_option known[] = {{"check", .flag = &self.check}, {0}};
+    return sl_cli_run(&(sl_command){usage, known, run, &self, .has_server_options = true}, argc, argv);
 }

@@ -29,15 +29,13 @@ static bool read_line(sl_scenario_file *file, sl_buffer *line)
 /* A blank line leaves *step alone. */
 static sl_status parse_line(const sl_scenario_file *file, sl_bytes line, json_t **step, sl_error *err)
 {
-    sl_bytes mark = sl_text("\xEF\xBB\xBF"); /* Windows editors put this first */
-    if (sl_bytes_start_with(line, mark))
-        line = (sl_bytes){line.data + mark.size, line.size - mark.size};
     if (file->line_number == 1 && sl_bytes_start_with(line, sl_text("\x1F\x8B")))
         return sl_fail(err, SL_BAD_STEP, "the file is compressed: pipe it through zcat");
     if (file->line_number == 1 &&
         (sl_bytes_start_with(line, sl_text("\xFF\xFE")) || sl_bytes_start_with(line, sl_text("\xFE\xFF"))))
         return sl_fail(err, SL_BAD_STEP, "the file is UTF-16: save it as UTF-8");
-    return sl_bytes_trim(line).size == 0 ? SL_OK : sl_parse_step(line, step, err);
+    line = sl_step_line(line);
+    return line.size == 0 ? SL_OK : sl_parse_step(line, step, err);
 }
 
 int sl_scenario_file_read(sl_scenario_file *file,

@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,45 +29,20 @@ static const char *const door_names[] = {[SL_DOOR_RPC] = "rpc",
 
 enum {
     DOOR_COUNT = SL_COUNT_OF(door_names),
-    CLOSED = -1,
     PATIENCE_SECONDS = 3,
-    FIRST_PORT_OPTION = SL_FIRST_OWN_OPTION,
-    BIND = FIRST_PORT_OPTION + DOOR_COUNT,
-    RECORD,
 };
 
 typedef struct serve_options {
-    sl_server_options server;
+    const char *asked_ports[DOOR_COUNT]; /* NULL for one that stays closed */
     int ports[DOOR_COUNT];
     const char *address, *recording;
-    bool help;
 } serve_options;
-
-static int take_option(serve_options *options, int option, char **argv)
-{
-    if (option >= FIRST_PORT_OPTION && option < BIND) {
-        char *end;
-        long port = strtol(optarg, &end, 10);
-        if (end == optarg || *end || port < 0 || port > UINT16_MAX)
-            return sl_cli_misuse(usage, "a port is a number from 0 to 65535, not \"%s\"", optarg);
-        options->ports[option - FIRST_PORT_OPTION] = (int)port;
-    } else if (option == BIND) {
-        options->address = optarg;
-    } else if (option == RECORD) {
-        options->recording = optarg;
-    } else if (option == 'h') {
-        options->help = true;
-    } else {
-        return sl_server_options_take(&options->server, option, argv, usage);
-    }
-    return SL_EXIT_OK;
-}
 
 static void announce(const serve_options *options)
 {
     bool ipv6 = strchr(options->address, ':');
     for (int door = 0; door < DOOR_COUNT; door++)
-        if (options->ports[door] != CLOSED)
+        if (options->asked_ports[door])
             printf("%c\"%s\":\"%s%s%s:%d\"", door == SL_DOOR_RPC ? '{' : ',', door_names[door],
                    ipv6 ? "[" : "", options->address, ipv6 ? "]" : "", options->ports[door]);
     puts("}");
@@ -80,7 +54,7 @@ static sl_status open_doors(sl_server *server, serve_options *options, FILE **re
 {
     sl_status status = sl_network_hold(server, true, err);
     for (int door = 0; door < DOOR_COUNT && status == SL_OK; door++)
-        if (options->ports[door] != CLOSED)
+        if (options->asked_ports[door])
             status = sl_listen(server, (sl_door)door, options->address, options->ports[door],
                                &options->ports[door], err);
     if (status == SL_OK && options->recording)
@@ -105,8 +79,7 @@ static int serve(sl_server *server, serve_options *options, const sigset_t *stop
     if (exit_status == SL_EXIT_OK) {
         announce(options);
         sigwait(stops, &(int){0});
-        /* Shutting the doors interrupts a long step. One that does not heed that is ended with the process.
-         */
+        /* Closing the ports interrupts a long step. If it goes on regardless, the process is ended. */
         signal(SIGALRM, give_up);
         alarm(PATIENCE_SECONDS);
     }
@@ -119,8 +92,19 @@ static int serve(sl_server *server, serve_options *options, const sigset_t *stop
     return exit_status;
 }
 
-static int open_and_serve(serve_options *options)
+static int run(void *context, sl_arguments *arguments)
 {
+    serve_options *options = context;
+    for (int door = 0; door < DOOR_COUNT; door++) {
+        const char *text = options->asked_ports[door] ? options->asked_ports[door] : "0";
+        char *end;
+        long port = strtol(text, &end, 10);
+        if (end == text || *end || port < 0 || port > UINT16_MAX)
+            return sl_cli_misuse(usage, "a port is a number from 0 to 65535, not \"%s\"", text);
+        options->ports[door] = (int)port;
+    }
+    if (arguments->count > 0)
+        return sl_cli_misuse(usage, "serve takes only options, not %s", arguments->operands[0]);
     if (options->recording && sl_cli_check_recording(options->recording) != SL_EXIT_OK)
         return SL_EXIT_FAILURE;
     sigset_t stops;
@@ -128,8 +112,8 @@ static int open_and_serve(serve_options *options)
     sigaddset(&stops, SIGTERM);
     sigaddset(&stops, SIGINT);
     pthread_sigmask(SIG_BLOCK, &stops, NULL);
-    sl_server *server;
-    int exit_status = sl_server_options_open(&options->server, &server);
+    sl_server *server = NULL;
+    int exit_status = sl_cli_open_server(arguments, &server);
     if (exit_status == SL_EXIT_OK)
         exit_status = serve(server, options, &stops);
     sl_server_close(server);
@@ -138,27 +122,13 @@ static int open_and_serve(serve_options *options)
 
 int sl_cli_serve(int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"port", required_argument, NULL, FIRST_PORT_OPTION + SL_DOOR_RPC},
-        {"zk-port", required_argument, NULL, FIRST_PORT_OPTION + SL_DOOR_ZOOKEEPER},
-        {"thrift-port", required_argument, NULL, FIRST_PORT_OPTION + SL_DOOR_THRIFT},
-        {"control-port", required_argument, NULL, FIRST_PORT_OPTION + SL_DOOR_CONTROL},
-        {"bind", required_argument, NULL, BIND},
-        {"record", required_argument, NULL, RECORD},
-        {"help", no_argument, NULL, 'h'},
-        SL_SERVER_LONG_OPTIONS,
-        {0}};
-    serve_options options = {
-        .server = SL_NO_SERVER_OPTIONS, .ports = {16020, CLOSED, CLOSED, CLOSED}, .address = "127.0.0.1"};
-    int exit_status = SL_EXIT_OK;
-    for (int option; exit_status == SL_EXIT_OK &&
-                     (option = getopt_long(argc, argv, ":h" SL_SERVER_SHORT_OPTIONS, known, NULL)) != -1;)
-        exit_status = take_option(&options, option, argv);
-    if (exit_status == SL_EXIT_OK && options.help)
-        fputs(usage, stdout);
-    else if (exit_status == SL_EXIT_OK)
-        exit_status = optind == argc ? open_and_serve(&options)
-                                     : sl_cli_misuse(usage, "serve takes only options, not %s", argv[optind]);
-    sl_server_options_free(&options.server);
-    return exit_status;
+    serve_options options = {.asked_ports[SL_DOOR_RPC] = "16020", .address = "127.0.0.1"};
+    const sl_option known[] = {{"port", .value = &options.asked_ports[SL_DOOR_RPC]},
+                               {"zk-port", .value = &options.asked_ports[SL_DOOR_ZOOKEEPER]},
+                               {"thrift-port", .value = &options.asked_ports[SL_DOOR_THRIFT]},
+                               {"control-port", .value = &options.asked_ports[SL_DOOR_CONTROL]},
+                               {"bind", .value = &options.address},
+                               {"record", .value = &options.recording},
+                               {0}};
+    return sl_cli_run(&(sl_command){usage, known, run, &options, .has_server_options = true}, argc, argv);
 }

@@ -1,7 +1,5 @@
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "src/tools/cli/commands.h"
@@ -29,16 +27,6 @@ static const char usage[] =
     "  -Dimporttsv.dry.run=true            read and report, but write nothing\n"
     "  -Dimporttsv.bulk.output=DIR         write HFiles there, and nothing to the table\n"
     "\n" SL_SERVER_OPTIONS_HELP;
-
-enum {
-    CREATE = SL_FIRST_OWN_OPTION,
-    SKIP,
-    CSV,
-    FAMILY,
-    ROW_KEY,
-    HEADER,
-    NO_HEADER,
-};
 
 /* The rows before a failure are written too, so that what the table holds does not depend on the batches. */
 static sl_status load_files(sl_loader *loader, const sl_import_inputs *inputs, sl_error *err)
@@ -80,23 +68,25 @@ static int load(const sl_import_job *job, sl_server *server, const sl_import_inp
     return status == SL_OK ? SL_EXIT_OK : sl_cli_fail("%s", err.message);
 }
 
-static int run(sl_import_job *job, sl_server_options *options, const char *path)
+static int run(void *context, sl_arguments *arguments)
 {
+    sl_import_job *job = context;
+    if (arguments->count != 2)
+        return sl_cli_misuse(usage, "import-tsv takes a table and a file");
+    job->table = arguments->operands[0];
     sl_error err;
-    if (!sl_settings_set_all(&options->from_files, &options->arena, &options->from_arguments))
-        return sl_cli_fail("out of memory");
-    if (sl_settings_expand(&options->from_files, &options->arena, &err) != SL_OK)
+    if (sl_settings_expand(&arguments->settings, &arguments->arena, &err) != SL_OK)
         return sl_cli_fail("%s", err.message);
-    if (sl_import_job_configure(job, &options->from_files, &err) != SL_OK)
+    if (sl_import_job_configure(job, &arguments->settings, &err) != SL_OK)
         return sl_cli_misuse(usage, "%s", err.message);
-    if (!options->directory)
+    if (!arguments->directory)
         return sl_cli_misuse(usage, "import-tsv needs --dir, the directory that keeps the table");
     if (job->bulk_output && access(job->bulk_output, F_OK) == 0)
         return sl_cli_fail("the output directory %s already exists", job->bulk_output);
     sl_import_inputs inputs;
     sl_server *server = NULL;
-    int exit_status = sl_import_inputs_find(&inputs, path, &err) == SL_OK
-                          ? sl_server_options_open(options, &server)
+    int exit_status = sl_import_inputs_find(&inputs, arguments->operands[1], &err) == SL_OK
+                          ? sl_cli_open_server(arguments, &server)
                           : sl_cli_fail("%s", err.message);
     if (exit_status == SL_EXIT_OK)
         exit_status = load(job, server, &inputs);
@@ -105,56 +95,19 @@ static int run(sl_import_job *job, sl_server_options *options, const char *path)
     return exit_status;
 }
 
-static int take_own_option(sl_import_job *job, int option)
-{
-    job->create |= option == CREATE;
-    job->csv |= option == CSV;
-    if (option == FAMILY)
-        job->family = optarg;
-    if (option == ROW_KEY)
-        job->row_key = optarg;
-    if (option == HEADER || option == NO_HEADER)
-        job->header = option == HEADER ? SL_HEADER_PRESENT : SL_HEADER_ABSENT;
-    if (option != SKIP)
-        return SL_EXIT_OK;
-    char *end;
-    job->skipped_lines = strtoll(optarg, &end, 10);
-    if (end == optarg || *end || job->skipped_lines < 0)
-        return sl_cli_misuse(usage, "--skip takes a number of lines, not \"%s\"", optarg);
-    return SL_EXIT_OK;
-}
-
 int sl_cli_import_tsv(int argc, char **argv)
 {
-    static const struct option known[] = {{"create", no_argument, NULL, CREATE},
-                                          {"skip", required_argument, NULL, SKIP},
-                                          {"csv", no_argument, NULL, CSV},
-                                          {"family", required_argument, NULL, FAMILY},
-                                          {"row-key", required_argument, NULL, ROW_KEY},
-                                          {"header", no_argument, NULL, HEADER},
-                                          {"no-header", no_argument, NULL, NO_HEADER},
-                                          {"help", no_argument, NULL, 'h'},
-                                          SL_SERVER_LONG_OPTIONS,
-                                          {0}};
-    sl_server_options options = SL_NO_SERVER_OPTIONS;
-    sl_import_job job = {0};
-    bool help = false;
-    int exit_status = SL_EXIT_OK;
-    for (int option; exit_status == SL_EXIT_OK &&
-                     (option = getopt_long(argc, argv, ":h" SL_SERVER_SHORT_OPTIONS, known, NULL)) != -1;) {
-        help |= option == 'h';
-        if (option >= SL_FIRST_OWN_OPTION)
-            exit_status = take_own_option(&job, option);
-        else if (option != 'h')
-            exit_status = sl_server_options_take(&options, option, argv, usage);
-    }
-    job.table = argv[optind];
-    if (exit_status == SL_EXIT_OK && help)
-        fputs(usage, stdout);
-    else if (exit_status == SL_EXIT_OK)
-        exit_status = optind + 2 == argc ? run(&job, &options, argv[optind + 1])
-                                         : sl_cli_misuse(usage, "import-tsv takes a table and a file");
+    sl_import_job job = {.skip = "0"};
+    const sl_option known[] = {{"create", .flag = &job.create},
+                               {"skip", .value = &job.skip},
+                               {"csv", .flag = &job.csv},
+                               {"family", .value = &job.family},
+                               {"row-key", .value = &job.row_key},
+                               {"header", .flag = &job.header, .opposite = &job.no_header},
+                               {"no-header", .flag = &job.no_header, .opposite = &job.header},
+                               {0}};
+    int exit_status =
+        sl_cli_run(&(sl_command){usage, known, run, &job, .has_server_options = true}, argc, argv);
     sl_columns_free(&job.columns);
-    sl_server_options_free(&options);
     return exit_status;
 }

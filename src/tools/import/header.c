@@ -43,7 +43,7 @@ static sl_status weigh_against_columns(const sl_import_job *job, const sl_import
             err, SL_IO,
             "this names the columns in another order than importtsv.columns: reorder those, or use "
             "--no-header, with --skip N to leave it out");
-    if (job->header == SL_HEADER_PRESENT)
+    if (job->header)
         return SL_OK;
     if (found.in_place >= found.cells) {
         sl_report_line(report, record->line, "taken as the header; --no-header imports it");
@@ -59,9 +59,9 @@ static sl_status weigh_against_columns(const sl_import_job *job, const sl_import
 sl_status sl_classify_top_record(const sl_import_job *job, const sl_import_record *record,
                                  sl_import_report *report, sl_top_record *out, sl_error *err)
 {
-    bool needs_header = job->header == SL_HEADER_PRESENT || job->columns.list.count == 0;
+    bool needs_header = job->header || job->columns.list.count == 0;
     *out = SL_TOP_ROW;
-    if (job->header == SL_HEADER_ABSENT)
+    if (job->no_header)
         return SL_OK;
     if (record->has_stray_quote)
         return needs_header ? sl_fail(err, SL_IO, "the header has a stray quote") : SL_OK;

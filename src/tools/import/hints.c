@@ -32,7 +32,7 @@ static bool hint_at_quotes(const sighting *seen)
 
 static bool hint_at_header(const sighting *seen)
 {
-    if (!seen->near_the_top || seen->job->header == SL_HEADER_ABSENT)
+    if (!seen->near_the_top || seen->job->no_header)
         return false;
     size_t named = 0;
     for (size_t i = 0; i < seen->record->fields.count && i < seen->columns->list.count; i++)

@@ -1,6 +1,7 @@
 #include "src/tools/import/job.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "store/base/file.h"
 
@@ -59,7 +60,7 @@ static void read_output(sl_import_job *job, sl_lookup *lookup)
 
 static sl_status read_columns(sl_import_job *job, const char *list, sl_error *err)
 {
-    if (job->header != SL_HEADER_UNSTATED && !job->csv)
+    if ((job->header || job->no_header) && !job->csv)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT,
                        "--header and --no-header go with --csv; --skip 1 leaves out a line");
     if (list && (job->family || job->row_key))
@@ -68,7 +69,7 @@ static sl_status read_columns(sl_import_job *job, const char *list, sl_error *er
             "--family and --row-key are for columns that a header names, not for -Dimporttsv.columns");
     if (list)
         return sl_columns_from_list(&job->columns, list, err);
-    if (!job->csv || job->header == SL_HEADER_ABSENT)
+    if (!job->csv || job->no_header)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT,
                        "No columns specified. Please specify with -Dimporttsv.columns=...");
     return SL_OK;
@@ -76,6 +77,10 @@ static sl_status read_columns(sl_import_job *job, const char *list, sl_error *er
 
 sl_status sl_import_job_configure(sl_import_job *job, const sl_settings *settings, sl_error *err)
 {
+    char *end;
+    job->skipped_lines = strtoll(job->skip, &end, 10);
+    if (end == job->skip || *end || job->skipped_lines < 0)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "--skip takes a number of lines, not \"%s\"", job->skip);
     warn_of_unknown_options(settings);
     sl_lookup lookup = {.layers = {settings}, .err = err};
     sl_lookup_unsupported(&lookup, "importtsv.mapper.class",

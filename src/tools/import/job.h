@@ -5,20 +5,13 @@
 #include "src/engine/schema/settings.h"
 #include "src/tools/import/columns.h"
 
-typedef enum sl_header_rule {
-    SL_HEADER_UNSTATED,
-    SL_HEADER_PRESENT,
-    SL_HEADER_ABSENT,
-} sl_header_rule;
-
 typedef struct sl_import_job {
     /* From the command line. The names may be NULL. */
-    const char *table, *family, *row_key;
-    bool csv, create;
-    sl_header_rule header;
-    int64_t skipped_lines;
+    const char *table, *family, *row_key, *skip;
+    bool csv, create, header, no_header;
 
-    /* From ImportTsv's settings. */
+    /* From `skip` and from ImportTsv's settings. */
+    int64_t skipped_lines;
     sl_import_columns columns; /* empty if each file's header names them */
     uint8_t separator;         /* 0 if each file is to show it */
     int64_t timestamp;

@@ -1,8 +1,6 @@
 /* The labs are shell scripts, which are compiled into the program. */
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "src/tools/cli/commands.h"
 #include "src/tools/cli/options.h"
@@ -31,7 +29,7 @@ enum {
 
 typedef struct lab_options {
     const char *html, *rows;
-    bool source, help;
+    bool source;
 } lab_options;
 
 static int list_labs(void)
@@ -96,12 +94,6 @@ static int run_script(FILE *script, const char *name, const lab_options *options
     return exit_status;
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static int run_lab(const char *name, const lab_options *options)
 {
     const char *text = NULL;
@@ -115,12 +107,12 @@ static int run_lab(const char *name, const lab_options *options)
         fputs(text, stdout);
         return SL_EXIT_OK;
     }
-    if (!text && options->html && is_same_file(name, options->html))
-        return sl_cli_misuse(usage, "%s is the script itself", options->html);
     FILE *script = text ? fmemopen((char *)text, strlen(text), "r") : fopen(name, "r");
     if (!script)
         return sl_cli_fail("cannot open %s: %s", name, strerror(errno));
-    int exit_status = run_script(script, name, options);
+    int exit_status = options->html && sl_cli_is_same_file(script, options->html)
+                          ? sl_cli_misuse(usage, "%s is the script itself", options->html)
+                          : run_script(script, name, options);
     fclose(script);
     return exit_status;
 }
@@ -131,37 +123,26 @@ static bool is_row_count(const char *text)
     return rows >= 1 && rows <= MOST_ROWS;
 }
 
+static int run(void *context, sl_arguments *arguments)
+{
+    const lab_options *options = context;
+    if (options->rows && !is_row_count(options->rows))
+        return sl_cli_misuse(usage, "--rows is a number from 1 to %d in plain digits, not \"%s\"", MOST_ROWS,
+                             options->rows);
+    if (options->html && strcmp(options->html, "-") == 0)
+        return sl_cli_misuse(usage, "--html needs a file, because the lab prints to standard output");
+    return arguments->count == 1 ? run_lab(arguments->operands[0], options)
+                                 : sl_cli_misuse(usage, "lab takes one name");
+}
+
 int sl_cli_lab(int argc, char **argv)
 {
-    enum {
-        HTML = SL_FIRST_OWN_OPTION,
-        ROWS,
-        SOURCE,
-    };
-    static const struct option known[] = {{"html", required_argument, NULL, HTML},
-                                          {"rows", required_argument, NULL, ROWS},
-                                          {"source", no_argument, NULL, SOURCE},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
     lab_options options = {0};
-    for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
-        if (option == '?' || option == ':')
-            return sl_server_options_take(NULL, option, argv, usage);
-        options.html = option == HTML ? optarg : options.html;
-        options.rows = option == ROWS ? optarg : options.rows;
-        options.source |= option == SOURCE;
-        options.help |= option == 'h';
-    }
-    if (options.help) {
-        fputs(usage, stdout);
-        return SL_EXIT_OK;
-    }
-    if (options.rows && !is_row_count(options.rows))
-        return sl_cli_misuse(usage, "--rows is a number from 1 to %d in plain digits, not \"%s\"", MOST_ROWS,
-                             options.rows);
-    if (options.html && strcmp(options.html, "-") == 0)
-        return sl_cli_misuse(usage, "--html needs a file, because the lab prints to standard output");
-    if (argc - optind > 1 || (argc == optind && argc > 1))
-        return sl_cli_misuse(usage, "lab takes one name");
-    return argc == 1 ? list_labs() : run_lab(argv[optind], &options);
+    const sl_option known[] = {{"html", .value = &options.html},
+                               {"rows", .value = &options.rows},
+                               {"source", .flag = &options.source},
+                               {0}};
+    return argc == 1 ? list_labs()
+                     : sl_cli_run(&(sl_command){usage, known, run, &options, .has_server_options = false},
+                                  argc, argv);
 }

@@ -1,5 +1,3 @@
-#include <getopt.h>
-
 #include "src/tools/cli/commands.h"
 #include "src/tools/cli/options.h"
 #include "src/tools/cli/scenario_file.h"
@@ -21,16 +19,6 @@ static const char usage[] =
     "  --conf FILE      settings from an hbase-site.xml\n";
 
 enum {
-    HTML = SL_FIRST_OWN_OPTION,
-    CURVE,
-    ACCESSES,
-    SIZES,
-    GET_US,
-    READ_US,
-    DISKS,
-};
-
-enum {
     MOST_SIZES = 64,
 };
 
@@ -38,31 +26,34 @@ static const int64_t largest_size = INT64_C(1) << 40;
 
 typedef struct command {
     sl_report_options report;
-    sl_server_options server;
+    const char *size_list, *get_us, *read_us, *disks; /* as they were typed, or NULL */
     int64_t sizes[MOST_SIZES];
-    bool help;
     sl_scenario_file file;
     json_t *steps;
 } command;
 
-/* As a setting would be read. */
-static int read_number(const char *option, const char *text,
-                       int64_t (*read)(sl_lookup *, const char *, int64_t), int64_t *out)
+/* Reads the option's text, if there is any, as a setting would be read. False if it has complained. */
+static bool read_number(const char *option, const char *text,
+                        int64_t (*read)(sl_lookup *, const char *, int64_t), int64_t *out)
 {
     sl_error err;
-    sl_lookup lookup = {.layers = {&(sl_settings){&(sl_setting){option, text}, 1, 1}}, .err = &err};
-    *out = read(&lookup, option, -1);
-    return lookup.status == SL_OK ? SL_EXIT_OK : sl_cli_misuse(usage, "%s", err.message);
+    sl_lookup lookup = {.layers = {&(sl_settings){&(sl_setting){option, text}, text != NULL, 1}},
+                        .err = &err};
+    *out = read(&lookup, option, text ? -1 : *out);
+    if (lookup.status != SL_OK)
+        sl_cli_misuse(usage, "%s", err.message);
+    return lookup.status == SL_OK;
 }
 
-static int read_sizes(command *self, char *list)
+static int read_sizes(command *self)
 {
     size_t count = 0;
+    char *list = (char *)self->size_list;
     for (const char *text; (text = strsep(&list, ",")); count++) {
         if (count == MOST_SIZES)
             return sl_cli_misuse(usage, "--sizes takes at most %d sizes", MOST_SIZES);
         int64_t *size = &self->sizes[count];
-        if (read_number("--sizes", text, sl_lookup_size, size) != SL_EXIT_OK)
+        if (!read_number("--sizes", text, sl_lookup_size, size))
             return SL_EXIT_USAGE;
         if (*size <= (count ? size[-1] : 0) || *size > largest_size)
             return sl_cli_misuse(usage, "--sizes must rise, from 1 byte to at most 1 TiB");
@@ -70,37 +61,6 @@ static int read_sizes(command *self, char *list)
     self->report.sizes = self->sizes;
     self->report.size_count = count;
     return SL_EXIT_OK;
-}
-
-static int take_option(command *self, int option, char **argv)
-{
-    sl_report_options *report = &self->report;
-    switch (option) {
-    case 'h':
-        self->help = true;
-        return SL_EXIT_OK;
-    case HTML:
-        report->page = optarg;
-        return SL_EXIT_OK;
-    case CURVE:
-        report->curve_csv = optarg;
-        return SL_EXIT_OK;
-    case ACCESSES:
-        report->accesses_csv = optarg;
-        return SL_EXIT_OK;
-    case SIZES:
-        return read_sizes(self, optarg);
-    case GET_US:
-        return read_number("--get-us", optarg, sl_lookup_long, &report->model.get_us);
-    case READ_US:
-        return read_number("--read-us", optarg, sl_lookup_long, &report->model.read_us);
-    case DISKS:
-        return read_number("--disks", optarg, sl_lookup_long, &report->model.disks);
-    case SL_OPTION_DIR:
-        return sl_cli_misuse(usage, "report runs a scenario many times from nothing, so it takes no --dir");
-    default:
-        return sl_server_options_take(&self->server, option, argv, usage);
-    }
 }
 
 static int check_outputs(const command *self)
@@ -129,12 +89,8 @@ static sl_status keep_step(void *context, json_t *step, sl_error *err)
 static int write_report(command *self)
 {
     sl_report_options *report = &self->report;
-    sl_server_options *server = &self->server;
-    if (!sl_settings_set_all(&server->from_files, &server->arena, &server->from_arguments))
-        return sl_cli_fail("out of memory");
     const char *slash = strrchr(self->file.name, '/');
     report->title = slash ? slash + 1 : self->file.name;
-    report->settings = &server->from_files;
     report->text = report->page || report->curve_csv || report->accesses_csv ? NULL : "-";
     sl_error err;
     sl_status status = sl_report(self->steps, report, &err);
@@ -143,13 +99,24 @@ static int write_report(command *self)
     return status == SL_OK ? SL_EXIT_OK : sl_cli_fail("%s", err.message);
 }
 
-static int run(command *self, const char *path)
+static int run(void *context, sl_arguments *arguments)
 {
-    const char *problem = sl_latency_model_problem(&self->report.model);
+    command *self = context;
+    sl_latency_model *model = &self->report.model;
+    if (read_sizes(self) != SL_EXIT_OK ||
+        !read_number("--get-us", self->get_us, sl_lookup_long, &model->get_us) ||
+        !read_number("--read-us", self->read_us, sl_lookup_long, &model->read_us) ||
+        !read_number("--disks", self->disks, sl_lookup_long, &model->disks))
+        return SL_EXIT_USAGE;
+    if (arguments->directory)
+        return sl_cli_misuse(usage, "report runs a scenario many times from nothing, so it takes no --dir");
+    const char *problem =
+        arguments->count != 1 ? "report takes one scenario" : sl_latency_model_problem(model);
     if (problem)
         return sl_cli_misuse(usage, "%s", problem);
-    if (sl_scenario_file_open(&self->file, path) != SL_EXIT_OK)
+    if (sl_scenario_file_open(&self->file, arguments->operands[0]) != SL_EXIT_OK)
         return SL_EXIT_FAILURE;
+    self->report.settings = &arguments->settings;
     self->steps = json_array();
     int exit_status = check_outputs(self);
     if (exit_status == SL_EXIT_OK)
@@ -163,27 +130,14 @@ static int run(command *self, const char *path)
 
 int sl_cli_report(int argc, char **argv)
 {
-    static const struct option known[] = {{"html", required_argument, NULL, HTML},
-                                          {"curve", required_argument, NULL, CURVE},
-                                          {"accesses", required_argument, NULL, ACCESSES},
-                                          {"sizes", required_argument, NULL, SIZES},
-                                          {"get-us", required_argument, NULL, GET_US},
-                                          {"read-us", required_argument, NULL, READ_US},
-                                          {"disks", required_argument, NULL, DISKS},
-                                          {"help", no_argument, NULL, 'h'},
-                                          SL_SERVER_LONG_OPTIONS,
-                                          {0}};
-    command self = {.report = {.env = sl_system_env(), .model = SL_DEFAULT_LATENCY_MODEL},
-                    .server = SL_NO_SERVER_OPTIONS};
-    int exit_status = SL_EXIT_OK;
-    for (int option; exit_status == SL_EXIT_OK &&
-                     (option = getopt_long(argc, argv, ":h" SL_SERVER_SHORT_OPTIONS, known, NULL)) != -1;)
-        exit_status = take_option(&self, option, argv);
-    if (exit_status == SL_EXIT_OK && self.help)
-        fputs(usage, stdout);
-    else if (exit_status == SL_EXIT_OK)
-        exit_status =
-            optind + 1 == argc ? run(&self, argv[optind]) : sl_cli_misuse(usage, "report takes one scenario");
-    sl_server_options_free(&self.server);
-    return exit_status;
+    command self = {.report = {.env = sl_system_env(), .model = SL_DEFAULT_LATENCY_MODEL}};
+    const sl_option known[] = {{"html", .value = &self.report.page},
+                               {"curve", .value = &self.report.curve_csv},
+                               {"accesses", .value = &self.report.accesses_csv},
+                               {"sizes", .value = &self.size_list},
+                               {"get-us", .value = &self.get_us},
+                               {"read-us", .value = &self.read_us},
+                               {"disks", .value = &self.disks},
+                               {0}};
+    return sl_cli_run(&(sl_command){usage, known, run, &self, .has_server_options = true}, argc, argv);
 }
