@@ -116,8 +116,9 @@ def test_ctrl_c_ends_a_long_step_and_the_server_goes_on(survives):
         table = loaded()
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         signal.setitimer(signal.ITIMER_REAL, 0.1)
+        load = dict(op="load", table="t", prefix="r", rows=10**7, columns=["f:q"], value_bytes=1)
         try:
-            table.server.step(dict(op="load", table="t", prefix="r", rows=10**7, columns=["f:q"], value_bytes=1))
+            table.server.step(load)
             sys.exit("the load was not interrupted")
         except KeyboardInterrupt:
             table.put("after", {"f:q": "v"})
