@@ -27,7 +27,8 @@ check_LTLIBRARIES =
 check_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md LICENSE NOTICE README.md docs quickstart .clang-format .clang-tidy .ruff.toml tests/.clang-tidy
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE NOTICE README.md docs quickstart \
+	.clang-format .clang-tidy .ruff.toml tests/.clang-tidy
 TESTS = $(check_PROGRAMS)
 protos =
 

@@ -1,13 +1,13 @@
-# The C example in README.md is a test, so that it cannot go stale.
-check_PROGRAMS += tests/test_readme
-nodist_tests_test_readme_SOURCES = tests/readme_example.c
-tests_test_readme_CPPFLAGS = -I$(srcdir)/src $(CMOCKA_CFLAGS)
-tests_test_readme_LDADD = libscanlab.la $(CMOCKA_LIBS)
-CLEANFILES += tests/readme_example.c
+# The C program in the manual is a test, so that it cannot go stale.
+check_PROGRAMS += tests/test_manual_example
+nodist_tests_test_manual_example_SOURCES = tests/manual_example.c
+tests_test_manual_example_CPPFLAGS = -I$(srcdir)/src $(CMOCKA_CFLAGS)
+tests_test_manual_example_LDADD = libscanlab.la $(CMOCKA_LIBS)
+CLEANFILES += tests/manual_example.c
 
-tests/readme_example.c: README.md
+tests/manual_example.c: docs/start/first-test.md
 	$(AM_V_at)$(MKDIR_P) tests
-	$(AM_V_GEN)$(AWK) '/^```/ { inside = $$0 == "```c"; next } inside' $(srcdir)/README.md >$@
+	$(AM_V_GEN)$(AWK) '/^```/ { inside = $$0 == "```c"; next } inside' $(srcdir)/docs/start/first-test.md >$@
 
 TESTS += tests/test_manual.sh
 EXTRA_DIST += tests/test_manual.sh tests/layers.py

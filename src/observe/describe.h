@@ -1,4 +1,4 @@
-/* Scans as JSON, under the server's lock. docs/guides/explain.md has the shapes. */
+/* Scans as JSON, under the server's lock. docs/reference/explanations.md has the shapes. */
 #ifndef SRC_OBSERVE_DESCRIBE_H
 #define SRC_OBSERVE_DESCRIBE_H
 
