@@ -8,7 +8,7 @@ bool sl_bucket_cache_init(sl_bucket_cache *cache, sl_cache_directory *directory,
         .min_factor = config->min_factor,
         .extra_free_factor = config->extra_free_factor,
     };
-    if (!sl_buckets_init(&cache->buckets, directory->memory, config))
+    if (!sl_buckets_init(&cache->buckets, &directory->pool.memory, config))
         return false;
     int64_t total = cache->buckets.total_size;
     cache->acceptable_size = sl_float_threshold((float)total * config->acceptable_factor);
@@ -16,11 +16,6 @@ bool sl_bucket_cache_init(sl_bucket_cache *cache, sl_cache_directory *directory,
     for (int i = 0; i < SL_PRIORITY_COUNT; i++)
         sl_priority_group_init(&cache->groups[i], total, shares[i], config->min_factor);
     return true;
-}
-
-void sl_bucket_cache_free(sl_bucket_cache *cache)
-{
-    sl_buckets_free(&cache->buckets);
 }
 
 static void use(sl_cache_entry *entry)

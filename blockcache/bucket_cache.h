@@ -14,12 +14,9 @@ typedef struct sl_bucket_cache {
     size_t oversized_blocks; /* HBase counts a block as it queues it, and not back if no class can hold it */
 } sl_bucket_cache;
 
-/* False when memory has run out. Call sl_bucket_cache_free() either way. */
+/* False when memory has run out. It is freed with the directory. */
 bool sl_bucket_cache_init(sl_bucket_cache *cache, sl_cache_directory *directory,
                           const sl_bucket_config *config);
-
-/* The entries are the directory's to free. */
-void sl_bucket_cache_free(sl_bucket_cache *cache);
 
 /* False when memory has run out. */
 bool sl_bucket_cache_insert(sl_bucket_cache *cache, sl_cached_block *block, bool in_memory);

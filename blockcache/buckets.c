@@ -129,22 +129,6 @@ bool sl_buckets_init(sl_buckets *buckets, const sl_allocator *memory, const sl_b
     return true;
 }
 
-static void free_records(const sl_allocator *memory, const sl_list *records)
-{
-    for (sl_link *link = records->ends.next, *next; link != &records->ends; link = next) {
-        next = link->next;
-        sl_free(memory, SL_MEMBER_OF(link, sl_bucket, in_order));
-    }
-}
-
-void sl_buckets_free(sl_buckets *buckets)
-{
-    free_records(buckets->memory, &buckets->below_unused);
-    free_records(buckets->memory, &buckets->above_unused);
-    sl_free(buckets->memory, buckets->classes);
-    sl_free(buckets->memory, buckets->candidates);
-}
-
 sl_size_class *sl_buckets_class_for(const sl_buckets *buckets, int64_t length)
 {
     for (size_t i = 0; i < buckets->class_count; i++)

@@ -8,8 +8,8 @@
 #include "blockcache/shortlist.h"
 
 enum {
-    SL_BUCKET_METADATA =
-        13, /* stored after each block: a checksum flag, its offset and the next block's size */
+    SL_BUCKET_METADATA = 13, /* after each block: a checksum flag, its offset and the next block's size */
+    SL_BUCKETS_EMPTIED_PER_FULL_CLASS = 2,
 };
 
 typedef struct sl_size_class {
@@ -48,16 +48,11 @@ typedef enum sl_slot_outcome {
     SL_SLOT_NO_MEMORY,
 } sl_slot_outcome;
 
-enum {
-    SL_BUCKETS_EMPTIED_PER_FULL_CLASS = 2,
-};
-
 /* Whether the capacity gives every size class a bucket. The sizes are positive. */
 bool sl_buckets_suffice(const sl_bucket_config *config);
 
-/* False when memory has run out. Call sl_buckets_free() either way. */
+/* `memory` is a pool, which frees all that this allocates. False when memory has run out. */
 bool sl_buckets_init(sl_buckets *buckets, const sl_allocator *memory, const sl_bucket_config *config);
-void sl_buckets_free(sl_buckets *buckets);
 
 /* The smallest class that holds `length` bytes, or NULL. */
 sl_size_class *sl_buckets_class_for(const sl_buckets *buckets, int64_t length);

@@ -6,9 +6,6 @@
 
 enum {
     REAL_SIZE_ALLOWANCE = 16 * 1024 * 1024,
-};
-
-enum {
     BLOCK_HEAD_BYTES = 256,
 };
 
@@ -45,8 +42,6 @@ void sl_cache_free(sl_cache *cache)
     if (!cache)
         return;
     sl_cache_directory_free(&cache->directory);
-    if (cache->has_buckets)
-        sl_bucket_cache_free(&cache->bucket_cache);
     sl_free(cache->directory.memory, cache);
 }
 
@@ -216,19 +211,21 @@ size_t sl_cache_remove_file(sl_cache *cache, uint64_t file)
 void sl_cache_survey(const sl_cache *cache, sl_cache_holding *(*holding_of)(void *context, uint64_t owner),
                      void *context)
 {
-    const sl_link *last_file = &cache->directory.all_files.ends;
-    for (sl_link *file = last_file->next; file != last_file; file = file->next) {
-        const sl_link *last = &SL_MEMBER_OF(file, sl_cached_file, in_directory)->entries.ends;
-        sl_cache_holding *holding = NULL; /* a file has one owner */
-        for (sl_link *link = last->next; link != last; link = link->next) {
-            const sl_cache_entry *entry = SL_MEMBER_OF(link, sl_cache_entry, in_file);
-            if (!holding)
-                holding = holding_of(context, entry->block->owner);
-            sl_cache_share *share = entry->bucket
-                                        ? &holding->buckets[entry->group - cache->bucket_cache.groups]
-                                        : &holding->lru[entry->group - cache->lru.groups];
-            share->blocks++;
-            share->bytes += entry->weight;
+    const sl_key_table *files = &cache->directory.files;
+    for (size_t i = 0; i < files->chain_count; i++) {
+        for (const sl_key_node *file = files->chains[i]; file; file = file->next) {
+            const sl_link *last = &((const sl_cached_file *)file)->entries.ends;
+            sl_cache_holding *holding = NULL; /* a file has one owner */
+            for (sl_link *link = last->next; link != last; link = link->next) {
+                const sl_cache_entry *entry = SL_MEMBER_OF(link, sl_cache_entry, in_file);
+                if (!holding)
+                    holding = holding_of(context, entry->block->owner);
+                sl_cache_share *share = entry->bucket
+                                            ? &holding->buckets[entry->group - cache->bucket_cache.groups]
+                                            : &holding->lru[entry->group - cache->lru.groups];
+                share->blocks++;
+                share->bytes += entry->weight;
+            }
         }
     }
 }

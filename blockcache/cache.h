@@ -114,9 +114,6 @@ typedef struct sl_cache_holding {
     sl_cache_share lru[SL_PRIORITY_COUNT], buckets[SL_PRIORITY_COUNT];
 } sl_cache_holding;
 
-/* HBase's defaults, with a 64 MiB LRU cache and no bucket cache. */
-sl_cache_config sl_cache_default_config(void);
-
 /* The smallest of HBase's default size classes that holds a block of this `serialized_size`, or 0. */
 int32_t sl_default_bucket_size(size_t serialized_size);
 

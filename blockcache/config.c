@@ -1,36 +1,12 @@
-/* The caches' default settings, and the settings that HBase refuses. */
+/* The caches' settings that HBase refuses. */
 #include "blockcache/buckets.h"
 #include "blockcache/cache.h"
 
 enum {
-    MIB = 1024 * 1024,
     BUCKET_SIZE_UNIT = 256,
 };
 
 static const int64_t largest_capacity = (int64_t)1 << 50;
-
-sl_cache_config sl_cache_default_config(void)
-{
-    sl_lru_config lru = {
-        .capacity = (int64_t)64 * MIB,
-        .max_block_size = (int64_t)16 * MIB,
-        .min_factor = 0.95F,
-        .acceptable_factor = 0.99F,
-        .hard_limit_factor = 1.2F,
-        .single_share = 0.25F,
-        .multi_share = 0.5F,
-        .memory_share = 0.25F,
-    };
-    sl_bucket_config bucket = {
-        .min_factor = 0.85F,
-        .acceptable_factor = 0.95F,
-        .extra_free_factor = 0.1F,
-        .single_share = 0.25F,
-        .multi_share = 0.5F,
-        .memory_share = 0.25F,
-    };
-    return (sl_cache_config){.block_size = 65536, .lru = lru, .bucket = bucket};
-}
 
 /* HBase wants the sum to be exact in floats, so it refuses some shares that total 1 in decimals. */
 static bool shares_are_whole(float single, float multi, float memory)

@@ -3,27 +3,18 @@
 void sl_cache_directory_init(sl_cache_directory *directory, const sl_allocator *memory)
 {
     *directory = (sl_cache_directory){.memory = memory};
-    sl_list_init(&directory->all_files);
-}
-
-static void free_file(sl_cache_directory *directory, sl_cached_file *file)
-{
-    for (sl_link *link = file->entries.ends.next, *next; link != &file->entries.ends; link = next) {
-        next = link->next;
-        sl_cache_directory_destroy(directory, SL_MEMBER_OF(link, sl_cache_entry, in_file));
-    }
-    sl_free(directory->memory, file);
+    sl_pool_init(&directory->pool, memory);
 }
 
 void sl_cache_directory_free(sl_cache_directory *directory)
 {
-    const sl_link *end = &directory->all_files.ends;
-    for (sl_link *link = end->next, *next; link != end; link = next) {
-        next = link->next;
-        free_file(directory, SL_MEMBER_OF(link, sl_cached_file, in_directory));
+    for (size_t i = 0; i < directory->entries.chain_count; i++) {
+        for (sl_key_node *node = directory->entries.chains[i], *next; node; node = next) {
+            next = node->next;
+            sl_cache_directory_destroy(directory, (sl_cache_entry *)node);
+        }
     }
-    sl_key_table_free(&directory->entries, directory->memory);
-    sl_key_table_free(&directory->files, directory->memory);
+    sl_pool_free(&directory->pool);
 }
 
 sl_cache_entry *sl_cache_directory_find(const sl_cache_directory *directory, sl_block_key key)
@@ -41,21 +32,20 @@ static sl_cached_file *find_or_add_file(sl_cache_directory *directory, uint64_t 
     sl_cached_file *file = sl_cache_directory_file(directory, id);
     if (file)
         return file;
-    if (!sl_key_table_reserve(&directory->files, directory->memory))
+    if (!sl_key_table_reserve(&directory->files, &directory->pool.memory))
         return NULL;
-    file = sl_alloc(directory->memory, sizeof *file);
+    file = sl_alloc(&directory->pool.memory, sizeof *file);
     if (!file)
         return NULL;
     *file = (sl_cached_file){.node.key.file = id};
     sl_list_init(&file->entries);
     sl_key_table_add(&directory->files, &file->node);
-    sl_list_append(&directory->all_files, &file->in_directory);
     return file;
 }
 
 sl_cache_entry *sl_cache_directory_add(sl_cache_directory *directory, sl_cached_block *block)
 {
-    if (!sl_key_table_reserve(&directory->entries, directory->memory))
+    if (!sl_key_table_reserve(&directory->entries, &directory->pool.memory))
         return NULL;
     sl_cache_entry *entry = sl_alloc(directory->memory, sizeof *entry);
     sl_cached_file *file = entry ? find_or_add_file(directory, block->key.file) : NULL;
@@ -100,6 +90,5 @@ void sl_cache_directory_tidy(sl_cache_directory *directory, sl_cached_file *file
     if (file->fully_prefetched || !sl_list_is_empty(&file->entries))
         return;
     sl_key_table_remove(&directory->files, &file->node);
-    sl_unlink(&file->in_directory);
-    sl_free(directory->memory, file);
+    sl_free(&directory->pool.memory, file);
 }

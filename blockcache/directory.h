@@ -4,11 +4,10 @@
 
 #include "blockcache/cache.h"
 #include "blockcache/key_table.h"
-#include "blockcache/list.h"
+#include "blockcache/pool.h"
 
 typedef struct sl_cached_file {
     sl_key_node node; /* first; its offset is 0 */
-    sl_link in_directory;
     sl_list entries;
     bool fully_prefetched; /* keeps the record alive when it has no entries */
 } sl_cached_file;
@@ -29,9 +28,9 @@ typedef struct sl_cache_entry {
 } sl_cache_entry;
 
 typedef struct sl_cache_directory {
-    const sl_allocator *memory;
+    const sl_allocator *memory; /* of the entries */
+    sl_pool pool;               /* of all else */
     sl_key_table entries, files;
-    sl_list all_files;
     uint64_t evicted;
     size_t real_size;                 /* of all entries' blocks */
     const sl_cached_block *inserting; /* during an insert */

@@ -8,5 +8,6 @@ libcore_la_SOURCES += \
 	blockcache/key_table.c blockcache/key_table.h \
 	blockcache/list.c blockcache/list.h \
 	blockcache/lru.c blockcache/lru.h \
+	blockcache/pool.c blockcache/pool.h \
 	blockcache/priorities.c blockcache/priorities.h \
 	blockcache/shortlist.c blockcache/shortlist.h

@@ -41,32 +41,22 @@ void sl_directory_remove(const sl_directory *directory, sl_path path)
     }
 }
 
-static sl_status format_path(sl_path *out, size_t at, sl_error *err, const char *format, va_list arguments)
+static sl_status join(sl_path *out, const char *folder, const char *name, sl_error *err)
 {
-    if ((size_t)vsnprintf(out->text + at, sizeof out->text - at, format, arguments) >= sizeof out->text - at)
+    if ((size_t)snprintf(out->text, sizeof out->text, "%s/%s", folder, name) >= sizeof out->text)
         return sl_fail_system(err, ENAMETOOLONG, "cannot use", out->text);
     return SL_OK;
-}
-
-SL_PRINTF(3, 4) static sl_status make_path(sl_path *out, sl_error *err, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    sl_status status = format_path(out, 0, err, format, arguments);
-    va_end(arguments);
-    return status;
 }
 
 sl_status sl_directory_path(const sl_directory *directory, sl_path *out, sl_error *err, const char *format,
                             ...)
 {
-    sl_status status = make_path(out, err, "%s/", directory->path);
+    sl_path within;
     va_list arguments;
     va_start(arguments, format);
-    if (status == SL_OK)
-        status = format_path(out, strlen(out->text), err, format, arguments);
+    vsnprintf(within.text, sizeof within.text, format, arguments); /* if this is cut short, join() fails */
     va_end(arguments);
-    return status;
+    return join(out, directory->path, within.text, err);
 }
 
 /* The directories that end at each slash after the first `known` characters. */
@@ -151,7 +141,7 @@ static void remove_abandoned(const sl_env *env, const char *parent)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         sl_path path;
-        if (entry->d_name[0] == '.' || make_path(&path, NULL, "%s/%s", parent, entry->d_name) != SL_OK)
+        if (entry->d_name[0] == '.' || join(&path, parent, entry->d_name, NULL) != SL_OK)
             continue;
         int lock = lock_directory(env, path.text, LOCK_NB);
         if (lock >= 0) {
@@ -166,8 +156,9 @@ static void remove_abandoned(const sl_env *env, const char *parent)
 static sl_status make_private_parent(sl_path *parent, sl_error *err)
 {
     const char *root = getenv("TMPDIR");
-    sl_status status =
-        make_path(parent, err, "%s/scanlab-servers-%ld", root && *root ? root : "/tmp", (long)geteuid());
+    char name[48];
+    snprintf(name, sizeof name, "scanlab-servers-%ld", (long)geteuid());
+    sl_status status = join(parent, root && *root ? root : "/tmp", name, err);
     struct stat about;
     if (status != SL_OK)
         return status;
@@ -184,7 +175,7 @@ static sl_status open_temporary(sl_directory *directory, sl_error *err)
     sl_path parent, path;
     sl_status status = make_private_parent(&parent, err);
     if (status == SL_OK)
-        status = make_path(&path, err, "%s/XXXXXX", parent.text);
+        status = join(&path, parent.text, "XXXXXX", err);
     if (status != SL_OK)
         return status;
     /* While this is held, no other server can mistake the new, still unlocked directory for an abandoned one.
@@ -225,7 +216,7 @@ static sl_status check_is_ours(const sl_directory *directory, const char *given,
 static sl_status create(const sl_env *env, const char *path, sl_error *err)
 {
     sl_path inside;
-    sl_status status = make_path(&inside, err, "%s/..", path);
+    sl_status status = join(&inside, path, "..", err);
     if (status == SL_OK)
         status = make_parents(env, inside, 0, err);
     return status == SL_OK ? sync_listing(env, inside.text, err) : status;

@@ -68,11 +68,6 @@ static uint8_t *add_change(sl_buffer *changes, action what, sl_record_key key, s
     return change + CHANGE_HEADER_SIZE;
 }
 
-static sl_record_key read_key(const uint8_t *key)
-{
-    return (sl_record_key){key[0], sl_load_u64(key + 1), sl_load_u64(key + 9)};
-}
-
 static uint8_t *gather(sl_manifest *manifest, action what, sl_record_key key, size_t size)
 {
     manifest->replaces_records |= what != PUT || key.kind != SL_RECORD_LOG;
@@ -126,7 +121,8 @@ static sl_status read_changes(sl_manifest *manifest, sl_error *err)
         uint8_t header[CHANGE_HEADER_SIZE];
         if ((status = sl_file_read(&log->file, at, header, sizeof header, err)) != SL_OK)
             break;
-        entry change = {read_key(header + 1), header[0], at + CHANGE_HEADER_SIZE, sl_load_u64(header + 18)};
+        sl_record_key key = {header[1], sl_load_u64(header + 2), sl_load_u64(header + 10)};
+        entry change = {key, header[0], at + CHANGE_HEADER_SIZE, sl_load_u64(header + 18)};
         if (change.size > (uint64_t)(log->size - at))
             status = SL_CORRUPT_HFILE;
         else if (!sl_vector_push(manifest->memory, &manifest->live, change))
@@ -246,11 +242,6 @@ static sl_status copy_record(void *context, sl_record_key key, sl_bytes value, s
     return room && self->changes.size < CHUNK ? SL_OK : append(&self->log, &self->changes, err);
 }
 
-static sl_status copy_v1_record(void *context, sl_bytes key, sl_bytes value, sl_error *err)
-{
-    return copy_record(context, read_key(key.data), value, err);
-}
-
 /* Copies the live records into a new file, which gets the manifest's name only when it is whole. */
 static sl_status rewrite(sl_manifest *manifest, bool from_v1, sl_error *err)
 {
@@ -262,7 +253,7 @@ static sl_status rewrite(sl_manifest *manifest, bool from_v1, sl_error *err)
         return status;
     status = sl_file_open_as(&new.log.file, env, path.text, O_RDWR | O_CREAT | O_TRUNC, err);
     if (status == SL_OK)
-        status = from_v1 ? sl_manifest_v1_each(&manifest->log.file, copy_v1_record, &new, err)
+        status = from_v1 ? sl_manifest_v1_each(&manifest->log.file, copy_record, &new, err)
                          : visit_from(manifest, (sl_record_key){0}, (sl_record_key){UINT8_MAX, 0, 0},
                                       copy_record, &new, err);
     if (status == SL_OK)

@@ -4,8 +4,9 @@
  * The file is a header, and then every change in the order in which it was made. Integers are big-endian.
  *
  *   header  "scanlab\n" | u64 format version | u64 committed size of the file | u64 CRC-64/XZ of the changes
- *   change  u8 action (put 0, delete 1, delete the group 2) | u8 kind | u64 group | u64 item | u64 size |
- * value
+ *   change  u8 action | u8 kind | u64 group | u64 item | u64 size | value
+ *
+ * The action is 0 to put a record, 1 to delete it, and 2 to delete its group.
  *
  * A commit appends its changes and then writes the header, so whatever lies past the committed size is
  * ignored. When the file has doubled, its live records are copied into a new one. */

@@ -30,7 +30,7 @@ typedef struct meta {
 typedef struct walk {
     const sl_file *file;
     size_t page_size;
-    sl_status (*visit)(void *context, sl_bytes key, sl_bytes value, sl_error *err);
+    sl_record_visitor visit;
     void *context;
     sl_buffer value;
     uint8_t last_key[KEY_SIZE];
@@ -69,9 +69,8 @@ static sl_status visit_record(walk *self, size_t page, size_t offset, size_t siz
     else
         self->checksum -= crc64_ecma_refl(crc64_ecma_refl(0, key, KEY_SIZE), value, size);
     bool is_format_record = key[0] == 'S' || key[0] == 'V';
-    return is_format_record
-               ? SL_OK
-               : self->visit(self->context, (sl_bytes){key, KEY_SIZE}, (sl_bytes){value, size}, err);
+    sl_record_key parts = {key[0], sl_load_u64(key + 1), sl_load_u64(key + 9)};
+    return is_format_record ? SL_OK : self->visit(self->context, parts, (sl_bytes){value, size}, err);
 }
 
 static sl_status visit_page(walk *self, size_t page, int levels, sl_error *err)
@@ -113,9 +112,7 @@ static sl_status read_newest_meta(walk *self, meta *newest, sl_error *err)
     return sound && newest->main.depth < DEEPEST_TREE ? SL_OK : SL_CORRUPT_HFILE;
 }
 
-sl_status sl_manifest_v1_each(const sl_file *file,
-                              sl_status (*visit)(void *context, sl_bytes key, sl_bytes value, sl_error *err),
-                              void *context, sl_error *err)
+sl_status sl_manifest_v1_each(const sl_file *file, sl_record_visitor visit, void *context, sl_error *err)
 {
     walk self = {.file = file, .visit = visit, .context = context, .value.memory = &file->env->memory};
     meta newest;

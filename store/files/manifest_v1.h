@@ -2,11 +2,9 @@
 #ifndef STORE_FILES_MANIFEST_V1_H
 #define STORE_FILES_MANIFEST_V1_H
 
-#include "store/base/file.h"
+#include "store/files/manifest.h"
 
-/* Visits every record, with its key as it is stored. Damage may show only after the last visit. */
-sl_status sl_manifest_v1_each(const sl_file *file,
-                              sl_status (*visit)(void *context, sl_bytes key, sl_bytes value, sl_error *err),
-                              void *context, sl_error *err);
+/* Visits every record. Damage may show only after the last visit. */
+sl_status sl_manifest_v1_each(const sl_file *file, sl_record_visitor visit, void *context, sl_error *err);
 
 #endif

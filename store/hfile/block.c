@@ -8,27 +8,22 @@
 #include "store/hfile/index.h"
 #include "store/hfile/wire.h"
 
-typedef struct owning_block {
-    sl_block block;
-    const void *storage; /* the allocation that `data` lies in; NULL while it lies in the caller's bytes */
-} owning_block;
-
-static void forget_contents(owning_block *owner)
+static void forget_contents(sl_block *block)
 {
-    owner->storage = owner->block.cell_offsets = NULL;
-    owner->block.data = (sl_bytes){0};
-    owner->block.key_samples = NULL;
-    owner->block.cell_flags = NULL;
+    block->storage = block->cell_offsets = NULL;
+    block->data = (sl_bytes){0};
+    block->key_samples = NULL;
+    block->cell_flags = NULL;
 }
 
 static void empty(sl_cached_block *cached)
 {
-    owning_block *owner = (owning_block *)cached;
-    sl_free(owner->block.memory, owner->block.cell_offsets);
-    sl_free(owner->block.memory, owner->block.key_samples);
-    sl_free(owner->block.memory, owner->block.cell_flags);
-    sl_free(owner->block.memory, owner->storage);
-    forget_contents(owner);
+    sl_block *block = (sl_block *)cached;
+    sl_free(block->memory, block->cell_offsets);
+    sl_free(block->memory, block->key_samples);
+    sl_free(block->memory, block->cell_flags);
+    sl_free(block->memory, block->storage);
+    forget_contents(block);
 }
 
 static void destroy(sl_cached_block *cached)
@@ -39,12 +34,12 @@ static void destroy(sl_cached_block *cached)
 
 void sl_block_refill(sl_block *block, sl_block *same)
 {
-    ((owning_block *)block)->storage = ((owning_block *)same)->storage;
+    block->storage = same->storage;
     block->data = same->data;
     block->cell_offsets = same->cell_offsets;
     block->cell_count = same->cell_count;
     block->cached.real_size = same->cached.real_size;
-    forget_contents((owning_block *)same);
+    forget_contents(same);
 }
 
 void sl_block_release(sl_block *block)
@@ -53,11 +48,11 @@ void sl_block_release(sl_block *block)
         destroy(&block->cached);
 }
 
-static void replace_data(owning_block *owner, sl_bytes allocation)
+static void replace_data(sl_block *block, sl_bytes allocation)
 {
-    sl_free(owner->block.memory, owner->storage);
-    owner->storage = allocation.data;
-    owner->block.data = allocation;
+    sl_free(block->memory, block->storage);
+    block->storage = allocation.data;
+    block->data = allocation;
 }
 
 static sl_block_kind kind_of(sl_block_type type)
@@ -78,9 +73,8 @@ static sl_block_kind kind_of(sl_block_type type)
     }
 }
 
-static sl_status decompress(owning_block *owner, sl_compression compression, sl_error *err)
+static sl_status decompress(sl_block *block, sl_compression compression, sl_error *err)
 {
-    sl_block *block = &owner->block;
     if (block->payload_size > SL_MAX_BLOCK_SIZE)
         return sl_damaged(err, "the block claims %" PRIu32 " bytes; the limit is %d", block->payload_size,
                           SL_MAX_BLOCK_SIZE);
@@ -92,7 +86,7 @@ static sl_status decompress(owning_block *owner, sl_compression compression, sl_
     sl_status status =
         sl_decompress(block->memory, compression, block->data, block->payload_size, &payload, err);
     if (status == SL_OK)
-        replace_data(owner, (sl_bytes){payload, block->payload_size});
+        replace_data(block, (sl_bytes){payload, block->payload_size});
     return status;
 }
 
@@ -105,21 +99,21 @@ static sl_status strip_row_index(sl_bytes *data, sl_error *err)
     return sl_input_done(&in) ? SL_OK : sl_damaged(err, "the block does not decode as ROW_INDEX_V1");
 }
 
-static sl_status decode(owning_block *owner, const sl_block_format *format, bool encoded, sl_error *err)
+static sl_status decode(sl_block *block, const sl_block_format *format, bool encoded, sl_error *err)
 {
-    sl_input in = sl_input_of(owner->block.data);
+    sl_input in = sl_input_of(block->data);
     if (encoded != (format->encoding != SL_ENCODING_NONE) ||
         (encoded && sl_take_u16(&in) != format->encoding))
         return sl_damaged(err, "the block's encoding is not the file's");
-    owner->block.data = sl_take(&in, in.left);
+    block->data = sl_take(&in, in.left);
     if (format->encoding == SL_ENCODING_ROW_INDEX_V1)
-        return strip_row_index(&owner->block.data, err);
+        return strip_row_index(&block->data, err);
     if (!encoded)
         return SL_OK;
     sl_bytes plain;
-    sl_status status = sl_delta_decode(owner->block.memory, format, owner->block.data, &plain, err);
+    sl_status status = sl_delta_decode(block->memory, format, block->data, &plain, err);
     if (status == SL_OK)
-        replace_data(owner, plain);
+        replace_data(block, plain);
     return status;
 }
 
@@ -199,9 +193,8 @@ static sl_status check_payload(sl_block *block, const sl_block_format *format, s
     }
 }
 
-static sl_status fill(owning_block *owner, const sl_block_format *format, sl_bytes stored, sl_error *err)
+static sl_status fill(sl_block *block, const sl_block_format *format, sl_bytes stored, sl_error *err)
 {
-    sl_block *block = &owner->block;
     sl_frame frame;
     sl_status status = sl_frame_open(stored, &frame, &block->data, err);
     if (status != SL_OK)
@@ -214,56 +207,42 @@ static sl_status fill(owning_block *owner, const sl_block_format *format, sl_byt
     block->cached.kind = kind_of(frame.type);
     block->cached.serialized_size = SL_BLOCK_HEADER_SIZE + (size_t)frame.payload_size;
 
-    status = decompress(owner, format->compression, err);
+    status = decompress(block, format->compression, err);
     if (status == SL_OK && block->type == SL_BLOCK_DATA)
-        status = decode(owner, format, frame.encoded, err);
-    if (status != SL_OK)
-        return status;
-    if (!owner->storage) {
-        replace_data(owner, (sl_bytes){sl_duplicate(block->memory, block->data.data, block->data.size),
-                                       block->data.size});
-        if (!owner->storage)
-            return sl_out_of_memory(err);
-    }
-    status = check_payload(block, format, err);
-    /* Scans rely on the order. The writer or a bulk load has checked it, and a checksum vouches for it since.
-     */
+        status = decode(block, format, frame.encoded, err);
+    if (status == SL_OK)
+        status = check_payload(block, format, err);
+    /* Scans rely on the order. A writer or a bulk load has checked it, and a checksum has kept it since. */
     if (status == SL_OK && frame.checksum == SL_CHECKSUM_NULL && !format->meta_order)
         status = sl_block_check_order(block, NULL, err);
     block->cached.real_size = block->data.size + block->cell_count * sizeof *block->cell_offsets;
     return status;
 }
 
-static sl_status make_block(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
-                            const void *storage, int64_t offset, sl_block **out, sl_error *err)
+sl_status sl_block_adopt(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
+                         const char *path, int64_t offset, sl_block **out, sl_error *err)
 {
     *out = NULL;
-    owning_block *owner = sl_alloc(memory, sizeof *owner);
-    if (!owner) {
-        sl_free(memory, storage);
+    sl_block *block = stored.data ? sl_alloc(memory, sizeof *block) : NULL;
+    if (!block) {
+        sl_free(memory, stored.data);
         return sl_out_of_memory(err);
     }
-    *owner = (owning_block){
-        .block = {.cached = {.key.offset = offset, .empty = empty, .references = 1, .destroy = destroy},
-                  .memory = memory,
-                  .disk_size = (uint32_t)stored.size},
-        .storage = storage};
-    sl_status status = fill(owner, format, stored, err);
+    *block = (sl_block){.cached = {.key.offset = offset, .empty = empty, .references = 1, .destroy = destroy},
+                        .memory = memory,
+                        .disk_size = (uint32_t)stored.size,
+                        .storage = stored.data};
+    sl_status status = fill(block, format, stored, err);
     if (status == SL_OK)
-        *out = &owner->block;
+        *out = block;
     else
-        destroy(&owner->block.cached);
-    return status;
+        destroy(&block->cached);
+    return sl_locate(status, path, offset, err);
 }
 
 sl_status sl_block_parse(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
                          const char *path, int64_t offset, sl_block **out, sl_error *err)
 {
-    return sl_locate(make_block(memory, format, stored, NULL, offset, out, err), path, offset, err);
-}
-
-sl_status sl_block_adopt(const sl_allocator *memory, const sl_block_format *format, sl_bytes stored,
-                         const char *path, int64_t offset, sl_block **out, sl_error *err)
-{
-    return sl_locate(make_block(memory, format, stored, stored.data, offset, out, err), path, offset, err);
+    stored.data = sl_duplicate(memory, stored.data, stored.size);
+    return sl_block_adopt(memory, format, stored, path, offset, out, err);
 }

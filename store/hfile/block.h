@@ -38,6 +38,7 @@ typedef struct sl_block {
     /* Shortcut: each is NULL until store/shortcuts has allocated it, and is freed with the contents. */
     struct sl_key_samples *key_samples;
     struct sl_cell_flags *cell_flags;
+    const void *storage; /* the allocation that `data` lies in */
 } sl_block;
 
 /* From a block's bytes as they lie on disk, at `offset` of the file that `path` names in messages. */

@@ -6,14 +6,12 @@ enum {
     WRITE_SIZE = 256 * 1024,
 };
 
-void sl_block_writer_init(sl_block_writer *writer, const sl_allocator *memory, sl_file *file,
+void sl_block_writer_init(sl_block_writer *writer, const sl_allocator *memory,
                           const sl_hfile_options *options)
 {
-    *writer = (sl_block_writer){.file = file,
-                                .options = options,
-                                .compressor = {.memory = memory, .compression = options->format.compression},
-                                .unwritten.memory = memory,
-                                .payload.memory = memory};
+    *writer = (sl_block_writer){.options = options, .compressor.compression = options->format.compression};
+    writer->compressor.memory = writer->unwritten.memory = writer->payload.memory =
+        sl_pool_init(&writer->pool, memory);
     for (size_t i = 0; i < SL_COUNT_OF(writer->last_offset); i++)
         writer->last_offset[i] = -1;
 }
@@ -24,13 +22,15 @@ sl_status sl_block_too_large(size_t size, sl_error *err)
                    SL_MAX_BLOCK_SIZE);
 }
 
-static sl_status append_frame(sl_block_writer *writer, sl_block_type type, sl_bytes payload, sl_error *err)
+static void append_frame(sl_block_writer *writer, sl_block_type type, sl_bytes payload)
 {
     const sl_hfile_options *options = writer->options;
     sl_buffer *out = &writer->unwritten;
     size_t start = out->size;
-    if (!sl_buffer_extend(out, SL_BLOCK_HEADER_SIZE) || !sl_compress(&writer->compressor, payload, out))
-        return sl_out_of_memory(err);
+    if (!sl_buffer_extend(out, SL_BLOCK_HEADER_SIZE) || !sl_compress(&writer->compressor, payload, out)) {
+        writer->status = sl_out_of_memory(writer->err);
+        return;
+    }
     writer->last_size = out->size - start;
     sl_frame frame = {.type = type,
                       .encoded = type == SL_BLOCK_DATA && options->format.encoding != SL_ENCODING_NONE,
@@ -39,32 +39,28 @@ static sl_status append_frame(sl_block_writer *writer, sl_block_type type, sl_by
                       .checksum = options->checksum,
                       .bytes_per_checksum = (uint32_t)options->bytes_per_checksum};
     sl_frame_seal(out, start, &frame);
-    return sl_buffer_status(out, err);
 }
 
-sl_status sl_block_writer_add(sl_block_writer *writer, sl_block_type type, sl_bytes payload,
-                              sl_index_entry *place, sl_error *err)
+sl_index_entry sl_block_writer_add(sl_block_writer *writer, sl_block_type type, sl_bytes payload)
 {
-    if (payload.size > SL_MAX_BLOCK_SIZE)
-        return sl_block_too_large(payload.size, err);
-    size_t start = writer->unwritten.size;
-    sl_status status = append_frame(writer, type, payload, err);
-    if (status != SL_OK)
-        return status;
-    sl_bytes stored = {writer->unwritten.data + start, writer->unwritten.size - start};
+    const sl_hfile_options *options = writer->options;
     int64_t offset = writer->offset;
-    if (place) {
-        place->offset = offset;
-        place->disk_size = (uint32_t)stored.size;
-    }
+    size_t start = writer->unwritten.size;
+    if (sl_block_writer_status(writer) == SL_OK && payload.size > SL_MAX_BLOCK_SIZE)
+        writer->status = sl_block_too_large(payload.size, writer->err);
+    if (writer->status == SL_OK)
+        append_frame(writer, type, payload);
+    if (sl_block_writer_status(writer) != SL_OK)
+        return (sl_index_entry){0};
+    sl_bytes stored = {writer->unwritten.data + start, writer->unwritten.size - start};
     writer->last_offset[type] = offset;
     writer->offset += (int64_t)stored.size;
     writer->uncompressed_bytes += SL_BLOCK_HEADER_SIZE + payload.size;
-    if (writer->options->on_block)
-        status = writer->options->on_block(writer->options->on_block_context, type, offset, stored, err);
-    if (status == SL_OK && writer->unwritten.size >= WRITE_SIZE)
-        status = sl_block_writer_flush(writer, err);
-    return status;
+    if (options->on_block)
+        writer->status = options->on_block(options->on_block_context, type, offset, stored, writer->err);
+    if (writer->unwritten.size >= WRITE_SIZE)
+        sl_block_writer_flush(writer);
+    return (sl_index_entry){.offset = offset, .disk_size = (uint32_t)stored.size};
 }
 
 sl_buffer *sl_block_writer_start(sl_block_writer *writer)
@@ -73,26 +69,15 @@ sl_buffer *sl_block_writer_start(sl_block_writer *writer)
     return &writer->payload;
 }
 
-sl_status sl_block_writer_end(sl_block_writer *writer, sl_block_type type, sl_index_entry *place,
-                              sl_error *err)
+void sl_block_writer_flush(sl_block_writer *writer)
 {
-    if (writer->payload.failed)
-        return sl_out_of_memory(err);
-    return sl_block_writer_add(writer, type, sl_buffer_bytes(&writer->payload), place, err);
-}
-
-sl_status sl_block_writer_flush(sl_block_writer *writer, sl_error *err)
-{
-    if (writer->unwritten.failed)
-        return sl_out_of_memory(err);
-    sl_status status = sl_file_append(writer->file, sl_buffer_bytes(&writer->unwritten), err);
+    if (sl_block_writer_status(writer) == SL_OK)
+        writer->status = sl_file_append(&writer->file, sl_buffer_bytes(&writer->unwritten), writer->err);
     sl_buffer_clear(&writer->unwritten);
-    return status;
 }
 
 void sl_block_writer_free(sl_block_writer *writer)
 {
     sl_compressor_free(&writer->compressor);
-    sl_buffer_free(&writer->unwritten);
-    sl_buffer_free(&writer->payload);
+    sl_pool_free(&writer->pool);
 }

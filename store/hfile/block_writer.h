@@ -1,12 +1,19 @@
-/* Turns payloads into blocks at the end of a file, and gathers small ones into larger writes. */
+/* Turns payloads into blocks at the end of a file, and gathers small ones into larger writes.
+ *
+ * All the parts of an HFile's writer share one of these. They take their memory from its pool, and free none
+ * of it. After a failure it writes nothing more, so that they need to check only once. */
 #ifndef STORE_HFILE_BLOCK_WRITER_H
 #define STORE_HFILE_BLOCK_WRITER_H
 
+#include "blockcache/pool.h"
 #include "store/hfile/codec.h"
 #include "store/hfile/writer.h"
 
 typedef struct sl_block_writer {
-    sl_file *file;
+    sl_pool pool;
+    sl_status status;
+    sl_error *err; /* of the call in progress */
+    sl_file file;
     const sl_hfile_options *options;
     sl_compressor compressor;
     sl_buffer unwritten;
@@ -17,21 +24,26 @@ typedef struct sl_block_writer {
     uint64_t uncompressed_bytes; /* as the trailer counts them */
 } sl_block_writer;
 
-/* `file` and `options` outlive the writer. */
-void sl_block_writer_init(sl_block_writer *writer, const sl_allocator *memory, sl_file *file,
+/* `options` outlive the writer. The caller opens its file. */
+void sl_block_writer_init(sl_block_writer *writer, const sl_allocator *memory,
                           const sl_hfile_options *options);
-
-/* Says in `place`, unless that is NULL, where the block went and how large it is there. */
-sl_status sl_block_writer_add(sl_block_writer *writer, sl_block_type type, sl_bytes payload,
-                              sl_index_entry *place, sl_error *err);
-
-/* The same in two steps, for a payload that is put together in the buffer that the first lends. */
-sl_buffer *sl_block_writer_start(sl_block_writer *writer);
-sl_status sl_block_writer_end(sl_block_writer *writer, sl_block_type type, sl_index_entry *place,
-                              sl_error *err);
-
-sl_status sl_block_writer_flush(sl_block_writer *writer, sl_error *err);
 void sl_block_writer_free(sl_block_writer *writer);
+
+/* SL_OK, or the first failure. */
+static inline sl_status sl_block_writer_status(sl_block_writer *writer)
+{
+    if (writer->status == SL_OK && writer->pool.failed)
+        writer->status = sl_out_of_memory(writer->err);
+    return writer->status;
+}
+
+/* Lends an empty buffer in which to put a payload together. */
+sl_buffer *sl_block_writer_start(sl_block_writer *writer);
+
+/* Returns where the block went and how large it is there, with no key. */
+sl_index_entry sl_block_writer_add(sl_block_writer *writer, sl_block_type type, sl_bytes payload);
+
+void sl_block_writer_flush(sl_block_writer *writer);
 
 sl_status sl_block_too_large(size_t size, sl_error *err);
 

@@ -25,39 +25,23 @@ static bool size_chunks(sl_bloom_writer *writer, const sl_hfile_options *options
     return true;
 }
 
-sl_status sl_bloom_writer_init(sl_bloom_writer *writer, const sl_allocator *memory, sl_block_writer *blocks,
-                               sl_bloom_type type, sl_error *err)
+void sl_bloom_writer_init(sl_bloom_writer *writer, sl_block_writer *blocks, sl_bloom_type type)
 {
-    *writer = (sl_bloom_writer){.blocks = blocks,
-                                .type = type,
-                                .bits.memory = memory,
-                                .waiting = sl_entry_list_make(memory),
-                                .first_key.memory = memory,
-                                .written = sl_entry_list_make(memory),
-                                .last_key.memory = memory};
-    if (type != SL_BLOOM_NONE && !size_chunks(writer, blocks->options))
-        return sl_fail(err, SL_ILLEGAL_ARGUMENT,
-                       "no bloom filter has an error rate of %g in chunks of %zu bytes",
-                       (double)blocks->options->bloom_error_rate, writer->chunk_size);
-    return SL_OK;
+    *writer = (sl_bloom_writer){.blocks = blocks, .type = type};
+    writer->chunks.keys.memory = writer->bits.memory = writer->last_key.memory = &blocks->pool.memory;
+    if (type != SL_BLOOM_NONE && blocks->status == SL_OK && !size_chunks(writer, blocks->options))
+        blocks->status = sl_fail(blocks->err, SL_ILLEGAL_ARGUMENT,
+                                 "no bloom filter has an error rate of %g in chunks of %zu bytes",
+                                 (double)blocks->options->bloom_error_rate, writer->chunk_size);
 }
 
-void sl_bloom_writer_free(sl_bloom_writer *writer)
-{
-    sl_buffer_free(&writer->bits);
-    sl_entry_list_free(&writer->waiting);
-    sl_buffer_free(&writer->first_key);
-    sl_entry_list_free(&writer->written);
-    sl_buffer_free(&writer->last_key);
-}
-
-static sl_status open_chunk(sl_bloom_writer *writer, sl_bytes first_key, sl_error *err)
+/* False when memory has run out. */
+static bool open_chunk(sl_bloom_writer *writer, sl_bytes first_key)
 {
     uint8_t *bits = sl_buffer_extend(&writer->bits, writer->chunk_size);
-    if (!bits)
-        return sl_out_of_memory(err);
-    memset(bits, 0, writer->chunk_size);
-    return sl_buffer_set(&writer->first_key, first_key, err);
+    if (bits)
+        memset(bits, 0, writer->chunk_size);
+    return bits && sl_entry_list_add(&writer->chunks, (sl_index_entry){.key = first_key});
 }
 
 /* Eight bytes at a time: every flush folds a chunk, however few its cells. */
@@ -76,7 +60,7 @@ static void fold_in_half(uint8_t *bits, size_t half)
 
 /* HBase folds a chunk for as long as its size is even and it is under half full, whatever the most folds that
  * the settings allow. */
-static sl_status close_chunk(sl_bloom_writer *writer, sl_error *err)
+static void close_chunk(sl_bloom_writer *writer)
 {
     size_t size = writer->chunk_size, start = writer->bits.size - size;
     uint32_t room = writer->keys_per_chunk;
@@ -88,48 +72,46 @@ static sl_status close_chunk(sl_bloom_writer *writer, sl_error *err)
     writer->open_keys = 0;
     writer->key_room += room;
     writer->byte_count += size;
-    sl_index_entry chunk = {sl_buffer_bytes(&writer->first_key), (int64_t)start, (uint32_t)size};
-    return sl_entry_list_add(&writer->waiting, chunk, err);
+    sl_index_entry *chunk = &writer->chunks.entries.items[writer->chunks.entries.count - 1];
+    *chunk = (sl_index_entry){chunk->key, (int64_t)start, (uint32_t)size};
 }
 
-sl_status sl_bloom_writer_add(sl_bloom_writer *writer, sl_bytes key, sl_error *err)
+void sl_bloom_writer_add(sl_bloom_writer *writer, sl_bytes key)
 {
     if (writer->key_count > 0 && sl_bytes_equal(key, sl_buffer_bytes(&writer->last_key)))
-        return SL_OK;
-    sl_status status = sl_buffer_set(&writer->last_key, key, err);
-    if (status == SL_OK && writer->open_keys == 0)
-        status = open_chunk(writer, key, err);
-    if (status != SL_OK)
-        return status;
+        return;
+    sl_buffer_set(&writer->last_key, key, NULL);
+    if (writer->open_keys == 0 && !open_chunk(writer, key))
+        return;
     sl_bloom_set_bits(writer->bits.data + writer->bits.size - writer->chunk_size, writer->chunk_size,
                       writer->hash_count, key);
     writer->key_count++;
-    return ++writer->open_keys >= writer->keys_per_chunk ? close_chunk(writer, err) : SL_OK;
+    if (++writer->open_keys >= writer->keys_per_chunk)
+        close_chunk(writer);
 }
 
-sl_status sl_bloom_writer_write_chunks(sl_bloom_writer *writer, bool last, sl_error *err)
+void sl_bloom_writer_write_chunks(sl_bloom_writer *writer, bool last)
 {
-    sl_status status = last && writer->open_keys > 0 ? close_chunk(writer, err) : SL_OK;
-    if (writer->waiting.count == 0)
-        return status;
-    for (size_t i = 0; i < writer->waiting.count && status == SL_OK; i++) {
-        sl_index_entry chunk = sl_entry_list_get(&writer->waiting, i);
-        sl_bytes bits = {writer->bits.data + chunk.offset, chunk.disk_size};
-        status = sl_block_writer_add(writer->blocks, SL_BLOCK_BLOOM_CHUNK, bits, &chunk, err);
-        if (status == SL_OK)
-            status = sl_entry_list_add(&writer->written, chunk, err);
+    if (last && writer->open_keys > 0)
+        close_chunk(writer);
+    size_t closed = writer->chunks.entries.count - (writer->open_keys > 0);
+    if (writer->written == closed)
+        return;
+    for (; writer->written < closed; writer->written++) {
+        sl_index_entry *chunk = &writer->chunks.entries.items[writer->written];
+        sl_bytes bits = {writer->bits.data + chunk->offset, chunk->disk_size};
+        sl_index_entry place = sl_block_writer_add(writer->blocks, SL_BLOCK_BLOOM_CHUNK, bits);
+        *chunk = (sl_index_entry){chunk->key, place.offset, place.disk_size};
     }
-    sl_entry_list_clear(&writer->waiting);
     size_t open_size = writer->open_keys > 0 ? writer->chunk_size : 0;
     memmove(writer->bits.data, writer->bits.data + writer->bits.size - open_size, open_size);
     writer->bits.size = open_size;
-    return status;
 }
 
-sl_status sl_bloom_writer_write_meta(sl_bloom_writer *writer, sl_block_type type, sl_error *err)
+void sl_bloom_writer_write_meta(sl_bloom_writer *writer, sl_block_type type)
 {
     if (writer->key_count == 0)
-        return SL_OK;
+        return;
     const char *comparator =
         writer->type == SL_BLOOM_ROWCOL ? "org.apache.hadoop.hbase.CellComparatorImpl" : NULL;
     sl_buffer *payload = sl_block_writer_start(writer->blocks);
@@ -139,8 +121,8 @@ sl_status sl_bloom_writer_write_meta(sl_bloom_writer *writer, sl_block_type type
     sl_buffer_add_u32(payload, SL_BLOOM_MURMUR_HASH);
     sl_buffer_add_u64(payload, writer->key_count);
     sl_buffer_add_u64(payload, writer->key_room);
-    sl_buffer_add_u32(payload, (uint32_t)writer->written.count);
+    sl_buffer_add_u32(payload, (uint32_t)writer->written);
     sl_buffer_add_array(payload, sl_text(comparator));
-    sl_entry_list_append_root(&writer->written, payload);
-    return sl_block_writer_end(writer->blocks, type, NULL, err);
+    sl_entry_list_append_root(&writer->chunks, payload);
+    sl_block_writer_add(writer->blocks, type, sl_buffer_bytes(payload));
 }

@@ -11,13 +11,6 @@ void sl_data_builder_init(sl_data_builder *builder, const sl_allocator *memory, 
         .format = *format, .plain.memory = memory, .encoded.memory = memory, .row_offsets.memory = memory};
 }
 
-void sl_data_builder_free(sl_data_builder *builder)
-{
-    sl_buffer_free(&builder->plain);
-    sl_buffer_free(&builder->encoded);
-    sl_buffer_free(&builder->row_offsets);
-}
-
 /* Quicker than reading back what has only just been stored. */
 static void point_at_copy(sl_cell *copy, const sl_cell *cell, const uint8_t *key_value)
 {

@@ -16,9 +16,9 @@ typedef struct sl_data_builder {
     sl_tag_dictionary dictionary;
 } sl_data_builder;
 
+/* `memory` is a pool, which frees the buffers. */
 void sl_data_builder_init(sl_data_builder *builder, const sl_allocator *memory,
                           const sl_block_format *format);
-void sl_data_builder_free(sl_data_builder *builder);
 
 /* `new_row` says whether the cell before has another row. */
 sl_status sl_data_builder_add(sl_data_builder *builder, const sl_cell *cell, bool new_row, sl_error *err);

@@ -134,7 +134,9 @@ void sl_file_info_append(sl_buffer *out, const sl_hfile_options *options, const 
     add_store_entries(&entries, options, summary);
     add_hfile_entries(&entries, options, summary);
     sl_buffer_add(out, sl_text(protobuf_magic));
-    sl_buffer_add_delimited(out, sl_buffer_bytes(&entries));
+    if (sl_buffer_reserve(out, SL_LONGEST_VARINT))
+        out->size = (size_t)(sl_store_varint(out->data + out->size, (uint32_t)entries.size) - out->data);
+    sl_buffer_add(out, sl_buffer_bytes(&entries));
     out->failed |= entries.failed;
     sl_buffer_free(&entries);
 }
@@ -216,7 +218,7 @@ static sl_status read_bloom(reader *r, sl_bloom *bloom, sl_error *err)
     return SL_OK;
 }
 
-static sl_status read_time_span(reader *r, sl_hfile *hfile, sl_arena *arena, sl_error *err)
+static sl_status read_time_span(reader *r, sl_hfile *hfile, sl_error *err)
 {
     sl_bytes value;
     hfile->has_time_span = find(r, TIME_SPAN, &value);
@@ -226,7 +228,7 @@ static sl_status read_time_span(reader *r, sl_hfile *hfile, sl_arena *arena, sl_
     if (sl_bytes_equal(sl_take(&in, strlen(protobuf_magic)), sl_text(protobuf_magic))) {
         ProtobufCMessage *message;
         sl_status status = sl_message_read(&sl__pb__time_span__descriptor, TIME_SPAN, sl_take(&in, in.left),
-                                           arena, &message, NULL);
+                                           &hfile->arena, &message, NULL);
         if (status == SL_NO_MEMORY)
             return sl_out_of_memory(err);
         if (status == SL_OK) {
@@ -253,11 +255,12 @@ static void mend_time_span(sl_hfile *hfile)
     hfile->has_time_span &= span->oldest >= 0 && span->oldest <= span->newest;
 }
 
-static void read_last_key(reader *r, sl_bytes key, sl_cell *cell)
+static bool read_last_key(sl_bytes key, sl_cell *cell)
 {
+    if (!sl_key_is_valid(key))
+        return false;
     sl_cell_read_key(cell, key.data, key.size);
-    if (!sl_key_is_storable(cell->row_size, cell->family_size, cell->type))
-        r->malformed = LAST_KEY;
+    return sl_key_is_storable(cell->row_size, cell->family_size, cell->type);
 }
 
 static void read_summary(reader *r, sl_hfile *hfile)
@@ -274,13 +277,11 @@ static void read_summary(reader *r, sl_hfile *hfile)
     hfile->family_delete_count = number(r, FAMILY_DELETES, 8, -1);
     sl_bytes key;
     bool has_last_key = find(r, LAST_KEY, &key);
-    if (has_last_key != (hfile->cell_count > 0) || (has_last_key && !sl_key_is_valid(key)))
+    if (has_last_key != (hfile->cell_count > 0) || (has_last_key && !read_last_key(key, &hfile->last_key)))
         r->malformed = LAST_KEY;
-    else if (has_last_key)
-        read_last_key(r, key, &hfile->last_key);
 }
 
-sl_status sl_file_info_read(sl_hfile *hfile, sl_arena *arena, sl_bytes payload, sl_error *err)
+sl_status sl_file_info_read(sl_hfile *hfile, sl_bytes payload, sl_error *err)
 {
     sl_input in = sl_input_of(payload);
     bool has_magic = sl_bytes_equal(sl_take(&in, strlen(protobuf_magic)), sl_text(protobuf_magic));
@@ -288,15 +289,15 @@ sl_status sl_file_info_read(sl_hfile *hfile, sl_arena *arena, sl_bytes payload, 
     if (!has_magic || !sl_input_done(&in))
         return sl_damaged(err, "the file info is malformed");
     ProtobufCMessage *message;
-    sl_status status =
-        sl_message_read(&sl__pb__file_info__descriptor, "the file info", entries, arena, &message, err);
+    sl_status status = sl_message_read(&sl__pb__file_info__descriptor, "the file info", entries,
+                                       &hfile->arena, &message, err);
     reader r = {.info = (const Sl__Pb__FileInfo *)message};
     if (status == SL_OK)
         status = read_format(&r, hfile, err);
     if (status == SL_OK)
         status = read_bloom(&r, &hfile->general_bloom, err);
     if (status == SL_OK)
-        status = read_time_span(&r, hfile, arena, err);
+        status = read_time_span(&r, hfile, err);
     if (status != SL_OK)
         return status;
     hfile->file_info = r.info;

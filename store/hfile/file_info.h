@@ -19,7 +19,7 @@ typedef struct sl_file_summary {
 /* Appends the block's payload. */
 void sl_file_info_append(sl_buffer *out, const sl_hfile_options *options, const sl_file_summary *summary);
 
-/* Sets the fields of `hfile` that the payload decides. Its `cell_count` is known. Keys lie in `arena`. */
-sl_status sl_file_info_read(sl_hfile *hfile, sl_arena *arena, sl_bytes payload, sl_error *err);
+/* Sets the fields of `hfile` that the payload decides. Its `cell_count` is known. */
+sl_status sl_file_info_read(sl_hfile *hfile, sl_bytes payload, sl_error *err);
 
 #endif

@@ -8,21 +8,13 @@
 #include "store/hfile/trailer.h"
 
 enum {
-    MOST_INDEX_LEVELS = 64, /* HBase stops at 16. Without a bound, a block that names itself is endless. */
     ANY_TYPE = -1,
-};
-
-/* The file's one allocation, apart from its arena. */
-struct sl_hfile_private {
-    sl_hfile hfile;
-    sl_arena arena;
-    sl_trailer trailer;
 };
 
 static bool block_fits(const sl_hfile *hfile, int64_t offset, int64_t size)
 {
     return offset >= 0 && size >= SL_BLOCK_HEADER_SIZE && size <= SL_MAX_FRAME_SIZE &&
-           offset <= hfile->private_part->trailer.offset - size;
+           offset <= hfile->trailer_offset - size;
 }
 
 static sl_status check_block_fits(const sl_hfile *hfile, int64_t offset, int64_t size, sl_error *err)
@@ -84,22 +76,54 @@ static sl_status read_block_of_type(const sl_hfile *hfile, sl_index_entry place,
                          "the block is not of the type that belongs here");
 }
 
-sl_status sl_hfile_read_level(const sl_hfile *hfile, sl_index_entry entry, uint32_t level, sl_block **out,
-                              sl_error *err)
+/* `level` is 0 for a data block, 1 for a leaf of the index, and so on. */
+static sl_status read_level(const sl_hfile *hfile, sl_index_entry entry, uint32_t level, sl_block **out,
+                            sl_error *err)
 {
     int index = level > 1 ? SL_BLOCK_INTERMEDIATE_INDEX : SL_BLOCK_LEAF_INDEX;
     return read_block_of_type(hfile, entry, level > 0 ? index : SL_BLOCK_DATA, out, err);
 }
 
+/* `index` is NULL for the root. */
+static sl_index_entry entry_at(const sl_hfile *hfile, const sl_block *index, size_t at)
+{
+    return index ? sl_block_entry(index, at) : hfile->root[at];
+}
+
+/* All that lies below an entry comes before the next entry's key. */
+static sl_status walk_below(const sl_hfile *hfile, const sl_block *index, uint32_t level, sl_bytes start,
+                            sl_index_visitor visit, void *context, sl_error *err)
+{
+    size_t count = index ? sl_block_entry_count(index) : hfile->root_count;
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < count && status == SL_OK; i++) {
+        if (i + 1 < count && sl_bytes_compare(sl_key_row(entry_at(hfile, index, i + 1).key.data), start) < 0)
+            continue;
+        sl_block *block;
+        status = read_level(hfile, entry_at(hfile, index, i), level - 1, &block, err);
+        if (status == SL_OK)
+            status = visit(context, entry_at(hfile, index, i), block, err);
+        if (status == SL_OK && level > 1)
+            status = walk_below(hfile, block, level - 1, start, visit, context, err);
+        sl_block_release(block);
+    }
+    return status;
+}
+
+sl_status sl_hfile_walk_index(const sl_hfile *hfile, sl_bytes start, sl_index_visitor visit, void *context,
+                              sl_error *err)
+{
+    return walk_below(hfile, NULL, hfile->index_levels, start, visit, context, err);
+}
+
 static sl_status load_root(sl_hfile *hfile, const sl_block *block, sl_error *err)
 {
-    sl_arena *arena = &hfile->private_part->arena;
     sl_bytes payload = block->data;
-    if (!sl_arena_keep(arena, &payload))
+    if (!sl_arena_keep(&hfile->arena, &payload))
         return sl_out_of_memory(err);
     sl_input in = sl_input_of(payload);
     sl_status status = sl_index_take_root(&in, hfile->root_count, sl_data_index_keys(&hfile->format),
-                                          hfile->load_on_open_offset, arena, &hfile->root, err);
+                                          hfile->load_on_open_offset, &hfile->arena, &hfile->root, err);
     if (status == SL_OK && in.left != (hfile->index_levels > 1 ? SL_MID_KEY_SIZE : 0))
         return sl_damaged(err, "the root index does not have the entries and levels that the trailer claims");
     hfile->middle = payload.data + payload.size - in.left;
@@ -109,11 +133,10 @@ static sl_status load_root(sl_hfile *hfile, const sl_block *block, sl_error *err
 /* Only applications write meta blocks, so their index is checked and not kept. */
 static sl_status load_meta_index(sl_hfile *hfile, const sl_block *block, sl_error *err)
 {
-    struct sl_hfile_private *own = hfile->private_part;
     sl_input in = sl_input_of(block->data);
     const sl_index_entry *entries;
-    sl_status status = sl_index_take_root(&in, own->trailer.fields->meta_count, SL_KEYS_OF_BYTES,
-                                          hfile->load_on_open_offset, &own->arena, &entries, err);
+    sl_status status = sl_index_take_root(&in, hfile->meta_count, SL_KEYS_OF_BYTES,
+                                          hfile->load_on_open_offset, &hfile->arena, &entries, err);
     if (status == SL_OK && in.left > 0)
         return sl_damaged(err, "the meta index has more entries than the trailer claims");
     return status;
@@ -121,9 +144,9 @@ static sl_status load_meta_index(sl_hfile *hfile, const sl_block *block, sl_erro
 
 static sl_status load_file_info(sl_hfile *hfile, const sl_block *block, sl_error *err)
 {
-    if (block->cached.key.offset != hfile->private_part->trailer.fields->file_info_offset)
+    if (block->cached.key.offset != hfile->file_info_offset)
         return sl_damaged(err, "the trailer places the file info elsewhere");
-    return sl_file_info_read(hfile, &hfile->private_part->arena, block->data, err);
+    return sl_file_info_read(hfile, block->data, err);
 }
 
 /* As in HBase, a general bloom filter counts only if the file info gives its type. */
@@ -137,8 +160,7 @@ static sl_status load_bloom(sl_hfile *hfile, const sl_block *block, sl_error *er
         return sl_damaged(err, "the trailer should start here");
     if (bloom->type == SL_BLOOM_NONE || hfile->format.meta_order)
         return SL_OK;
-    return sl_bloom_read_meta(bloom, &hfile->private_part->arena, block->data, hfile->load_on_open_offset,
-                              err);
+    return sl_bloom_read_meta(bloom, &hfile->arena, block->data, hfile->load_on_open_offset, err);
 }
 
 /* Reads the block at `next`, hands it to `load`, and moves `next` past it. */
@@ -158,14 +180,13 @@ static sl_status load_next(sl_hfile *hfile, sl_index_entry *next, int type,
 
 static sl_status load_on_open(sl_hfile *hfile, sl_error *err)
 {
-    int64_t end = hfile->private_part->trailer.offset;
     sl_index_entry next = {.offset = hfile->load_on_open_offset};
     sl_status status = load_next(hfile, &next, SL_BLOCK_ROOT_INDEX, load_root, err);
     if (status == SL_OK)
         status = load_next(hfile, &next, SL_BLOCK_ROOT_INDEX, load_meta_index, err);
     if (status == SL_OK)
         status = load_next(hfile, &next, SL_BLOCK_FILE_INFO, load_file_info, err);
-    while (status == SL_OK && next.offset < end)
+    while (status == SL_OK && next.offset < hfile->trailer_offset)
         status = load_next(hfile, &next, ANY_TYPE, load_bloom, err);
     if (!hfile->general_bloom.chunks)
         hfile->general_bloom.type = SL_BLOOM_NONE;
@@ -180,7 +201,7 @@ static sl_status find_edge(const sl_hfile *hfile, bool last, int64_t *offset, sl
     sl_index_entry entry = hfile->root[last ? hfile->root_count - 1 : 0];
     for (uint32_t level = hfile->index_levels; level > 1; level--) {
         sl_block *block;
-        sl_status status = sl_hfile_read_level(hfile, entry, level - 1, &block, err);
+        sl_status status = read_level(hfile, entry, level - 1, &block, err);
         if (status != SL_OK)
             return status;
         entry = sl_block_entry(block, last ? sl_block_entry_count(block) - 1 : 0);
@@ -199,62 +220,33 @@ static sl_status check_data_offsets(const sl_hfile *hfile, sl_error *err)
         status = find_edge(hfile, true, &last, err);
     if (status != SL_OK || (first == hfile->first_data_offset && last == hfile->last_data_offset))
         return status;
-    return sl_damaged_at(err, hfile->file.path, hfile->private_part->trailer.offset,
+    return sl_damaged_at(err, hfile->file.path, hfile->trailer_offset,
                          "the trailer and the index disagree on where the data blocks lie");
 }
 
-static sl_status apply_trailer(sl_hfile *hfile, const sl_trailer *trailer, sl_error *err)
+static sl_status load(sl_hfile *hfile, const sl_env *env, sl_bytes path, sl_error *err)
 {
-    const Sl__Pb__Trailer *fields = trailer->fields;
-    bool has_cells = fields->cell_count > 0;
-    if (fields->cell_count < fields->root_count || has_cells != (fields->root_count > 0) ||
-        fields->index_levels == 0)
-        return sl_damaged(err, "the counts in the trailer contradict each other");
-    if (fields->index_levels > MOST_INDEX_LEVELS)
-        return sl_damaged(err, "the index claims more than %d levels", MOST_INDEX_LEVELS);
-    hfile->major_version = trailer->major_version;
-    hfile->minor_version = trailer->minor_version;
-    hfile->format.compression = (sl_compression)fields->compression;
-    hfile->format.meta_order = trailer->meta_order;
-    hfile->cell_count = fields->cell_count;
-    hfile->first_data_offset = has_cells ? fields->first_data_offset : -1;
-    hfile->last_data_offset = has_cells ? fields->last_data_offset : -1;
-    hfile->load_on_open_offset = fields->load_on_open_offset;
-    hfile->index_levels = fields->index_levels;
-    hfile->root_count = fields->root_count;
-    return SL_OK;
-}
-
-static sl_status load(struct sl_hfile_private *own, const sl_env *env, const char *path, sl_error *err)
-{
-    sl_hfile *hfile = &own->hfile;
-    sl_bytes kept_path = sl_text(path);
-    if (!sl_arena_keep(&own->arena, &kept_path))
+    if (!sl_arena_keep(&hfile->arena, &path))
         return sl_out_of_memory(err);
-    sl_status status = sl_file_open(&hfile->file, env, (const char *)kept_path.data, &hfile->size, err);
+    sl_status status = sl_file_open(&hfile->file, env, (const char *)path.data, &hfile->size, err);
     if (status == SL_OK)
-        status = sl_trailer_read(&hfile->file, hfile->size, &own->arena, &own->trailer, err);
-    if (status == SL_OK)
-        status = sl_locate(apply_trailer(hfile, &own->trailer, err), path, own->trailer.offset, err);
+        status = sl_trailer_read(hfile, err);
     if (status == SL_OK)
         status = load_on_open(hfile, err);
-    if (status == SL_OK && hfile->cell_count > 0)
-        status = check_data_offsets(hfile, err);
-    return status;
+    return status == SL_OK && hfile->cell_count > 0 ? check_data_offsets(hfile, err) : status;
 }
 
 sl_status sl_hfile_open(const sl_env *env, const char *path, sl_hfile **out, sl_error *err)
 {
-    *out = NULL;
-    struct sl_hfile_private *own = sl_alloc(&env->memory, sizeof *own);
-    if (!own)
+    sl_hfile *hfile = *out = sl_alloc(&env->memory, sizeof *hfile);
+    if (!hfile)
         return sl_out_of_memory(err);
-    *own = (struct sl_hfile_private){.hfile.private_part = own, .arena.memory = &env->memory};
-    sl_status status = load(own, env, path, err);
-    if (status == SL_OK)
-        *out = &own->hfile;
-    else
-        sl_hfile_close(&own->hfile);
+    *hfile = (sl_hfile){.arena.memory = &env->memory};
+    sl_status status = load(hfile, env, sl_text(path), err);
+    if (status != SL_OK) {
+        sl_hfile_close(hfile);
+        *out = NULL;
+    }
     return status;
 }
 
@@ -262,8 +254,7 @@ void sl_hfile_close(sl_hfile *hfile)
 {
     if (!hfile)
         return;
-    struct sl_hfile_private *own = hfile->private_part;
     sl_file_close(&hfile->file);
-    sl_arena_free(&own->arena);
-    sl_free(own->arena.memory, own);
+    sl_arena_free(&hfile->arena);
+    sl_free(hfile->arena.memory, hfile);
 }

@@ -9,6 +9,7 @@
 
 typedef struct sl_hfile {
     sl_file file;
+    sl_arena arena; /* holds all that the fields below point to */
     int64_t size;
     uint32_t major_version, minor_version;
     sl_block_format format;
@@ -16,7 +17,8 @@ typedef struct sl_hfile {
     int64_t cell_count;
     int64_t first_data_offset, last_data_offset; /* -1 without cells */
     int64_t load_on_open_offset;                 /* every block that is read on demand lies before it */
-    uint32_t index_levels;
+    int64_t file_info_offset, trailer_offset;
+    uint32_t index_levels, meta_count;
     const sl_index_entry *root; /* with valid keys; none without cells */
     size_t root_count;
     sl_cell last_key;      /* only with cells */
@@ -35,8 +37,6 @@ typedef struct sl_hfile {
     int64_t family_delete_count; /* -1 if the file does not say */
     sl_bloom general_bloom, delete_bloom;
     const struct Sl__Pb__FileInfo *file_info;
-
-    struct sl_hfile_private *private_part;
 } sl_hfile;
 
 /* `env` outlives the file; `path` is copied. */
@@ -50,9 +50,11 @@ void sl_hfile_close(sl_hfile *hfile);
 sl_status sl_hfile_read_block(const sl_hfile *hfile, int64_t offset, uint32_t disk_size, sl_block **out,
                               sl_error *err);
 
-/* Reads the block that an index entry points at. `level` is 0 for data, 1 for a leaf of the index, and so on.
- */
-sl_status sl_hfile_read_level(const sl_hfile *hfile, sl_index_entry entry, uint32_t level, sl_block **out,
+/* Visits the blocks that the index leads to, each with its entry and before those below it. It passes over
+ * the blocks that end before the row `start`. Any status but SL_OK ends the walk. */
+typedef sl_status (*sl_index_visitor)(void *context, sl_index_entry entry, const sl_block *block,
+                                      sl_error *err);
+sl_status sl_hfile_walk_index(const sl_hfile *hfile, sl_bytes start, sl_index_visitor visit, void *context,
                               sl_error *err);
 
 /* Only for a file with cells. */

@@ -54,8 +54,9 @@ static size_t entry_start(const sl_block *block, size_t index)
 sl_index_entry sl_block_entry(const sl_block *block, size_t index)
 {
     size_t start = entry_start(block, index), size = entry_start(block, index + 1) - start;
-    const uint8_t *entries = block->data.data + 4 * (2 + sl_block_entry_count(block));
-    return sl_index_entry_of((sl_bytes){entries + start, size});
+    const uint8_t *at = block->data.data + 4 * (2 + sl_block_entry_count(block)) + start;
+    sl_bytes key = {at + SL_INDEX_ENTRY_HEADER, size - SL_INDEX_ENTRY_HEADER};
+    return (sl_index_entry){key, (int64_t)sl_load_u64(at), sl_load_u32(at + 8)};
 }
 
 sl_status sl_index_check_block(const sl_block *block, sl_index_keys keys, sl_error *err)

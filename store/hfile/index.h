@@ -15,14 +15,6 @@ enum {
     SL_MID_KEY_SIZE = 8 + 4 + 4, /* follows the root of an index that has more levels */
 };
 
-/* From the bytes of one entry of a lower level. */
-static inline sl_index_entry sl_index_entry_of(sl_bytes stored)
-{
-    return (sl_index_entry){.key = {stored.data + SL_INDEX_ENTRY_HEADER, stored.size - SL_INDEX_ENTRY_HEADER},
-                            .offset = (int64_t)sl_load_u64(stored.data),
-                            .disk_size = sl_load_u32(stored.data + 8)};
-}
-
 typedef enum sl_index_keys {
     SL_KEYS_OF_BYTES,
     SL_KEYS_OF_CELLS,

@@ -16,38 +16,24 @@ static sl_status pass_key(index_walk *walk, sl_bytes key, int64_t offset, sl_err
     return sl_buffer_set(&walk->last_key, key, err);
 }
 
-static sl_status pass_data_block(index_walk *walk, const sl_block *block, sl_error *err)
+static sl_status pass_block(void *context, sl_index_entry entry, const sl_block *block, sl_error *err)
 {
-    int64_t offset = block->cached.key.offset;
-    if (block->previous_offset != walk->last_offset)
-        return sl_damaged_at(err, walk->hfile->file.path, offset, "the index skips or repeats a block");
-    walk->last_offset = offset;
-    sl_status status = pass_key(walk, sl_block_key_at(block, 0), offset, err);
-    return status == SL_OK ? pass_key(walk, sl_block_key_at(block, block->cell_count - 1), offset, err)
-                           : status;
-}
-
-/* An entry of level 1 names a data block. */
-static sl_status follow(index_walk *walk, sl_index_entry entry, uint32_t level, sl_error *err)
-{
-    sl_block *block = NULL;
+    index_walk *walk = context;
     sl_status status = pass_key(walk, entry.key, entry.offset, err);
-    if (status == SL_OK)
-        status = sl_hfile_read_level(walk->hfile, entry, level - 1, &block, err);
-    if (status == SL_OK && level == 1)
-        status = pass_data_block(walk, block, err);
-    for (size_t i = 0; status == SL_OK && level > 1 && i < sl_block_entry_count(block); i++)
-        status = follow(walk, sl_block_entry(block, i), level - 1, err);
-    sl_block_release(block);
-    return status;
+    if (status != SL_OK || block->type != SL_BLOCK_DATA)
+        return status;
+    if (block->previous_offset != walk->last_offset)
+        return sl_damaged_at(err, walk->hfile->file.path, entry.offset, "the index skips or repeats a block");
+    walk->last_offset = entry.offset;
+    status = pass_key(walk, sl_block_key_at(block, 0), entry.offset, err);
+    return status == SL_OK ? pass_key(walk, sl_block_key_at(block, block->cell_count - 1), entry.offset, err)
+                           : status;
 }
 
 sl_status sl_hfile_check_index(const sl_hfile *hfile, sl_error *err)
 {
-    index_walk walk = {.hfile = hfile, .last_offset = -1, .last_key.memory = &hfile->file.env->memory};
-    sl_status status = SL_OK;
-    for (size_t i = 0; i < hfile->root_count && status == SL_OK; i++)
-        status = follow(&walk, hfile->root[i], hfile->index_levels, err);
+    index_walk walk = {.hfile = hfile, .last_offset = -1, .last_key.memory = hfile->arena.memory};
+    sl_status status = sl_hfile_walk_index(hfile, (sl_bytes){0}, pass_block, &walk, err);
     sl_buffer_free(&walk.last_key);
     return status;
 }

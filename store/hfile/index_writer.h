@@ -3,22 +3,20 @@
 #ifndef STORE_HFILE_INDEX_WRITER_H
 #define STORE_HFILE_INDEX_WRITER_H
 
+#include "store/base/arena.h"
 #include "store/base/vector.h"
 #include "store/hfile/block_writer.h"
 
-/* Entries with copies of their keys. */
+/* Entries with copies of their keys. Start one as `sl_entry_list l = {.keys.memory = memory};`. */
 typedef struct sl_entry_list {
-    sl_buffer entries, starts; /* as a lower level stores them */
-    size_t count;
-    size_t root_size; /* of the same entries in the root's layout */
+    sl_arena keys;
+    SL_VECTOR(sl_index_entry) entries;
+    size_t lower_size, root_size; /* of the entries in each of the two layouts */
 } sl_entry_list;
 
-sl_entry_list sl_entry_list_make(const sl_allocator *memory);
-sl_status sl_entry_list_add(sl_entry_list *list, sl_index_entry entry, sl_error *err);
-sl_index_entry sl_entry_list_get(const sl_entry_list *list, size_t index);
+/* False when memory has run out. */
+bool sl_entry_list_add(sl_entry_list *list, sl_index_entry entry);
 void sl_entry_list_append_root(const sl_entry_list *list, sl_buffer *out);
-void sl_entry_list_clear(sl_entry_list *list);
-void sl_entry_list_free(sl_entry_list *list);
 
 typedef struct sl_index_writer {
     sl_block_writer *blocks;
@@ -29,18 +27,17 @@ typedef struct sl_index_writer {
     uint64_t payload_bytes;
 } sl_index_writer;
 
-void sl_index_writer_init(sl_index_writer *writer, const sl_allocator *memory, sl_block_writer *blocks);
-void sl_index_writer_free(sl_index_writer *writer);
+void sl_index_writer_init(sl_index_writer *writer, sl_block_writer *blocks);
 
 /* Notes a data block, and writes the leaf if it is full. The file's last data block ends the leaf, unless it
  * is the only leaf: that one becomes the root. */
-sl_status sl_index_writer_add(sl_index_writer *writer, sl_index_entry data_block, bool last, sl_error *err);
+void sl_index_writer_add(sl_index_writer *writer, sl_index_entry data_block, bool last);
 
-/* Writes the intermediate levels and the root, whose entries stay in `top`. */
-sl_status sl_index_writer_finish(sl_index_writer *writer, int64_t *root_offset, sl_error *err);
+/* Writes the intermediate levels and the root, whose entries stay in `top`. Returns the root's offset. */
+int64_t sl_index_writer_finish(sl_index_writer *writer);
 
 /* Makes `key` the index key of a block that starts with `right`, after one that ends with `left`: as short a
  * key between them as HBase finds. `left` is NULL for the first block. */
-sl_status sl_index_key_between(const sl_cell *left, const sl_cell *right, sl_buffer *key, sl_error *err);
+void sl_index_key_between(const sl_cell *left, const sl_cell *right, sl_buffer *key);
 
 #endif

@@ -60,43 +60,20 @@ typedef struct range_walk {
     void *context;
 } range_walk;
 
-static sl_status visit_if_within(const range_walk *walk, const sl_cell *cell, sl_error *err)
+/* SL_END once the range has ended. */
+static sl_status visit_within(void *context, sl_index_entry entry, const sl_block *block, sl_error *err)
 {
-    if (walk->end.size > 0 && sl_compare_row_to(cell, walk->end) >= 0)
-        return SL_END;
-    return sl_compare_row_to(cell, walk->start) >= 0 ? walk->visit(walk->context, cell, err) : SL_OK;
-}
-
-/* `level` is 0 for a data block. SL_END once the range has ended. */
-static sl_status visit_below(const range_walk *walk, sl_index_entry entry, uint32_t level, sl_error *err);
-
-/* `index` is NULL for the root. All that lies below an entry comes before the next entry's key. */
-static sl_status visit_entries(const range_walk *walk, const sl_block *index, uint32_t level, sl_error *err)
-{
-    const sl_index_entry *root = walk->hfile->root;
-    uint32_t count = index ? sl_block_entry_count(index) : (uint32_t)walk->hfile->root_count;
+    (void)entry;
+    const range_walk *walk = context;
     sl_status status = SL_OK;
-    for (uint32_t i = 1; i <= count && status == SL_OK; i++)
-        if (i == count ||
-            sl_bytes_compare(row_of(index ? sl_block_entry(index, i) : root[i]), walk->start) >= 0)
-            status = visit_below(walk, index ? sl_block_entry(index, i - 1) : root[i - 1], level - 1, err);
-    return status;
-}
-
-static sl_status visit_below(const range_walk *walk, sl_index_entry entry, uint32_t level, sl_error *err)
-{
-    sl_block *block;
-    sl_status status = sl_hfile_read_level(walk->hfile, entry, level, &block, err);
-    if (status != SL_OK)
-        return status;
-    if (level > 0)
-        status = visit_entries(walk, block, level, err);
     sl_cell cell = {0};
-    for (uint32_t i = 0; level == 0 && i < block->cell_count && status == SL_OK; i++) {
+    for (uint32_t i = 0; i < block->cell_count && status == SL_OK; i++) {
         sl_block_cell(block, &walk->hfile->format, i, &cell);
-        status = visit_if_within(walk, &cell, err);
+        if (walk->end.size > 0 && sl_compare_row_to(&cell, walk->end) >= 0)
+            return SL_END;
+        if (sl_compare_row_to(&cell, walk->start) >= 0)
+            status = walk->visit(walk->context, &cell, err);
     }
-    sl_block_release(block);
     return status;
 }
 
@@ -104,6 +81,6 @@ sl_status sl_hfile_each_cell_in(const sl_hfile *hfile, sl_bytes start, sl_bytes 
                                 void *context, sl_error *err)
 {
     range_walk walk = {hfile, start, end, visit, context};
-    sl_status status = visit_entries(&walk, NULL, hfile->index_levels, err);
+    sl_status status = sl_hfile_walk_index(hfile, start, visit_within, &walk, err);
     return status == SL_END ? SL_OK : status;
 }

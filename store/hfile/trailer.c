@@ -10,7 +10,8 @@ enum {
     V2_TRAILER_SIZE = 212,
     VERSION_SIZE = 4,
     MAJOR_VERSION = 3,
-    MINOR_VERSION = 3, /* also the earliest of version 2 that HBase still reads */
+    MINOR_VERSION = 3,      /* also the earliest of version 2 that HBase still reads */
+    MOST_INDEX_LEVELS = 64, /* HBase stops at 16. Without a bound, a block that names itself is endless. */
 };
 
 static const char magic[] = "TRABLK\"$";
@@ -28,9 +29,8 @@ static const char *const meta_comparators[] = {
     HBASE "CellComparatorImpl$MetaCellComparator",
 };
 
-static sl_status check_support(sl_trailer *trailer, sl_error *err)
+static sl_status read_format(const Sl__Pb__Trailer *fields, sl_block_format *format, sl_error *err)
 {
-    const Sl__Pb__Trailer *fields = trailer->fields;
     static const char *const other_codecs[] = {[0] = "LZO", [5] = "BZIP2", [7] = "LZMA", [8] = "BROTLI"};
     if (fields->has_encryption_key)
         return sl_fail(err, SL_UNSUPPORTED, "encrypted files are not supported");
@@ -40,31 +40,51 @@ static sl_status check_support(sl_trailer *trailer, sl_error *err)
         return sl_fail(err, SL_UNSUPPORTED, "compression codec %" PRIu32 " (%s) is not supported",
                        fields->compression, name ? name : "unknown");
     }
+    format->compression = (sl_compression)fields->compression;
     sl_bytes comparator = sl_field_bytes(fields->comparator);
-    trailer->meta_order =
+    format->meta_order =
         sl_names_find(&(sl_names){meta_comparators, SL_COUNT_OF(meta_comparators)}, comparator) >= 0;
-    if (fields->has_comparator && !trailer->meta_order &&
+    if (fields->has_comparator && !format->meta_order &&
         sl_names_find(&(sl_names){comparators, SL_COUNT_OF(comparators)}, comparator) < 0)
         return sl_fail(err, SL_UNSUPPORTED, "comparator %s is not supported", sl_show(comparator).text);
     return SL_OK;
 }
 
+static sl_status read_layout(const Sl__Pb__Trailer *fields, sl_hfile *hfile, sl_error *err)
+{
+    bool has_cells = fields->cell_count > 0;
+    if (fields->cell_count < fields->root_count || has_cells != (fields->root_count > 0) ||
+        fields->index_levels == 0)
+        return sl_damaged(err, "the counts in the trailer contradict each other");
+    if (fields->index_levels > MOST_INDEX_LEVELS)
+        return sl_damaged(err, "the index claims more than %d levels", MOST_INDEX_LEVELS);
+    hfile->cell_count = fields->cell_count;
+    hfile->first_data_offset = has_cells ? fields->first_data_offset : -1;
+    hfile->last_data_offset = has_cells ? fields->last_data_offset : -1;
+    hfile->load_on_open_offset = fields->load_on_open_offset;
+    hfile->file_info_offset = fields->file_info_offset;
+    hfile->index_levels = fields->index_levels;
+    hfile->root_count = fields->root_count;
+    hfile->meta_count = fields->meta_count;
+    return SL_OK;
+}
+
 /* `stored` leaves out the version. */
-static sl_status parse(sl_bytes stored, sl_arena *arena, sl_trailer *trailer, sl_error *err)
+static sl_status parse(sl_bytes stored, sl_hfile *hfile, sl_error *err)
 {
     sl_input in = sl_input_of(stored);
     if (!sl_bytes_equal(sl_take(&in, strlen(magic)), sl_text(magic)))
         return sl_damaged(err, "no trailer starts here: the file is damaged or not an HFile");
-    if (trailer->major_version == 2 && trailer->minor_version < MINOR_VERSION)
+    if (hfile->major_version == 2 && hfile->minor_version < MINOR_VERSION)
         return sl_fail(err, SL_UNSUPPORTED, "HFile version 2.%" PRIu32 " is not supported",
-                       trailer->minor_version);
+                       hfile->minor_version);
     ProtobufCMessage *message;
     sl_status status = sl_message_read(&sl__pb__trailer__descriptor, "the trailer",
-                                       sl_take(&in, sl_take_varint(&in)), arena, &message, err);
-    if (status != SL_OK)
-        return status;
-    trailer->fields = (const Sl__Pb__Trailer *)message;
-    return check_support(trailer, err);
+                                       sl_take(&in, sl_take_varint(&in)), &hfile->arena, &message, err);
+    const Sl__Pb__Trailer *fields = (const Sl__Pb__Trailer *)message;
+    if (status == SL_OK)
+        status = read_format(fields, &hfile->format, err);
+    return status == SL_OK ? read_layout(fields, hfile, err) : status;
 }
 
 static bool is_known_version(uint32_t version)
@@ -85,27 +105,27 @@ sl_status sl_has_hfile_version(const sl_env *env, const char *path, bool *has, s
     return status;
 }
 
-sl_status sl_trailer_read(const sl_file *file, int64_t file_size, sl_arena *arena, sl_trailer *trailer,
-                          sl_error *err)
+sl_status sl_trailer_read(sl_hfile *hfile, sl_error *err)
 {
-    if (file_size < V2_TRAILER_SIZE)
-        return sl_damaged_at(err, file->path, file_size, "the file is too short to be an HFile");
+    const sl_file *file = &hfile->file;
+    if (file->size < V2_TRAILER_SIZE)
+        return sl_damaged_at(err, file->path, file->size, "the file is too short to be an HFile");
     uint8_t tail[SL_TRAILER_SIZE];
-    size_t tail_size = file_size < SL_TRAILER_SIZE ? (size_t)file_size : SL_TRAILER_SIZE;
-    sl_status status = sl_file_read(file, file_size - (int64_t)tail_size, tail, tail_size, err);
+    size_t tail_size = file->size < SL_TRAILER_SIZE ? (size_t)file->size : SL_TRAILER_SIZE;
+    sl_status status = sl_file_read(file, file->size - (int64_t)tail_size, tail, tail_size, err);
     if (status != SL_OK)
         return status;
 
     uint32_t version = sl_load_u32(tail + tail_size - VERSION_SIZE);
-    trailer->major_version = version & 0xFFFFFF;
-    trailer->minor_version = version >> 24;
-    size_t size = trailer->major_version == 2 ? V2_TRAILER_SIZE : SL_TRAILER_SIZE;
+    hfile->major_version = version & 0xFFFFFF;
+    hfile->minor_version = version >> 24;
+    size_t size = hfile->major_version == 2 ? V2_TRAILER_SIZE : SL_TRAILER_SIZE;
     if (!is_known_version(version) || size > tail_size)
-        return sl_damaged_at(err, file->path, file_size - VERSION_SIZE,
+        return sl_damaged_at(err, file->path, file->size - VERSION_SIZE,
                              "no trailer ends here: the file is truncated, or not an HFile v2 or v3");
-    trailer->offset = file_size - (int64_t)size;
-    status = parse((sl_bytes){tail + tail_size - size, size - VERSION_SIZE}, arena, trailer, err);
-    return sl_locate(status, file->path, trailer->offset, err);
+    hfile->trailer_offset = file->size - (int64_t)size;
+    status = parse((sl_bytes){tail + tail_size - size, size - VERSION_SIZE}, hfile, err);
+    return sl_locate(status, file->path, hfile->trailer_offset, err);
 }
 
 void sl_trailer_append(sl_buffer *out, const Sl__Pb__Trailer *fields)

@@ -13,10 +13,3 @@ void sl_buffer_add_array(sl_buffer *out, sl_bytes bytes)
     sl_buffer_add(out, (sl_bytes){size, (size_t)(sl_store_vlong(size, (int64_t)bytes.size) - size)});
     sl_buffer_add(out, bytes);
 }
-
-void sl_buffer_add_delimited(sl_buffer *out, sl_bytes bytes)
-{
-    uint8_t size[SL_LONGEST_VARINT];
-    sl_buffer_add(out, (sl_bytes){size, (size_t)(sl_store_varint(size, (uint32_t)bytes.size) - size)});
-    sl_buffer_add(out, bytes);
-}

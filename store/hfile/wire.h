@@ -149,8 +149,7 @@ static inline uint8_t *sl_store_vlong(uint8_t *at, int64_t value)
     return at;
 }
 
-/* These append bytes after their length: as a vlong, and as a varint. */
+/* Appends bytes after their length, a vlong. */
 void sl_buffer_add_array(sl_buffer *out, sl_bytes bytes);
-void sl_buffer_add_delimited(sl_buffer *out, sl_bytes bytes);
 
 #endif

@@ -11,10 +11,7 @@ enum {
 };
 
 struct sl_hfile_writer {
-    const sl_allocator *memory;
     sl_hfile_options options;
-    char *path;
-    sl_file file;
     bool unfinished; /* the file is there, and ours to remove */
 
     sl_block_writer blocks;
@@ -54,27 +51,23 @@ static const char *options_problem(const sl_hfile_options *options)
 
 static sl_status start(sl_hfile_writer *writer, const sl_env *env, const char *path, sl_error *err)
 {
-    const sl_allocator *memory = writer->memory;
-    sl_bloom_type bloom = writer->options.bloom;
+    sl_block_writer *blocks = &writer->blocks;
+    sl_block_writer_init(blocks, &env->memory, &writer->options);
+    blocks->err = err;
+    const sl_allocator *memory = &blocks->pool.memory;
     writer->index_key.memory = writer->bloom_key.memory = writer->biggest_cell_key.memory = memory;
     writer->summary = (sl_file_summary){.earliest_put = SL_LATEST, .time_span = SL_EMPTY_TIME_SPAN};
-    sl_block_writer_init(&writer->blocks, memory, &writer->file, &writer->options);
     sl_data_builder_init(&writer->data, memory, &writer->options.format);
-    sl_index_writer_init(&writer->index, memory, &writer->blocks);
-    sl_status status = sl_bloom_writer_init(&writer->general_bloom, memory, &writer->blocks, bloom, err);
+    sl_index_writer_init(&writer->index, blocks);
+    sl_bloom_writer_init(&writer->general_bloom, blocks, writer->options.bloom);
     /* A ROWCOL filter already knows the rows' family markers, by their empty qualifier. */
-    bool for_deletes = writer->options.delete_bloom && bloom != SL_BLOOM_ROWCOL;
-    if (status == SL_OK)
-        status = sl_bloom_writer_init(&writer->delete_bloom, memory, &writer->blocks,
-                                      for_deletes ? SL_BLOOM_ROW : SL_BLOOM_NONE, err);
-    if (status != SL_OK)
-        return status;
-    writer->path = sl_duplicate_text(memory, path);
-    if (!writer->path)
-        return sl_out_of_memory(err);
-    status = sl_file_create(&writer->file, env, writer->path, err);
-    writer->unfinished = status == SL_OK;
-    return status;
+    bool for_deletes = writer->options.delete_bloom && writer->options.bloom != SL_BLOOM_ROWCOL;
+    sl_bloom_writer_init(&writer->delete_bloom, blocks, for_deletes ? SL_BLOOM_ROW : SL_BLOOM_NONE);
+    path = sl_duplicate_text(memory, path);
+    if (sl_block_writer_status(blocks) == SL_OK)
+        blocks->status = sl_file_create(&blocks->file, env, path, err);
+    writer->unfinished = blocks->status == SL_OK;
+    return blocks->status;
 }
 
 sl_status sl_hfile_check_options(const sl_hfile_options *options, sl_error *err)
@@ -93,7 +86,6 @@ sl_status sl_hfile_writer_open(const sl_env *env, const char *path, const sl_hfi
     sl_hfile_writer *writer = sl_alloc_zeroed(&env->memory, 1, sizeof *writer);
     if (!writer)
         return sl_out_of_memory(err);
-    writer->memory = &env->memory;
     writer->options = *options;
     status = start(writer, env, path, err);
     if (status == SL_OK)
@@ -104,39 +96,30 @@ sl_status sl_hfile_writer_open(const sl_env *env, const char *path, const sl_hfi
 }
 
 /* Writes the data block and, in HBase's order, the index and bloom blocks that have filled up meanwhile. */
-static sl_status write_data_block(sl_hfile_writer *writer, bool last, sl_error *err)
+static void write_data_block(sl_hfile_writer *writer, bool last)
 {
-    sl_index_entry entry = {.key = sl_buffer_bytes(&writer->index_key)};
-    sl_status status;
-    if (writer->options.format.encoding == SL_ENCODING_NONE) {
-        sl_bytes cells = sl_buffer_bytes(&writer->data.plain);
-        status = sl_block_writer_add(&writer->blocks, SL_BLOCK_DATA, cells, &entry, err);
-    } else {
-        sl_data_builder_append_encoded(&writer->data, sl_block_writer_start(&writer->blocks));
-        status = sl_block_writer_end(&writer->blocks, SL_BLOCK_DATA, &entry, err);
+    sl_buffer *payload = &writer->data.plain;
+    if (writer->options.format.encoding != SL_ENCODING_NONE) {
+        payload = sl_block_writer_start(&writer->blocks);
+        sl_data_builder_append_encoded(&writer->data, payload);
     }
-    if (status == SL_OK)
-        status = sl_index_writer_add(&writer->index, entry, last, err);
-    if (status == SL_OK)
-        status = sl_bloom_writer_write_chunks(&writer->general_bloom, last, err);
-    if (status == SL_OK)
-        status = sl_bloom_writer_write_chunks(&writer->delete_bloom, last, err);
-    return status;
+    sl_index_entry entry = sl_block_writer_add(&writer->blocks, SL_BLOCK_DATA, sl_buffer_bytes(payload));
+    entry.key = sl_buffer_bytes(&writer->index_key);
+    sl_index_writer_add(&writer->index, entry, last);
+    sl_bloom_writer_write_chunks(&writer->general_bloom, last);
+    sl_bloom_writer_write_chunks(&writer->delete_bloom, last);
 }
 
-static sl_status start_data_block(sl_hfile_writer *writer, const sl_cell *first, sl_error *err)
+static void start_next_block(sl_hfile_writer *writer, const sl_cell *first)
 {
-    if (writer->summary.cell_count == 0)
-        return sl_index_key_between(NULL, first, &writer->index_key, err);
-    sl_status status = write_data_block(writer, false, err);
-    if (status != SL_OK)
-        return status;
+    write_data_block(writer, false);
+    if (sl_block_writer_status(&writer->blocks) != SL_OK)
+        return;
     /* HBase divides by the size of the last block of any kind, which may be an index's or a bloom's. */
     size_t rate = sl_data_builder_encoded_size(&writer->data) / writer->blocks.last_size;
     writer->predicted_size = (int64_t)writer->options.block_size * (int64_t)(rate > 0 ? rate : 1);
-    status = sl_index_key_between(&writer->data.last, first, &writer->index_key, err);
+    sl_index_key_between(&writer->data.last, first, &writer->index_key);
     sl_data_builder_clear(&writer->data);
-    return status;
 }
 
 static bool block_is_full(const sl_hfile_writer *writer)
@@ -152,27 +135,24 @@ static bool block_is_full(const sl_hfile_writer *writer)
     return full || (plain >= SL_MAX_FAMILY_BLOCK_SIZE && plain >= options->block_size);
 }
 
-static sl_status add_to_general_bloom(sl_hfile_writer *writer, const sl_cell *cell, bool new_row,
-                                      sl_error *err)
+static void add_to_general_bloom(sl_hfile_writer *writer, const sl_cell *cell, bool new_row)
 {
     sl_bloom_type type = writer->options.bloom;
     sl_bytes key = sl_cell_row(cell);
     if (type == SL_BLOOM_ROWCOL) {
         sl_cell column = sl_first_on_column(key, (sl_bytes){0}, sl_cell_qualifier(cell)), copy;
-        sl_status status = sl_cell_copy_key(&column, &writer->bloom_key, &copy, err);
-        if (status != SL_OK)
-            return status;
+        sl_cell_copy_key(&column, &writer->bloom_key, &copy, NULL);
         key = sl_buffer_bytes(&writer->bloom_key);
     } else if (type == SL_BLOOM_NONE || !new_row) {
-        return SL_OK;
+        return;
     } else if (type == SL_BLOOM_ROW_PREFIX && key.size > (size_t)writer->options.bloom_prefix_size) {
         key.size = (size_t)writer->options.bloom_prefix_size;
     }
-    return sl_bloom_writer_add(&writer->general_bloom, key, err);
+    sl_bloom_writer_add(&writer->general_bloom, key);
 }
 
 /* For the cell that `data` has just taken. */
-static sl_status summarise(sl_hfile_writer *writer, const sl_cell *cell, sl_error *err)
+static void summarise(sl_hfile_writer *writer, const sl_cell *cell)
 {
     sl_file_summary *summary = &writer->summary;
     summary->cell_count++;
@@ -187,9 +167,9 @@ static sl_status summarise(sl_hfile_writer *writer, const sl_cell *cell, sl_erro
     if (cell->tags_size > summary->max_tags_size)
         summary->max_tags_size = cell->tags_size;
     if (sl_cell_reply_size(cell) <= summary->biggest_cell_size)
-        return SL_OK;
+        return;
     summary->biggest_cell_size = sl_cell_reply_size(cell);
-    return sl_buffer_set(&writer->biggest_cell_key, sl_data_builder_last_key(&writer->data), err);
+    sl_buffer_set(&writer->biggest_cell_key, sl_data_builder_last_key(&writer->data), NULL);
 }
 
 typedef enum succession {
@@ -230,51 +210,53 @@ sl_status sl_hfile_writer_add(sl_hfile_writer *writer, const sl_cell *cell, sl_e
     succession step = last ? succession_of(last, cell) : NEW_ROW;
     const char *problem = cell_problem(last, cell, step);
     if (problem)
-        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "%s: a cell of row %s %s", writer->path,
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "%s: a cell of row %s %s", writer->blocks.file.path,
                        sl_show(sl_cell_row(cell)).text, problem);
 
-    /* The blooms come first, as in HBase: a chunk that this cell fills follows the block before the cell's.
-     */
-    sl_status status = add_to_general_bloom(writer, cell, step == NEW_ROW, err);
-    if (status == SL_OK && sl_cell_is_family_delete(cell) && writer->delete_bloom.type != SL_BLOOM_NONE)
-        status = sl_bloom_writer_add(&writer->delete_bloom, sl_cell_row(cell), err);
-    if (status == SL_OK && (!last || (step != SAME_KEY && block_is_full(writer))))
-        status = start_data_block(writer, cell, err);
-    if (status == SL_OK)
-        status = sl_data_builder_add(&writer->data, cell, step == NEW_ROW, err);
-    return status == SL_OK ? summarise(writer, cell, err) : status;
+    sl_block_writer *blocks = &writer->blocks;
+    blocks->err = err;
+    /* As in HBase, the blooms come first: a chunk that this cell fills is written before the cell's block. */
+    add_to_general_bloom(writer, cell, step == NEW_ROW);
+    if (sl_cell_is_family_delete(cell) && writer->delete_bloom.type != SL_BLOOM_NONE)
+        sl_bloom_writer_add(&writer->delete_bloom, sl_cell_row(cell));
+    if (!last)
+        sl_index_key_between(NULL, cell, &writer->index_key);
+    else if (step != SAME_KEY && block_is_full(writer))
+        start_next_block(writer, cell);
+    if (blocks->status == SL_OK)
+        blocks->status = sl_data_builder_add(&writer->data, cell, step == NEW_ROW, err);
+    if (blocks->status == SL_OK)
+        summarise(writer, cell);
+    return sl_block_writer_status(blocks);
 }
 
-static sl_status write_file_info(sl_hfile_writer *writer, sl_error *err)
+static void write_file_info(sl_hfile_writer *writer)
 {
     sl_file_summary *summary = &writer->summary;
     if (summary->cell_count > 0)
         summary->last_key = sl_data_builder_last_key(&writer->data);
     summary->biggest_cell_key = sl_buffer_bytes(&writer->biggest_cell_key);
     summary->last_bloom_key = sl_buffer_bytes(&writer->general_bloom.last_key);
-    sl_file_info_append(sl_block_writer_start(&writer->blocks), &writer->options, summary);
-    return sl_block_writer_end(&writer->blocks, SL_BLOCK_FILE_INFO, NULL, err);
+    sl_buffer *payload = sl_block_writer_start(&writer->blocks);
+    sl_file_info_append(payload, &writer->options, summary);
+    sl_block_writer_add(&writer->blocks, SL_BLOCK_FILE_INFO, sl_buffer_bytes(payload));
 }
 
-/* Everything between the last data block's company and the trailer. */
-static sl_status write_load_on_open(sl_hfile_writer *writer, int64_t *offset, sl_error *err)
+/* What a reader loads when it opens the file. Returns its offset. */
+static int64_t write_load_on_open(sl_hfile_writer *writer)
 {
     sl_block_writer *blocks = &writer->blocks;
     uint64_t counted = blocks->uncompressed_bytes;
-    sl_status status = sl_index_writer_finish(&writer->index, offset, err);
+    int64_t offset = sl_index_writer_finish(&writer->index);
     blocks->uncompressed_bytes = counted; /* HBase's total overlooks the index above its leaves */
-    if (status == SL_OK)                  /* the index of the meta blocks, of which there are none */
-        status = sl_block_writer_add(blocks, SL_BLOCK_ROOT_INDEX, sl_text(""), NULL, err);
-    if (status == SL_OK)
-        status = write_file_info(writer, err);
-    if (status == SL_OK)
-        status = sl_bloom_writer_write_meta(&writer->general_bloom, SL_BLOCK_GENERAL_BLOOM_META, err);
-    if (status == SL_OK)
-        status = sl_bloom_writer_write_meta(&writer->delete_bloom, SL_BLOCK_DELETE_BLOOM_META, err);
-    return status;
+    sl_block_writer_add(blocks, SL_BLOCK_ROOT_INDEX, sl_text("")); /* the index of no meta blocks */
+    write_file_info(writer);
+    sl_bloom_writer_write_meta(&writer->general_bloom, SL_BLOCK_GENERAL_BLOOM_META);
+    sl_bloom_writer_write_meta(&writer->delete_bloom, SL_BLOCK_DELETE_BLOOM_META);
+    return offset;
 }
 
-static sl_status write_trailer(sl_hfile_writer *writer, int64_t load_on_open_offset, sl_error *err)
+static void write_trailer(sl_hfile_writer *writer, int64_t load_on_open_offset)
 {
     sl_block_writer *blocks = &writer->blocks;
     Sl__Pb__Trailer trailer = SL__PB__TRAILER__INIT;
@@ -282,48 +264,40 @@ static sl_status write_trailer(sl_hfile_writer *writer, int64_t load_on_open_off
     trailer.load_on_open_offset = load_on_open_offset;
     trailer.index_bytes = writer->index.payload_bytes;
     trailer.uncompressed_bytes = blocks->uncompressed_bytes + SL_TRAILER_SIZE;
-    trailer.root_count = (uint32_t)writer->index.top.count;
+    trailer.root_count = (uint32_t)writer->index.top.entries.count;
     trailer.cell_count = writer->summary.cell_count;
     trailer.index_levels = writer->index.levels;
     trailer.first_data_offset = writer->summary.cell_count > 0 ? 0 : -1;
     trailer.last_data_offset = blocks->last_offset[SL_BLOCK_DATA];
     trailer.compression = writer->options.format.compression;
     sl_trailer_append(&blocks->unwritten, &trailer);
-    return sl_block_writer_flush(blocks, err);
+    sl_block_writer_flush(blocks);
 }
 
 sl_status sl_hfile_writer_finish(sl_hfile_writer *writer, int64_t max_sequence_id, bool major_compaction,
                                  sl_error *err)
 {
+    sl_block_writer *blocks = &writer->blocks;
+    blocks->err = err;
     writer->summary.max_sequence_id = max_sequence_id;
     writer->summary.major_compaction = major_compaction;
-    int64_t load_on_open_offset = 0;
-    sl_status status = writer->summary.cell_count > 0 ? write_data_block(writer, true, err) : SL_OK;
-    if (status == SL_OK)
-        status = write_load_on_open(writer, &load_on_open_offset, err);
-    if (status == SL_OK)
-        status = write_trailer(writer, load_on_open_offset, err);
-    if (status == SL_OK && writer->options.sync)
-        status = sl_file_sync(&writer->file, err);
-    writer->unfinished = status != SL_OK;
-    return status;
+    if (writer->summary.cell_count > 0)
+        write_data_block(writer, true);
+    write_trailer(writer, write_load_on_open(writer));
+    if (blocks->status == SL_OK && writer->options.sync)
+        blocks->status = sl_file_sync(&blocks->file, err);
+    writer->unfinished = blocks->status != SL_OK;
+    return blocks->status;
 }
 
 void sl_hfile_writer_close(sl_hfile_writer *writer)
 {
     if (!writer)
         return;
-    sl_file_close(&writer->file);
+    sl_file *file = &writer->blocks.file;
+    sl_file_close(file);
     if (writer->unfinished)
-        writer->file.env->remove(writer->file.env->context, writer->path);
+        file->env->remove(file->env->context, file->path);
     sl_block_writer_free(&writer->blocks);
-    sl_data_builder_free(&writer->data);
-    sl_index_writer_free(&writer->index);
-    sl_bloom_writer_free(&writer->general_bloom);
-    sl_bloom_writer_free(&writer->delete_bloom);
-    sl_buffer_free(&writer->index_key);
-    sl_buffer_free(&writer->bloom_key);
-    sl_buffer_free(&writer->biggest_cell_key);
-    sl_free(writer->memory, writer->path);
-    sl_free(writer->memory, writer);
+    sl_free(writer->blocks.pool.source, writer);
 }

@@ -20,8 +20,7 @@ typedef enum sl_block_predicator {
 typedef struct sl_hfile_options {
     sl_block_format format;
     int32_t block_size;
-    float
-        encoded_ratio; /* if positive, a block is full when its encoded cells reach this share of its size */
+    float encoded_ratio; /* if positive, a block is full when its encoded cells reach this share of it */
     sl_block_predicator predicator;
     int32_t max_predicted_size;
     sl_checksum checksum;

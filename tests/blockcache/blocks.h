@@ -6,6 +6,30 @@
 #include "store/base/jvm_sizes.h"
 #include "tests/support/support.h"
 
+/* HBase's defaults, with a 64 MiB LRU cache and no bucket cache. */
+static inline sl_cache_config default_config(void)
+{
+    sl_lru_config lru = {
+        .capacity = 64 << 20,
+        .max_block_size = 16 << 20,
+        .min_factor = 0.95F,
+        .acceptable_factor = 0.99F,
+        .hard_limit_factor = 1.2F,
+        .single_share = 0.25F,
+        .multi_share = 0.5F,
+        .memory_share = 0.25F,
+    };
+    sl_bucket_config bucket = {
+        .min_factor = 0.85F,
+        .acceptable_factor = 0.95F,
+        .extra_free_factor = 0.1F,
+        .single_share = 0.25F,
+        .multi_share = 0.5F,
+        .memory_share = 0.25F,
+    };
+    return (sl_cache_config){.block_size = 65536, .lru = lru, .bucket = bucket};
+}
+
 /* cmocka fails a test that leaks a block. */
 static inline void destroy_block(sl_cached_block *block)
 {

@@ -11,7 +11,7 @@ enum {
 /* Room for about 45 blocks. */
 static sl_cache_config small_lru(void)
 {
-    sl_cache_config config = sl_cache_default_config();
+    sl_cache_config config = default_config();
     config.lru.capacity = 210000;
     return config;
 }
@@ -258,7 +258,7 @@ static void terabytes_of_capacity_cost_kilobytes(void **state)
     (void)state;
     size_t allocated = 0;
     sl_allocator memory = {add_up_sizes, &allocated};
-    sl_cache_config config = sl_cache_default_config();
+    sl_cache_config config = default_config();
     config.lru.capacity = config.bucket.capacity = (int64_t)1 << 44;
     sl_cache *cache = sl_cache_new(&memory, &config);
     scan(cache, HOT, 1, false);

@@ -4,7 +4,7 @@
 
 static sl_cache_config with_buckets(void)
 {
-    sl_cache_config config = sl_cache_default_config();
+    sl_cache_config config = default_config();
     config.bucket.capacity = 14 * 4 * 513 * 1024;
     return config;
 }
@@ -26,7 +26,7 @@ static void assert_problem(const sl_cache_config *config, const char *part)
 static void defaults_are_accepted(void **state)
 {
     (void)state;
-    sl_cache_config alone = sl_cache_default_config(), combined = with_buckets();
+    sl_cache_config alone = default_config(), combined = with_buckets();
     assert_null(sl_cache_config_problem(&alone));
     assert_null(sl_cache_config_problem(&combined));
 }

@@ -203,7 +203,7 @@ static void trace_gives_the_answers_of_hbase(void **state)
     const char *path = *state;
     FILE *trace = fopen(path, "r");
     assert_non_null(trace);
-    replay r = {.config = sl_cache_default_config()};
+    replay r = {.config = default_config()};
     char line[256];
     int answers = 0;
     for (int line_number = 1; fgets(line, sizeof line, trace); line_number++) {

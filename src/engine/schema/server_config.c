@@ -7,6 +7,7 @@
 #include "store/base/bytes.h"
 
 #define MIB (INT64_C(1) << 20)
+#define DEFAULT_CACHE_SIZE (64 * MIB)
 
 static void read_bucket_sizes(sl_lookup *lookup, sl_server_config *config)
 {
@@ -42,7 +43,7 @@ static void size_caches(sl_lookup *lookup, sl_server_config *config)
     if (config->cache_fixed_size > 0 && (by_share || config->cache_fixed_size < cache->lru.capacity))
         cache->lru.capacity = config->cache_fixed_size;
     else if (by_share)
-        cache->lru.capacity = sl_cache_default_config().lru.capacity;
+        cache->lru.capacity = DEFAULT_CACHE_SIZE;
 
     if (sl_bytes_trim(sl_text(config->bucket_engine)).size == 0)
         return;
