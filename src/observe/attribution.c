@@ -7,7 +7,7 @@ static bool same_user(const sl_cache_user *a, const sl_cache_user *b)
     return a->table_id == b->table_id && a->traffic == b->traffic;
 }
 
-/* The latest rows are the likeliest. */
+/* Searches from the end, where a match is most likely. */
 static sl_eviction *find_row(const sl_attribution *self, const sl_eviction *like, uint64_t scanner_id)
 {
     for (size_t i = self->evictions.count; i-- > 0;) {

@@ -1,4 +1,4 @@
-/* Whose reads did what to the block cache. Hits and misses are in the ledgers: see counters.h. */
+/* Whose reads did what to the block cache. Hits and misses are counted in counters.h. */
 #ifndef SRC_OBSERVE_ATTRIBUTION_H
 #define SRC_OBSERVE_ATTRIBUTION_H
 
@@ -6,7 +6,7 @@
 #include "src/observe/latency.h"
 
 enum {
-    SL_MOST_SCANNER_EVICTIONS = 1000, /* rows that name a scanner; the smallest then gives up its name */
+    SL_MOST_SCANNER_EVICTIONS = 1000, /* rows that name a scanner; then the smallest loses its id */
 };
 
 typedef struct sl_cache_user {

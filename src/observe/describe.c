@@ -7,53 +7,43 @@
 #include "src/observe/json_text.h"
 #include "src/observe/text.h"
 
-/* Builds JSON, and remembers whether any of it failed. */
-typedef struct builder {
-    sl_buffer scratch;
-    bool failed;
-} builder;
+/* Here a value is NULL when memory has run out, and then so is whatever it was to go into. */
 
-static void set(builder *self, json_t *object, const char *key, json_t *value)
-{
-    self->failed |= json_object_set_new(object, key, value) != 0;
-}
-
-static void set_number(builder *self, json_t *object, const char *key, int64_t value)
-{
-    set(self, object, key, json_integer(value));
-}
-
-static void set_bytes(builder *self, json_t *object, const char *key, sl_bytes bytes)
-{
-    set(self, object, key, sl_escaped_json_in(&self->scratch, bytes));
-}
-
-static void set_row(builder *self, json_t *object, const char *key, const sl_buffer *row)
-{
-    if (row->size > 0)
-        set_bytes(self, object, key, sl_buffer_bytes(row));
-}
-
-static void set_error(builder *self, json_t *object, sl_status status)
-{
-    if (sl_failed(status))
-        set(self, object, "error", json_string(sl_status_name(status)));
-}
-
-typedef struct figure {
+/* A field whose value is JSON's null is left out. */
+typedef struct field {
     const char *key;
-    int64_t value;
-} figure;
+    json_t *value;
+} field;
 
-/* `figures` ends with a nameless one. */
-static json_t *with_figures(builder *self, json_t *object, const figure *figures)
+/* Takes over the values. `fields` ends with a nameless one. */
+static json_t *object_of(const field *fields)
 {
-    for (; figures->key; figures++)
-        set_number(self, object, figures->key, figures->value);
+    json_t *object = json_object();
+    for (; fields->key; fields++)
+        if (!json_is_null(fields->value))
+            object = sl_with_field(object, fields->key, fields->value);
     return object;
 }
 
-#define FIGURES(...) ((const figure[]){__VA_ARGS__, {0}})
+#define OBJECT(...) object_of((const field[]){__VA_ARGS__, {0}})
+
+static json_t *with_item(json_t *list, json_t *item)
+{
+    if (json_array_append_new(list, item) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
+static json_t *row_if_any(const sl_buffer *row)
+{
+    return row->size > 0 ? sl_escaped_json(row->memory, sl_buffer_bytes(row)) : json_null();
+}
+
+static json_t *error_if_any(sl_status status)
+{
+    return sl_failed(status) ? json_string(sl_status_name(status)) : json_null();
+}
 
 static int64_t bytes_read(const int64_t *counts)
 {
@@ -61,46 +51,38 @@ static int64_t bytes_read(const int64_t *counts)
            counts[SL_BYTES_READ_FROM_MEMSTORE];
 }
 
-static json_t *describe_call(builder *self, const sl_explained_call *call)
+static json_t *describe_call(const sl_allocator *memory, const sl_explained_call *call)
 {
     const int64_t *counts = call->counts.of;
-    json_t *object = json_object();
-    set(self, object, "ended", json_string(call->ended));
-    set_error(self, object, call->status);
-    if (call->calls > 1)
-        set_number(self, object, "calls", call->calls);
-    if (call->has_region)
-        set_bytes(self, object, "region", sl_buffer_bytes(&call->region));
-    set_row(self, object, "first_row", &call->first_row);
-    set_row(self, object, "last_row", &call->last_row);
-    set_row(self, object, "next_row", &call->next_row);
-    set(self, object, "partial", json_boolean(call->partial));
-    set(self, object, "heartbeat", json_boolean(counts[SL_HEARTBEATS] > 0));
-    return with_figures(
-        self, object,
-        FIGURES({"rows_scanned", counts[SL_ROWS_SCANNED]}, {"rows_returned", call->rows},
-                {"results", counts[SL_RESULTS]}, {"cells", call->cells}, {"hits", counts[SL_HITS]},
-                {"misses", counts[SL_MISSES]}, {"blocks_read", counts[SL_BLOCK_READ_OPS_COUNT]},
-                {"bytes_read", bytes_read(counts)}, {"bytes_sent", counts[SL_BYTES_IN_RESULTS]}));
+    json_t *region = call->has_region ? sl_escaped_json(memory, sl_buffer_bytes(&call->region)) : json_null();
+    return OBJECT({"ended", json_string(call->ended)}, {"error", error_if_any(call->status)},
+                  {"calls", call->calls > 1 ? json_integer(call->calls) : json_null()}, {"region", region},
+                  {"first_row", row_if_any(&call->first_row)}, {"last_row", row_if_any(&call->last_row)},
+                  {"next_row", row_if_any(&call->next_row)}, {"partial", json_boolean(call->partial)},
+                  {"heartbeat", json_boolean(counts[SL_HEARTBEATS] > 0)},
+                  {"rows_scanned", json_integer(counts[SL_ROWS_SCANNED])},
+                  {"rows_returned", json_integer(call->rows)}, {"results", json_integer(counts[SL_RESULTS])},
+                  {"cells", json_integer(call->cells)}, {"hits", json_integer(counts[SL_HITS])},
+                  {"misses", json_integer(counts[SL_MISSES])},
+                  {"blocks_read", json_integer(counts[SL_BLOCK_READ_OPS_COUNT])},
+                  {"bytes_read", json_integer(bytes_read(counts))},
+                  {"bytes_sent", json_integer(counts[SL_BYTES_IN_RESULTS])});
 }
 
-static json_t *describe_file(builder *self, const sl_traced_file *file)
+static json_t *describe_file(const sl_allocator *memory, const sl_considered_file *file)
 {
     static const char *const reasons[] = {[SL_FILE_OUT_OF_TIME_RANGE] = "time_range",
                                           [SL_FILE_EXPIRED] = "expired",
                                           [SL_FILE_OUT_OF_KEY_RANGE] = "key_range",
                                           [SL_FILE_NOT_IN_BLOOM] = "bloom"};
-    json_t *object = json_object();
-    set_bytes(self, object, "region", file->region);
-    set_bytes(self, object, "family", file->family);
-    with_figures(self, object, FIGURES({"cells", file->cells}, {"bytes", file->bytes}));
-    set(self, object, "used", json_boolean(file->use == SL_FILE_USED));
-    if (file->use != SL_FILE_USED)
-        set(self, object, "skipped", json_string(reasons[file->use]));
-    return object;
+    bool used = file->use == SL_FILE_USED;
+    return OBJECT({"region", sl_escaped_json(memory, file->region)},
+                  {"family", sl_escaped_json(memory, file->family)}, {"cells", json_integer(file->cells)},
+                  {"bytes", json_integer(file->bytes)}, {"used", json_boolean(used)},
+                  {"skipped", used ? json_null() : json_string(reasons[file->use])});
 }
 
-static json_t *describe_cells(builder *self, const sl_trace *trace, int64_t returned)
+static json_t *describe_cells(const sl_explanation *explanation, int64_t returned)
 {
     static const char *const reasons[SL_SKIP_REASON_COUNT] = {
         [SL_SKIP_VERSION] = "versions",      [SL_SKIP_COLUMN] = "columns",
@@ -110,48 +92,42 @@ static json_t *describe_cells(builder *self, const sl_trace *trace, int64_t retu
     json_t *skipped = json_object();
     int64_t read = returned;
     for (int reason = SL_SKIP_VERSION; reason < SL_SKIP_REASON_COUNT; reason++) {
-        read += trace->skipped[reason];
-        if (trace->skipped[reason] > 0)
-            set_number(self, skipped, reasons[reason], trace->skipped[reason]);
+        read += explanation->skipped[reason];
+        if (explanation->skipped[reason] > 0)
+            skipped = sl_with_field(skipped, reasons[reason], json_integer(explanation->skipped[reason]));
     }
-    json_t *object = with_figures(self, json_object(),
-                                  FIGURES({"read", read}, {"returned", returned}, {"seeks", trace->seeks}));
-    set(self, object, "skipped", skipped);
-    return object;
+    return OBJECT({"read", json_integer(read)}, {"returned", json_integer(returned)},
+                  {"seeks", json_integer(explanation->seeks)}, {"skipped", skipped});
 }
 
-static json_t *describe_explanation(builder *self, const sl_explanation *explanation, const int64_t *counts)
+static json_t *describe_explanation(const sl_explanation *explanation, const int64_t *counts)
 {
-    json_t *object = json_object(), *calls = json_array(), *files = json_array();
-    int64_t rows = 0, cells = 0;
+    if (explanation->failed)
+        return NULL;
+    json_t *calls = json_array(), *files = json_array();
+    int64_t returned_rows = 0, returned_cells = 0;
     for (size_t i = 0; i < explanation->calls.count; i++) {
         const sl_explained_call *call = &explanation->calls.items[i];
-        rows += call->rows;
-        cells += call->cells;
-        self->failed |= json_array_append_new(calls, describe_call(self, call)) != 0;
+        returned_rows += call->rows;
+        returned_cells += call->cells;
+        calls = with_item(calls, describe_call(explanation->arena.memory, call));
     }
-    const sl_trace *trace = &explanation->trace;
-    for (size_t i = 0; i < trace->files.count; i++)
-        self->failed |= json_array_append_new(files, describe_file(self, &trace->files.items[i])) != 0;
-    self->failed |= trace->failed;
-    set(self, object, "calls", calls);
-    set(self, object, "files", files);
-    set(self, object, "blocks",
-        with_figures(self, json_object(),
-                     FIGURES({"hits", counts[SL_HITS]}, {"misses", counts[SL_MISSES]},
-                             {"read", counts[SL_BLOCK_READ_OPS_COUNT]}, {"evicted", counts[SL_EVICTED]})));
-    set(self, object, "cells", describe_cells(self, trace, cells));
-    set(self, object, "rows",
-        with_figures(self, json_object(),
-                     FIGURES({"scanned", counts[SL_ROWS_SCANNED]}, {"filtered", counts[SL_ROWS_FILTERED]},
-                             {"returned", rows})));
-    set(self, object, "bytes",
-        with_figures(self, json_object(),
-                     FIGURES({"read", bytes_read(counts)}, {"from_files", counts[SL_BYTES_READ_FROM_FS]},
-                             {"from_cache", counts[SL_BYTES_READ_FROM_BLOCK_CACHE]},
-                             {"from_memstore", counts[SL_BYTES_READ_FROM_MEMSTORE]},
-                             {"sent", counts[SL_BYTES_IN_RESULTS]})));
-    return object;
+    for (size_t i = 0; i < explanation->files.count; i++)
+        files = with_item(files, describe_file(explanation->arena.memory, &explanation->files.items[i]));
+    json_t *blocks =
+        OBJECT({"hits", json_integer(counts[SL_HITS])}, {"misses", json_integer(counts[SL_MISSES])},
+               {"read", json_integer(counts[SL_BLOCK_READ_OPS_COUNT])},
+               {"evicted", json_integer(counts[SL_EVICTED])});
+    json_t *rows = OBJECT({"scanned", json_integer(counts[SL_ROWS_SCANNED])},
+                          {"filtered", json_integer(counts[SL_ROWS_FILTERED])},
+                          {"returned", json_integer(returned_rows)});
+    json_t *bytes = OBJECT({"read", json_integer(bytes_read(counts))},
+                           {"from_files", json_integer(counts[SL_BYTES_READ_FROM_FS])},
+                           {"from_cache", json_integer(counts[SL_BYTES_READ_FROM_BLOCK_CACHE])},
+                           {"from_memstore", json_integer(counts[SL_BYTES_READ_FROM_MEMSTORE])},
+                           {"sent", json_integer(counts[SL_BYTES_IN_RESULTS])});
+    return OBJECT({"calls", calls}, {"files", files}, {"blocks", blocks},
+                  {"cells", describe_cells(explanation, returned_cells)}, {"rows", rows}, {"bytes", bytes});
 }
 
 /* A copy, because the answer is read without the lock. */
@@ -163,54 +139,43 @@ static json_t *describe_warnings(const sl_scan_record *record)
 static bool add_explanation(const sl_scan_record *record, json_t *object)
 {
     static const sl_explanation nothing_yet;
-    builder self = {.scratch = {.memory = record->arena.memory}};
-    const sl_explanation *explanation = record->explanation ? record->explanation : &nothing_yet;
-    set(&self, object, "warnings", describe_warnings(record));
-    set(&self, object, "explain", describe_explanation(&self, explanation, record->counts.of));
-    if (!self.failed) {
-        sl_buffer_clear(&self.scratch);
-        sl_write_explanation(&self.scratch, json_object_get(object, "explain"), record->warnings);
-        set(&self, object, "text", self.scratch.failed ? NULL : json_string((const char *)self.scratch.data));
-    }
-    sl_buffer_free(&self.scratch);
-    return !self.failed;
+    json_t *explain =
+        describe_explanation(record->explanation ? record->explanation : &nothing_yet, record->counts.of);
+    sl_buffer text = {.memory = record->arena.memory};
+    sl_write_explanation(&text, explain, record->warnings);
+    json_t *added = OBJECT({"warnings", describe_warnings(record)}, {"explain", explain},
+                           {"text", text.failed ? NULL : json_string((const char *)text.data)});
+    sl_buffer_free(&text);
+    return json_object_update_new(object, added) == 0;
 }
 
-static json_t *describe_counters(builder *self, const sl_counts *counts)
+static json_t *describe_counters(const sl_counts *counts)
 {
     json_t *object = json_object();
     for (int counter = 0; counter < SL_COUNTER_COUNT; counter++)
         if (counts->of[counter] != 0)
-            set_number(self, object, sl_counter_name((sl_counter)counter), counts->of[counter]);
+            object = sl_with_field(object, sl_counter_name((sl_counter)counter),
+                                   json_integer(counts->of[counter]));
     return object;
 }
 
 json_t *sl_describe_scan(const sl_scan_record *record, int64_t threshold)
 {
-    builder self = {.scratch = {.memory = record->arena.memory}};
+    const sl_allocator *memory = record->arena.memory;
+    const sl_read *read = &record->read;
     int64_t blocks = record->counts.of[SL_BLOCK_READ_OPS_COUNT];
-    json_t *object = json_object();
-    set_number(&self, object, "number", (int64_t)record->number);
-    set(&self, object, "open", json_boolean(sl_scan_record_is_open(record)));
-    set_bytes(&self, object, "client", record->client.size > 0 ? record->client : sl_text("local"));
-    set_bytes(&self, object, "id", record->id);
-    set_bytes(&self, object, "table", record->table);
-    set_bytes(&self, object, "start", record->read.start);
-    set(&self, object, "start_inclusive", json_boolean(record->read.include_start));
-    set_bytes(&self, object, "stop", record->read.stop);
-    set(&self, object, "stop_inclusive", json_boolean(record->read.include_stop));
-    set(&self, object, "reversed", json_boolean(record->read.reversed));
-    set_number(&self, object, "started", record->started);
-    set_error(&self, object, record->status);
-    set_number(&self, object, "blocks_read", blocks);
-    set(&self, object, "big", json_boolean(blocks > threshold));
-    set(&self, object, "counters", describe_counters(&self, &record->counts));
-    if (record->explanation)
-        self.failed |= !add_explanation(record, object);
-    else
-        set(&self, object, "warnings", describe_warnings(record));
-    sl_buffer_free(&self.scratch);
-    if (!self.failed)
+    json_t *object = OBJECT(
+        {"number", json_integer((int64_t)record->number)},
+        {"open", json_boolean(sl_scan_record_is_open(record))},
+        {"client", sl_escaped_json(memory, record->client.size > 0 ? record->client : sl_text("local"))},
+        {"id", sl_escaped_json(memory, record->id)}, {"table", sl_escaped_json(memory, record->table)},
+        {"start", sl_escaped_json(memory, read->start)},
+        {"start_inclusive", json_boolean(read->include_start)}, {"stop", sl_escaped_json(memory, read->stop)},
+        {"stop_inclusive", json_boolean(read->include_stop)}, {"reversed", json_boolean(read->reversed)},
+        {"started", json_integer(record->started)}, {"error", error_if_any(record->status)},
+        {"blocks_read", json_integer(blocks)}, {"big", json_boolean(blocks > threshold)},
+        {"counters", describe_counters(&record->counts)}, {"warnings", describe_warnings(record)});
+    if (!record->explanation || add_explanation(record, object))
         return object;
     json_decref(object);
     return NULL;

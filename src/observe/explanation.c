@@ -4,6 +4,55 @@ enum {
     LISTED_CALLS = 1000,
 };
 
+static sl_bytes keep(sl_explanation *self, sl_bytes bytes)
+{
+    if (sl_arena_keep(&self->arena, &bytes))
+        return bytes;
+    self->failed = true;
+    return (sl_bytes){0};
+}
+
+/* A file that comes up again stays used, if it once was. */
+static void note_file(sl_explanation *self, const sl_store_file *file, sl_file_use use)
+{
+    for (size_t i = 0; i < self->files.count; i++) {
+        sl_considered_file *known = &self->files.items[i];
+        if (known->id == file->id) {
+            known->use = use == SL_FILE_USED ? use : known->use;
+            return;
+        }
+    }
+    sl_considered_file considered = {.id = file->id,
+                                     .region = self->region,
+                                     .family = keep(self, sl_family_name(file->family)),
+                                     .cells = file->hfile->cell_count,
+                                     .bytes = file->hfile->size,
+                                     .use = use};
+    self->failed |= !sl_vector_push(self->arena.memory, &self->files, considered);
+}
+
+static void hear(sl_read_listener *listener, const sl_read_event *event)
+{
+    sl_explanation *self = (sl_explanation *)listener;
+    switch (event->kind) {
+    case SL_REGION_ENTERED:
+        if (!sl_bytes_equal(self->region, event->row))
+            self->region = keep(self, event->row);
+        break;
+    case SL_FILE_JUDGED:
+        note_file(self, event->file, event->use);
+        break;
+    case SL_CELL_JUDGED:
+        self->skipped[event->match.skipped] += event->match.skipped && !sl_is_fake_key(event->cell);
+        break;
+    case SL_CELLS_DROPPED:
+        self->skipped[event->match.skipped] += event->count;
+        break;
+    case SL_SEEK_MADE:
+        self->seeks++;
+    }
+}
+
 static sl_explained_call new_call(const sl_allocator *memory)
 {
     sl_buffer empty = {.memory = memory};
@@ -23,7 +72,7 @@ sl_explanation *sl_explanation_new(const sl_allocator *memory)
 {
     sl_explanation *self = sl_alloc(memory, sizeof *self);
     if (self)
-        *self = (sl_explanation){.trace = {.arena = {.memory = memory}}, .current = new_call(memory)};
+        *self = (sl_explanation){.listener.hear = hear, .arena.memory = memory, .current = new_call(memory)};
     return self;
 }
 
@@ -31,12 +80,13 @@ void sl_explanation_free(sl_explanation *self)
 {
     if (!self)
         return;
-    const sl_allocator *memory = self->trace.arena.memory;
+    const sl_allocator *memory = self->arena.memory;
     for (size_t i = 0; i < self->calls.count; i++)
         destroy_call(&self->calls.items[i]);
     destroy_call(&self->current);
     sl_vector_free(memory, &self->calls);
-    sl_trace_destroy(&self->trace);
+    sl_vector_free(memory, &self->files);
+    sl_arena_free(&self->arena);
     sl_free(memory, self);
 }
 
@@ -69,7 +119,7 @@ static const char *why_reply_ended(const sl_scan_record *record, const sl_event 
 
 static void set_row(sl_explanation *self, sl_buffer *to, sl_bytes row)
 {
-    self->trace.failed |= sl_buffer_set(to, row, NULL) != SL_OK;
+    self->failed |= sl_buffer_set(to, row, NULL) != SL_OK;
 }
 
 void sl_explanation_note_reply(const sl_scan_record *record, const sl_event *event)
@@ -118,7 +168,7 @@ static void merge(sl_explained_call *into, sl_explained_call *next)
 void sl_explanation_end_call(sl_explanation *self, const sl_scan_request *request, const sl_counts *counts,
                              sl_status status)
 {
-    const sl_allocator *memory = self->trace.arena.memory;
+    const sl_allocator *memory = self->arena.memory;
     sl_explained_call call = self->current;
     self->current = new_call(memory);
     call.counts = *counts;
@@ -132,6 +182,6 @@ void sl_explanation_end_call(sl_explanation *self, const sl_scan_request *reques
     else if (sl_vector_push(memory, &self->calls, call))
         return;
     else
-        self->trace.failed = true;
+        self->failed = true;
     destroy_call(&call);
 }

@@ -1,10 +1,9 @@
-/* What an explained scan did, call by call. Gathering it never fails a scan: if memory runs out, it is marked
- * as `trace.failed`, and cannot be shown. */
+/* What an explained scan did, call by call, and what its scanners left out. */
 #ifndef SRC_OBSERVE_EXPLANATION_H
 #define SRC_OBSERVE_EXPLANATION_H
 
 #include "src/observe/history.h"
-#include "src/observe/trace.h"
+#include "store/read/events.h"
 
 typedef struct sl_explained_call {
     int64_t calls; /* 1, except in the last of a list that is full */
@@ -16,8 +15,21 @@ typedef struct sl_explained_call {
     sl_counts counts;
 } sl_explained_call;
 
+typedef struct sl_considered_file {
+    uint64_t id;
+    sl_bytes region, family;
+    int64_t cells, bytes;
+    sl_file_use use;
+} sl_considered_file;
+
 typedef struct sl_explanation {
-    sl_trace trace;
+    sl_read_listener listener; /* first */
+    sl_arena arena;
+    bool failed;     /* memory ran out: the scan goes on, but cannot be explained */
+    sl_bytes region; /* the start row of the one that is being read */
+    SL_VECTOR(sl_considered_file) files;
+    int64_t skipped[SL_SKIP_REASON_COUNT];
+    int64_t seeks; /* the cells that they jump are never seen */
     SL_VECTOR(sl_explained_call) calls;
     sl_explained_call current;
 } sl_explanation;

@@ -1,6 +1,7 @@
 #include "src/observe/history.h"
 
 #include "src/observe/explanation.h"
+#include "src/observe/json_text.h"
 #include "src/observe/warnings.h"
 
 enum {
@@ -21,7 +22,7 @@ static void free_if_unused(sl_scan_record *record)
     sl_free(memory, record);
 }
 
-static void let_go(sl_history *history, uint64_t client_scan)
+static void end_client_scan(sl_history *history, uint64_t client_scan)
 {
     sl_scan_record *record = sl_map_find(&history->by_client_scan, sl_id_key(&client_scan));
     if (!record)
@@ -89,9 +90,7 @@ sl_status sl_check_no_warnings(sl_server *server, sl_error *err)
     const json_t *first = status == SL_OK ? json_array_get(sl_history_of(&view)->warnings, 0) : NULL;
     if (first)
         status = sl_fail(err, SL_ILLEGAL_STATE, "a scan of %s has the warning %s: %s",
-                         json_string_value(json_object_get(first, "table")),
-                         json_string_value(json_object_get(first, "name")),
-                         json_string_value(json_object_get(first, "message")));
+                         sl_text_of(first, "table"), sl_text_of(first, "name"), sl_text_of(first, "message"));
     return sl_view_end(&view, status);
 }
 
@@ -234,7 +233,7 @@ static sl_status enter(sl_history *history, const sl_event *event)
     }
     history->current = record;
     if (record->explanation)
-        *event->read_listener = sl_trace_listener(&record->explanation->trace);
+        *event->read_listener = &record->explanation->listener;
     record->over = record->lost_scanner = false;
     /* Until the call has been answered, a remote client's retry is awaited. */
     record->awaits_start = record->client_scan == 0;
@@ -337,7 +336,7 @@ static sl_status hear(sl_listener *listener, const sl_event *event)
         end_lease(history, event->lease);
         break;
     case SL_CLIENT_SCAN_CLOSED:
-        let_go(history, event->scan->client_scan);
+        end_client_scan(history, event->scan->client_scan);
         break;
     default:
         clear(history);

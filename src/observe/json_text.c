@@ -50,3 +50,22 @@ json_t *sl_escaped_json(const sl_allocator *memory, sl_bytes bytes)
     sl_buffer_free(&scratch);
     return string;
 }
+
+json_t *sl_with_field(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+const char *sl_text_of(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text && *text ? text : NULL;
+}
+
+json_int_t sl_number_of(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}

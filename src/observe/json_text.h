@@ -1,4 +1,4 @@
-/* The JSON of steps and filter trees: parsing what users send, and writing bytes as they do. */
+/* The JSON of steps, answers and filter trees: parsing what users send, and reading and writing fields. */
 #ifndef SRC_OBSERVE_JSON_TEXT_H
 #define SRC_OBSERVE_JSON_TEXT_H
 
@@ -13,5 +13,14 @@ sl_status sl_parse_json(sl_bytes text, size_t flags, sl_status malformed, json_t
 /* Bytes as a string, escaped as in a step. NULL when memory has run out. The second spares an allocation. */
 json_t *sl_escaped_json(const sl_allocator *memory, sl_bytes bytes);
 json_t *sl_escaped_json_in(sl_buffer *scratch, sl_bytes bytes);
+
+/* Takes over the object and the value, and gives NULL if either is NULL or memory runs out. */
+json_t *sl_with_field(json_t *object, const char *key, json_t *value);
+
+/* NULL unless the field is text, and not empty. */
+const char *sl_text_of(const json_t *object, const char *key);
+
+/* 0 unless the field is a whole number. */
+json_int_t sl_number_of(const json_t *object, const char *key);
 
 #endif

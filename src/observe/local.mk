@@ -9,7 +9,6 @@ libcore_la_SOURCES += \
 	src/observe/observers.c src/observe/observers.h \
 	src/observe/shake.c src/observe/shake.h \
 	src/observe/text.c src/observe/text.h \
-	src/observe/trace.c src/observe/trace.h \
 	src/observe/warnings.c src/observe/warnings.h \
 	src/observe/warnings_filter.c \
 	src/observe/warnings_found.h

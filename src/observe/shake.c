@@ -81,7 +81,7 @@ static bool is_due_to_split(const sl_shake *shake, uint64_t table, unsigned when
     return (uint64_t)shake->seed % SPLIT_CYCLE == when;
 }
 
-/* Finds a key that parts the next few rows of the scan's range. SL_END if fewer than two are left. */
+/* Finds a split key among the next few rows of the scan's range. SL_END if fewer than two are left. */
 static sl_status choose_split_row(const sl_shake *shake, const sl_call *call, const sl_lease *lease,
                                   sl_buffer *key, sl_error *err)
 {
@@ -147,7 +147,7 @@ static sl_status try_split(sl_shake *shake, sl_call *call, const sl_lease *lease
     sl_buffer_free(&row);
     if (status == SL_OK)
         return sl_fail(err, SL_NOT_SERVING_REGION, "the region has been split (shaken)");
-    /* What keeps the rows from being read is for the scan itself to meet. */
+    /* If the rows cannot be read, the scan itself will report that. */
     return status == SL_NO_MEMORY ? status : SL_END;
 }
 

@@ -1,19 +1,10 @@
 #include "src/observe/text.h"
 
+#include "src/observe/json_text.h"
+
 enum {
     SHOWN_AT_EACH_END = 10, /* of a long list of calls */
 };
-
-static long long number(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-/* NULL if it is absent. */
-static const char *text(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
 
 static bool flag(const json_t *object, const char *key)
 {
@@ -32,16 +23,16 @@ static void write_words(sl_buffer *out, const char *key, int width)
 static void write_files(sl_buffer *out, const json_t *files)
 {
     static const char *const reasons[] = {"time_range", "expired", "key_range", "bloom"};
-    size_t skipped[sizeof reasons / sizeof *reasons] = {0}, used = 0, i;
+    size_t skipped[SL_COUNT_OF(reasons)] = {0}, used = 0, i;
     const json_t *file;
     json_array_foreach (files, i, file) {
         used += flag(file, "used");
-        for (size_t r = 0; r < sizeof reasons / sizeof *reasons && !flag(file, "used"); r++)
-            skipped[r] += strcmp(text(file, "skipped"), reasons[r]) == 0;
+        for (size_t r = 0; r < SL_COUNT_OF(reasons) && !flag(file, "used"); r++)
+            skipped[r] += strcmp(sl_text_of(file, "skipped"), reasons[r]) == 0;
     }
     sl_buffer_printf(out, "Files   %zu used, %zu skipped", used, json_array_size(files) - used);
     const char *separator = ": ";
-    for (size_t r = 0; r < sizeof reasons / sizeof *reasons; r++) {
+    for (size_t r = 0; r < SL_COUNT_OF(reasons); r++) {
         if (skipped[r] == 0)
             continue;
         sl_buffer_printf(out, "%s", separator);
@@ -54,8 +45,9 @@ static void write_files(sl_buffer *out, const json_t *files)
 
 static void write_cells(sl_buffer *out, const json_t *cells)
 {
-    sl_buffer_printf(out, "Cells   %lld read, %lld returned, %lld skipped", number(cells, "read"),
-                     number(cells, "returned"), number(cells, "read") - number(cells, "returned"));
+    sl_buffer_printf(out, "Cells   %lld read, %lld returned, %lld skipped", sl_number_of(cells, "read"),
+                     sl_number_of(cells, "returned"),
+                     sl_number_of(cells, "read") - sl_number_of(cells, "returned"));
     const char *reason, *separator = ": ";
     const json_t *count;
     json_object_foreach (json_object_get(cells, "skipped"), reason, count) {
@@ -64,7 +56,7 @@ static void write_cells(sl_buffer *out, const json_t *cells)
         sl_buffer_printf(out, " %lld", (long long)json_integer_value(count));
         separator = ", ";
     }
-    long long seeks = number(cells, "seeks");
+    long long seeks = sl_number_of(cells, "seeks");
     if (seeks > 0)
         sl_buffer_printf(out, "; %lld %s", seeks, seeks == 1 ? "seek" : "seeks");
     sl_buffer_printf(out, "\n");
@@ -74,26 +66,29 @@ static void write_totals(sl_buffer *out, const json_t *explain)
 {
     const json_t *rows = json_object_get(explain, "rows"), *bytes = json_object_get(explain, "bytes"),
                  *blocks = json_object_get(explain, "blocks");
-    sl_buffer_printf(out, "Rows    %lld scanned, %lld filtered, %lld returned\n", number(rows, "scanned"),
-                     number(rows, "filtered"), number(rows, "returned"));
+    sl_buffer_printf(out, "Rows    %lld scanned, %lld filtered, %lld returned\n",
+                     sl_number_of(rows, "scanned"), sl_number_of(rows, "filtered"),
+                     sl_number_of(rows, "returned"));
     write_cells(out, json_object_get(explain, "cells"));
     sl_buffer_printf(out, "Bytes   %lld read (files %lld, cache %lld, memstore %lld), %lld sent\n",
-                     number(bytes, "read"), number(bytes, "from_files"), number(bytes, "from_cache"),
-                     number(bytes, "from_memstore"), number(bytes, "sent"));
+                     sl_number_of(bytes, "read"), sl_number_of(bytes, "from_files"),
+                     sl_number_of(bytes, "from_cache"), sl_number_of(bytes, "from_memstore"),
+                     sl_number_of(bytes, "sent"));
     sl_buffer_printf(out, "Blocks  %lld hit, %lld missed, %lld read from files, %lld evicted\n",
-                     number(blocks, "hits"), number(blocks, "misses"), number(blocks, "read"),
-                     number(blocks, "evicted"));
+                     sl_number_of(blocks, "hits"), sl_number_of(blocks, "misses"),
+                     sl_number_of(blocks, "read"), sl_number_of(blocks, "evicted"));
     write_files(out, json_object_get(explain, "files"));
 }
 
 static void write_call(sl_buffer *out, size_t index, const json_t *call)
 {
     sl_buffer_printf(out, "%4zu  ", index + 1);
-    write_words(out, text(call, "ended"), 13);
-    sl_buffer_printf(out, " %7lld %8lld %7lld %6lld %6lld %10lld", number(call, "rows_scanned"),
-                     number(call, "rows_returned"), number(call, "cells"), number(call, "hits"),
-                     number(call, "misses"), number(call, "bytes_sent"));
-    const char *first = text(call, "first_row"), *last = text(call, "last_row");
+    write_words(out, sl_text_of(call, "ended"), 13);
+    sl_buffer_printf(out, " %7lld %8lld %7lld %6lld %6lld %10lld", sl_number_of(call, "rows_scanned"),
+                     sl_number_of(call, "rows_returned"), sl_number_of(call, "cells"),
+                     sl_number_of(call, "hits"), sl_number_of(call, "misses"),
+                     sl_number_of(call, "bytes_sent"));
+    const char *first = sl_text_of(call, "first_row"), *last = sl_text_of(call, "last_row");
     if (first)
         sl_buffer_printf(out, "  '%s'", first);
     if (first && strcmp(first, last) != 0)
@@ -102,10 +97,10 @@ static void write_call(sl_buffer *out, size_t index, const json_t *call)
         sl_buffer_printf(out, " (in part)");
     if (flag(call, "heartbeat"))
         sl_buffer_printf(out, "  heartbeat");
-    if (text(call, "error"))
-        sl_buffer_printf(out, "  %s", text(call, "error"));
-    if (number(call, "calls") > 0)
-        sl_buffer_printf(out, "  (the last %lld calls together)", number(call, "calls"));
+    if (sl_text_of(call, "error"))
+        sl_buffer_printf(out, "  %s", sl_text_of(call, "error"));
+    if (sl_number_of(call, "calls") > 0)
+        sl_buffer_printf(out, "  (the last %lld calls together)", sl_number_of(call, "calls"));
     sl_buffer_printf(out, "\n");
 }
 
@@ -131,7 +126,7 @@ void sl_write_explanation(sl_buffer *out, const json_t *explain, const json_t *w
     size_t i;
     const json_t *warning;
     json_array_foreach (warnings, i, warning) {
-        sl_buffer_printf(out, "%sWarning (%s): %s\n", i == 0 ? "\n" : "", text(warning, "name"),
-                         text(warning, "message"));
+        sl_buffer_printf(out, "%sWarning (%s): %s\n", i == 0 ? "\n" : "", sl_text_of(warning, "name"),
+                         sl_text_of(warning, "message"));
     }
 }

@@ -1,10 +1,11 @@
 /* The warnings on a scan's range and paging. */
+#include "src/observe/json_text.h"
 #include "src/observe/warnings_found.h"
 
 void sl_warn(sl_warnings *self, const char *name, const char *format, ...)
 {
     for (size_t i = 0; i < json_array_size(self->found); i++)
-        if (strcmp(json_string_value(json_object_get(json_array_get(self->found, i), "name")), name) == 0)
+        if (strcmp(sl_text_of(json_array_get(self->found, i), "name"), name) == 0)
             return;
     va_list arguments;
     va_start(arguments, format);
@@ -13,16 +14,11 @@ void sl_warn(sl_warnings *self, const char *name, const char *format, ...)
     self->failed |= json_array_append_new(self->found, warning) != 0;
 }
 
-static bool bounds_are_crossed(const sl_read *read)
-{
-    int order = read->start.size > 0 && read->stop.size > 0 ? sl_bytes_compare(read->start, read->stop) : 0;
-    return read->reversed ? order < 0 : order > 0;
-}
-
 static void check_bounds(sl_warnings *self)
 {
     const sl_read *read = &self->scan->read;
-    if (bounds_are_crossed(read))
+    int order = read->start.size > 0 && read->stop.size > 0 ? sl_bytes_compare(read->start, read->stop) : 0;
+    if (read->reversed ? order < 0 : order > 0)
         sl_warn(self, "reversed_bounds",
                 "The scan finds nothing: it goes %s from \"%s\" but is to stop at \"%s\". %s",
                 read->reversed ? "down" : "up", sl_show(read->start).text, sl_show(read->stop).text,
@@ -70,17 +66,9 @@ static void find_regions(sl_warnings *self)
 /* How many entries of the index's root come before the row. */
 static size_t entries_before(const sl_hfile *hfile, sl_bytes row)
 {
-    size_t low = 0, high = hfile->root_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        sl_cell key = {0};
-        sl_cell_read_key(&key, hfile->root[middle].key.data, hfile->root[middle].key.size);
-        if (sl_compare_row_to(&key, row) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t at;
+    SL_SEARCH(at, hfile->root_count, sl_bytes_compare(sl_key_row(hfile->root[at].key.data), row) < 0);
+    return at;
 }
 
 /* From the root of the file's index, so that nothing is read. Blocks are cached uncompressed. */
@@ -103,14 +91,9 @@ static int64_t bytes_in_range(const sl_store_file *file, const sl_family *family
 /* Judged by the middle of the index: three entries in one row. */
 static bool has_wide_rows(const sl_hfile *hfile)
 {
-    if (hfile->root_count < 3)
-        return false;
-    sl_bytes before = hfile->root[hfile->root_count / 2 - 1].key,
-             after = hfile->root[hfile->root_count / 2 + 1].key;
-    sl_cell first = {0}, last = {0};
-    sl_cell_read_key(&first, before.data, before.size);
-    sl_cell_read_key(&last, after.data, after.size);
-    return sl_cell_is_in_row(&first, sl_cell_row(&last));
+    size_t middle = hfile->root_count / 2;
+    return hfile->root_count >= 3 && sl_bytes_equal(sl_key_row(hfile->root[middle - 1].key.data),
+                                                    sl_key_row(hfile->root[middle + 1].key.data));
 }
 
 static bool surely_reads(const sl_warnings *self, const sl_store *store, const sl_scan_family *asked)
@@ -147,7 +130,7 @@ static int64_t bytes_to_cache(const sl_warnings *self, const sl_region *region)
 static void check_size(sl_warnings *self, const sl_cache_config *cache)
 {
     const sl_scan *scan = self->scan;
-    if (!scan->read.cache_blocks || scan->limit > 0 || self->may_pass_blocks_by)
+    if (!scan->read.cache_blocks || scan->limit > 0 || self->may_skip_blocks)
         return;
     int64_t bytes = 0, capacity = cache->bucket.capacity > 0 ? cache->bucket.capacity : cache->lru.capacity;
     for (size_t i = self->first_region; i < self->first_region + self->region_count; i++)

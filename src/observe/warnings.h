@@ -1,4 +1,4 @@
-/* Scans that HBase accepts and people regret. */
+/* Warnings about scans that HBase accepts, but that probably do not do what was meant. */
 #ifndef SRC_OBSERVE_WARNINGS_H
 #define SRC_OBSERVE_WARNINGS_H
 

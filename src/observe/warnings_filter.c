@@ -231,7 +231,7 @@ void sl_check_filter(sl_warnings *self, const description *filter)
         check_page(self, filter);
     self->seeks_in_rows |=
         is_one_of(filter, " FirstKeyOnlyFilter ColumnRangeFilter ColumnPaginationFilter" COLUMN_PREFIXES);
-    self->may_pass_blocks_by |=
+    self->may_skip_blocks |=
         !is_one_of(filter, " AND OR SKIP RowFilter DependentColumnFilter" COLUMN_TESTS CELL_FILTERS);
     if (!is_one_of(filter, WRAPPERS))
         return;

@@ -8,7 +8,7 @@ typedef struct sl_warnings {
     const sl_table *table;
     const sl_scan *scan;
     size_t first_region, region_count; /* that its range touches */
-    bool may_pass_blocks_by;      /* its filter can seek or stop, so the range does not say what it reads */
+    bool may_skip_blocks;         /* its filter can seek or stop, so the range does not say what it reads */
     bool seeks_in_rows;           /* its filter can skip the rest of a row */
     const sl_store *tested_store; /* if set, other families may be read only for the rows that pass */
     json_t *found;

@@ -14,11 +14,6 @@ static double place(const sl_axis *axis, double value)
     return 100 * value / axis->most;
 }
 
-static double place_x(const sl_chart *chart, double x)
-{
-    return place(&chart->x, x);
-}
-
 static double place_y(const sl_chart *chart, double y)
 {
     return chart->downwards ? place(&chart->y, y) : 100 - place(&chart->y, y);
@@ -52,7 +47,7 @@ static sl_words say_tick(const sl_axis *axis, int64_t value)
 
 static void draw_x_tick(const sl_chart *chart, int64_t value)
 {
-    double x = place_x(chart, (double)value);
+    double x = place(&chart->x, (double)value);
     sl_html(chart->out,
             "<line class='grid' x1='%.2f%%' x2='%.2f%%' y1='0' y2='%d'/>"
             "<text x='%.2f%%' y='%d' text-anchor='middle'>%s</text>",
@@ -117,18 +112,15 @@ void sl_chart_close(sl_chart *chart)
 void sl_chart_begin_path(sl_chart *chart, const char *style)
 {
     sl_html(chart->out, "<svg viewBox='0 0 100 100' preserveAspectRatio='none'><path class='%s' d='", style);
-    sl_chart_lift_pen(chart);
+    chart->in_path = false;
 }
 
 void sl_chart_draw_to(sl_chart *chart, double x, double y)
 {
-    sl_html(chart->out, "%c%.4g %.4g", chart->in_path ? 'L' : 'M', place_x(chart, x), place_y(chart, y));
-    chart->in_path = true;
-}
-
-void sl_chart_lift_pen(sl_chart *chart)
-{
-    chart->in_path = false;
+    if (!isnan(y))
+        sl_html(chart->out, "%c%.4g %.4g", chart->in_path ? 'L' : 'M', place(&chart->x, x),
+                place_y(chart, y));
+    chart->in_path = !isnan(y);
 }
 
 void sl_chart_end_path(sl_chart *chart)
@@ -139,10 +131,10 @@ void sl_chart_end_path(sl_chart *chart)
 static void open_rect(const sl_chart *chart, const char *style, double left, double right, double low,
                       double high)
 {
-    double x = place_x(chart, left), top = place_y(chart, chart->downwards ? low : high);
+    double x = place(&chart->x, left), top = place_y(chart, chart->downwards ? low : high);
     double bottom = place_y(chart, chart->downwards ? high : low);
     sl_html(chart->out, "<rect class='%s' x='%.4g%%' y='%.4g%%' width='%.4g%%' height='%.4g%%'", style, x,
-            top, place_x(chart, right) - x, bottom - top);
+            top, place(&chart->x, right) - x, bottom - top);
 }
 
 void sl_chart_box(const sl_chart *chart, const char *style, double left, double right, double low,
@@ -154,13 +146,13 @@ void sl_chart_box(const sl_chart *chart, const char *style, double left, double 
 
 void sl_chart_dot(const sl_chart *chart, const char *style, double x, double y, double radius)
 {
-    sl_html(chart->out, "<circle class='%s' cx='%.4g%%' cy='%.4g%%' r='%g'/>", style, place_x(chart, x),
+    sl_html(chart->out, "<circle class='%s' cx='%.4g%%' cy='%.4g%%' r='%g'/>", style, place(&chart->x, x),
             place_y(chart, y), radius);
 }
 
 void sl_chart_marker(const sl_chart *chart, double x, const char *label)
 {
-    double at = place_x(chart, x);
+    double at = place(&chart->x, x);
     sl_html(chart->out,
             "<line class='marker' x1='%.4g%%' x2='%.4g%%' y1='-5' y2='100%%'/>"
             "<text x='%.4g%%' y='-8' text-anchor='%s'>%s</text>\n",

@@ -31,10 +31,9 @@ typedef struct sl_chart {
 void sl_chart_open(sl_chart *chart);
 void sl_chart_close(sl_chart *chart);
 
-/* `style` is "line" or "area", and a colour. A line is broken by lifting the pen. */
+/* `style` is "line" or "area", and a colour. A `y` of NAN leaves a gap in a line. */
 void sl_chart_begin_path(sl_chart *chart, const char *style);
 void sl_chart_draw_to(sl_chart *chart, double x, double y);
-void sl_chart_lift_pen(sl_chart *chart);
 void sl_chart_end_path(sl_chart *chart);
 
 void sl_chart_box(const sl_chart *chart, const char *style, double left, double right, double low,

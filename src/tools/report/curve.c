@@ -12,9 +12,8 @@ enum {
 
 static size_t add_size(int64_t *sizes, size_t count, int64_t size)
 {
-    size_t at = 0;
-    while (at < count && sizes[at] < size)
-        at++;
+    size_t at;
+    SL_SEARCH(at, count, sizes[at] < size);
     if (size == 0 || (at < count && sizes[at] == size))
         return count;
     memmove(sizes + at + 1, sizes + at, (count - at) * sizeof *sizes);

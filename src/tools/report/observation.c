@@ -58,7 +58,7 @@ static void halve_slices(sl_observation *self)
     self->calls_per_slice *= 2;
 }
 
-static void book_call(sl_observation *self, sl_traffic traffic, sl_usage usage)
+static void count_call(sl_observation *self, sl_traffic traffic, sl_usage usage)
 {
     if (sl_observed_calls(self) == self->calls_per_slice * SL_MOST_SLICES)
         halve_slices(self);
@@ -88,8 +88,8 @@ static void note_call(sl_observation *self, const sl_call *call)
         self->scans.items[self->running_scan].last_line = self->line;
     }
     if (call->traffic != SL_OTHER_TRAFFIC)
-        book_call(self, call->traffic,
-                  (sl_usage){1, counts->of[SL_HITS], counts->of[SL_BLOCK_READ_OPS_COUNT]});
+        count_call(self, call->traffic,
+                   (sl_usage){1, counts->of[SL_HITS], counts->of[SL_BLOCK_READ_OPS_COUNT]});
 }
 
 /* Blocks. */
@@ -265,7 +265,7 @@ void sl_observation_before_step(sl_observation *self, const json_t *step, size_t
 }
 
 /* The shell, for one, gives all its scanners the same name. */
-static void look_for_namesake(sl_observation *self, sl_seen_scan *scan)
+static void look_for_same_name(sl_observation *self, sl_seen_scan *scan)
 {
     const char *name = sl_scan_name(scan->step);
     if (!name)
@@ -299,7 +299,7 @@ static void join_earlier_scan(sl_observation *self, size_t earlier)
     self->running_scan = earlier;
 }
 
-/* After the running scan's first call, which the server has put down to a scan of its own history. */
+/* After the running scan's first call, which the server has matched with a scan in its history. */
 static void identify_scan(sl_observation *self)
 {
     const sl_history *history = self->history;
@@ -307,7 +307,7 @@ static void identify_scan(sl_observation *self)
     if (history->last_number > (uint64_t)self->scans_that_called) {
         scan->number = (uint64_t)++self->scans_that_called;
         scan->warnings = json_incref(history->scans.items[history->scans.count - 1]->warnings);
-        look_for_namesake(self, scan);
+        look_for_same_name(self, scan);
         return;
     }
     bool opened = self->last_scanner_id > self->scanners.count && scan->line == self->line;

@@ -111,17 +111,15 @@ static void write_failures(sl_buffer *out, const sl_run *run)
     if (run->failure_count == 0)
         return;
     sl_html(out, "<div class='warning'><b>%s failed.</b><ul>", sl_say_many(run->failure_count, "step").text);
-    size_t i;
-    const json_t *failure;
-    json_array_foreach (run->failures, i, failure) {
-        size_t line = (size_t)json_integer_value(json_array_get(failure, 0));
+    for (int i = 0; i < run->failure_count && i < SL_MOST_FAILURES_KEPT; i++) {
+        size_t line = run->failures[i].line;
         const json_t *step = json_array_get(run->steps, line - 1);
         sl_html(out, "<li>%s", run->options->printed ? "" : sl_say("Line %zu: ", line).text);
         if (sl_step_begins_scan(step) && sl_scan_name(step))
             sl_html_text(out, sl_say("Scan \"%s\": ", sl_say_name(sl_scan_name(step)).text).text);
-        sl_html_text(out, json_string_value(json_array_get(failure, 1)));
+        sl_html_text(out, json_string_value(json_object_get(run->failures[i].answer, "error")));
         sl_html(out, ": ");
-        sl_html_text(out, json_string_value(json_array_get(failure, 2)));
+        sl_html_text(out, json_string_value(json_object_get(run->failures[i].answer, "message")));
         sl_html(out, "</li>");
     }
     sl_html(out, "</ul></div>\n");
@@ -147,7 +145,10 @@ static void write_summary_row(sl_buffer *out, const sl_run *run, bool drawn, boo
         sl_html_element(out, sl_say("a href='#run-%zu'", run->number).text, sl_say_run(run).text);
     else
         sl_html_text(out, sl_say_run(run).text);
-    sl_html(out, "<small>%s", of_cache ? sl_say_cache(run->cache).text : "");
+    sl_html(out, "<small>");
+    if (of_cache)
+        sl_html(out, "%s cache of %s", sl_cache_kind_name(run->cache.kind),
+                sl_say_bytes(run->cache.bytes).text);
     if (run->failure_count > 0)
         sl_html(out, "%s%s failed", of_cache ? "; " : "", sl_say_many(run->failure_count, "step").text);
     sl_html(out, "</small></td>");

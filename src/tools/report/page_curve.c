@@ -105,13 +105,11 @@ void sl_draw_curve(sl_buffer *out, const sl_run *run)
     draw_panel(out, run, SL_GETS);
     draw_panel(out, run, SL_SCANS);
     sl_html(out, "</div><p class='aside'>Each point is the whole run again with that cache, so first reads "
-                 "count as misses. "
-                 "A bucket cache cannot be smaller than 1 MiB");
+                 "count as misses. A bucket cache cannot be smaller than 1 MiB");
     if (*run->size_classes)
         sl_html(out, "; these have only the size classes that the run needs (%s bytes)", run->size_classes);
     if (rises_for_gets(run))
         sl_html(out, ". A larger cache can do worse: it may keep a block until its second read, which then "
-                     "earns it the "
-                     "same protection as the gets' blocks");
+                     "earns it the same protection as the gets' blocks");
     sl_html(out, ".</p>\n");
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "src/engine/filter/java_text.h"
 #include "src/tools/report/chart.h"
 #include "src/tools/report/page.h"
 #include "src/tools/report/steps.h"
@@ -14,18 +15,18 @@ enum {
 static const double narrowest_bar = 0.012; /* of the axis: a call may end no row */
 
 typedef struct ending {
-    const char *names; /* as explain has them, each between spaces */
+    const char *names; /* as explain has them, with spaces between */
     const char *colour, *meaning;
 } ending;
 
 static const ending endings[] = {
-    {" caching ", "c0", "caching"},
-    {" size ", "c1", "the size limit"},
-    {" batch ", "c3", "batch"},
-    {" time ", "c5", "the time limit"},
-    {" streaming ", "c4", "the switch to streaming"},
-    {" region_end stop_row limit filter ", "c2", "the end of its region, range, limit or filter"},
-    {" error ", "failed", "an error"},
+    {"caching", "c0", "caching"},
+    {"size", "c1", "the size limit"},
+    {"batch", "c3", "batch"},
+    {"time", "c5", "the time limit"},
+    {"streaming", "c4", "the switch to streaming"},
+    {"region_end stop_row limit filter", "c2", "the end of its region, range, limit or filter"},
+    {"error", "failed", "an error"},
     {"", "unlisted", "not recorded, from the 1,000th call on"},
     {"", "c7", "closing, or something else"},
 };
@@ -69,9 +70,8 @@ static size_t ending_of(const json_t *call)
 {
     if (calls_in(call) > 1)
         return UNLISTED;
-    sl_words name = sl_say(" %s ", sl_text_of(call, "ended"));
     size_t i = 0;
-    while (i + 1 < ENDING_COUNT && !strstr(endings[i].names, name.text))
+    while (i + 1 < ENDING_COUNT && !sl_name_is_listed(sl_text_of(call, "ended"), endings[i].names, false))
         i++;
     return i;
 }
@@ -187,13 +187,13 @@ static void draw_calls(sl_buffer *out, const json_t *calls)
 static void write_settings(sl_buffer *out, const sl_seen_scan *scan, bool has_line)
 {
     static const char plumbing[] =
-        " op table name about expect at client quiet scanner id explain call read_point region timeout ";
+        "op table name about expect at client quiet scanner id explain call read_point region timeout";
     const char *key;
     const json_t *value;
     const char *separator = has_line ? "; " : "";
     sl_html(out, "<p><code>%s", has_line ? sl_say("line %zu", scan->line).text : "");
     json_object_foreach ((json_t *)scan->step, key, value) {
-        if (json_is_null(value) || strstr(plumbing, sl_say(" %s ", key).text))
+        if (json_is_null(value) || sl_name_is_listed(key, plumbing, false))
             continue;
         char *text = json_is_string(value) ? NULL : json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
         const char *shown = text ? text : json_string_value(value);

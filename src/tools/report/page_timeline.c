@@ -41,10 +41,18 @@ static void begin_note(const sl_chart *chart, const sl_observation *seen, size_t
                                   : sl_say("Call %s", first.text));
 }
 
-static void draw_step(sl_chart *chart, const sl_observation *seen, size_t slice, double y)
+/* A staircase with a height for each slice, or NAN for a gap. An area goes down to the axis at both ends. */
+static void draw_steps(sl_chart *chart, const sl_observation *seen, const char *style, const double *heights)
 {
-    sl_chart_draw_to(chart, slice_start(seen, slice), y);
-    sl_chart_draw_to(chart, slice_start(seen, slice + 1), y);
+    double ends = strstr(style, "area") ? 0 : NAN;
+    sl_chart_begin_path(chart, style);
+    sl_chart_draw_to(chart, 0, ends);
+    for (size_t i = 0; i < seen->slice_count; i++) {
+        sl_chart_draw_to(chart, slice_start(seen, i), heights[i]);
+        sl_chart_draw_to(chart, slice_start(seen, i + 1), heights[i]);
+    }
+    sl_chart_draw_to(chart, chart->x.most, ends);
+    sl_chart_end_path(chart);
 }
 
 /* Contents. */
@@ -130,12 +138,10 @@ static void draw_contents(sl_buffer *out, const sl_observation *seen)
     /* From the top down, each painted over the lower part of the last. */
     uint32_t stacked = UINT32_MAX;
     for (size_t i = shown.count; i-- > 0; stacked &= ~shown.items[i].tables) {
-        sl_chart_begin_path(&chart, sl_say("area c%zu", i).text);
-        sl_chart_draw_to(&chart, 0, 0);
+        double heights[SL_MOST_SLICES] = {0};
         for (size_t slice = 0; slice < seen->slice_count; slice++)
-            draw_step(&chart, seen, slice, (double)blocks_of(&seen->slices[slice], stacked));
-        sl_chart_draw_to(&chart, chart.x.most, 0);
-        sl_chart_end_path(&chart);
+            heights[slice] = (double)blocks_of(&seen->slices[slice], stacked);
+        draw_steps(&chart, seen, sl_say("area c%zu", i).text, heights);
     }
     for (size_t slice = 0; slice < seen->slice_count; slice++) {
         begin_note(&chart, seen, slice);
@@ -151,17 +157,9 @@ static void draw_contents(sl_buffer *out, const sl_observation *seen)
 
 /* Hit ratio. */
 
-static void draw_hit_line(sl_chart *chart, const sl_observation *seen, sl_traffic traffic, const char *style)
+static double hit_percent(sl_usage usage)
 {
-    sl_chart_begin_path(chart, style);
-    for (size_t i = 0; i < seen->slice_count; i++) {
-        sl_usage usage = traffic == SL_GETS ? seen->slices[i].period.gets : seen->slices[i].period.scans;
-        if (sl_usage_blocks(usage) > 0)
-            draw_step(chart, seen, i, 100.0 * (double)usage.hits / (double)sl_usage_blocks(usage));
-        else
-            sl_chart_lift_pen(chart);
-    }
-    sl_chart_end_path(chart);
+    return sl_usage_blocks(usage) > 0 ? 100.0 * (double)usage.hits / (double)sl_usage_blocks(usage) : NAN;
 }
 
 static void note_usage(const sl_chart *chart, const char *who, sl_usage usage)
@@ -184,8 +182,13 @@ static void draw_hit_ratio(sl_buffer *out, const sl_observation *seen)
     sl_chart chart = time_chart(out, seen, "Hit ratio of gets and of scans, over time", 100,
                                 (sl_axis){"blocks found", SL_PERCENT, .most = 100});
     sl_chart_open(&chart);
-    draw_hit_line(&chart, seen, SL_SCANS, "line thin scans");
-    draw_hit_line(&chart, seen, SL_GETS, "line thick gets");
+    double gets[SL_MOST_SLICES] = {0}, scans[SL_MOST_SLICES] = {0};
+    for (size_t i = 0; i < seen->slice_count; i++) {
+        gets[i] = hit_percent(seen->slices[i].period.gets);
+        scans[i] = hit_percent(seen->slices[i].period.scans);
+    }
+    draw_steps(&chart, seen, "line thin scans", scans);
+    draw_steps(&chart, seen, "line thick gets", gets);
     for (size_t i = 0; i < seen->slice_count; i++) {
         begin_note(&chart, seen, i);
         note_usage(&chart, "gets", seen->slices[i].period.gets);
@@ -200,40 +203,6 @@ static void draw_hit_ratio(sl_buffer *out, const sl_observation *seen)
 static int64_t slice_latency(const sl_run *run, size_t slice, int percent)
 {
     return sl_latency_percentile(&run->seen->slices[slice].period.costs, &run->options->model, percent);
-}
-
-static double scanning_at(const sl_chart *chart, const sl_run *run, size_t slice)
-{
-    return run->seen->slices[slice].period.scans.calls > 0 ? chart->y.most : 0;
-}
-
-static double median_at(const sl_chart *chart, const sl_run *run, size_t slice)
-{
-    (void)chart;
-    return (double)slice_latency(run, slice, 50);
-}
-
-static void draw_area(sl_chart *chart, const sl_run *run, const char *style,
-                      double (*height)(const sl_chart *, const sl_run *, size_t))
-{
-    sl_chart_begin_path(chart, style);
-    sl_chart_draw_to(chart, 0, 0);
-    for (size_t i = 0; i < run->seen->slice_count; i++)
-        draw_step(chart, run->seen, i, height(chart, run, i));
-    sl_chart_draw_to(chart, chart->x.most, 0);
-    sl_chart_end_path(chart);
-}
-
-static void draw_p99(sl_chart *chart, const sl_run *run)
-{
-    sl_chart_begin_path(chart, "line thick gets");
-    for (size_t i = 0; i < run->seen->slice_count; i++) {
-        if (run->seen->slices[i].period.gets.calls > 0)
-            draw_step(chart, run->seen, i, (double)slice_latency(run, i, 99));
-        else
-            sl_chart_lift_pen(chart);
-    }
-    sl_chart_end_path(chart);
 }
 
 static void note_latency(const sl_chart *chart, const sl_run *run, size_t slice)
@@ -269,17 +238,24 @@ static void draw_latency(sl_buffer *out, const sl_run *run)
     sl_chart chart = time_chart(out, run->seen, "Modelled latency of gets, over time", 100,
                                 (sl_axis){"ms, modelled", SL_MICROSECONDS, .most = slowest});
     sl_chart_open(&chart);
-    draw_area(&chart, run, "area scanning", scanning_at);
-    draw_area(&chart, run, "area median", median_at);
-    draw_p99(&chart, run);
+    double scanning[SL_MOST_SLICES] = {0}, median[SL_MOST_SLICES] = {0}, p99[SL_MOST_SLICES] = {0};
+    for (size_t i = 0; i < run->seen->slice_count; i++) {
+        const sl_period *period = &run->seen->slices[i].period;
+        scanning[i] = period->scans.calls > 0 ? chart.y.most : 0;
+        median[i] = (double)slice_latency(run, i, 50);
+        p99[i] = period->gets.calls > 0 ? (double)slice_latency(run, i, 99) : NAN;
+    }
+    draw_steps(&chart, run->seen, "area scanning", scanning);
+    draw_steps(&chart, run->seen, "area median", median);
+    draw_steps(&chart, run->seen, "line thick gets", p99);
     for (size_t i = 0; i < run->seen->slice_count; i++)
         note_latency(&chart, run, i);
     sl_chart_close(&chart);
     sl_html(
         out,
         "<p class='aside'>The model: a get takes %s, and each block that it misses %s more. Each of those "
-        "reads first "
-        "waits for one read of every running scan that is missing the cache, in a queue served by %s.</p>\n",
+        "reads first waits for one read of every running scan that is missing the cache, in a queue "
+        "served by %s.</p>\n",
         sl_say_time(model->get_us).text, sl_say_time(model->read_us).text,
         sl_say_many(model->disks, "disk").text);
 }

@@ -5,10 +5,6 @@
 #include "src/observe/observers.h"
 #include "src/tools/report/steps.h"
 
-enum {
-    MOST_FAILURES_KEPT = 5,
-};
-
 typedef struct replay {
     const sl_run *run;
     sl_run *findings; /* only for the run as it is written */
@@ -39,15 +35,6 @@ static sl_status run_step(const replay *self, json_t *step, json_t **answer, sl_
     return answered ? SL_OK : status;
 }
 
-/* Takes over both, and gives NULL if either is. */
-static json_t *with_field(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
 static sl_status start(const replay *self, sl_error *err)
 {
     const json_t *written = self->run->start;
@@ -55,8 +42,8 @@ static sl_status start(const replay *self, sl_error *err)
     if (self->config) {
         json_t *own = json_object_get(written, "config");
         if (json_is_object(own) && json_object_update_missing(self->config, own) != 0)
-            step = with_field(step, "config", NULL);
-        step = with_field(step, "config", json_incref(self->config));
+            step = sl_with_field(step, "config", NULL);
+        step = sl_with_field(step, "config", json_incref(self->config));
     }
     sl_status status = run_step(self, step, NULL, err);
     if (status == SL_OK && sl_clock_now(self->server) < 0 /* it has not started again */)
@@ -71,21 +58,10 @@ static json_t *adapted(const replay *self, const json_t *step)
     json_t *copy = json_copy((json_t *)step);
     if (sl_step_is(step, "get") || sl_step_is(step, "scan") || sl_step_is(step, "next") ||
         sl_step_is(step, "scan_call"))
-        copy = with_field(copy, "quiet", json_true());
+        copy = sl_with_field(copy, "quiet", json_true());
     if (self->scans_cache_nothing && sl_step_begins_scan(step))
-        copy = with_field(copy, "cache_blocks", json_false());
+        copy = sl_with_field(copy, "cache_blocks", json_false());
     return copy;
-}
-
-static sl_status note_failure(sl_run *run, size_t line, const json_t *answer, sl_error *err)
-{
-    if (run->failure_count++ >= MOST_FAILURES_KEPT)
-        return SL_OK;
-    if (!run->failures)
-        run->failures = json_array();
-    json_t *failure = json_pack("[IOO]", (json_int_t)line, json_object_get(answer, "error"),
-                                json_object_get(answer, "message"));
-    return json_array_append_new(run->failures, failure) == 0 ? SL_OK : sl_out_of_memory(err);
 }
 
 /* Right after a scan's last call, because the server's history forgets old scans. */
@@ -110,8 +86,9 @@ static sl_status take_step(const replay *self, size_t at, sl_error *err)
     sl_observation_before_step(self->seen, step, at + 1);
     sl_status status = run_step(self, adapted(self, step), &answer, err);
     sl_observation_after_step(self->seen);
-    if (self->findings && json_object_get(answer, "error"))
-        status = note_failure(self->findings, at + 1, answer, err);
+    sl_run *run = self->findings;
+    if (run && json_object_get(answer, "error") && run->failure_count++ < SL_MOST_FAILURES_KEPT)
+        run->failures[run->failure_count - 1] = (sl_failed_step){at + 1, json_incref(answer)};
     json_decref(answer);
     if (self->drawn && status == SL_OK)
         status = describe_finished_scan(self, at + 1, err);
@@ -134,11 +111,15 @@ static sl_status observe(const replay *self, sl_error *err)
     return sl_view_end(&view, sl_observation_begin(self->seen, &view) ? SL_OK : sl_out_of_memory(err));
 }
 
+/* The caller frees `seen`, also after a failure. */
 static sl_status play(replay *self, sl_error *err)
 {
-    if (!self->seen)
-        return sl_out_of_memory(err);
     const sl_report_options *options = self->run->options;
+    if (!(self->seen = sl_observation_new(&options->env.memory)))
+        return sl_out_of_memory(err);
+    self->seen->keeps_accesses = self->findings && options->accesses_csv;
+    if (self->scans_cache_nothing)
+        self->seen->harm_from = self->run->seen->harm_from;
     sl_env env = options->env;
     env.wall_clock_ms = stopped_clock;
     sl_status status = sl_server_open_with(&env, NULL, options->settings, &self->server, err);
@@ -154,27 +135,25 @@ static sl_status play(replay *self, sl_error *err)
     return status == SL_OK && self->seen->out_of_memory ? sl_out_of_memory(err) : status;
 }
 
-/* On every scan, because those that fill the cache need not be the one that sets off the eviction. */
-static sl_status try_remedy(sl_run *run, sl_error *err)
+static bool scans_harmed_gets(const sl_observation *seen)
 {
-    int64_t read_again = 0;
-    for (size_t i = 0; i < run->seen->scans.count; i++)
-        read_again += run->seen->scans.items[i].read_again;
-    if (read_again == 0)
-        return SL_OK;
-    run->remedied = sl_observation_new(&run->options->env.memory);
-    if (run->remedied)
-        run->remedied->harm_from = run->seen->harm_from;
-    return play(&(replay){.run = run, .scans_cache_nothing = true, .seen = run->remedied}, err);
+    for (size_t i = 0; i < seen->scans.count; i++)
+        if (seen->scans.items[i].read_again > 0)
+            return true;
+    return false;
 }
 
 sl_status sl_run_observe(sl_run *run, sl_error *err)
 {
-    run->seen = sl_observation_new(&run->options->env.memory);
-    if (run->seen)
-        run->seen->keeps_accesses = run->options->accesses_csv != NULL;
-    sl_status status = play(&(replay){.run = run, .findings = run, .seen = run->seen}, err);
-    return status == SL_OK ? try_remedy(run, err) : status;
+    replay as_written = {.run = run, .findings = run};
+    sl_status status = play(&as_written, err);
+    run->seen = as_written.seen;
+    /* No scan caches, because those that fill the cache need not be the one that sets off the eviction. */
+    replay remedy = {.run = run, .scans_cache_nothing = true};
+    if (status == SL_OK && scans_harmed_gets(run->seen))
+        status = play(&remedy, err);
+    run->remedied = remedy.seen;
+    return status;
 }
 
 static bool matters_more(const sl_seen_scan *a, const sl_seen_scan *b)
@@ -208,7 +187,7 @@ sl_status sl_run_explain_scans(sl_run *run, sl_error *err)
     choose_scans(run);
     if (run->drawn_count == 0)
         return SL_OK;
-    replay again = {.run = run, .drawn = run->drawn, .seen = sl_observation_new(&run->options->env.memory)};
+    replay again = {.run = run, .drawn = run->drawn};
     sl_status status = play(&again, err);
     sl_observation_free(again.seen);
     return status;
@@ -226,8 +205,7 @@ static json_t *config_for(const sl_run *run, sl_cache_choice cache)
 
 sl_status sl_run_with_cache(const sl_run *run, sl_cache_choice cache, sl_curve_point *point, sl_error *err)
 {
-    replay again = {
-        .run = run, .config = config_for(run, cache), .seen = sl_observation_new(&run->options->env.memory)};
+    replay again = {.run = run, .config = config_for(run, cache)};
     sl_status status = again.config ? play(&again, err) : sl_out_of_memory(err);
     if (status == SL_OK)
         *point =
@@ -245,6 +223,7 @@ void sl_run_free(sl_run *run)
     json_decref(run->evictions);
     for (size_t i = 0; i < run->drawn_count; i++)
         json_decref(run->drawn[i].description);
-    json_decref(run->failures);
+    for (size_t i = 0; i < SL_MOST_FAILURES_KEPT; i++)
+        json_decref(run->failures[i].answer);
     sl_vector_free(&run->options->env.memory, &run->curve);
 }

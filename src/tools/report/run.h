@@ -24,7 +24,13 @@ typedef struct sl_curve_point {
 
 enum {
     SL_MOST_DRAWN_SCANS = 18,
+    SL_MOST_FAILURES_KEPT = 5,
 };
+
+typedef struct sl_failed_step {
+    size_t line;
+    json_t *answer;
+} sl_failed_step;
 
 typedef struct sl_drawn_scan {
     const sl_seen_scan *seen;
@@ -40,8 +46,8 @@ typedef struct sl_run {
 
     sl_cache_choice cache; /* that holds the data blocks */
     sl_observation *seen;
-    json_t *evictions; /* the answer to that step at the end */
-    json_t *failures;  /* [line, error, message] of the first few steps that failed unexpectedly */
+    json_t *evictions;                              /* the answer to that step at the end */
+    sl_failed_step failures[SL_MOST_FAILURES_KEPT]; /* the first few */
     int64_t failure_count;
 
     sl_observation *remedied;        /* if scans cost the gets a block: the run with no scan caching */

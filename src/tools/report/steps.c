@@ -14,12 +14,6 @@ bool sl_step_begins_scan(const json_t *step)
            (sl_step_is(step, "scan_call") && sl_number_of(step, "scanner_id") == 0);
 }
 
-const char *sl_text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text && *text ? text : NULL;
-}
-
 const char *sl_scan_name(const json_t *step)
 {
     const char *name = sl_text_of(step, "name"), *id = sl_text_of(step, "id");

@@ -61,12 +61,10 @@ void sl_write_text(sl_buffer *out, const sl_runs *runs)
         write_sentences(out, run, sl_tell_outcome);
         write_sentences(out, run, sl_tell_remedy);
         write_warnings_text(out, run);
-        const json_t *failure = json_array_get(run->failures, 0);
-        if (failure)
-            sl_buffer_printf(out, "%s failed, the first on line %" JSON_INTEGER_FORMAT " with %s.\n",
-                             sl_say_many(run->failure_count, "step").text,
-                             json_integer_value(json_array_get(failure, 0)),
-                             json_string_value(json_array_get(failure, 1)));
+        if (run->failure_count > 0)
+            sl_buffer_printf(out, "%s failed, the first on line %zu with %s.\n",
+                             sl_say_many(run->failure_count, "step").text, run->failures[0].line,
+                             sl_text_of(run->failures[0].answer, "error"));
         if (run->curve.count > 0)
             write_curve_text(out, run);
     }

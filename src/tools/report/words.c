@@ -86,11 +86,6 @@ const char *sl_cache_kind_name(sl_cache_kind kind)
     return kind == SL_LRU_CACHE ? "LRU" : "bucket";
 }
 
-sl_words sl_say_cache(sl_cache_choice cache)
-{
-    return sl_say("%s cache of %s", sl_cache_kind_name(cache.kind), sl_say_bytes(cache.bytes).text);
-}
-
 sl_words sl_say_run(const sl_run *run)
 {
     const char *name = sl_text_of(run->start, "name");

@@ -23,7 +23,6 @@ sl_words sl_say_miss_ratio(sl_usage usage);
 /* The user's text, cut short at a whole character. */
 sl_words sl_say_name(const char *name);
 
-sl_words sl_say_cache(sl_cache_choice cache);   /* LRU cache of 898 KiB */
 sl_words sl_say_run(const sl_run *run);         /* its name, or Run 2 */
 sl_words sl_say_scan(const sl_seen_scan *scan); /* "s0" with its quotes, #3, or both */
 
