@@ -3,10 +3,7 @@
 #define SRC_DOORS_DOORS_H
 
 #include "src/doors/net/protocol.h"
-#include "src/doors/rpc/door.h"
-#include "src/doors/thrift/door.h"
-#include "src/doors/zk/zookeeper.h"
 
-extern const sl_protocol sl_control_protocol;
+extern const sl_protocol sl_rpc_protocol, sl_zookeeper_protocol, sl_thrift_protocol, sl_control_protocol;
 
 #endif

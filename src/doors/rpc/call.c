@@ -17,8 +17,7 @@ static void add_delimited(sl_buffer *out, const ProtobufCMessage *message)
         protobuf_c_message_pack(message, room);
 }
 
-static void send_frame(sl_rpc_call *call, SlPb__ResponseHeader *header, const void *response,
-                       sl_bytes cell_block)
+static void send_frame(sl_rpc_call *call, SlPb__ResponseHeader *header, const void *response)
 {
     sl_buffer *out = &call->connection->output;
     size_t start = out->size;
@@ -26,21 +25,30 @@ static void send_frame(sl_rpc_call *call, SlPb__ResponseHeader *header, const vo
     header->call_id = call->id;
     sl_buffer_add_u32(out, 0);
     add_delimited(out, &header->base);
-    if (!header->exception)
+    if (!header->exception) {
         add_delimited(out, response);
-    sl_buffer_add(out, cell_block);
+        sl_buffer_add(out, call->reply_cells);
+    }
     if (!out->failed)
         sl_store_u32(out->data + start, (uint32_t)(out->size - start - sizeof(uint32_t)));
 }
 
-sl_status sl_rpc_reply(sl_rpc_call *call, const void *response, sl_bytes cell_block)
+sl_status sl_rpc_execute(sl_rpc_call *call, sl_request *request)
 {
+    return call->out_of_memory ? sl_out_of_memory(&call->error)
+                               : sl_execute(call->endpoint->server, request, &call->error);
+}
+
+sl_status sl_rpc_reply(sl_rpc_call *call, const void *response)
+{
+    if (call->out_of_memory)
+        return sl_out_of_memory(&call->error);
     SlPb__ResponseHeader header = SL_PB__RESPONSE_HEADER__INIT;
     SlPb__CellBlockMeta meta = SL_PB__CELL_BLOCK_META__INIT;
     meta.has_length = true;
-    meta.length = (uint32_t)cell_block.size;
-    header.cell_block = cell_block.size > 0 ? &meta : NULL;
-    send_frame(call, &header, response, cell_block);
+    meta.length = (uint32_t)call->reply_cells.size;
+    header.cell_block = call->reply_cells.size > 0 ? &meta : NULL;
+    send_frame(call, &header, response);
     return SL_OK;
 }
 
@@ -66,7 +74,7 @@ void sl_rpc_refuse(sl_rpc_call *call, sl_status status)
     exception.server_overloaded = status == SL_CALL_QUEUE_TOO_BIG;
     SlPb__ResponseHeader header = SL_PB__RESPONSE_HEADER__INIT;
     header.exception = &exception;
-    send_frame(call, &header, NULL, (sl_bytes){0});
+    send_frame(call, &header, NULL);
 }
 
 void *sl_rpc_alloc(sl_rpc_call *call, size_t count, size_t size)
@@ -78,6 +86,53 @@ void *sl_rpc_alloc(sl_rpc_call *call, size_t count, size_t size)
         return NULL;
     }
     return memset(memory, 0, total);
+}
+
+void *sl_rpc_new(sl_rpc_call *call, const ProtobufCMessageDescriptor *type)
+{
+    void *message = sl_arena_alloc(call->arena, type->sizeof_message);
+    call->out_of_memory |= !message;
+    if (message)
+        protobuf_c_message_init(type, message);
+    return message ? message : call->spare;
+}
+
+sl_bytes sl_rpc_keep(sl_rpc_call *call, sl_bytes bytes)
+{
+    call->out_of_memory |= !sl_arena_keep(call->arena, &bytes);
+    return call->out_of_memory ? sl_text("") : bytes;
+}
+
+sl_bytes sl_rpc_keep_buffer(sl_rpc_call *call, sl_buffer *buffer)
+{
+    call->out_of_memory |= buffer->failed;
+    sl_bytes kept = sl_rpc_keep(call, sl_buffer_bytes(buffer));
+    sl_buffer_free(buffer);
+    return kept;
+}
+
+SlPb__NameBytesPair *sl_rpc_exception(sl_rpc_call *call, const char *class_name, sl_bytes message)
+{
+    SlPb__NameBytesPair *exception = sl_rpc_new(call, &sl_pb__name_bytes_pair__descriptor);
+    exception->name = (char *)class_name;
+    exception->has_value = true;
+    exception->value = sl_bytes_field(sl_rpc_keep(call, message));
+    return exception;
+}
+
+void sl_rpc_append(sl_rpc_call *call, void *field, size_t *count, const void *item)
+{
+    if (call->out_of_memory)
+        return;
+    const void **items = *(void **)field;
+    if ((*count & (*count - 1)) == 0) { /* the room doubles at each power of two */
+        void *room = sl_arena_alloc(call->arena, (2 * *count + 1) * sizeof item);
+        if ((call->out_of_memory = !room))
+            return;
+        sl_copy(room, items, *count * sizeof item);
+        items = *(void **)field = room;
+    }
+    items[(*count)++] = item;
 }
 
 void *sl_rpc_unpack(sl_rpc_call *call, const ProtobufCMessageDescriptor *type, sl_bytes bytes)

@@ -5,13 +5,31 @@
 #include <protobuf-c/protobuf-c.h>
 
 #include "src/doors/net/protocol.h"
+#include "src/doors/rpc/common.pb-c.h"
 #include "store/hfile/message.h"
+
+enum {
+    SL_KEPT_FAILURES = 16,
+};
 
 /* What the RPC door's connections share. It starts as zeros. */
 typedef struct sl_rpc_door {
-    struct sl_client_service *client; /* each is made on first need by its service */
-    struct sl_master_service *master;
+    struct sl_client_service *client; /* made on first need */
+    uint64_t procedures, failures;    /* of the master, so far */
+    struct sl_failed_procedure {
+        uint64_t id;
+        sl_error error;
+    } recent[SL_KEPT_FAILURES];
 } sl_rpc_door;
+
+/* A region as it was when it was looked up. */
+typedef struct sl_rpc_region {
+    const char *table;
+    uint64_t id;
+    sl_bytes start, end;
+    sl_bytes name; /* "table,start,id.hash." */
+    bool online;   /* its table is enabled */
+} sl_rpc_region;
 
 typedef struct sl_rpc_call {
     sl_connection *connection;
@@ -24,35 +42,65 @@ typedef struct sl_rpc_call {
     bool gets_use_cell_block; /* it has a codec, and is of version 1.3 or later */
     const void *request;      /* of the method's type */
     sl_bytes cell_block;      /* the request's, unchecked */
+    sl_bytes reply_cells;     /* the reply's cell block */
     sl_arena *arena;          /* holds the request, and is emptied after the reply */
     sl_error error;
     const char *exception_class; /* of a failure, if it is not the status's own */
+
+    /* What the method's row in its table asks for. */
+    const char *table;
+    sl_rpc_region region;
+    sl_view view;
+    int variant;
+
+    bool out_of_memory; /* see sl_rpc_new() */
+    max_align_t spare[16];
 } sl_rpc_call;
+
+/* What is done before a method is served. */
+enum {
+    SL_ON_TABLE = 1,   /* the request's field `table`, if it is there, is checked and made text */
+    SL_ON_REGION = 2,  /* its field `region` is looked up */
+    SL_UNDER_VIEW = 4, /* a view is begun, and ended afterwards */
+};
 
 /* A method replies once and returns SL_OK, or fails with a message in the call's `error`. The client gets
  * that as an exception; or, for SL_CONNECTION_CLOSED, loses its connection. */
 typedef struct sl_rpc_method {
     const char *name;
     const ProtobufCMessageDescriptor *request;
-    sl_status (*serve)(sl_rpc_call *call);
+    sl_status (*serve)(sl_rpc_call *call); /* NULL if the reply is always empty */
+    int needs;
+    int variant; /* tells apart the methods that one function serves */
 } sl_rpc_method;
 
 /* Each list ends with a nameless method. */
 extern const sl_rpc_method sl_client_methods[], sl_master_methods[], sl_admin_methods[],
     sl_registry_methods[];
 
-/* Both accept NULL. */
+/* Accepts NULL. */
 void sl_client_service_free(sl_endpoint *endpoint, struct sl_client_service *service);
-void sl_master_service_free(sl_endpoint *endpoint, struct sl_master_service *service);
 
-/* `response` is a protobuf-c message, or NULL for an empty one. Returns SL_OK. */
-sl_status sl_rpc_reply(sl_rpc_call *call, const void *response, sl_bytes cell_block);
+sl_status sl_rpc_execute(sl_rpc_call *call, sl_request *request);
+
+/* `response` is a protobuf-c message, or NULL for an empty one. */
+sl_status sl_rpc_reply(sl_rpc_call *call, const void *response);
 
 /* Replies with the exception for this status and the call's `error`. */
 void sl_rpc_refuse(sl_rpc_call *call, sl_status status);
 
 /* Zeroed, in the call's arena. NULL means that memory has run out, which the call's `error` then says. */
 void *sl_rpc_alloc(sl_rpc_call *call, size_t count, size_t size);
+
+/* These build in the call's arena, and need no checks. When memory has run out they give a spare message that
+ * may only be written to, or empty bytes. From then on sl_rpc_execute() and sl_rpc_reply() fail. */
+void *sl_rpc_new(sl_rpc_call *call, const ProtobufCMessageDescriptor *type);
+sl_bytes sl_rpc_keep(sl_rpc_call *call, sl_bytes bytes);           /* a copy with a terminator */
+sl_bytes sl_rpc_keep_buffer(sl_rpc_call *call, sl_buffer *buffer); /* frees the buffer */
+SlPb__NameBytesPair *sl_rpc_exception(sl_rpc_call *call, const char *class_name, sl_bytes message);
+
+/* Likewise. `field` is the address of a repeated field of messages or strings, which nothing else fills. */
+void sl_rpc_append(sl_rpc_call *call, void *field, size_t *count, const void *item);
 
 /* A message that travels as bytes inside another, in the call's arena. On NULL the call's `error` says why.
  */

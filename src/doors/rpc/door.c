@@ -1,11 +1,10 @@
 /* HBase's RPC protocol on one connection: a preamble, a header that names a service, then calls. */
-#include "src/doors/rpc/door.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/doors/rpc/call.h"
+#include "src/doors/doors.h"
 #include "src/doors/rpc/frames.pb-c.h"
+#include "src/doors/rpc/regions.h"
 #include "store/hfile/wire.h"
 
 #define IPC "org.apache.hadoop.hbase.ipc."
@@ -49,7 +48,7 @@ static void take_preamble(sl_rpc_call *call, const uint8_t *preamble)
     if (memcmp(preamble, "Regist", PREAMBLE_SIZE) == 0) {
         SlPb__ConnectionRegistryResponse response = SL_PB__CONNECTION_REGISTRY_RESPONSE__INIT;
         response.cluster_id = call->endpoint->cluster_id;
-        sl_rpc_reply(call, &response, (sl_bytes){0});
+        sl_rpc_reply(call, &response);
         call->connection->hang_up = true;
     } else if (memcmp(preamble, "HBas", 4) != 0) {
         give_up(call, FATAL, "this is the port of HBase's RPC protocol, which does not begin with \"%s\"",
@@ -125,11 +124,34 @@ static const SlPb__RequestHeader *take_request_header(sl_rpc_call *call, sl_byte
     return header;
 }
 
+static const void *request_field(const sl_rpc_call *call, const char *name)
+{
+    const ProtobufCMessage *request = call->request;
+    size_t offset = protobuf_c_message_descriptor_get_field_by_name(request->descriptor, name)->offset;
+    return *(void *const *)((const char *)request + offset);
+}
+
+static sl_status run_method(sl_rpc_call *call, const sl_rpc_method *method)
+{
+    const SlPb__TableName *table = method->needs & SL_ON_TABLE ? request_field(call, "table") : NULL;
+    if (table && !(call->table = sl_rpc_table_text(call, table)))
+        return call->error.status;
+    sl_status status = SL_OK;
+    if (method->needs & SL_ON_REGION)
+        status = sl_rpc_find_region(call, request_field(call, "region"), &call->region);
+    if (method->needs & SL_UNDER_VIEW)
+        status = sl_view_begin(&call->view, call->endpoint->server, NULL, &call->error);
+    call->variant = method->variant;
+    if (status == SL_OK)
+        status = method->serve ? method->serve(call) : sl_rpc_reply(call, NULL);
+    return sl_view_end(&call->view, status);
+}
+
 static sl_status dispatch(sl_rpc_call *call, const service *called, const char *name, sl_bytes request)
 {
     for (const sl_rpc_method *method = called->methods; method->name; method++)
         if (strcmp(method->name, name) == 0)
-            return (call->request = sl_rpc_unpack(call, method->request, request)) ? method->serve(call)
+            return (call->request = sl_rpc_unpack(call, method->request, request)) ? run_method(call, method)
                                                                                    : call->error.status;
     return sl_fail(&call->error, SL_UNSUPPORTED, "scanlab does not implement %s.%s", called->name,
                    sl_show(sl_text(name)).text);
@@ -214,9 +236,7 @@ static void end_session(sl_connection *connection)
 
 static void close_door(sl_endpoint *endpoint, void *state)
 {
-    sl_rpc_door *door = state;
-    sl_client_service_free(endpoint, door->client);
-    sl_master_service_free(endpoint, door->master);
+    sl_client_service_free(endpoint, ((sl_rpc_door *)state)->client);
 }
 
 const sl_protocol sl_rpc_protocol = {.is_rpc = true,

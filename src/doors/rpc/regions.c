@@ -47,10 +47,7 @@ const char *sl_rpc_table_text(sl_rpc_call *call, const SlPb__TableName *name)
 
 SlPb__TableName *sl_rpc_table_name(sl_rpc_call *call, const char *table)
 {
-    SlPb__TableName *name = sl_rpc_alloc(call, 1, sizeof *name);
-    if (!name)
-        return NULL;
-    sl_pb__table_name__init(name);
+    SlPb__TableName *name = sl_rpc_new(call, &sl_pb__table_name__descriptor);
     name->name_space = sl_bytes_field(sl_table_namespace(table));
     name->qualifier = sl_bytes_field(sl_text(sl_table_qualifier(table)));
     return name;
@@ -58,26 +55,23 @@ SlPb__TableName *sl_rpc_table_name(sl_rpc_call *call, const char *table)
 
 SlPb__RegionInfo *sl_rpc_region_info(sl_rpc_call *call, const sl_rpc_region *region)
 {
-    SlPb__RegionInfo *info = sl_rpc_alloc(call, 1, sizeof *info);
-    SlPb__TableName *name = sl_rpc_alloc(call, 1, sizeof *name);
-    if (!info || !name)
-        return NULL;
-    sl_describe_region(info, name, region->table, region->id, region->start, region->end);
+    SlPb__RegionInfo *info = sl_rpc_new(call, &sl_pb__region_info__descriptor);
+    sl_describe_region(info, sl_rpc_new(call, &sl_pb__table_name__descriptor), region->table, region->id,
+                       region->start, region->end);
     return info;
 }
 
 static sl_status describe(sl_rpc_call *call, const sl_table *table, const sl_region *region,
                           sl_rpc_region *out)
 {
-    sl_bytes name = sl_text(table->config.schema->table);
     *out =
-        (sl_rpc_region){.id = region->id, .end = region->end, .name = region->name, .online = table->enabled};
-    if (!sl_arena_keep(call->arena, &name) || !sl_arena_keep(call->arena, &out->name) ||
-        !sl_arena_keep(call->arena, &out->end))
-        return sl_out_of_memory(&call->error);
-    out->table = (const char *)name.data;
-    out->start = (sl_bytes){out->name.data + name.size + 1, region->start.size};
-    return SL_OK;
+        (sl_rpc_region){.table = (const char *)sl_rpc_keep(call, sl_text(table->config.schema->table)).data,
+                        .id = region->id,
+                        .start = sl_rpc_keep(call, region->start),
+                        .end = sl_rpc_keep(call, region->end),
+                        .name = sl_rpc_keep(call, region->name),
+                        .online = table->enabled};
+    return call->out_of_memory ? sl_out_of_memory(&call->error) : SL_OK;
 }
 
 sl_status sl_rpc_find_region_even_if_closed(sl_rpc_call *call, const SlPb__RegionSpecifier *specifier,
@@ -114,32 +108,4 @@ sl_status sl_rpc_find_region(sl_rpc_call *call, const SlPb__RegionSpecifier *spe
                      sl_show(sl_field_bytes(specifier->value)).text, call->connection->host,
                      call->endpoint->rpc_port, call->endpoint->start_code);
     return status;
-}
-
-static sl_status list(sl_rpc_call *call, sl_table *const *tables, size_t table_count, sl_rpc_region **out,
-                      size_t *count)
-{
-    size_t total = 0;
-    for (size_t t = 0; t < table_count; t++)
-        total += tables[t]->regions.count;
-    if (!(*out = sl_rpc_alloc(call, total, sizeof **out)))
-        return SL_NO_MEMORY;
-    sl_status status = SL_OK;
-    for (size_t t = 0; t < table_count; t++)
-        for (size_t r = 0; r < tables[t]->regions.count && status == SL_OK; r++)
-            status = describe(call, tables[t], tables[t]->regions.items[r], &(*out)[(*count)++]);
-    return status;
-}
-
-sl_status sl_rpc_list_regions(sl_rpc_call *call, const char *table, sl_rpc_region **out, size_t *count)
-{
-    *count = 0;
-    sl_view view;
-    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
-    if (status != SL_OK)
-        return status;
-    sl_table *one = table ? sl_catalog_table(view.catalog, table) : NULL;
-    return sl_view_end(
-        &view, table ? list(call, &one, one != NULL, out, count)
-                     : list(call, view.catalog->tables.items, view.catalog->tables.count, out, count));
 }

@@ -4,16 +4,6 @@
 #define SRC_DOORS_RPC_REGIONS_H
 
 #include "src/doors/rpc/call.h"
-#include "src/doors/rpc/common.pb-c.h"
-
-/* A region as it was when it was looked up. */
-typedef struct sl_rpc_region {
-    const char *table;
-    uint64_t id;
-    sl_bytes start, end;
-    sl_bytes name; /* "table,start,id.hash." */
-    bool online;   /* its table is enabled */
-} sl_rpc_region;
 
 /* The one server, which is master and region server. It borrows the connection's host. */
 SlPb__ServerName sl_rpc_server_name(const sl_connection *connection);
@@ -21,7 +11,7 @@ SlPb__ServerName sl_rpc_server_name(const sl_connection *connection);
 /* "name" or "namespace:name". NULL on failure. */
 const char *sl_rpc_table_text(sl_rpc_call *call, const SlPb__TableName *name);
 
-/* Both borrow from their argument, and give NULL when memory has run out. */
+/* Both are made as by sl_rpc_new(), and borrow from their argument. */
 SlPb__TableName *sl_rpc_table_name(sl_rpc_call *call, const char *table);
 SlPb__RegionInfo *sl_rpc_region_info(sl_rpc_call *call, const sl_rpc_region *region);
 
@@ -31,10 +21,5 @@ extern const sl_rpc_region sl_meta_region;
 sl_status sl_rpc_find_region(sl_rpc_call *call, const SlPb__RegionSpecifier *specifier, sl_rpc_region *out);
 sl_status sl_rpc_find_region_even_if_closed(sl_rpc_call *call, const SlPb__RegionSpecifier *specifier,
                                             sl_rpc_region *out);
-
-/* Those of one table, which need not exist, or with NULL of every table but hbase:meta: by table, then by
- * key.
- */
-sl_status sl_rpc_list_regions(sl_rpc_call *call, const char *table, sl_rpc_region **out, size_t *count);
 
 #endif

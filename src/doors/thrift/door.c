@@ -1,8 +1,7 @@
 /* The Thrift door: which protocol and transport a connection speaks, and where each request ends. */
-#include "src/doors/thrift/door.h"
-
 #include <stdio.h>
 
+#include "src/doors/doors.h"
 #include "src/doors/thrift/call.h"
 #include "src/doors/thrift/walk.h"
 

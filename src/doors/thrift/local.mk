@@ -2,7 +2,7 @@ libcore_la_SOURCES += \
 	src/doors/thrift/call.c src/doors/thrift/call.h \
 	src/doors/thrift/catalog_calls.c \
 	src/doors/thrift/decode.c src/doors/thrift/decode.h \
-	src/doors/thrift/door.c src/doors/thrift/door.h \
+	src/doors/thrift/door.c \
 	src/doors/thrift/read_calls.c \
 	src/doors/thrift/reader.c \
 	src/doors/thrift/results.c src/doors/thrift/results.h \

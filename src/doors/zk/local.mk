@@ -1,3 +1,3 @@
 libcore_la_SOURCES += \
-	src/doors/zk/zookeeper.c src/doors/zk/zookeeper.h
+	src/doors/zk/zookeeper.c
 protos += src/doors/zk/nodes.proto

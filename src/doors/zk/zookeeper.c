@@ -1,7 +1,6 @@
 /* ZooKeeper's protocol, read-only, for the few nodes through which HBase's clients find a server. A frame is
  * a u32 size and a body. The nodes never change, so a watch is accepted and never fires. */
-#include "src/doors/zk/zookeeper.h"
-
+#include "src/doors/doors.h"
 #include "src/doors/rpc/regions.h"
 #include "src/doors/zk/nodes.pb-c.h"
 #include "store/hfile/message.h"

@@ -7,7 +7,7 @@ sl_status sl_serve_cluster_id(sl_rpc_call *call)
 {
     SlAdmin__Text id = SL_ADMIN__TEXT__INIT;
     id.value = call->endpoint->cluster_id;
-    return sl_admin_reply(call, &id);
+    return sl_rpc_reply(call, &id);
 }
 
 sl_status sl_serve_server_name(sl_rpc_call *call)
@@ -15,7 +15,7 @@ sl_status sl_serve_server_name(sl_rpc_call *call)
     SlPb__ServerName name = sl_rpc_server_name(call->connection);
     SlAdmin__Server server = SL_ADMIN__SERVER__INIT;
     server.name = &name;
-    return sl_admin_reply(call, &server);
+    return sl_rpc_reply(call, &server);
 }
 
 sl_status sl_serve_server_info(sl_rpc_call *call)
@@ -25,7 +25,7 @@ sl_status sl_serve_server_info(sl_rpc_call *call)
     SlAdmin__ServerInfo reply = SL_ADMIN__SERVER_INFO__INIT;
     server.name = &name;
     reply.server = &server;
-    return sl_admin_reply(call, &reply);
+    return sl_rpc_reply(call, &reply);
 }
 
 sl_status sl_serve_masters(sl_rpc_call *call)
@@ -36,7 +36,7 @@ sl_status sl_serve_masters(sl_rpc_call *call)
     master.name = &name;
     master.active = true;
     reply.master = &master;
-    return sl_admin_reply(call, &reply);
+    return sl_rpc_reply(call, &reply);
 }
 
 sl_status sl_serve_meta_location(sl_rpc_call *call)
@@ -48,42 +48,28 @@ sl_status sl_serve_meta_location(sl_rpc_call *call)
     location.server = &name;
     location.sequence = -1;
     reply.location = &location;
-    return location.region ? sl_admin_reply(call, &reply) : SL_NO_MEMORY;
+    return sl_rpc_reply(call, &reply);
 }
 
-/* Into room that the status has. HBase counts none of a disabled table's regions, not even as closed. */
-static sl_status count_regions(sl_rpc_call *call, SlAdmin__Status *status, const char *table, size_t open)
+static void add_region_count(sl_rpc_call *call, SlAdmin__Status *status, const char *table, size_t open)
 {
-    SlAdmin__TableRegionCounts *entry = sl_rpc_alloc(call, 1, sizeof *entry);
-    SlAdmin__RegionCounts *counts = sl_rpc_alloc(call, 1, sizeof *counts);
-    if (!entry || !counts)
-        return SL_NO_MEMORY;
-    sl_admin__table_region_counts__init(entry);
-    sl_admin__region_counts__init(counts);
+    SlAdmin__RegionCounts *counts = sl_rpc_new(call, &sl_admin__region_counts__descriptor);
     counts->total = counts->open = (uint32_t)open;
+    SlAdmin__TableRegionCounts *entry = sl_rpc_new(call, &sl_admin__table_region_counts__descriptor);
     entry->counts = counts;
     entry->table = sl_rpc_table_name(call, table);
-    status->tables[status->n_tables++] = entry;
-    return entry->table ? SL_OK : SL_NO_MEMORY;
+    sl_rpc_append(call, &status->tables, &status->n_tables, entry);
 }
 
-static sl_status count_regions_by_table(sl_rpc_call *call, SlAdmin__Status *out)
+/* HBase counts none of a disabled table's regions, not even as closed. */
+static void count_regions(sl_rpc_call *call, SlAdmin__Status *status)
 {
-    sl_rpc_region *regions;
-    size_t count;
-    sl_status status = sl_rpc_list_regions(call, NULL, &regions, &count);
-    if (status != SL_OK)
-        return status;
-    if (!(out->tables = sl_rpc_alloc(call, count + 1, sizeof(SlAdmin__TableRegionCounts *))))
-        return SL_NO_MEMORY;
-    status = count_regions(call, out, SL_META_TABLE, 1);
-    for (size_t first = 0, i = 0; i < count && status == SL_OK; i++) {
-        if (regions[i].end.size > 0)
-            continue;
-        status = count_regions(call, out, regions[i].table, regions[i].online ? i + 1 - first : 0);
-        first = i + 1;
+    add_region_count(call, status, SL_META_TABLE, 1);
+    for (size_t i = 0; i < call->view.catalog->tables.count; i++) {
+        const sl_table *table = call->view.catalog->tables.items[i];
+        add_region_count(call, status, table->config.schema->table,
+                         table->enabled ? table->regions.count : 0);
     }
-    return status;
 }
 
 /* The other options ask for lists that are empty here. */
@@ -125,14 +111,12 @@ sl_status sl_serve_cluster_status(sl_rpc_call *call)
     cluster.master = asks_for(call, MASTER) ? &name : NULL;
     cluster.server = asks_for(call, SERVER_NAMES) ? &name : NULL;
     cluster.has_balancer_on = asks_for(call, BALANCER_ON);
-    sl_view view;
-    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
-    cluster.balancer_on = status == SL_OK && view.switches[SL_SWITCH_BALANCER];
-    if (sl_view_end(&view, status) == SL_OK && cluster.live_server)
-        status = sl_read_region_loads(call, NULL, &load.loads, &load.n_loads);
-    if (status == SL_OK && asks_for(call, REGION_COUNTS))
-        status = count_regions_by_table(call, &cluster);
+    cluster.balancer_on = call->view.switches[SL_SWITCH_BALANCER];
+    if (cluster.live_server)
+        sl_list_region_loads(call, &load.loads, &load.n_loads);
+    if (asks_for(call, REGION_COUNTS))
+        count_regions(call, &cluster);
     SlAdmin__StatusReply reply = SL_ADMIN__STATUS_REPLY__INIT;
     reply.status = &cluster;
-    return status == SL_OK ? sl_admin_reply(call, &reply) : status;
+    return sl_rpc_reply(call, &reply);
 }

@@ -11,8 +11,7 @@
 
 #define SL_CONFIGURATION_PREFIX "configuration."
 
-/* The bytes after the prefix, in the call's arena. NULL when memory has run out, as the call's `error` says.
- */
+/* The prefix and then the bytes, kept as by sl_rpc_keep(). */
 const char *sl_admin_text(sl_rpc_call *call, const char *prefix, sl_bytes bytes);
 
 /* A mistake is the schema's own. Free it. */
@@ -22,7 +21,7 @@ void sl_add_family_descriptor(sl_rpc_call *call, sl_schema *schema, const SlAdmi
 /* Free the vector, also after a failure. */
 sl_status sl_read_properties(sl_rpc_call *call, const SlAdmin__Space *space, sl_settings *out);
 
-/* In the call's arena, borrowing from their argument. NULL when memory has run out. */
+/* Made as by sl_rpc_new(), borrowing from their argument. */
 SlAdmin__Table *sl_table_descriptor(sl_rpc_call *call, const sl_schema *schema);
 SlAdmin__Table *sl_meta_descriptor(sl_rpc_call *call);
 SlAdmin__Space *sl_namespace_descriptor(sl_rpc_call *call, const sl_namespace *space);

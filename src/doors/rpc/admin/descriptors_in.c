@@ -2,7 +2,6 @@
 #include "src/doors/rpc/admin/descriptors.h"
 
 #include "src/engine/schema/known_keys.h"
-#include "src/observe/json_text.h"
 
 const char *sl_admin_text(sl_rpc_call *call, const char *prefix, sl_bytes bytes)
 {
@@ -12,23 +11,14 @@ const char *sl_admin_text(sl_rpc_call *call, const char *prefix, sl_bytes bytes)
     sl_buffer buffer = {.memory = call->arena->memory};
     sl_buffer_add(&buffer, sl_text(prefix));
     (plain ? sl_buffer_add : sl_escape)(&buffer, bytes);
-    sl_bytes text = sl_buffer_bytes(&buffer);
-    bool kept = !buffer.failed && sl_arena_keep(call->arena, &text);
-    sl_buffer_free(&buffer);
-    if (!kept)
-        (void)sl_out_of_memory(&call->error);
-    return kept ? (const char *)text.data : NULL;
+    return (const char *)sl_rpc_keep_buffer(call, &buffer).data;
 }
 
 static void set_pair(sl_rpc_call *call, sl_schema *schema, const char *family, const char *prefix,
                      const SlAdmin__Pair *pair)
 {
-    const char *key = sl_admin_text(call, prefix, sl_field_bytes(pair->key));
-    const char *value = sl_admin_text(call, "", sl_field_bytes(pair->value));
-    if (key && value)
-        sl_schema_set(schema, family, key, value);
-    else if (sl_builder_is_sound(schema))
-        sl_builder_out_of_memory(schema);
+    sl_schema_set(schema, family, sl_admin_text(call, prefix, sl_field_bytes(pair->key)),
+                  sl_admin_text(call, "", sl_field_bytes(pair->value)));
 }
 
 /* Unlike a step, HBase takes only the exact name. */
@@ -89,10 +79,10 @@ sl_status sl_read_properties(sl_rpc_call *call, const SlAdmin__Space *space, sl_
     for (size_t i = 0; i < space->n_configuration; i++) {
         const char *key = sl_admin_text(call, "", sl_field_bytes(space->configuration[i]->key));
         const char *value = sl_admin_text(call, "", sl_field_bytes(space->configuration[i]->value));
-        if (key && (!*key || !sl_settings_have_room(out, key)))
+        if (!call->out_of_memory && (!*key || !sl_settings_have_room(out, key)))
             return sl_fail(&call->error, SL_UNSUPPORTED,
                            "a namespace has at most %d properties, each with a name", SL_MAX_SETTINGS);
-        if (!key || !value || !sl_settings_set(out, call->arena, sl_text(key), sl_text(value)))
+        if (!sl_settings_set(out, call->arena, sl_text(key), sl_text(value)))
             return sl_out_of_memory(&call->error);
     }
     return SL_OK;

@@ -5,29 +5,19 @@
 #include "src/doors/rpc/admin/descriptors.h"
 #include "src/engine/schema/known_keys.h"
 
-static bool unescape(sl_rpc_call *call, const char *text, ProtobufCBinaryData *out)
+static ProtobufCBinaryData unescape(sl_rpc_call *call, const char *text)
 {
     sl_buffer buffer = {.memory = call->arena->memory};
     sl_unescape(&buffer, sl_text(text));
-    sl_bytes bytes = sl_buffer_bytes(&buffer);
-    bool kept = !buffer.failed && sl_arena_keep(call->arena, &bytes);
-    sl_buffer_free(&buffer);
-    *out = sl_bytes_field(bytes);
-    if (!kept)
-        (void)sl_out_of_memory(&call->error);
-    return kept;
+    return sl_bytes_field(sl_rpc_keep_buffer(call, &buffer));
 }
 
-/* Into room that the list has. */
-static bool add_pair(sl_rpc_call *call, SlAdmin__Pair **pairs, size_t *count, const char *key,
-                     const char *value)
+static SlAdmin__Pair *pair_of(sl_rpc_call *call, const char *key, const char *value)
 {
-    SlAdmin__Pair *pair = sl_rpc_alloc(call, 1, sizeof *pair);
-    if (!pair)
-        return false;
-    sl_admin__pair__init(pair);
-    pairs[(*count)++] = pair;
-    return unescape(call, key, &pair->key) && unescape(call, value, &pair->value);
+    SlAdmin__Pair *pair = sl_rpc_new(call, &sl_admin__pair__descriptor);
+    pair->key = unescape(call, key);
+    pair->value = unescape(call, value);
+    return pair;
 }
 
 /* NULL if it does not start so. */
@@ -37,8 +27,7 @@ static const char *after(const char *prefix, const char *key)
 }
 
 /* A step may write "FOREVER", "0x10" or "64 KB", where a client can only read a decimal number. */
-static bool add_value(sl_rpc_call *call, SlAdmin__Pair **values, size_t *count, const sl_settings *attributes,
-                      sl_setting setting)
+static SlAdmin__Pair *value_of(sl_rpc_call *call, const sl_settings *attributes, sl_setting setting)
 {
     char number[24];
     const sl_known_key *key = sl_find_known_key(SL_OF_FAMILY, setting.key);
@@ -51,50 +40,37 @@ static bool add_value(sl_rpc_call *call, SlAdmin__Pair **values, size_t *count, 
         setting.value = lookup.status == SL_OK ? number : setting.value;
     }
     const char *own = after(SL_METADATA_PREFIX, setting.key);
-    return add_pair(call, values, count, own ? own : setting.key, setting.value);
+    return pair_of(call, own ? own : setting.key, setting.value);
 }
 
 static SlAdmin__Family *family_descriptor(sl_rpc_call *call, const sl_schema_family *source)
 {
-    const sl_settings *attributes = &source->attributes;
-    SlAdmin__Family *family = sl_rpc_alloc(call, 1, sizeof *family);
-    SlAdmin__Pair **room = sl_rpc_alloc(call, 2 * attributes->count, sizeof(SlAdmin__Pair *));
-    if (!family || !room)
-        return NULL;
-    sl_admin__family__init(family);
+    SlAdmin__Family *family = sl_rpc_new(call, &sl_admin__family__descriptor);
     family->name = sl_bytes_field(sl_text(source->name));
-    family->values = room;
-    family->configuration = room + attributes->count;
-    for (size_t i = 0; i < attributes->count; i++) {
-        sl_setting setting = attributes->items[i];
+    for (size_t i = 0; i < source->attributes.count; i++) {
+        sl_setting setting = source->attributes.items[i];
         const char *marked = after(SL_CONFIGURATION_PREFIX, setting.key);
-        bool added = strchr(setting.key, '.') && !after(SL_METADATA_PREFIX, setting.key)
-                         ? add_pair(call, family->configuration, &family->n_configuration,
-                                    marked ? marked : setting.key, setting.value)
-                         : add_value(call, family->values, &family->n_values, attributes, setting);
-        if (!added)
-            return NULL;
+        if (strchr(setting.key, '.') && !after(SL_METADATA_PREFIX, setting.key))
+            sl_rpc_append(call, &family->configuration, &family->n_configuration,
+                          pair_of(call, marked ? marked : setting.key, setting.value));
+        else
+            sl_rpc_append(call, &family->values, &family->n_values,
+                          value_of(call, &source->attributes, setting));
     }
     return family;
 }
 
 SlAdmin__Table *sl_table_descriptor(sl_rpc_call *call, const sl_schema *schema)
 {
-    SlAdmin__Table *table = sl_rpc_alloc(call, 1, sizeof *table);
-    if (!table)
-        return NULL;
-    sl_admin__table__init(table);
+    SlAdmin__Table *table = sl_rpc_new(call, &sl_admin__table__descriptor);
     table->name = sl_rpc_table_name(call, schema->table);
-    table->values = sl_rpc_alloc(call, schema->attributes.count, sizeof(SlAdmin__Pair *));
-    table->families = sl_rpc_alloc(call, schema->families.count, sizeof(SlAdmin__Family *));
-    bool made = table->name && table->values && table->families;
-    for (size_t i = 0; made && i < schema->attributes.count; i++)
-        made = add_value(call, table->values, &table->n_values, &schema->attributes,
-                         schema->attributes.items[i]);
-    for (size_t i = 0; made && i < schema->families.count; i++)
-        made = (table->families[table->n_families++] = family_descriptor(call, &schema->families.items[i])) !=
-               NULL;
-    return made ? table : NULL;
+    for (size_t i = 0; i < schema->attributes.count; i++)
+        sl_rpc_append(call, &table->values, &table->n_values,
+                      value_of(call, &schema->attributes, schema->attributes.items[i]));
+    for (size_t i = 0; i < schema->families.count; i++)
+        sl_rpc_append(call, &table->families, &table->n_families,
+                      family_descriptor(call, &schema->families.items[i]));
+    return table;
 }
 
 SlAdmin__Table *sl_meta_descriptor(sl_rpc_call *call)
@@ -112,18 +88,10 @@ static const char *next_text(const char *text)
 
 SlAdmin__Space *sl_namespace_descriptor(sl_rpc_call *call, const sl_namespace *space)
 {
-    size_t count = 0;
-    for (const char *key = sl_namespace_properties(space); *key; key = next_text(next_text(key)))
-        count++;
-    SlAdmin__Space *descriptor = sl_rpc_alloc(call, 1, sizeof *descriptor);
-    SlAdmin__Pair **pairs = sl_rpc_alloc(call, count, sizeof(SlAdmin__Pair *));
-    if (!descriptor || !pairs)
-        return NULL;
-    sl_admin__space__init(descriptor);
+    SlAdmin__Space *descriptor = sl_rpc_new(call, &sl_admin__space__descriptor);
     descriptor->name = sl_bytes_field(sl_text(space->name));
-    descriptor->configuration = pairs;
     for (const char *key = sl_namespace_properties(space); *key; key = next_text(next_text(key)))
-        if (!add_pair(call, pairs, &descriptor->n_configuration, key, next_text(key)))
-            return NULL;
+        sl_rpc_append(call, &descriptor->configuration, &descriptor->n_configuration,
+                      pair_of(call, key, next_text(key)));
     return descriptor;
 }

@@ -6,24 +6,6 @@ enum {
     BY_FULL_NAME = 1,
 };
 
-sl_status sl_list_online_regions(sl_rpc_call *call, const char *table, sl_rpc_region **out, size_t *count)
-{
-    sl_rpc_region *all;
-    size_t total;
-    sl_status status = sl_rpc_list_regions(call, table, &all, &total);
-    if (status != SL_OK)
-        return status;
-    if (!(*out = sl_rpc_alloc(call, total + 1, sizeof **out)))
-        return SL_NO_MEMORY;
-    *count = 0;
-    if (!table || sl_is_meta_table(table))
-        (*out)[(*count)++] = sl_meta_region;
-    for (size_t i = 0; i < total; i++)
-        if (all[i].online)
-            (*out)[(*count)++] = all[i];
-    return SL_OK;
-}
-
 /* As in HBase, anything at all is at least one. */
 static uint32_t megabytes(int64_t bytes)
 {
@@ -54,102 +36,76 @@ static void measure(const sl_region *region, SlAdmin__RegionLoad *load)
     load->writes = (uint64_t)region->write_requests;
 }
 
-static SlAdmin__RegionLoad *load_of(sl_rpc_call *call, const sl_catalog *catalog, const sl_rpc_region *region)
+/* `region` is NULL for that of hbase:meta. */
+static SlAdmin__RegionLoad *load_of(sl_rpc_call *call, const sl_region *region)
 {
-    SlAdmin__RegionLoad *load = sl_rpc_alloc(call, 1, sizeof *load);
-    SlPb__RegionSpecifier *name = sl_rpc_alloc(call, 1, sizeof *name);
-    if (!load || !name)
-        return NULL;
-    sl_admin__region_load__init(load);
-    sl_pb__region_specifier__init(name);
+    SlPb__RegionSpecifier *name = sl_rpc_new(call, &sl_pb__region_specifier__descriptor);
     name->type = BY_FULL_NAME;
-    name->value = sl_bytes_field(region->name);
+    name->value = sl_bytes_field(region ? region->name : sl_meta_region.name);
+    SlAdmin__RegionLoad *load = sl_rpc_new(call, &sl_admin__region_load__descriptor);
     load->region = name;
-    const sl_table *table = sl_catalog_table(catalog, region->table);
-    if (table)
-        measure(table->regions.items[sl_table_locate(table, region->start)], load);
+    if (region && !call->out_of_memory)
+        measure(region, load);
     return load;
 }
 
-sl_status sl_read_region_loads(sl_rpc_call *call, const char *table, SlAdmin__RegionLoad ***out,
-                               size_t *count)
+void sl_list_region_loads(sl_rpc_call *call, SlAdmin__RegionLoad ***loads, size_t *count)
 {
-    sl_rpc_region *regions;
-    sl_status status = sl_list_online_regions(call, table, &regions, count);
-    if (status != SL_OK)
-        return status;
-    if (!(*out = sl_rpc_alloc(call, *count, sizeof(SlAdmin__RegionLoad *))))
-        return SL_NO_MEMORY;
-    sl_view view;
-    status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
-    for (size_t i = 0; i < *count && status == SL_OK; i++)
-        if (!((*out)[i] = load_of(call, view.catalog, &regions[i])))
-            status = SL_NO_MEMORY;
-    return sl_view_end(&view, status);
+    if (!call->table || sl_is_meta_table(call->table))
+        sl_rpc_append(call, loads, count, load_of(call, NULL));
+    for (size_t t = 0; t < call->view.catalog->tables.count; t++) {
+        const sl_table *table = call->view.catalog->tables.items[t];
+        bool wanted =
+            table->enabled && (!call->table || strcmp(call->table, table->config.schema->table) == 0);
+        for (size_t r = 0; wanted && r < table->regions.count; r++)
+            sl_rpc_append(call, loads, count, load_of(call, table->regions.items[r]));
+    }
 }
 
 sl_status sl_serve_region_loads(sl_rpc_call *call)
 {
-    const SlAdmin__FindLoads *request = call->request;
-    const char *table = request->table ? sl_rpc_table_text(call, request->table) : NULL;
-    if (request->table && !table)
-        return call->error.status;
     SlAdmin__RegionLoads reply = SL_ADMIN__REGION_LOADS__INIT;
-    sl_status status = sl_read_region_loads(call, table, &reply.loads, &reply.n_loads);
-    return status == SL_OK ? sl_admin_reply(call, &reply) : status;
+    sl_list_region_loads(call, &reply.loads, &reply.n_loads);
+    return sl_rpc_reply(call, &reply);
 }
 
-/* The earliest among a table's regions, or that of the one with this name; 0 if one has had none. */
-static sl_status reply_with_compaction_time(sl_rpc_call *call, const char *table, const sl_bytes *name)
+/* The earliest among a table's regions, or that of the region which is named; 0 if one has had none. */
+sl_status sl_serve_compaction_time(sl_rpc_call *call)
 {
-    SlAdmin__RegionLoad **loads;
-    size_t count;
-    sl_status status = sl_read_region_loads(call, table, &loads, &count);
-    if (status != SL_OK)
-        return status;
+    const SlPb__RegionSpecifier *named =
+        call->table ? NULL : ((const SlAdmin__OnRegion *)call->request)->region;
+    SlAdmin__RegionLoad **loads = NULL;
+    size_t count = 0;
+    sl_list_region_loads(call, &loads, &count);
     int64_t earliest = INT64_MAX;
     for (size_t i = 0; i < count; i++)
-        if ((!name || sl_bytes_equal(*name, sl_field_bytes(loads[i]->region->value))) &&
+        if ((!named ||
+             sl_bytes_equal(sl_field_bytes(named->value), sl_field_bytes(loads[i]->region->value))) &&
             loads[i]->compacted_at < earliest)
             earliest = loads[i]->compacted_at;
     return sl_reply_number(call, earliest == INT64_MAX ? 0 : (uint64_t)earliest);
 }
 
-sl_status sl_serve_table_compaction_time(sl_rpc_call *call)
-{
-    const char *table = sl_rpc_table_text(call, ((const SlAdmin__OnTable *)call->request)->table);
-    return table ? reply_with_compaction_time(call, table, NULL) : call->error.status;
-}
-
-sl_status sl_serve_region_compaction_time(sl_rpc_call *call)
-{
-    sl_bytes name = sl_field_bytes(((const SlAdmin__OnRegion *)call->request)->region->value);
-    return reply_with_compaction_time(call, NULL, &name);
-}
-
 sl_status sl_serve_online_regions(sl_rpc_call *call)
 {
     SlAdmin__Regions reply = SL_ADMIN__REGIONS__INIT;
-    sl_rpc_region *regions;
-    sl_status status = sl_list_online_regions(call, NULL, &regions, &reply.n_regions);
-    if (status != SL_OK)
-        return status;
-    if (!(reply.regions = sl_rpc_alloc(call, reply.n_regions, sizeof(SlPb__RegionInfo *))))
-        return SL_NO_MEMORY;
-    for (size_t i = 0; i < reply.n_regions; i++)
-        if (!(reply.regions[i] = sl_rpc_region_info(call, &regions[i])))
-            return SL_NO_MEMORY;
-    return sl_admin_reply(call, &reply);
+    sl_rpc_append(call, &reply.regions, &reply.n_regions, sl_rpc_region_info(call, &sl_meta_region));
+    for (size_t t = 0; t < call->view.catalog->tables.count; t++) {
+        const sl_table *table = call->view.catalog->tables.items[t];
+        for (size_t r = 0; table->enabled && r < table->regions.count; r++) {
+            const sl_region *region = table->regions.items[r];
+            sl_rpc_region found = {table->config.schema->table, region->id, region->start,
+                                   .end = region->end};
+            sl_rpc_append(call, &reply.regions, &reply.n_regions, sl_rpc_region_info(call, &found));
+        }
+    }
+    return sl_rpc_reply(call, &reply);
 }
 
 /* No compaction is ever under way, because each ends within the call that asks for it. */
 sl_status sl_serve_region_info(sl_rpc_call *call)
 {
-    sl_rpc_region region;
-    sl_status status = sl_rpc_find_region(call, ((const SlAdmin__OnRegion *)call->request)->region, &region);
-    if (status != SL_OK)
-        return status;
     SlAdmin__RegionState reply = SL_ADMIN__REGION_STATE__INIT;
-    reply.region = sl_rpc_region_info(call, &region);
-    return reply.region ? sl_admin_reply(call, &reply) : SL_NO_MEMORY;
+    reply.region = sl_rpc_region_info(call, &call->region);
+    return sl_rpc_reply(call, &reply);
 }

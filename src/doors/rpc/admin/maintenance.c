@@ -11,41 +11,32 @@ sl_status sl_maintain(sl_rpc_call *call, sl_request_kind kind, const char *table
         return SL_NO_MEMORY;
     for (size_t i = 0; i < count; i++)
         names[i] = sl_field_bytes(families[i]);
-    return sl_admin_execute(call, &(sl_request){kind, table,
-                                                .regions = {start != NULL, start ? *start : (sl_bytes){0},
-                                                            .families = {names, count}}});
+    return sl_rpc_execute(call, &(sl_request){kind, table,
+                                              .regions = {start != NULL, start ? *start : (sl_bytes){0},
+                                                          .families = {names, count}}});
 }
 
 sl_status sl_serve_flush_table(sl_rpc_call *call)
 {
     const SlAdmin__OnFamilyNames *request = call->request;
-    const char *table = sl_rpc_table_text(call, request->table);
-    if (!table)
-        return call->error.status;
     return sl_start_procedure(
-        call, sl_maintain(call, SL_FLUSH, table, NULL, request->families, request->n_families));
+        call, sl_maintain(call, SL_FLUSH, call->table, NULL, request->families, request->n_families));
 }
 
 sl_status sl_serve_flush_region(sl_rpc_call *call)
 {
     const SlAdmin__FlushRegion *request = call->request;
-    sl_rpc_region region;
-    sl_status status = sl_rpc_find_region(call, request->region, &region);
-    if (status == SL_OK)
-        status =
-            sl_maintain(call, SL_FLUSH, region.table, &region.start, &request->family, request->has_family);
+    sl_status status = sl_maintain(call, SL_FLUSH, call->region.table, &call->region.start, &request->family,
+                                   request->has_family);
     return status == SL_OK ? sl_reply_number(call, (uint64_t)sl_clock_now(call->endpoint->server)) : status;
 }
 
 sl_status sl_serve_compact_region(sl_rpc_call *call)
 {
     const SlAdmin__CompactRegion *request = call->request;
-    sl_rpc_region region;
-    sl_status status = sl_rpc_find_region(call, request->region, &region);
-    if (status == SL_OK)
-        status = sl_maintain(call, request->major ? SL_MAJOR_COMPACT : SL_COMPACT, region.table,
-                             &region.start, &request->family, request->has_family);
-    return status == SL_OK ? sl_admin_reply(call, NULL) : status;
+    sl_status status = sl_maintain(call, request->major ? SL_MAJOR_COMPACT : SL_COMPACT, call->region.table,
+                                   &call->region.start, &request->family, request->has_family);
+    return status == SL_OK ? sl_rpc_reply(call, NULL) : status;
 }
 
 /* The client may still hold a region that has since been split. */
@@ -83,7 +74,7 @@ sl_status sl_serve_split_region(sl_rpc_call *call)
                        "the region cannot be split at %s, which is not inside it", sl_show(row).text);
     sl_request split = row.size > 0 ? (sl_request){SL_SPLIT_AT, table, .regions.row = row}
                                     : (sl_request){SL_SPLIT, table, .regions = {true, .row = start}};
-    return sl_start_or_refuse_procedure(call, sl_admin_execute(call, &split));
+    return sl_start_or_refuse_procedure(call, sl_rpc_execute(call, &split));
 }
 
 /* The master also knows the regions of disabled tables. */
@@ -106,7 +97,7 @@ sl_status sl_serve_move_region(sl_rpc_call *call)
     if (status == SL_OK && !region.online)
         return sl_fail(&call->error, SL_DO_NOT_RETRY_REGION, "the region is closed: table %s is disabled",
                        region.table);
-    return status == SL_OK ? sl_admin_reply(call, NULL) : status;
+    return status == SL_OK ? sl_rpc_reply(call, NULL) : status;
 }
 
 /* Every region that may be open is. */
@@ -120,34 +111,23 @@ sl_status sl_serve_assign_region(sl_rpc_call *call)
                          : sl_fail(&call->error, SL_DO_NOT_RETRY, "table %s is disabled", region.table);
 }
 
-static sl_status note_failure(sl_rpc_call *call, SlAdmin__Evictions *evictions, SlPb__RegionSpecifier *region)
-{
-    SlAdmin__RegionFailure *failure = sl_rpc_alloc(call, 1, sizeof *failure);
-    SlPb__NameBytesPair *exception = sl_rpc_alloc(call, 1, sizeof *exception);
-    if (!failure || !exception)
-        return SL_NO_MEMORY;
-    sl_admin__region_failure__init(failure);
-    sl_pb__name_bytes_pair__init(exception);
-    exception->name = (char *)sl_rpc_exception_class(SL_NOT_SERVING_REGION);
-    exception->has_value = true;
-    exception->value = sl_bytes_field(sl_text("the region is not online"));
-    failure->region = region;
-    failure->exception = exception;
-    evictions->failures[evictions->n_failures++] = failure;
-    return SL_OK;
-}
-
 static sl_status clear_region(sl_rpc_call *call, SlAdmin__Evictions *evictions,
                               SlPb__RegionSpecifier *specifier)
 {
     sl_rpc_region region;
     sl_status status = sl_rpc_find_region(call, specifier, &region);
-    if (status == SL_NOT_SERVING_REGION)
-        return note_failure(call, evictions, specifier);
+    if (status == SL_NOT_SERVING_REGION) {
+        SlAdmin__RegionFailure *failure = sl_rpc_new(call, &sl_admin__region_failure__descriptor);
+        failure->region = specifier;
+        failure->exception =
+            sl_rpc_exception(call, sl_status_class(status), sl_text("the region is not online"));
+        sl_rpc_append(call, &evictions->failures, &evictions->n_failures, failure);
+        return SL_OK;
+    }
     if (status != SL_OK)
         return status;
     sl_request request = {SL_CLEAR_BLOCK_CACHE, region.table, .regions = {true, .row = region.start}};
-    status = sl_admin_execute(call, &request);
+    status = sl_rpc_execute(call, &request);
     evictions->blocks += request.regions.evicted;
     return status;
 }
@@ -156,8 +136,6 @@ sl_status sl_serve_clear_block_cache(sl_rpc_call *call)
 {
     const SlAdmin__OnRegions *request = call->request;
     SlAdmin__Evictions evictions = SL_ADMIN__EVICTIONS__INIT;
-    if (!(evictions.failures = sl_rpc_alloc(call, request->n_regions, sizeof(SlAdmin__RegionFailure *))))
-        return SL_NO_MEMORY;
     sl_view view;
     sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
     if (status == SL_OK)
@@ -167,5 +145,5 @@ sl_status sl_serve_clear_block_cache(sl_rpc_call *call)
         status = clear_region(call, &evictions, request->regions[i]);
     SlAdmin__EvictionsReply reply = SL_ADMIN__EVICTIONS_REPLY__INIT;
     reply.evictions = &evictions;
-    return status == SL_OK ? sl_admin_reply(call, &reply) : status;
+    return status == SL_OK ? sl_rpc_reply(call, &reply) : status;
 }

@@ -6,25 +6,17 @@ static sl_status change(sl_rpc_call *call, sl_request_kind kind, ProtobufCBinary
                         const SlAdmin__Space *space)
 {
     sl_request request = {kind, .space.name = sl_admin_text(call, "", sl_field_bytes(name))};
-    sl_status status = request.space.name ? SL_OK : SL_NO_MEMORY;
-    if (status == SL_OK && space)
-        status = sl_read_properties(call, space, &request.space.properties);
+    sl_status status = space ? sl_read_properties(call, space, &request.space.properties) : SL_OK;
     if (status == SL_OK)
-        status = sl_admin_execute(call, &request);
+        status = sl_rpc_execute(call, &request);
     sl_vector_free(call->arena->memory, &request.space.properties);
     return sl_start_or_refuse_procedure(call, status);
 }
 
-sl_status sl_serve_create_namespace(sl_rpc_call *call)
+sl_status sl_serve_set_namespace(sl_rpc_call *call)
 {
     const SlAdmin__Space *space = ((const SlAdmin__OnSpace *)call->request)->space;
-    return change(call, SL_CREATE_NAMESPACE, space->name, space);
-}
-
-sl_status sl_serve_modify_namespace(sl_rpc_call *call)
-{
-    const SlAdmin__Space *space = ((const SlAdmin__OnSpace *)call->request)->space;
-    return change(call, SL_ALTER_NAMESPACE, space->name, space);
+    return change(call, (sl_request_kind)call->variant, space->name, space);
 }
 
 sl_status sl_serve_delete_namespace(sl_rpc_call *call)
@@ -35,47 +27,29 @@ sl_status sl_serve_delete_namespace(sl_rpc_call *call)
 static sl_status reply_with_descriptors(sl_rpc_call *call, const sl_namespace *spaces, size_t count)
 {
     SlAdmin__Spaces reply = SL_ADMIN__SPACES__INIT;
-    if (!(reply.spaces = sl_rpc_alloc(call, count, sizeof(SlAdmin__Space *))))
-        return SL_NO_MEMORY;
-    for (; reply.n_spaces < count; reply.n_spaces++)
-        if (!(reply.spaces[reply.n_spaces] = sl_namespace_descriptor(call, &spaces[reply.n_spaces])))
-            return SL_NO_MEMORY;
-    return sl_admin_reply(call, &reply);
+    for (size_t i = 0; i < count; i++)
+        sl_rpc_append(call, &reply.spaces, &reply.n_spaces, sl_namespace_descriptor(call, &spaces[i]));
+    return sl_rpc_reply(call, &reply);
 }
 
 sl_status sl_serve_namespace(sl_rpc_call *call)
 {
     sl_bytes name = sl_field_bytes(((const SlAdmin__OnSpaceName *)call->request)->name);
     sl_namespace *space;
-    sl_view view;
-    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
-    if (status == SL_OK)
-        status = sl_catalog_find_namespace(view.catalog, name, &space, &call->error);
-    return sl_view_end(&view, status == SL_OK ? reply_with_descriptors(call, space, 1) : status);
+    sl_status status = sl_catalog_find_namespace(call->view.catalog, name, &space, &call->error);
+    return status == SL_OK ? reply_with_descriptors(call, space, 1) : status;
 }
 
 sl_status sl_serve_namespaces(sl_rpc_call *call)
 {
-    sl_view view;
-    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
-    if (status == SL_OK)
-        status = reply_with_descriptors(call, view.catalog->namespaces.items, view.catalog->namespaces.count);
-    return sl_view_end(&view, status);
-}
-
-static sl_status reply_with_names(sl_rpc_call *call, const sl_catalog *catalog)
-{
-    SlAdmin__SpaceNames reply = SL_ADMIN__SPACE_NAMES__INIT;
-    if (!(reply.names = sl_rpc_alloc(call, catalog->namespaces.count, sizeof *reply.names)))
-        return SL_NO_MEMORY;
-    for (; reply.n_names < catalog->namespaces.count; reply.n_names++)
-        reply.names[reply.n_names] = catalog->namespaces.items[reply.n_names].name;
-    return sl_admin_reply(call, &reply);
+    const sl_catalog *catalog = call->view.catalog;
+    return reply_with_descriptors(call, catalog->namespaces.items, catalog->namespaces.count);
 }
 
 sl_status sl_serve_namespace_names(sl_rpc_call *call)
 {
-    sl_view view;
-    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
-    return sl_view_end(&view, status == SL_OK ? reply_with_names(call, view.catalog) : status);
+    SlAdmin__SpaceNames reply = SL_ADMIN__SPACE_NAMES__INIT;
+    for (size_t i = 0; i < call->view.catalog->namespaces.count; i++)
+        sl_rpc_append(call, &reply.names, &reply.n_names, call->view.catalog->namespaces.items[i].name);
+    return sl_rpc_reply(call, &reply);
 }

@@ -12,12 +12,12 @@ enum {
 
 sl_status sl_start_procedure(sl_rpc_call *call, sl_status outcome)
 {
-    sl_master_service *master = sl_master_of(call);
-    if (!master || outcome == SL_NO_MEMORY)
+    sl_rpc_door *door = call->door;
+    if (outcome == SL_NO_MEMORY)
         return SL_NO_MEMORY;
-    uint64_t id = ++master->procedures * STATUSES + outcome;
+    uint64_t id = ++door->procedures * STATUSES + outcome;
     if (outcome != SL_OK)
-        master->recent[master->failures++ % SL_KEPT_FAILURES] = (struct sl_failed_procedure){id, call->error};
+        door->recent[door->failures++ % SL_KEPT_FAILURES] = (struct sl_failed_procedure){id, call->error};
     return sl_reply_number(call, id);
 }
 
@@ -26,32 +26,29 @@ sl_status sl_start_or_refuse_procedure(sl_rpc_call *call, sl_status outcome)
     return outcome == SL_OK ? sl_start_procedure(call, SL_OK) : outcome;
 }
 
-static char *message_of(sl_master_service *master, uint64_t id)
+static char *message_of(sl_rpc_door *door, uint64_t id)
 {
     for (size_t i = 0; i < SL_KEPT_FAILURES; i++)
-        if (master->recent[i].id == id)
-            return master->recent[i].error.message;
+        if (door->recent[i].id == id)
+            return door->recent[i].error.message;
     return "the procedure failed, too long ago to say why";
 }
 
 sl_status sl_serve_procedure_result(sl_rpc_call *call)
 {
-    sl_master_service *master = sl_master_of(call);
-    if (!master)
-        return SL_NO_MEMORY;
     uint64_t id = ((const SlAdmin__Number *)call->request)->value;
     sl_status outcome = (sl_status)(id % STATUSES);
     SlAdmin__ProcedureResult result = SL_ADMIN__PROCEDURE_RESULT__INIT;
     SlAdmin__ProcedureFailure failure = SL_ADMIN__PROCEDURE_FAILURE__INIT;
     SlAdmin__Exception exception = SL_ADMIN__EXCEPTION__INIT;
-    result.state = id >= STATUSES && id / STATUSES <= master->procedures ? FINISHED : NOT_FOUND;
+    result.state = id >= STATUSES && id / STATUSES <= call->door->procedures ? FINISHED : NOT_FOUND;
     if (result.state == FINISHED && outcome != SL_OK) {
         exception.class_name = (char *)sl_rpc_exception_class(outcome);
-        exception.message = message_of(master, id);
+        exception.message = message_of(call->door, id);
         failure.exception = &exception;
         result.failure = &failure;
     }
-    return sl_admin_reply(call, &result);
+    return sl_rpc_reply(call, &result);
 }
 
 /* Clients before 2.6 flush a table by running a procedure of this name. */

@@ -1,71 +1,24 @@
 /* The master's methods that show and set its switches. */
 #include "src/doors/rpc/admin/service.h"
 
-static sl_status show(sl_rpc_call *call, sl_switch which)
+sl_status sl_serve_switch(sl_rpc_call *call)
 {
-    sl_view view;
-    sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
-    return sl_view_end(&view, status == SL_OK ? sl_reply_flag(call, view.switches[which]) : status);
+    return sl_reply_flag(call, call->view.switches[call->variant]);
 }
 
 /* Answers with how it stood before. */
-static sl_status set(sl_rpc_call *call, sl_switch which)
+sl_status sl_serve_set_switch(sl_rpc_call *call)
 {
-    sl_request request = {SL_SET_SWITCH,
-                          .master_switch = {which, .on = ((const SlAdmin__Flag *)call->request)->value}};
-    sl_status status = sl_admin_execute(call, &request);
+    bool on = ((const SlAdmin__Flag *)call->request)->value;
+    sl_request request = {SL_SET_SWITCH, .master_switch = {(sl_switch)call->variant, .on = on}};
+    sl_status status = sl_rpc_execute(call, &request);
     return status == SL_OK ? sl_reply_flag(call, request.master_switch.was_on) : status;
 }
 
 sl_status sl_serve_balance(sl_rpc_call *call)
 {
-    return ((const SlAdmin__Balance *)call->request)->dry_run ? sl_reply_flag(call, true)
-                                                              : show(call, SL_SWITCH_BALANCER);
-}
-
-sl_status sl_serve_balancer(sl_rpc_call *call)
-{
-    return show(call, SL_SWITCH_BALANCER);
-}
-
-sl_status sl_serve_set_balancer(sl_rpc_call *call)
-{
-    return set(call, SL_SWITCH_BALANCER);
-}
-
-sl_status sl_serve_normalizer(sl_rpc_call *call)
-{
-    return show(call, SL_SWITCH_NORMALIZER);
-}
-
-sl_status sl_serve_set_normalizer(sl_rpc_call *call)
-{
-    return set(call, SL_SWITCH_NORMALIZER);
-}
-
-sl_status sl_serve_janitor(sl_rpc_call *call)
-{
-    return show(call, SL_SWITCH_JANITOR);
-}
-
-sl_status sl_serve_set_janitor(sl_rpc_call *call)
-{
-    return set(call, SL_SWITCH_JANITOR);
-}
-
-sl_status sl_serve_cleaner(sl_rpc_call *call)
-{
-    return show(call, SL_SWITCH_CLEANER);
-}
-
-sl_status sl_serve_set_cleaner(sl_rpc_call *call)
-{
-    return set(call, SL_SWITCH_CLEANER);
-}
-
-sl_status sl_serve_set_compactions(sl_rpc_call *call)
-{
-    return set(call, SL_SWITCH_COMPACTIONS);
+    bool dry_run = ((const SlAdmin__Balance *)call->request)->dry_run;
+    return sl_reply_flag(call, dry_run || call->view.switches[SL_SWITCH_BALANCER]);
 }
 
 static sl_status check_kind(sl_rpc_call *call, uint64_t kind)
@@ -79,7 +32,7 @@ sl_status sl_serve_split_or_merge(sl_rpc_call *call)
 {
     uint64_t kind = ((const SlAdmin__Number *)call->request)->value;
     sl_status status = check_kind(call, kind);
-    return status == SL_OK ? show(call, (sl_switch)kind) : status;
+    return status == SL_OK ? sl_reply_flag(call, call->view.switches[kind]) : status;
 }
 
 sl_status sl_serve_set_split_or_merge(sl_rpc_call *call)
@@ -94,8 +47,8 @@ sl_status sl_serve_set_split_or_merge(sl_rpc_call *call)
     for (size_t i = 0; i < request->n_kinds && status == SL_OK; i++) {
         sl_request change = {SL_SET_SWITCH,
                              .master_switch = {(sl_switch)request->kinds[i], .on = request->on}};
-        status = sl_admin_execute(call, &change);
+        status = sl_rpc_execute(call, &change);
         before.values[i] = change.master_switch.was_on;
     }
-    return status == SL_OK ? sl_admin_reply(call, &before) : status;
+    return status == SL_OK ? sl_rpc_reply(call, &before) : status;
 }

@@ -6,7 +6,7 @@
 /* Frees the schema. */
 static sl_status submit(sl_rpc_call *call, sl_request_kind kind, const char *table, sl_schema *schema)
 {
-    sl_status status = sl_admin_execute(call, &(sl_request){kind, table, .schema = schema});
+    sl_status status = sl_rpc_execute(call, &(sl_request){kind, table, .schema = schema});
     sl_schema_free(schema);
     return sl_start_or_refuse_procedure(call, status);
 }
@@ -48,76 +48,49 @@ static void remove_family(sl_schema *schema, sl_bytes family)
     sl_schema_remove_family(schema, found ? found->name : sl_show(family).text);
 }
 
-static sl_status set_family(sl_rpc_call *call, bool should_exist)
+/* Adds a family or, in the other variant, modifies one. */
+sl_status sl_serve_set_family(sl_rpc_call *call)
 {
+    bool should_exist = call->variant;
     const SlAdmin__OnFamily *request = call->request;
-    const char *table = sl_rpc_table_text(call, request->table);
     sl_schema *schema;
-    if (!table || sl_describe_table(call->endpoint->server, table, &schema, &call->error) != SL_OK)
+    if (sl_describe_table(call->endpoint->server, call->table, &schema, &call->error) != SL_OK)
         return call->error.status;
     sl_bytes family = sl_field_bytes(request->family->name);
     if ((sl_schema_find_family(schema, family) != NULL) != should_exist)
         sl_builder_refuse(schema, SL_INVALID_FAMILY_OPERATION, "Family '%s' %s in table %s",
-                          sl_show(family).text, should_exist ? "does not exist" : "already exists", table);
+                          sl_show(family).text, should_exist ? "does not exist" : "already exists",
+                          call->table);
     if (should_exist)
         remove_family(schema, family);
     sl_add_family_descriptor(call, schema, request->family);
-    return submit(call, SL_ALTER_TABLE, table, schema);
-}
-
-sl_status sl_serve_add_family(sl_rpc_call *call)
-{
-    return set_family(call, false);
-}
-
-sl_status sl_serve_modify_family(sl_rpc_call *call)
-{
-    return set_family(call, true);
+    return submit(call, SL_ALTER_TABLE, call->table, schema);
 }
 
 sl_status sl_serve_delete_family(sl_rpc_call *call)
 {
     const SlAdmin__OnFamilyNames *request = call->request;
-    const char *table = sl_rpc_table_text(call, request->table);
     sl_schema *schema;
-    if (!table || sl_describe_table(call->endpoint->server, table, &schema, &call->error) != SL_OK)
+    if (sl_describe_table(call->endpoint->server, call->table, &schema, &call->error) != SL_OK)
         return call->error.status;
     for (size_t i = 0; i < request->n_families; i++)
         remove_family(schema, sl_field_bytes(request->families[i]));
     sl_schema_require_family(schema);
-    return submit(call, SL_ALTER_TABLE, table, schema);
+    return submit(call, SL_ALTER_TABLE, call->table, schema);
 }
 
-static sl_status change_state(sl_rpc_call *call, sl_request_kind kind)
+/* Disables, enables or drops. */
+sl_status sl_serve_table_change(sl_rpc_call *call)
 {
-    const char *table = sl_rpc_table_text(call, ((const SlAdmin__OnTable *)call->request)->table);
-    if (!table)
-        return call->error.status;
-    return sl_admin_execute(call, &(sl_request){kind, .table = table});
-}
-
-sl_status sl_serve_disable_table(sl_rpc_call *call)
-{
-    return sl_start_or_refuse_procedure(call, change_state(call, SL_DISABLE_TABLE));
-}
-
-sl_status sl_serve_enable_table(sl_rpc_call *call)
-{
-    return sl_start_procedure(call, change_state(call, SL_ENABLE_TABLE));
-}
-
-sl_status sl_serve_delete_table(sl_rpc_call *call)
-{
-    return sl_start_or_refuse_procedure(call, change_state(call, SL_DROP_TABLE));
+    sl_request_kind kind = (sl_request_kind)call->variant;
+    sl_status status = sl_rpc_execute(call, &(sl_request){kind, .table = call->table});
+    return kind == SL_ENABLE_TABLE ? sl_start_procedure(call, status)
+                                   : sl_start_or_refuse_procedure(call, status);
 }
 
 sl_status sl_serve_truncate_table(sl_rpc_call *call)
 {
-    const SlAdmin__TruncateTable *request = call->request;
-    const char *table = sl_rpc_table_text(call, request->table);
-    if (!table)
-        return call->error.status;
-    return sl_start_or_refuse_procedure(
-        call,
-        sl_admin_execute(call, &(sl_request){SL_TRUNCATE_TABLE, table, .keep_splits = request->keep_splits}));
+    bool keep_splits = ((const SlAdmin__TruncateTable *)call->request)->keep_splits;
+    sl_request request = {SL_TRUNCATE_TABLE, call->table, .keep_splits = keep_splits};
+    return sl_start_or_refuse_procedure(call, sl_rpc_execute(call, &request));
 }

@@ -3,7 +3,6 @@
 #define SRC_DOORS_RPC_DATA_ATTRIBUTES_H
 
 #include "src/doors/rpc/call.h"
-#include "src/doors/rpc/common.pb-c.h"
 
 /* Those that mean something to a server. Any other is the application's own. */
 typedef struct sl_rpc_attributes {

@@ -7,7 +7,7 @@ sl_status sl_serve_prepare_bulk_load(sl_rpc_call *call)
 {
     SlPb__PrepareBulkLoadResponse response = SL_PB__PREPARE_BULK_LOAD_RESPONSE__INIT;
     response.token = "scanlab";
-    return sl_rpc_reply(call, &response, (sl_bytes){0});
+    return sl_rpc_reply(call, &response);
 }
 
 static sl_status read_path(sl_rpc_call *call, sl_bytes path, const char **out)
@@ -61,5 +61,5 @@ sl_status sl_serve_bulk_load(sl_rpc_call *call)
         status = sl_bulk_load(call->endpoint->server, region.table, paths, request->n_files, &call->error);
     SlPb__BulkLoadResponse response = SL_PB__BULK_LOAD_RESPONSE__INIT;
     response.loaded = fits;
-    return status == SL_OK ? sl_rpc_reply(call, &response, (sl_bytes){0}) : status;
+    return status == SL_OK ? sl_rpc_reply(call, &response) : status;
 }

@@ -35,37 +35,21 @@ typedef struct multi {
     SlPb__NameBytesPair *too_large;
 } multi;
 
-/* In all that follows, a status is the whole call's. An action's or a region's failure is in its answer. */
-static sl_status describe_failure(sl_rpc_call *call, const char *class, sl_bytes message,
-                                  SlPb__NameBytesPair **out)
-{
-    *out = sl_rpc_alloc(call, 1, sizeof **out);
-    if (!*out || !sl_arena_keep(call->arena, &message))
-        return sl_out_of_memory(&call->error);
-    sl_pb__name_bytes_pair__init(*out);
-    (*out)->name = (char *)class;
-    (*out)->has_value = true;
-    (*out)->value = sl_bytes_field(message);
-    return SL_OK;
-}
-
-/* Moves the call's failure, if there is one, to `exception`. */
-static sl_status contain(sl_rpc_call *call, sl_status status, SlPb__NameBytesPair **exception)
+/* The call's failure, as an action's or a region's, which does not end the call. NULL for SL_OK. */
+static SlPb__NameBytesPair *take_failure(sl_rpc_call *call, sl_status status)
 {
     if (status == SL_OK)
-        return SL_OK;
+        return NULL;
     const char *class = call->exception_class ? call->exception_class : sl_rpc_exception_class(status);
     call->exception_class = NULL;
-    return describe_failure(call, class, sl_text(call->error.message), exception);
+    return sl_rpc_exception(call, class, sl_text(call->error.message));
 }
 
-/* The cells lie in the call's arena. */
-static sl_status answer_with(multi *self, action *item, sl_packed_cells cells)
+static void answer_with(multi *self, action *item, sl_packed_cells cells)
 {
-    item->answer.result = sl_rpc_result(self->call, cells, self->call->has_codec);
-    item->returned = cells;
-    self->cell_bytes += (int64_t)cells.bytes.size;
-    return item->answer.result ? SL_OK : SL_NO_MEMORY;
+    item->returned = sl_rpc_keep_cells(self->call, cells);
+    item->answer.result = sl_rpc_result(self->call, item->returned, self->call->has_codec);
+    self->cell_bytes += (int64_t)item->returned.bytes.size;
 }
 
 static sl_nonce nonce_of(const multi *self, const action *item)
@@ -73,36 +57,31 @@ static sl_nonce nonce_of(const multi *self, const action *item)
     return (sl_nonce){self->request->nonce_group, item->mutation->nonce};
 }
 
-static sl_status answer_write(multi *self, action *item, sl_status fate)
+static void answer_write(multi *self, action *item, sl_status fate)
 {
     sl_rpc_call *call = self->call;
     const sl_receipt *receipt = &item->mutation->receipt;
-    if (fate != SL_OK)
-        return describe_failure(call, sl_rpc_exception_class(fate),
-                                receipt->message.size > 0 ? receipt->message : sl_text(call->error.message),
-                                &item->answer.exception);
-    sl_packed_cells cells = sl_packed_cells_of(item->mutation->returns_results ? receipt->result : NULL);
-    sl_status status = sl_nonces_remember(self->nonces, nonce_of(self, item), cells, &call->error);
-    if (status == SL_OK)
-        status = sl_rpc_keep_cells(call, &cells);
-    return status == SL_OK ? answer_with(self, item, cells) : status;
+    if (fate == SL_OK) {
+        sl_packed_cells cells = sl_packed_cells_of(item->mutation->returns_results ? receipt->result : NULL);
+        call->out_of_memory |= sl_nonces_remember(self->nonces, nonce_of(self, item), cells, NULL) != SL_OK;
+        answer_with(self, item, cells);
+    } else {
+        sl_bytes message = receipt->message.size > 0 ? receipt->message : sl_text(call->error.message);
+        item->answer.exception = sl_rpc_exception(call, sl_rpc_exception_class(fate), message);
+    }
+    sl_result_free(receipt->result);
 }
 
-static sl_status write_due(multi *self)
+static void write_due(multi *self)
 {
     size_t first = self->first_held;
-    if (first == self->due)
-        return SL_OK;
+    if (first == self->due || self->call->out_of_memory)
+        return;
     sl_mutate_batch(self->call->endpoint->server, self->table, self->mutations + first, self->due - first,
                     self->statuses + first, &self->call->error);
-    sl_status status = SL_OK;
-    for (size_t i = first; i < self->due; i++) {
-        if (status == SL_OK)
-            status = answer_write(self, self->held[i], self->statuses[i]);
-        sl_result_free(self->held[i]->mutation->receipt.result);
-    }
+    for (size_t i = first; i < self->due; i++)
+        answer_write(self, self->held[i], self->statuses[i]);
     self->first_held = self->due;
-    return status;
 }
 
 static sl_status hold_mutation(multi *self, const sl_rpc_region *region, action *item)
@@ -113,15 +92,14 @@ static sl_status hold_mutation(multi *self, const sl_rpc_region *region, action 
     if (status == SL_OK)
         status = sl_rpc_check_mutated_row(call, region, &item->mutation->mutation, false);
     if (status != SL_OK)
-        return contain(call, status, &item->answer.exception);
+        return status;
     sl_packed_cells earlier;
     if (sl_nonces_find(self->nonces, nonce_of(self, item), &earlier)) {
-        self->due = self->end_held;
-        status = sl_rpc_keep_cells(call, &earlier);
-        return status == SL_OK ? answer_with(self, item, earlier) : status;
+        answer_with(self, item, earlier);
+    } else {
+        self->held[self->end_held] = item;
+        self->mutations[self->end_held++] = &item->mutation->mutation;
     }
-    self->held[self->end_held] = item;
-    self->mutations[self->end_held++] = &item->mutation->mutation;
     if (sl_mutation_is_delta(&item->mutation->mutation))
         self->due = self->end_held;
     return SL_OK;
@@ -129,13 +107,11 @@ static sl_status hold_mutation(multi *self, const sl_rpc_region *region, action 
 
 static sl_status get_row(multi *self, const sl_rpc_region *region, action *item)
 {
-    sl_status status = write_due(self);
+    write_due(self);
+    sl_got got;
+    sl_status status = sl_rpc_get(self->call, region, item->message->get, self->call->has_codec, &got);
     if (status != SL_OK)
         return status;
-    sl_got got;
-    status = sl_rpc_get(self->call, region, item->message->get, self->call->has_codec, &got);
-    if (status != SL_OK)
-        return contain(self->call, status, &item->answer.exception);
     item->answer.result = got.result;
     item->returned = got.cells;
     self->cell_bytes += (int64_t)got.cells.bytes.size;
@@ -143,45 +119,42 @@ static sl_status get_row(multi *self, const sl_rpc_region *region, action *item)
     return SL_OK;
 }
 
-/* The client sends such an action again at once. */
-static sl_status put_off(multi *self, action *item)
+/* The client sends an action that gets this again at once. */
+static SlPb__NameBytesPair *put_off(multi *self)
 {
-    sl_status status = SL_OK;
     if (!self->too_large) {
         sl_error why;
         sl_error_set(&why, SL_IO, "Max size exceeded CellSize: %" PRId64 " BlockSize: %" PRId64,
                      self->cell_bytes, self->block_bytes);
-        status = describe_failure(self->call, "org.apache.hadoop.hbase.MultiActionResultTooLarge",
-                                  sl_text(why.message), &self->too_large);
+        self->too_large = sl_rpc_exception(self->call, "org.apache.hadoop.hbase.MultiActionResultTooLarge",
+                                           sl_text(why.message));
     }
-    item->answer.exception = self->too_large;
-    return status;
+    return self->too_large;
 }
 
 static sl_status run_action(multi *self, const sl_rpc_region *region, action *item)
 {
-    sl_rpc_call *call = self->call;
     const SlPb__Action *message = item->message;
-    if (self->cell_bytes > self->size_limit || self->block_bytes > self->size_limit)
-        return put_off(self, item);
     if (message->get)
         return get_row(self, region, item);
-    if (message->mutation && !message->coprocessor_call)
+    if (message->coprocessor_call)
+        return sl_rpc_refuse_coprocessor(self->call, message->coprocessor_call);
+    if (message->mutation)
         return hold_mutation(self, region, item);
-    sl_status status = message->coprocessor_call ? sl_rpc_refuse_coprocessor(call, message->coprocessor_call)
-                                                 : sl_fail(&call->error, SL_DO_NOT_RETRY,
-                                                           "an action is neither a get nor a mutation");
-    return contain(call, status, &item->answer.exception);
+    return sl_fail(&self->call->error, SL_DO_NOT_RETRY, "an action is neither a get nor a mutation");
 }
 
-static sl_status run_batch(multi *self, const sl_rpc_region *region, action *items, size_t count)
+static void run_batch(multi *self, const sl_rpc_region *region, action *items, size_t count)
 {
-    sl_status status = self->table && strcmp(self->table, region->table) != 0 ? write_due(self) : SL_OK;
+    if (self->table && strcmp(self->table, region->table) != 0)
+        write_due(self);
     self->table = region->table;
-    for (size_t i = 0; i < count && status == SL_OK; i++)
-        status = run_action(self, region, &items[i]);
+    for (size_t i = 0; i < count; i++) {
+        bool is_full = self->cell_bytes > self->size_limit || self->block_bytes > self->size_limit;
+        items[i].answer.exception =
+            is_full ? put_off(self) : take_failure(self->call, run_action(self, region, &items[i]));
+    }
     self->due = self->end_held;
-    return status;
 }
 
 /* Its failure is the group's. */
@@ -201,11 +174,9 @@ static sl_status change_row(multi *self, sl_row_change *change, action *items)
     for (size_t i = 0; i < change->count && status == SL_OK; i++) {
         /* These are numbered by their place. The first has the cells of all, inside the message. */
         items[i].answer.index = (uint32_t)i;
-        if (!change->condition || (i == 0 && change->has_result)) {
+        if (!change->condition || (i == 0 && change->has_result))
             items[i].answer.result =
                 sl_rpc_result(call, i == 0 ? change->result : (sl_packed_cells){0}, false);
-            status = items[i].answer.result ? SL_OK : SL_NO_MEMORY;
-        }
     }
     if (change->count == 1) /* HBase forgets a larger group's */
         items->answer.metrics = change->metrics;
@@ -219,7 +190,7 @@ static sl_status run_region(multi *self, const SlPb__RegionAction *message, acti
     sl_rpc_region region;
     sl_status status = sl_rpc_find_region(call, message->region, &region);
     if (status != SL_OK)
-        return contain(call, status, &answer->exception);
+        return status;
     sl_row_change change = {.region = &region,
                             .condition =
                                 self->request->condition ? self->request->condition : message->condition,
@@ -227,38 +198,32 @@ static sl_status run_region(multi *self, const SlPb__RegionAction *message, acti
                             .count = message->n_actions,
                             .is_group = true,
                             .applied = true};
-    if (!change.condition && !message->atomic)
-        return run_batch(self, &region, items, message->n_actions);
-    status = write_due(self);
-    if (status != SL_OK)
-        return status;
+    if (!change.condition && !message->atomic) {
+        run_batch(self, &region, items, message->n_actions);
+        return SL_OK;
+    }
+    write_due(self);
     status = change.count > 0 ? change_row(self, &change, items) : SL_OK;
     answer->has_processed = self->response.has_processed = status == SL_OK;
     answer->processed = self->response.processed = change.applied;
-    return contain(call, status, &answer->exception);
+    return status;
 }
 
-static sl_status run_regions(multi *self)
+static void run_regions(multi *self)
 {
-    size_t count = self->request->n_regions;
-    SlPb__RegionActionResult *answers = sl_rpc_alloc(self->call, count, sizeof *answers + sizeof(void *));
-    SlPb__ActionResult **listed = sl_rpc_alloc(self->call, self->count, sizeof(void *));
-    if (!answers || !listed)
-        return SL_NO_MEMORY;
-    self->response.regions = (SlPb__RegionActionResult **)(answers + count);
-    self->response.n_regions = count;
-    sl_status status = SL_OK;
-    for (size_t i = 0, first = 0; i < count && status == SL_OK; i++) {
+    sl_rpc_call *call = self->call;
+    action *items = self->actions;
+    for (size_t i = 0; i < self->request->n_regions; i++) {
         const SlPb__RegionAction *message = self->request->regions[i];
-        SlPb__RegionActionResult *answer = self->response.regions[i] = &answers[i];
-        sl_pb__region_action_result__init(answer);
-        status = run_region(self, message, self->actions + first, answer);
-        answer->actions = listed + first;
-        answer->n_actions = answer->exception ? 0 : message->n_actions;
-        for (size_t end = first + message->n_actions; first < end; first++)
-            listed[first] = &self->actions[first].answer;
+        SlPb__RegionActionResult *answer = sl_rpc_new(call, &sl_pb__region_action_result__descriptor);
+        sl_status status = run_region(self, message, items, answer);
+        answer->exception = take_failure(call, status);
+        for (size_t a = 0; status == SL_OK && a < message->n_actions; a++)
+            sl_rpc_append(call, &answer->actions, &answer->n_actions, &items[a].answer);
+        sl_rpc_append(call, &self->response.regions, &self->response.n_regions, answer);
+        items += message->n_actions;
     }
-    return status == SL_OK ? write_due(self) : status;
+    write_due(self);
 }
 
 /* The whole cell block is checked before anything is written. */
@@ -299,7 +264,8 @@ static sl_status reply(multi *self)
     uint8_t *end = block;
     for (size_t i = 0; size > 0 && i < self->count; i++)
         end = sl_copy(end, self->actions[i].returned.bytes.data, self->actions[i].returned.bytes.size);
-    return sl_rpc_reply(self->call, &self->response, (sl_bytes){block, size});
+    self->call->reply_cells = (sl_bytes){block, size};
+    return sl_rpc_reply(self->call, &self->response);
 }
 
 sl_status sl_serve_multi(sl_rpc_call *call)
@@ -317,6 +283,6 @@ sl_status sl_serve_multi(sl_rpc_call *call)
     if (status == SL_OK)
         status = sl_check_batch_size(call->endpoint->most_actions, self.count, &call->error);
     if (status == SL_OK)
-        status = run_regions(&self);
+        run_regions(&self);
     return status == SL_OK ? reply(&self) : status;
 }

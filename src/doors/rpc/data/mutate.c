@@ -60,7 +60,7 @@ static sl_status write_row(sl_rpc_call *call, sl_row_change *change, const sl_co
         return SL_OK;
     sl_request request = {SL_MUTATE_ROW, change->region->table,
                           .write = {mutations, count, .condition = condition}};
-    sl_status status = sl_execute(call->endpoint->server, &request, &call->error);
+    sl_status status = sl_rpc_execute(call, &request);
     sl_result *written = request.write.result;
     change->applied = request.write.applied;
     if (status == SL_OK)
@@ -86,8 +86,8 @@ static sl_status write_once(sl_rpc_call *call, sl_row_change *change, const sl_c
         return status;
     if (!repeated)
         return sl_nonces_remember(&service->nonces, nonce, change->result, &call->error);
-    change->result = earlier;
-    return sl_rpc_keep_cells(call, &change->result);
+    change->result = sl_rpc_keep_cells(call, earlier);
+    return SL_OK;
 }
 
 sl_status sl_rpc_change_row(sl_rpc_call *call, sl_row_change *change)
@@ -101,8 +101,7 @@ sl_status sl_rpc_change_row(sl_rpc_call *call, sl_row_change *change)
         status = write_once(call, change, &condition);
     sl_scan_free(condition.probe);
     if (status == SL_OK && change->condition->query_metrics)
-        status =
-            sl_rpc_query_metrics(call, change->mutations[0]->receipt.check_block_bytes, &change->metrics);
+        change->metrics = sl_rpc_query_metrics(call, change->mutations[0]->receipt.check_block_bytes);
     return status;
 }
 
@@ -112,28 +111,25 @@ static sl_status reply(sl_rpc_call *call, const sl_row_change *change)
     response.has_processed = change->condition || !change->has_result;
     response.processed = change->applied;
     response.metrics = change->metrics;
-    if (change->has_result && !(response.result = sl_rpc_result(call, change->result, call->has_codec)))
-        return SL_NO_MEMORY;
-    return sl_rpc_reply(call, &response, call->has_codec ? change->result.bytes : (sl_bytes){0});
+    response.result = change->has_result ? sl_rpc_result(call, change->result, call->has_codec) : NULL;
+    call->reply_cells = call->has_codec ? change->result.bytes : (sl_bytes){0};
+    return sl_rpc_reply(call, &response);
 }
 
 sl_status sl_serve_mutate(sl_rpc_call *call)
 {
     const SlPb__MutateRequest *request = call->request;
-    sl_rpc_region region;
     sl_rpc_mutation *mutation = NULL;
-    sl_row_change change = {.region = &region,
+    sl_row_change change = {.region = &call->region,
                             .condition = request->condition,
                             .nonce_group = request->nonce_group,
                             .mutations = &mutation,
                             .count = 1};
     sl_bytes block = call->cell_block;
     sl_packed_cells cells;
-    sl_status status = sl_rpc_find_region(call, request->region, &region);
+    sl_status status = sl_rpc_take_cells(call, request->mutation, &block, &cells);
     if (status == SL_OK)
-        status = sl_rpc_take_cells(call, request->mutation, &block, &cells);
-    if (status == SL_OK)
-        status = sl_rpc_read_mutation(call, &region, request->mutation, cells, &mutation);
+        status = sl_rpc_read_mutation(call, &call->region, request->mutation, cells, &mutation);
     if (status == SL_OK)
         status = sl_rpc_change_row(call, &change);
     return status == SL_OK ? reply(call, &change) : status;

@@ -17,13 +17,11 @@ sl_packed_cells sl_packed_cells_of(const sl_result *result);
 /* The first `count` cells of a sound block, which moves past them. */
 sl_packed_cells sl_take_packed_cells(sl_bytes *block, size_t count);
 
-/* Points `cells` at a copy in the call's arena. */
-sl_status sl_rpc_keep_cells(sl_rpc_call *call, sl_packed_cells *cells);
+/* These three are made as by sl_rpc_new(). */
+sl_packed_cells sl_rpc_keep_cells(sl_rpc_call *call, sl_packed_cells cells);
+SlPb__QueryMetrics *sl_rpc_query_metrics(sl_rpc_call *call, int64_t block_bytes);
 
-/* With `in_block` it only counts the cells, which the caller sends. Otherwise it borrows them. It lies in the
- * call's arena, and is NULL when memory has run out. */
+/* With `in_block` it only counts the cells, which the caller sends. Otherwise it borrows them. */
 SlPb__Result *sl_rpc_result(sl_rpc_call *call, sl_packed_cells cells, bool in_block);
-
-sl_status sl_rpc_query_metrics(sl_rpc_call *call, int64_t block_bytes, SlPb__QueryMetrics **out);
 
 #endif

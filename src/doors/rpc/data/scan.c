@@ -2,13 +2,6 @@
 #include "src/doors/rpc/data/reads.h"
 #include "src/doors/rpc/data/service.h"
 
-static sl_status execute(sl_rpc_call *call, const char *table, const sl_scan_request *request,
-                         sl_scan_reply *reply)
-{
-    return sl_execute(call->endpoint->server, &(sl_request){SL_SCAN_CALL, table, .scan = {request, reply}},
-                      &call->error);
-}
-
 static sl_status open_scanner(sl_rpc_call *call, sl_client_service *service, sl_scan_request request)
 {
     const SlPb__ScanRequest *message = call->request;
@@ -24,7 +17,8 @@ static sl_status open_scanner(sl_rpc_call *call, sl_client_service *service, sl_
     request.region_id = region.id;
     status = sl_rpc_read_scan(call, message->scan, scan, &request.read_point);
     if (status == SL_OK)
-        status = execute(call, region.table, &request, &service->reply);
+        status = sl_rpc_execute(
+            call, &(sl_request){SL_SCAN_CALL, region.table, .scan = {&request, &service->reply}});
     sl_scan_free(scan);
     return status;
 }
@@ -47,67 +41,57 @@ static sl_status scan(sl_rpc_call *call, sl_client_service *service)
         return open_scanner(call, service, request);
     if (request.scanner_id == 0)
         return sl_fail(&call->error, SL_UNKNOWN_SCANNER, "Unknown scanner '0'");
-    return execute(call, NULL, &request, &service->reply);
+    return sl_rpc_execute(call, &(sl_request){SL_SCAN_CALL, .scan = {&request, &service->reply}});
 }
 
-static bool count_cells(sl_rpc_call *call, const sl_scan_reply *reply, SlPb__ScanResponse *response)
+static sl_status reply_with_cell_block(sl_rpc_call *call, const sl_scan_reply *reply,
+                                       SlPb__ScanResponse *response)
 {
     size_t count = reply->results.count;
     response->cells_per_result = sl_rpc_alloc(call, count, sizeof *response->cells_per_result);
     response->partial_per_result = sl_rpc_alloc(call, count, sizeof *response->partial_per_result);
     if (!response->cells_per_result || !response->partial_per_result)
-        return false;
+        return SL_NO_MEMORY;
     response->n_cells_per_result = response->n_partial_per_result = count;
     for (size_t i = 0; i < count; i++) {
         response->cells_per_result[i] = (uint32_t)reply->results.items[i].count;
         response->partial_per_result[i] = reply->results.items[i].partial;
     }
-    return true;
+    call->reply_cells = sl_buffer_bytes(&reply->cell_block);
+    return sl_rpc_reply(call, response);
 }
 
-static bool put_results_inside(sl_rpc_call *call, const sl_scan_reply *reply, SlPb__ScanResponse *response)
+static sl_status reply_with_results_inside(sl_rpc_call *call, const sl_scan_reply *reply,
+                                           SlPb__ScanResponse *response)
 {
-    response->results = sl_rpc_alloc(call, reply->results.count, sizeof(void *));
-    if (!response->results)
-        return false;
     sl_bytes block = sl_buffer_bytes(&reply->cell_block);
     for (size_t i = 0; i < reply->results.count; i++) {
         const sl_result *result = &reply->results.items[i];
         SlPb__Result *message = sl_rpc_result(call, sl_take_packed_cells(&block, result->count), false);
-        if (!message)
-            return false;
         message->has_partial = message->partial = result->partial;
-        response->results[response->n_results++] = message;
+        sl_rpc_append(call, &response->results, &response->n_results, message);
     }
-    return true;
+    return sl_rpc_reply(call, response);
 }
 
-static const sl_counter server_metrics[] = {SL_ROWS_SCANNED,
-                                            SL_ROWS_FILTERED,
-                                            SL_BLOCK_BYTES_SCANNED,
-                                            SL_BLOCK_READ_OPS_COUNT,
-                                            SL_BYTES_READ_FROM_FS,
-                                            SL_BYTES_READ_FROM_BLOCK_CACHE,
-                                            SL_BYTES_READ_FROM_MEMSTORE};
-
 /* HBase's other three are times, which stay 0. */
-typedef struct metrics {
-    SlPb__ScanMetrics message;
-    SlPb__ScanMetric items[SL_COUNT_OF(server_metrics)], *listed[SL_COUNT_OF(server_metrics)];
-} metrics;
-
-static SlPb__ScanMetrics *list_metrics(const sl_counts *counts, metrics *room)
+static SlPb__ScanMetrics *list_metrics(sl_rpc_call *call, const sl_counts *counts)
 {
-    sl_pb__scan_metrics__init(&room->message);
-    room->message.metrics = room->listed;
-    room->message.n_metrics = SL_COUNT_OF(server_metrics);
-    for (size_t i = 0; i < SL_COUNT_OF(server_metrics); i++) {
-        SlPb__ScanMetric *item = room->listed[i] = &room->items[i];
-        sl_pb__scan_metric__init(item);
-        item->name = (char *)sl_counter_name(server_metrics[i]);
-        item->value = counts->of[server_metrics[i]];
+    static const sl_counter sent[] = {SL_ROWS_SCANNED,
+                                      SL_ROWS_FILTERED,
+                                      SL_BLOCK_BYTES_SCANNED,
+                                      SL_BLOCK_READ_OPS_COUNT,
+                                      SL_BYTES_READ_FROM_FS,
+                                      SL_BYTES_READ_FROM_BLOCK_CACHE,
+                                      SL_BYTES_READ_FROM_MEMSTORE};
+    SlPb__ScanMetrics *list = sl_rpc_new(call, &sl_pb__scan_metrics__descriptor);
+    for (size_t i = 0; i < SL_COUNT_OF(sent); i++) {
+        SlPb__ScanMetric *item = sl_rpc_new(call, &sl_pb__scan_metric__descriptor);
+        item->name = (char *)sl_counter_name(sent[i]);
+        item->value = counts->of[sent[i]];
+        sl_rpc_append(call, &list->metrics, &list->n_metrics, item);
     }
-    return &room->message;
+    return list;
 }
 
 static sl_status send_reply(sl_rpc_call *call, const sl_client_service *service)
@@ -118,7 +102,7 @@ static sl_status send_reply(sl_rpc_call *call, const sl_client_service *service)
     response.has_scanner_id = true;
     response.scanner_id = reply->scanner_id ^ service->scanner_mask;
     if (!reply->answered)
-        return sl_rpc_reply(call, &response, (sl_bytes){0});
+        return sl_rpc_reply(call, &response);
     response.has_read_point = response.has_lease_ms = !request->has_scanner_id;
     response.read_point = reply->read_point;
     response.lease_ms = (uint32_t)call->endpoint->lease_ms;
@@ -129,12 +113,8 @@ static sl_status send_reply(sl_rpc_call *call, const sl_client_service *service)
     SlPb__ScanCursor cursor = SL_PB__SCAN_CURSOR__INIT;
     cursor.row = sl_bytes_field(sl_buffer_bytes(&reply->cursor_row));
     response.cursor = reply->heartbeat && cursor.row.len > 0 ? &cursor : NULL;
-    metrics room;
-    response.metrics = request->track_metrics ? list_metrics(&reply->counts, &room) : NULL;
-    if (!(call->has_codec ? count_cells : put_results_inside)(call, reply, &response))
-        return SL_NO_MEMORY;
-    return sl_rpc_reply(call, &response,
-                        call->has_codec ? sl_buffer_bytes(&reply->cell_block) : (sl_bytes){0});
+    response.metrics = request->track_metrics ? list_metrics(call, &reply->counts) : NULL;
+    return (call->has_codec ? reply_with_cell_block : reply_with_results_inside)(call, reply, &response);
 }
 
 sl_status sl_serve_scan(sl_rpc_call *call)

@@ -50,20 +50,15 @@ static sl_status serve_coprocessor(sl_rpc_call *call)
     return sl_rpc_refuse_coprocessor(call, request->call);
 }
 
-static sl_status serve_nothing(sl_rpc_call *call)
-{
-    return sl_rpc_reply(call, NULL, (sl_bytes){0});
-}
-
 const sl_rpc_method sl_client_methods[] = {
-    {"Scan", &sl_pb__scan_request__descriptor, sl_serve_scan},
-    {"Get", &sl_pb__get_request__descriptor, sl_serve_get},
-    {"Mutate", &sl_pb__mutate_request__descriptor, sl_serve_mutate},
-    {"Multi", &sl_pb__multi_request__descriptor, sl_serve_multi},
-    {"PrepareBulkLoad", &sl_pb__empty__descriptor, sl_serve_prepare_bulk_load},
-    {"BulkLoadHFile", &sl_pb__bulk_load_request__descriptor, sl_serve_bulk_load},
-    {"CleanupBulkLoad", &sl_pb__empty__descriptor, serve_nothing},
-    {"ExecService", &sl_pb__coprocessor_request__descriptor, serve_coprocessor},
-    {"ExecRegionServerService", &sl_pb__coprocessor_request__descriptor, serve_coprocessor},
+    {"Scan", &sl_pb__scan_request__descriptor, .serve = sl_serve_scan},
+    {"Get", &sl_pb__get_request__descriptor, .serve = sl_serve_get, SL_ON_REGION},
+    {"Mutate", &sl_pb__mutate_request__descriptor, .serve = sl_serve_mutate, SL_ON_REGION},
+    {"Multi", &sl_pb__multi_request__descriptor, .serve = sl_serve_multi},
+    {"PrepareBulkLoad", &sl_pb__empty__descriptor, .serve = sl_serve_prepare_bulk_load},
+    {"BulkLoadHFile", &sl_pb__bulk_load_request__descriptor, .serve = sl_serve_bulk_load},
+    {"CleanupBulkLoad", &sl_pb__empty__descriptor, .serve = NULL},
+    {"ExecService", &sl_pb__coprocessor_request__descriptor, .serve = serve_coprocessor},
+    {"ExecRegionServerService", &sl_pb__coprocessor_request__descriptor, .serve = serve_coprocessor},
     {0},
 };

@@ -1,7 +1,6 @@
 /* From a serialized comparator to its description. */
 #include <inttypes.h>
 
-#include "src/doors/rpc/common.pb-c.h"
 #include "src/doors/rpc/filters/filters.h"
 #include "src/doors/rpc/filters/stock.pb-c.h"
 #include "src/engine/filter/decimal.h"

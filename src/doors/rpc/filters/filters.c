@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "src/doors/rpc/common.pb-c.h"
 #include "src/doors/rpc/filters/filters.h"
 #include "src/doors/rpc/filters/stock.pb-c.h"
 

@@ -143,13 +143,13 @@ SlPb__RegionSpecifier *region_of(fixture *f, const char *row)
     const char *comma = strchr(row, ',');
     char table[64];
     snprintf(table, sizeof table, "%.*s", comma ? (int)(comma - row) : 1, comma ? row : "t");
-    sl_rpc_call call = {.endpoint = &f->door.endpoint, .arena = &f->client.arena};
-    sl_rpc_region *regions;
-    size_t count;
-    assert_status(sl_rpc_list_regions(&call, table, &regions, &count), SL_OK);
-    while (sl_bytes_compare(regions[count - 1].start, sl_text(comma ? comma + 1 : row)) > 0)
-        count--;
-    specifier->value = sl_bytes_field(regions[count - 1].name);
+    sl_view view;
+    assert_status(sl_view_begin(&view, f->door.endpoint.server, table, NULL), SL_OK);
+    sl_bytes name =
+        view.table->regions.items[sl_table_locate(view.table, sl_text(comma ? comma + 1 : row))]->name;
+    sl_view_end(&view, SL_OK);
+    assert_true(sl_arena_keep(&f->client.arena, &name));
+    specifier->value = sl_bytes_field(name);
     return specifier;
 }
 
