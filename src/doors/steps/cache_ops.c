@@ -2,17 +2,6 @@
 #include "src/doors/steps/ops.h"
 #include "src/observe/attribution.h"
 
-static void set_number(sl_step_run *run, json_t *object, const char *key, int64_t value)
-{
-    sl_answer_set(run, object, key, json_integer(value));
-}
-
-/* Null for a table that has been dropped. */
-static json_t *table_json(const char *name)
-{
-    return name ? json_string(name) : json_null();
-}
-
 typedef struct tally {
     const sl_catalog *catalog;
     sl_cache_holding *holdings; /* one for each table, then one for all that have been dropped */
@@ -26,21 +15,17 @@ static sl_cache_holding *holding_of(void *context, uint64_t owner)
                                  : self->catalog->tables.count];
 }
 
+/* A table that has been dropped is NULL, and null in the answer. */
 static void list_shares(sl_step_run *run, json_t *list, const char *table, const char *cache,
                         const sl_cache_share *shares)
 {
     static const char *const priorities[SL_PRIORITY_COUNT] = {"single", "multi", "memory"};
-    for (int i = 0; i < SL_PRIORITY_COUNT; i++) {
-        if (shares[i].blocks == 0)
-            continue;
-        json_t *row = json_object();
-        sl_answer_set(run, row, "table", table_json(table));
-        sl_answer_set(run, row, "cache", json_string(cache));
-        sl_answer_set(run, row, "priority", json_string(priorities[i]));
-        set_number(run, row, "blocks", shares[i].blocks);
-        set_number(run, row, "bytes", shares[i].bytes);
-        sl_answer_append(run, list, row);
-    }
+    for (int i = 0; i < SL_PRIORITY_COUNT; i++)
+        if (shares[i].blocks != 0)
+            sl_answer_append(run, list,
+                             json_pack("{ss? ss ss sI sI}", "table", table, "cache", cache, "priority",
+                                       priorities[i], "blocks", (json_int_t)shares[i].blocks, "bytes",
+                                       (json_int_t)shares[i].bytes));
 }
 
 static void list_contents(sl_step_run *run, const sl_view *view)
@@ -52,23 +37,19 @@ static void list_contents(sl_step_run *run, const sl_view *view)
         return;
     }
     sl_cache_survey(view->cache, holding_of, &found);
-    json_t *list = json_array();
+    json_t *list = sl_set_list(run, run->answer, "contents");
     for (size_t i = 0; i <= tables; i++) {
         const char *name = i < tables ? view->catalog->tables.items[i]->config.schema->table : NULL;
         list_shares(run, list, name, "lru", found.holdings[i].lru);
         list_shares(run, list, name, "bucket", found.holdings[i].buckets);
     }
     sl_free(run->memory, found.holdings);
-    sl_answer_set(run, run->answer, "contents", list);
 }
 
 static json_t *user_json(sl_step_run *run, const sl_cache_user *user, uint64_t scanner_id)
 {
-    json_t *object = json_object();
-    sl_answer_set(run, object, "table", table_json(user->table));
-    sl_answer_set(run, object, "traffic", json_string(sl_traffic_name(user->traffic)));
-    if (scanner_id)
-        set_number(run, object, "scanner", (int64_t)scanner_id);
+    json_t *object = json_pack("{ss? ss}", "table", user->table, "traffic", sl_traffic_name(user->traffic));
+    sl_set_long(run, object, "scanner", (int64_t)scanner_id, 0);
     return object;
 }
 
@@ -78,16 +59,14 @@ static void list_evictions(sl_step_run *run, const sl_view *view)
     bool reset = sl_bool_field(run, "reset", false);
     if (!sl_step_ok(run))
         return;
-    json_t *list = json_array();
+    json_t *list = sl_set_list(run, run->answer, "evictions");
     for (size_t i = 0; i < attribution->evictions.count; i++) {
         const sl_eviction *eviction = &attribution->evictions.items[i];
-        json_t *row = json_object();
-        sl_answer_set(run, row, "by", user_json(run, &eviction->by, eviction->scanner_id));
-        sl_answer_set(run, row, "of", user_json(run, &eviction->of, 0));
-        set_number(run, row, "blocks", eviction->blocks);
-        sl_answer_append(run, list, row);
+        sl_answer_append(run, list,
+                         json_pack("{so so sI}", "by", user_json(run, &eviction->by, eviction->scanner_id),
+                                   "of", user_json(run, &eviction->of, 0), "blocks",
+                                   (json_int_t)eviction->blocks));
     }
-    sl_answer_set(run, run->answer, "evictions", list);
     bool answered = sl_step_ok(run);
     if (attribution->evictions_incomplete)
         sl_step_out_of_memory(run);
@@ -97,15 +76,13 @@ static void list_evictions(sl_step_run *run, const sl_view *view)
 
 static void answer_with_model(sl_step_run *run, const sl_get_costs *costs, const sl_latency_model *model)
 {
-    json_t *object = json_object();
-    set_number(run, object, "get_us", model->get_us);
-    set_number(run, object, "read_us", model->read_us);
-    set_number(run, object, "disks", model->disks);
+    json_t *object = json_pack("{sI sI sI}", "get_us", (json_int_t)model->get_us, "read_us",
+                               (json_int_t)model->read_us, "disks", (json_int_t)model->disks);
     if (costs->count > 0) {
-        set_number(run, object, "p50_us", sl_latency_percentile(costs, model, 50));
-        set_number(run, object, "p99_us", sl_latency_percentile(costs, model, 99));
+        sl_answer_set(run, object, "p50_us", json_integer(sl_latency_percentile(costs, model, 50)));
+        sl_answer_set(run, object, "p99_us", json_integer(sl_latency_percentile(costs, model, 99)));
     }
-    set_number(run, run->answer, "gets", sl_get_costs_count(costs));
+    sl_answer_set(run, run->answer, "gets", json_integer(sl_get_costs_count(costs)));
     sl_answer_set(run, run->answer, "model", object);
 }
 

@@ -1,7 +1,7 @@
-#include "src/doors/steps/call_ops.h"
-
+/* One Scan call as a `scan_call` step. */
 #include "src/doors/steps/filter_tree.h"
 #include "src/doors/steps/ops.h"
+#include "src/doors/steps/request_steps.h"
 #include "src/doors/steps/scan_fields.h"
 
 enum {
@@ -31,10 +31,7 @@ static void scan_call(sl_step_run *run)
         sl_required_field(run, run->fields, "table");
     sl_scan_reply reply;
     sl_scan_reply_init(&reply, run->memory);
-    if (sl_step_ok(run) &&
-        sl_execute(run->server, &(sl_request){SL_SCAN_CALL, run->table, .scan = {&request, &reply}},
-                   &run->error) == SL_OK)
-        sl_answer_scan_call(run, &request, &reply);
+    sl_step_execute(run, &(sl_request){SL_SCAN_CALL, run->table, .scan = {&request, &reply}});
     sl_scan_reply_destroy(&reply);
     sl_scan_free(scan);
 }
@@ -90,8 +87,7 @@ void sl_answer_scan_call(sl_step_run *run, const sl_scan_request *request, const
 const sl_op sl_call_ops[] = {
     {"scan_call",
      "region read_point client scanner_id call max_results max_rows timeout takes_partials takes_heartbeats "
-     "renew "
-     "close " SL_SCAN_FIELDS,
+     "renew close " SL_SCAN_FIELDS,
      .run = scan_call},
     {0},
 };

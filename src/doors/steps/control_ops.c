@@ -42,11 +42,6 @@ static void move_clock(sl_step_run *run)
         sl_answer_set(run, run->answer, "now", json_integer(sl_clock_now(run->server)));
 }
 
-static void expire_scanners(sl_step_run *run)
-{
-    sl_expire_scanners(run->server, &run->error);
-}
-
 static void fault(sl_step_run *run)
 {
     int kind = sl_as_name(run, sl_required_field(run, run->fields, "kind"), "kind", &sl_fault_names, 0);
@@ -82,9 +77,9 @@ static void counters(sl_step_run *run)
 const sl_op sl_control_ops[] = {
     {"start", "config", .run = start},
     {"clock", "advance set running", .run = move_clock},
-    {"expire_scanners", "", .run = expire_scanners},
+    {"expire_scanners", "", .kind = SL_EXPIRE_SCANNERS},
     {"fault", "table kind call always ms_per_cell", .run = fault},
-    {"clear_faults", "table", .on_table = sl_clear_faults},
+    {"clear_faults", "table", .kind = SL_CLEAR_FAULTS},
     {"counters", "reset table", .run = counters},
     {0},
 };

@@ -29,8 +29,7 @@ static void shake(sl_step_run *run, const sl_view *view)
     if (state->events)
         sl_answer_set(run, run->answer, "seed", json_integer(state->seed));
     sl_answer_set(run, run->answer, "events", copy_of_list(state->events));
-    if (state->omitted_events > 0)
-        sl_answer_set(run, run->answer, "omitted", json_integer(state->omitted_events));
+    sl_set_long(run, run->answer, "omitted", state->omitted_events, 0);
 }
 
 static void explain(sl_step_run *run, const sl_view *view)
@@ -43,13 +42,12 @@ static void explain(sl_step_run *run, const sl_view *view)
 static void list_scans(sl_step_run *run, const sl_history *history)
 {
     int64_t threshold = history->has_threshold ? history->threshold : DEFAULT_THRESHOLD;
-    json_t *list = json_array();
+    json_t *list = sl_set_list(run, run->answer, "scans");
     for (size_t i = 0; i < history->scans.count && sl_step_ok(run); i++) {
         const sl_scan_record *record = history->scans.items[i];
         if (!run->table || sl_bytes_equal(record->table, sl_text(run->table)))
             sl_answer_append(run, list, sl_describe_scan(record, threshold));
     }
-    sl_answer_set(run, run->answer, "scans", list);
     sl_answer_set(run, run->answer, "threshold", json_integer(threshold));
     sl_answer_set(run, run->answer, "forgotten", json_integer((json_int_t)history->forgotten));
 }

@@ -22,6 +22,22 @@ void sl_step_out_of_memory(sl_step_run *run)
         sl_error_set(&run->error, SL_NO_MEMORY, "out of memory");
 }
 
+void *sl_step_alloc(sl_step_run *run, size_t size)
+{
+    void *memory = sl_arena_alloc(&run->arena, size);
+    if (!memory)
+        sl_step_out_of_memory(run);
+    return memory;
+}
+
+sl_bytes sl_step_keep(sl_step_run *run, sl_bytes bytes)
+{
+    if (sl_arena_keep(&run->arena, &bytes))
+        return bytes;
+    sl_step_out_of_memory(run);
+    return sl_text("");
+}
+
 static bool is_among(const char *key, const char *names)
 {
     size_t size = strlen(key);
@@ -101,11 +117,7 @@ static sl_bytes as_written(sl_step_run *run, const json_t *value, const char *wh
         return sl_text("");
     char digits[24];
     snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    sl_bytes text = sl_text(digits);
-    if (sl_arena_keep(&run->arena, &text))
-        return text;
-    sl_step_out_of_memory(run);
-    return sl_text("");
+    return sl_step_keep(run, sl_text(digits));
 }
 
 const char *sl_as_text(sl_step_run *run, const json_t *value, const char *what)
@@ -122,11 +134,9 @@ static sl_bytes unescaped(sl_step_run *run, sl_bytes text)
         return text;
     sl_buffer_clear(&run->scratch);
     sl_unescape(&run->scratch, text);
-    sl_bytes bytes = sl_buffer_bytes(&run->scratch);
-    if (!run->scratch.failed && sl_arena_keep(&run->arena, &bytes))
-        return bytes;
-    sl_step_out_of_memory(run);
-    return sl_text("");
+    if (run->scratch.failed)
+        sl_step_out_of_memory(run);
+    return sl_step_keep(run, sl_buffer_bytes(&run->scratch));
 }
 
 sl_bytes sl_as_bytes(sl_step_run *run, const json_t *value, const char *what)
@@ -203,6 +213,16 @@ const json_t *sl_list_field(sl_step_run *run, const char *key)
     return sl_as_list(run, sl_field(run->fields, key), key);
 }
 
+const json_t *sl_required_list(sl_step_run *run, const char *key)
+{
+    return sl_as_list(run, sl_required_field(run, run->fields, key), key);
+}
+
+const char *sl_required_text(sl_step_run *run, const char *key)
+{
+    return sl_as_text(run, sl_required_field(run, run->fields, key), key);
+}
+
 bool sl_as_time_range(sl_step_run *run, const json_t *value, const char *what, sl_time_range *range)
 {
     if (!value)
@@ -223,6 +243,12 @@ void sl_answer_append(sl_step_run *run, json_t *list, json_t *value)
 {
     if (json_array_append_new(list, value) != 0)
         sl_step_out_of_memory(run);
+}
+
+json_t *sl_set_list(sl_step_run *run, json_t *object, const char *key)
+{
+    sl_answer_set(run, object, key, json_array());
+    return json_object_get(object, key);
 }
 
 json_t *sl_bytes_json(sl_step_run *run, sl_bytes bytes)
@@ -293,12 +319,11 @@ json_t *sl_settings_json(sl_step_run *run, const sl_settings *settings)
 
 void sl_set_schema(sl_step_run *run, json_t *object, const sl_schema *schema)
 {
-    json_t *families = json_array();
+    sl_answer_set(run, object, "attributes", sl_settings_json(run, &schema->attributes));
+    json_t *families = sl_set_list(run, object, "families");
     for (size_t i = 0; i < schema->families.count; i++) {
         json_t *family = sl_settings_json(run, &schema->families.items[i].attributes);
         sl_answer_set(run, family, "NAME", sl_bytes_json(run, sl_text(schema->families.items[i].name)));
         sl_answer_append(run, families, family);
     }
-    sl_answer_set(run, object, "attributes", sl_settings_json(run, &schema->attributes));
-    sl_answer_set(run, object, "families", families);
 }

@@ -28,6 +28,10 @@ static inline bool sl_step_ok(const sl_step_run *run)
 void sl_step_refuse(sl_step_run *run, const char *format, ...) SL_PRINTF(2, 3);
 void sl_step_out_of_memory(sl_step_run *run);
 
+/* In the step's arena. When memory has run out the step fails, and these give NULL or empty text. */
+void *sl_step_alloc(sl_step_run *run, size_t size);
+sl_bytes sl_step_keep(sl_step_run *run, sl_bytes bytes);
+
 /* Refuses a field that is not among the space-separated names. */
 void sl_step_allow_fields(sl_step_run *run, const json_t *object, const char *names, const char *more_names);
 
@@ -59,6 +63,8 @@ int64_t sl_long_field(sl_step_run *run, const char *key, int64_t otherwise);
 int32_t sl_int_field(sl_step_run *run, const char *key, int32_t otherwise);
 bool sl_bool_field(sl_step_run *run, const char *key, bool otherwise);
 const json_t *sl_list_field(sl_step_run *run, const char *key);
+const json_t *sl_required_list(sl_step_run *run, const char *key);
+const char *sl_required_text(sl_step_run *run, const char *key);
 
 /* [min, max]; returns whether there is one. */
 bool sl_as_time_range(sl_step_run *run, const json_t *value, const char *what, sl_time_range *range);
@@ -66,6 +72,9 @@ bool sl_as_time_range(sl_step_run *run, const json_t *value, const char *what, s
 /* These take over `value`, and record that memory has run out if either is NULL. */
 void sl_answer_set(sl_step_run *run, json_t *object, const char *key, json_t *value);
 void sl_answer_append(sl_step_run *run, json_t *list, json_t *value);
+
+/* Sets an empty list, and lends it. NULL when memory has run out. */
+json_t *sl_set_list(sl_step_run *run, json_t *object, const char *key);
 
 /* Escaped as the shell prints it. NULL when memory has run out. */
 json_t *sl_bytes_json(sl_step_run *run, sl_bytes bytes);

@@ -1,6 +1,6 @@
 libcore_la_SOURCES += \
 	src/doors/steps/cache_ops.c \
-	src/doors/steps/call_ops.c src/doors/steps/call_ops.h \
+	src/doors/steps/call_ops.c \
 	src/doors/steps/catalog_ops.c \
 	src/doors/steps/control_ops.c \
 	src/doors/steps/expect.c \

@@ -183,13 +183,12 @@ void sl_write_mutation(sl_step_run *run, json_t *step, const sl_mutation *mutati
     sl_mutation_kind kind = mutation->kind == SL_MUTATION_EMPTY ? SL_MUTATION_PUT : mutation->kind;
     sl_answer_set(run, step, "op", json_string(kind_names[kind]));
     sl_answer_set(run, step, "row", sl_bytes_json(run, mutation->row));
-    json_t *cells = json_array();
     bool as_sent = mutation->as_sent && !is_ordinary(mutation, max_cell_size);
+    json_t *cells = sl_set_list(run, step, as_sent ? "sent" : kind == SL_MUTATION_DELETE ? "marks" : "cells");
     for (size_t i = 0; i < mutation->cells.count; i++) {
         const sl_cell *cell = &mutation->cells.items[i];
         sl_answer_append(run, cells, as_sent ? sent_cell_json(run, cell) : cell_json(run, kind, cell));
     }
-    sl_answer_set(run, step, as_sent ? "sent" : kind == SL_MUTATION_DELETE ? "marks" : "cells", cells);
     if (kind == SL_MUTATION_DELETE)
         sl_set_long(run, step, "ts", mutation->row_timestamp, SL_LATEST);
     else

@@ -10,11 +10,11 @@
 typedef struct sl_op {
     const char *name;
     const char *fields; /* those that it may have, with spaces between; "table" among them is required */
+    /* An op has `run`, or `view`, or else is one request of this `kind`. */
     void (*run)(sl_step_run *run);
-    /* Instead of `run`: an op that only calls this, or one that runs under a view, of its table if it names
-     * one. */
-    sl_status (*on_table)(sl_server *server, const char *table, sl_error *err);
-    void (*view)(sl_step_run *run, const sl_view *view);
+    void (*view)(sl_step_run *run, const sl_view *view); /* of its table, if it names one */
+    sl_request_kind kind;
+    void (*read)(sl_step_run *run, sl_request *request); /* NULL if the request needs only the table */
 } sl_op;
 
 /* Each list ends with a nameless op. */
@@ -33,6 +33,9 @@ typedef struct sl_session {
 sl_status sl_session_of(sl_server *server, sl_session **out, sl_error *err);
 
 void sl_session_close_scanners(sl_session *session);
+
+/* Unless the step has failed, runs the request, puts its outcome in the answer, and frees its result. */
+void sl_step_execute(sl_step_run *run, sl_request *request);
 
 /* Sets the answer's `error`, and its `cache` from what has changed. */
 void sl_answer_finish(sl_step_run *run, const sl_counts *change);

@@ -6,14 +6,9 @@
 
 static json_t *cell_json(sl_step_run *run, const sl_cell *cell)
 {
-    sl_buffer *column = &run->scratch;
-    sl_buffer_clear(column);
-    sl_escape(column, sl_cell_family(cell));
-    sl_buffer_add_u8(column, ':');
-    sl_escape(column, sl_cell_qualifier(cell));
+    sl_bytes qualifier = sl_cell_qualifier(cell);
     json_t *parts = json_array();
-    sl_answer_append(run, parts,
-                     column->failed ? NULL : json_stringn_nocheck((const char *)column->data, column->size));
+    sl_answer_append(run, parts, sl_column_json(run, sl_cell_family(cell), &qualifier));
     sl_answer_append(run, parts, json_integer(cell->timestamp));
     sl_answer_append(run, parts, sl_bytes_json(run, sl_cell_value(cell)));
     if (cell->type != SL_PUT)
@@ -23,15 +18,13 @@ static json_t *cell_json(sl_step_run *run, const sl_cell *cell)
 
 static json_t *result_json(sl_step_run *run, const sl_result *result)
 {
-    json_t *object = json_object(), *cells = json_array();
+    json_t *object = json_object();
+    sl_answer_set(run, object, "row", sl_bytes_json(run, sl_result_row(result)));
+    json_t *cells = sl_set_list(run, object, "cells");
     for (size_t i = 0; i < sl_result_count(result); i++)
         sl_answer_append(run, cells, cell_json(run, sl_result_cell(result, i)));
-    sl_answer_set(run, object, "row", sl_bytes_json(run, sl_result_row(result)));
-    sl_answer_set(run, object, "cells", cells);
-    if (sl_result_is_partial(result))
-        sl_answer_set(run, object, "more", json_true());
-    if (sl_result_is_cursor(result))
-        sl_answer_set(run, object, "cursor", json_true());
+    sl_set_bool(run, object, "more", sl_result_is_partial(result), false);
+    sl_set_bool(run, object, "cursor", sl_result_is_cursor(result), false);
     return object;
 }
 
@@ -91,11 +84,6 @@ static void scan(sl_step_run *run)
     close_with_metrics(run, scanner);
 }
 
-static const char *scanner_name(sl_step_run *run)
-{
-    return sl_as_text(run, sl_required_field(run, run->fields, "scanner"), "scanner");
-}
-
 typedef struct named_scanner {
     sl_scanner *scanner;
     char name[];
@@ -104,7 +92,7 @@ typedef struct named_scanner {
 /* Not a malformed step: the `open` may have been refused, after which a replay goes on. */
 static named_scanner *open_one(sl_step_run *run)
 {
-    const char *name = scanner_name(run);
+    const char *name = sl_required_text(run, "scanner");
     named_scanner *named = sl_map_find(&run->session->scanners, sl_text(name));
     if (!named && sl_step_ok(run))
         sl_error_set(&run->error, SL_ILLEGAL_STATE, "no scanner named \"%s\" is open",
@@ -116,7 +104,7 @@ static named_scanner *open_one(sl_step_run *run)
 static void open_named(sl_step_run *run)
 {
     sl_session *session = run->session;
-    const char *name = scanner_name(run);
+    const char *name = sl_required_text(run, "scanner");
     sl_scanner *scanner = open_scanner(run);
     named_scanner *named = sl_map_find(&session->scanners, sl_text(name));
     if (scanner && named) {
@@ -169,43 +157,28 @@ void sl_session_close_scanners(sl_session *session)
     sl_map_free(&session->scanners, session->listener.memory);
 }
 
-static void for_each_row(sl_step_run *run, void (*read)(sl_step_run *, sl_bytes, const sl_scan *))
+static void get_rows(sl_step_run *run, bool existence_only)
 {
-    const json_t *rows = sl_as_list(run, sl_required_field(run, run->fields, "rows"), "rows");
+    const json_t *rows = sl_required_list(run, "rows");
     sl_scan *selection = sl_read_get_fields(run);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         sl_bytes row = sl_as_bytes(run, json_array_get(rows, i), "a row");
-        if (sl_step_ok(run))
-            read(run, row, selection);
+        sl_step_execute(run, &(sl_request){SL_GET, run->table,
+                                           .get = {row, selection, .existence_only = existence_only}});
     }
     sl_scan_free(selection);
-}
-
-static void get_row(sl_step_run *run, sl_bytes row, const sl_scan *selection)
-{
-    sl_result *result;
-    if (sl_get(run->server, run->table, row, selection, &result, &run->error) == SL_OK)
-        sl_answer_add_result(run, result);
-    sl_result_free(result);
 }
 
 static void get(sl_step_run *run)
 {
     sl_answer_add_result(run, NULL);
-    for_each_row(run, get_row);
-}
-
-static void probe_row(sl_step_run *run, sl_bytes row, const sl_scan *selection)
-{
-    bool found;
-    if (sl_exists(run->server, run->table, row, selection, &found, &run->error) == SL_OK)
-        sl_answer_append(run, json_object_get(run->answer, "exists"), json_boolean(found));
+    get_rows(run, false);
 }
 
 static void exists(sl_step_run *run)
 {
-    sl_answer_set(run, run->answer, "exists", json_array());
-    for_each_row(run, probe_row);
+    sl_set_list(run, run->answer, "exists");
+    get_rows(run, true);
 }
 
 const sl_op sl_read_ops[] = {

@@ -1,6 +1,5 @@
 #include "src/doors/steps/request_steps.h"
 
-#include "src/doors/steps/call_ops.h"
 #include "src/doors/steps/mutation_fields.h"
 #include "src/doors/steps/ops.h"
 #include "src/doors/steps/scan_fields.h"
@@ -37,10 +36,9 @@ static void set_text(sl_step_run *run, json_t *step, const char *key, const char
 
 static void set_rows(sl_step_run *run, json_t *step, const char *key, const sl_bytes *rows, size_t count)
 {
-    json_t *list = json_array();
+    json_t *list = sl_set_list(run, step, key);
     for (size_t i = 0; i < count; i++)
         sl_answer_append(run, list, sl_bytes_json(run, rows[i]));
-    sl_answer_set(run, step, key, list);
 }
 
 static bool write_mutations(sl_step_run *run, json_t *step, const sl_request *request, int64_t max_cell_size)
@@ -59,13 +57,12 @@ static bool write_mutations(sl_step_run *run, json_t *step, const sl_request *re
         set_text(run, step, "op", "check_and_mutate");
         sl_answer_set(run, step, "if", sl_condition_json(run, write->condition));
     }
-    json_t *list = json_array();
+    json_t *list = sl_set_list(run, step, "mutations");
     for (size_t i = 0; i < write->count; i++) {
         json_t *fields = json_object();
         sl_write_mutation(run, fields, write->mutations[i], max_cell_size);
         sl_answer_append(run, list, fields);
     }
-    sl_answer_set(run, step, "mutations", list);
     return true;
 }
 
@@ -77,11 +74,10 @@ static void write_schema(sl_step_run *run, json_t *step, const sl_schema *schema
         set_rows(run, step, "splits", schema->splits.items, schema->splits.count);
     if (!old)
         return;
-    json_t *dropped = json_array();
+    json_t *dropped = sl_set_list(run, step, "delete_families");
     for (size_t i = 0; i < old->families.count; i++)
         if (!sl_schema_find_family(schema, sl_text(old->families.items[i].name)))
             sl_answer_append(run, dropped, sl_bytes_json(run, sl_text(old->families.items[i].name)));
-    sl_answer_set(run, step, "delete_families", dropped);
     sl_set_bool(run, step, "replace", true, false);
 }
 
@@ -99,10 +95,9 @@ static void write_regions(sl_step_run *run, json_t *step, const sl_request *requ
 
 static void write_files(sl_step_run *run, json_t *step, const sl_request *request)
 {
-    json_t *list = json_array();
+    json_t *list = sl_set_list(run, step, "files");
     for (size_t i = 0; i < request->files.count; i++)
         sl_answer_append(run, list, sl_text_json(run, request->files.paths[i]));
-    sl_answer_set(run, step, "files", list);
 }
 
 bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
@@ -168,8 +163,10 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
 
 void sl_request_to_answer(sl_step_run *run, const sl_request *request)
 {
+    json_t *found = json_object_get(run->answer, "exists"); /* a step may ask for several rows */
     if (request->kind == SL_GET && request->get.existence_only)
-        sl_answer_set(run, run->answer, "exists", json_pack("[b]", request->get.exists));
+        sl_answer_append(run, found ? found : sl_set_list(run, run->answer, "exists"),
+                         json_boolean(request->get.exists));
     else if (request->kind == SL_GET)
         sl_answer_add_result(run, request->get.result);
     else if (request->kind == SL_SCAN_CALL)

@@ -10,4 +10,8 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began);
 /* For one that has succeeded. */
 void sl_request_to_answer(sl_step_run *run, const sl_request *request);
 
+/* The same for one Scan call, in call_ops.c. */
+void sl_write_scan_call(sl_step_run *run, json_t *step, const sl_scan_request *request);
+void sl_answer_scan_call(sl_step_run *run, const sl_scan_request *request, const sl_scan_reply *reply);
+
 #endif

@@ -7,12 +7,10 @@
 
 #define SL_GET_FIELDS                                                                                \
     "columns versions time_range family_time_ranges filter cache_blocks family_limit family_offset " \
-    "load_on_demand "                                                                                \
-    "quiet"
+    "load_on_demand quiet"
 #define SL_SCAN_FIELDS                                                                                  \
     SL_GET_FIELDS " prefix start start_inclusive stop stop_inclusive reversed raw caching batch limit " \
-                  "max_result_size "                                                                    \
-                  "allow_partial read_type need_cursor id"
+                  "max_result_size allow_partial read_type need_cursor id"
 
 /* The caller frees the scan, also if the step has failed. */
 sl_scan *sl_read_get_fields(sl_step_run *run);

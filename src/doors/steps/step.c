@@ -4,6 +4,7 @@
 
 #include "src/doors/steps/ops.h"
 #include "src/doors/steps/recorder.h"
+#include "src/doors/steps/request_steps.h"
 #include "src/observe/json_text.h"
 
 sl_bytes sl_step_line(sl_bytes line)
@@ -58,7 +59,7 @@ static const sl_op *find_op(sl_step_run *run)
 {
     static const sl_op *const lists[] = {sl_table_ops,   sl_catalog_ops, sl_write_ops,   sl_read_ops,
                                          sl_control_ops, sl_call_ops,    sl_explain_ops, sl_cache_ops};
-    const char *name = sl_as_text(run, sl_required_field(run, run->fields, "op"), "op");
+    const char *name = sl_required_text(run, "op");
     for (size_t i = 0; i < SL_COUNT_OF(lists); i++)
         for (const sl_op *op = lists[i]; op->name; op++)
             if (strcasecmp(op->name, name) == 0)
@@ -88,11 +89,12 @@ json_t *sl_failure_answer(const sl_error *failure)
     return json_pack("{ssso}", "error", sl_status_name(failure->status), "message", message);
 }
 
-static void answer_with_failure(sl_step_run *run, const sl_error *failure)
+void sl_step_execute(sl_step_run *run, sl_request *request)
 {
-    json_object_clear(run->answer);
-    if (json_object_update_new(run->answer, sl_failure_answer(failure)) != 0)
-        sl_step_out_of_memory(run);
+    if (sl_step_ok(run) && sl_execute(run->server, request, &run->error) == SL_OK)
+        sl_request_to_answer(run, request);
+    if (request->kind == SL_GET || request->kind == SL_MUTATE_ROW)
+        sl_result_free(request->kind == SL_GET ? request->get.result : request->write.result);
 }
 
 void sl_answer_finish(sl_step_run *run, const sl_counts *change)
@@ -101,8 +103,11 @@ void sl_answer_finish(sl_step_run *run, const sl_counts *change)
     if (outcome.status == SL_BAD_STEP || outcome.status == SL_NO_MEMORY)
         return;
     run->error.status = SL_OK;
-    if (outcome.status != SL_OK)
-        answer_with_failure(run, &outcome);
+    if (outcome.status != SL_OK) {
+        json_object_clear(run->answer);
+        if (json_object_update_new(run->answer, sl_failure_answer(&outcome)) != 0)
+            sl_step_out_of_memory(run);
+    }
     bool changed = false;
     for (int i = SL_HITS; i <= SL_BLOCKS; i++)
         changed |= change->of[i] != 0;
@@ -126,16 +131,19 @@ static void run_op(sl_step_run *run, const sl_op *op)
         (sl_field(run->fields, "at") && sl_hold_wall_clock(run->server, wall_time, &run->error) != SL_OK))
         return;
     sl_counts before = read_cache(run->server);
+    const char *own_table = strstr(op->fields, "table") ? run->table : NULL;
     if (op->run) {
         op->run(run);
-    } else if (op->on_table) {
-        op->on_table(run->server, run->table, &run->error);
-    } else {
+    } else if (op->view) {
         sl_view view;
-        if (sl_view_begin(&view, run->server, strstr(op->fields, "table") ? run->table : NULL, &run->error) ==
-            SL_OK)
+        if (sl_view_begin(&view, run->server, own_table, &run->error) == SL_OK)
             op->view(run, &view);
         sl_view_end(&view, SL_OK);
+    } else {
+        sl_request request = {op->kind, own_table, .regions = {0}};
+        if (op->read)
+            op->read(run, &request);
+        sl_step_execute(run, &request);
     }
     sl_counts change = strcmp(op->name, "start") == 0 ? before : read_cache(run->server);
     for (int i = 0; i < SL_COUNTER_COUNT; i++)

@@ -9,12 +9,8 @@ const char *sl_as_setting(sl_step_run *run, const json_t *value, const char *wha
     if (!json_is_real(value))
         return sl_as_text(run, value, what);
     char text[32];
-    sl_bytes number = {(const uint8_t *)text,
-                       json_dumpb(value, text, sizeof text, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))};
-    if (sl_arena_keep(&run->arena, &number))
-        return (const char *)number.data;
-    sl_step_out_of_memory(run);
-    return "";
+    size_t size = json_dumpb(value, text, sizeof text, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    return (const char *)sl_step_keep(run, (sl_bytes){(const uint8_t *)text, size}).data;
 }
 
 /* HBase would keep a misspelt attribute as metadata, and silently use the default. */
@@ -95,43 +91,31 @@ static void alter(sl_step_run *run)
     sl_schema_free(schema);
 }
 
-static sl_status reopen(sl_server *server, const char *table, sl_error *err)
+static void reopen(sl_step_run *run)
 {
-    sl_status status = sl_disable_table(server, table, err);
-    return status == SL_OK ? sl_enable_table(server, table, err) : status;
+    sl_step_execute(run, &(sl_request){SL_DISABLE_TABLE, .table = run->table});
+    sl_step_execute(run, &(sl_request){SL_ENABLE_TABLE, .table = run->table});
 }
 
-static void truncate_table(sl_step_run *run)
+static void read_truncation(sl_step_run *run, sl_request *request)
 {
-    bool keep_splits = sl_bool_field(run, "keep_splits", false);
-    if (sl_step_ok(run))
-        sl_truncate_table(run->server, run->table, keep_splits, &run->error);
+    request->keep_splits = sl_bool_field(run, "keep_splits", false);
 }
 
-static void split(sl_step_run *run)
+static void read_split(sl_step_run *run, sl_request *request)
 {
-    sl_bytes row = sl_as_bytes(run, sl_field(run->fields, "row"), "row");
-    if (sl_step_ok(run))
-        sl_split(run->server, run->table, row, &run->error);
+    request->regions.row = sl_as_bytes(run, sl_field(run->fields, "row"), "row");
+    request->kind = request->regions.row.size > 0 ? SL_SPLIT_AT : SL_SPLIT;
 }
 
-static void bulk_load(sl_step_run *run)
+static void read_files(sl_step_run *run, sl_request *request)
 {
-    const json_t *files = sl_as_list(run, sl_required_field(run, run->fields, "files"), "files");
-    const char **paths = sl_arena_alloc(&run->arena, json_array_size(files) * sizeof *paths);
-    if (!paths)
-        sl_step_out_of_memory(run);
+    const json_t *files = sl_required_list(run, "files");
+    const char **paths = sl_step_alloc(run, json_array_size(files) * sizeof *paths);
     for (size_t i = 0; paths && i < json_array_size(files); i++)
         paths[i] = sl_as_text(run, json_array_get(files, i), "a file");
-    if (sl_step_ok(run))
-        sl_bulk_load(run->server, run->table, paths, json_array_size(files), &run->error);
-}
-
-static void clear_block_cache(sl_step_run *run)
-{
-    int64_t blocks;
-    if (sl_clear_block_cache(run->server, run->table, &blocks, &run->error) == SL_OK)
-        sl_answer_set(run, run->answer, "count", json_integer(blocks));
+    request->files.paths = paths;
+    request->files.count = json_array_size(files);
 }
 
 static void list_files(sl_step_run *run, const sl_region *region, json_t *list)
@@ -140,12 +124,10 @@ static void list_files(sl_step_run *run, const sl_region *region, json_t *list)
         const sl_store *store = region->stores.items[s];
         for (size_t f = 0; f < store->files.count; f++) {
             const sl_hfile *hfile = store->files.items[f]->hfile;
-            json_t *family = json_string(store->family.name);
             sl_answer_append(run, list,
                              json_pack("{so so sI sI sI sI sI}", "region", sl_bytes_json(run, region->start),
-                                       "family",
-                                       family ? family : sl_bytes_json(run, sl_family_name(&store->family)),
-                                       "cells", (json_int_t)hfile->cell_count, "sequence_id",
+                                       "family", sl_text_json(run, store->family.name), "cells",
+                                       (json_int_t)hfile->cell_count, "sequence_id",
                                        (json_int_t)store->files.items[f]->sequence_id, "index_levels",
                                        (json_int_t)hfile->index_levels, "root_index_entries",
                                        (json_int_t)hfile->root_count, "last_data_block_offset",
@@ -156,33 +138,31 @@ static void list_files(sl_step_run *run, const sl_region *region, json_t *list)
 
 static void files(sl_step_run *run, const sl_view *view)
 {
-    json_t *list = json_array();
+    json_t *list = sl_set_list(run, run->answer, "files");
     for (size_t i = 0; i < view->table->regions.count; i++)
         list_files(run, view->table->regions.items[i], list);
-    sl_answer_set(run, run->answer, "files", list);
 }
 
 static void regions(sl_step_run *run, const sl_view *view)
 {
-    json_t *list = json_array();
+    json_t *list = sl_set_list(run, run->answer, "regions");
     for (size_t i = 0; i < view->table->regions.count; i++)
         sl_answer_append(run, list, sl_bytes_json(run, view->table->regions.items[i]->start));
-    sl_answer_set(run, run->answer, "regions", list);
 }
 
 const sl_op sl_table_ops[] = {
     {"create", "table families splits attributes", .run = create},
     {"alter", "table families delete_families attributes replace", .run = alter},
-    {"disable", "table", .on_table = sl_disable_table},
-    {"enable", "table", .on_table = sl_enable_table},
-    {"reopen", "table", .on_table = reopen},
-    {"truncate", "table keep_splits", .run = truncate_table},
-    {"drop", "table", .on_table = sl_drop_table},
-    {"compact", "table", .on_table = sl_compact},
-    {"major_compact", "table", .on_table = sl_major_compact},
-    {"split", "table row", .run = split},
-    {"bulk_load", "table files", .run = bulk_load},
-    {"clear_block_cache", "table", .run = clear_block_cache},
+    {"disable", "table", .kind = SL_DISABLE_TABLE},
+    {"enable", "table", .kind = SL_ENABLE_TABLE},
+    {"reopen", "table", .run = reopen},
+    {"truncate", "table keep_splits", .kind = SL_TRUNCATE_TABLE, read_truncation},
+    {"drop", "table", .kind = SL_DROP_TABLE},
+    {"compact", "table", .kind = SL_COMPACT},
+    {"major_compact", "table", .kind = SL_MAJOR_COMPACT},
+    {"split", "table row", .read = read_split},
+    {"bulk_load", "table files", .kind = SL_BULK_LOAD, read_files},
+    {"clear_block_cache", "table", .kind = SL_CLEAR_BLOCK_CACHE},
     {"files", "table", .view = files},
     {"regions", "table", .view = regions},
     {0},

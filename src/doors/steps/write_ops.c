@@ -14,35 +14,22 @@ enum {
 #define DELETE_FIELDS "row marks sent ts durability"
 #define DELTA_FIELDS "row cells sent ttl time_range durability"
 
-static void answer_with(sl_step_run *run, sl_result *result)
-{
-    if (result && sl_result_count(result) > 0)
-        sl_answer_add_result(run, result);
-    sl_result_free(result);
-}
-
 static void mutate(sl_step_run *run)
 {
     sl_mutation *mutation = sl_read_mutation(run, run->fields, sl_read_mutation_kind(run, run->fields),
                                              sl_required_field(run, run->fields, "row"));
-    sl_result *result = NULL;
-    if (sl_step_ok(run))
-        sl_mutate(run->server, run->table, mutation, &result, &run->error);
-    answer_with(run, result);
+    sl_step_execute(run, &(sl_request){SL_MUTATE_ROW, run->table, .write = {&mutation, .count = 1}});
     sl_mutation_free(mutation);
 }
 
-typedef SL_VECTOR(sl_mutation *) mutations;
-
 /* A mutation without a row takes the step's. */
-static mutations read_mutations(sl_step_run *run)
+static void run_mutations(sl_step_run *run, sl_request_kind how, const sl_condition *condition)
 {
-    mutations list = {0};
-    size_t i;
-    const json_t *value;
-    json_array_foreach (sl_as_list(run, sl_required_field(run, run->fields, "mutations"), "mutations"), i,
-                        value) {
-        const json_t *fields = sl_as_object(run, value, "a mutation");
+    const json_t *written = sl_required_list(run, "mutations");
+    sl_mutation **list = sl_step_alloc(run, json_array_size(written) * sizeof(sl_mutation *));
+    size_t count = 0;
+    while (count < json_array_size(written) && sl_step_ok(run)) {
+        const json_t *fields = sl_as_object(run, json_array_get(written, count), "a mutation");
         sl_mutation_kind kind = sl_read_mutation_kind(run, fields);
         sl_step_allow_fields(run, fields,
                              kind == SL_MUTATION_PUT      ? PUT_FIELDS
@@ -55,52 +42,30 @@ static mutations read_mutations(sl_step_run *run)
             !sl_bytes_equal(sl_as_bytes(run, row, "row"), sl_as_bytes(run, common_row, "row")) &&
             sl_step_ok(run))
             sl_error_set(&run->error, SL_WRONG_ROW, "a mutation's row is not the step's");
-        if (!sl_vector_reserve(run->memory, &list, 1))
-            sl_step_out_of_memory(run);
-        if (!sl_step_ok(run))
-            break;
-        list.items[list.count++] = sl_read_mutation(run, fields, kind, row);
+        list[count++] = sl_read_mutation(run, fields, kind, row);
     }
-    return list;
-}
-
-static void free_mutations(const sl_step_run *run, mutations *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        sl_mutation_free(list->items[i]);
-    sl_vector_free(run->memory, list);
+    sl_step_execute(run, &(sl_request){how, run->table, .write = {list, count, .condition = condition}});
+    for (size_t i = 0; i < count; i++)
+        sl_mutation_free(list[i]);
 }
 
 static void batch(sl_step_run *run)
 {
-    mutations list = read_mutations(run);
-    if (sl_step_ok(run))
-        sl_mutate_batch(run->server, run->table, list.items, list.count, NULL, &run->error);
-    free_mutations(run, &list);
+    run_mutations(run, SL_BATCH, NULL);
 }
 
 static void mutate_row(sl_step_run *run)
 {
-    mutations list = read_mutations(run);
-    sl_result *result = NULL;
-    if (sl_step_ok(run))
-        sl_mutate_row(run->server, run->table, list.items, list.count, &result, &run->error);
-    answer_with(run, result);
-    free_mutations(run, &list);
+    run_mutations(run, SL_MUTATE_ROW, NULL);
 }
 
 static void check_and_mutate(sl_step_run *run)
 {
     sl_condition *condition =
         sl_read_condition(run, sl_as_object(run, sl_required_field(run, run->fields, "if"), "if"));
-    mutations list = read_mutations(run);
-    sl_result *result = NULL;
-    bool applied;
-    if (sl_step_ok(run) && sl_check_and_mutate(run->server, run->table, condition, list.items, list.count,
-                                               &applied, &result, &run->error) == SL_OK)
-        sl_answer_set(run, run->answer, "applied", json_boolean(applied));
-    answer_with(run, result);
-    free_mutations(run, &list);
+    if (!condition)
+        sl_step_out_of_memory(run);
+    run_mutations(run, SL_MUTATE_ROW, condition);
     sl_condition_free(condition);
 }
 
@@ -137,8 +102,8 @@ static void generate_row(sl_step_run *run, const generator *rows, int64_t number
 
 static generator read_generator(sl_step_run *run, int64_t rows)
 {
-    const json_t *columns = sl_as_list(run, sl_required_field(run, run->fields, "columns"), "columns");
-    generator made = {.prefix = sl_as_text(run, sl_required_field(run, run->fields, "prefix"), "prefix"),
+    const json_t *columns = sl_required_list(run, "columns");
+    generator made = {.prefix = sl_required_text(run, "prefix"),
                       .column_count = json_array_size(columns),
                       .timestamp = sl_long_field(run, "ts", SL_LATEST)};
     int32_t size = sl_as_int(run, sl_required_field(run, run->fields, "value_bytes"), "value_bytes", 0);
@@ -150,10 +115,8 @@ static generator read_generator(sl_step_run *run, int64_t rows)
             "rows and value_bytes cannot be negative, a value is at most 32 MiB, and 100 rows at most 1 GiB");
     if (!sl_step_ok(run))
         return made;
-    made.columns = sl_arena_alloc(&run->arena, made.column_count * sizeof *made.columns);
-    made.value = (sl_bytes){made.value_room = sl_arena_alloc(&run->arena, (size_t)size), (size_t)size};
-    if (!made.columns || !made.value_room)
-        sl_step_out_of_memory(run);
+    made.columns = sl_step_alloc(run, made.column_count * sizeof *made.columns);
+    made.value = (sl_bytes){made.value_room = sl_step_alloc(run, (size_t)size), (size_t)size};
     int64_t column_bytes = 0;
     for (size_t i = 0; made.columns && i < made.column_count; i++) {
         column *named = &made.columns[i];

@@ -36,29 +36,22 @@ sl_status sl_thrift_list_table_states(sl_thrift_call *call, sl_error *err)
     return list_tables(call, true, err);
 }
 
-typedef sl_status describer(sl_thrift_call *call, const sl_table *table, sl_error *err);
-
-/* Runs `describe` under the server's lock. */
-static sl_status describe_table(sl_thrift_call *call, describer *describe, sl_error *err)
+/* Of the call's table. End it also after a failure. */
+static sl_status begin_view(sl_thrift_call *call, sl_view *view, sl_error *err)
 {
     const char *table;
+    *view = (sl_view){0};
     sl_status status = sl_thrift_table_name(call, call->arguments.table, &table, err);
-    if (status != SL_OK)
-        return status;
-    sl_view view;
-    status = sl_view_begin(&view, call->endpoint->server, table, err);
-    return sl_view_end(&view, status == SL_OK ? describe(call, view.table, err) : status);
-}
-
-static sl_status write_state(sl_thrift_call *call, const sl_table *table, sl_error *err)
-{
-    sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_BOOL, table->enabled);
-    return sl_buffer_status(call->out.buffer, err);
+    return status == SL_OK ? sl_view_begin(view, call->endpoint->server, table, err) : status;
 }
 
 sl_status sl_thrift_is_enabled(sl_thrift_call *call, sl_error *err)
 {
-    return describe_table(call, write_state, err);
+    sl_view view;
+    sl_status status = begin_view(call, &view, err);
+    if (status == SL_OK)
+        sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_BOOL, view.table->enabled);
+    return sl_view_end(&view, status);
 }
 
 /* The flags are read as they were set, since one of them can turn off the other's effect. */
@@ -108,7 +101,9 @@ static sl_status write_families(sl_thrift_call *call, const sl_table *table, sl_
 
 sl_status sl_thrift_list_families(sl_thrift_call *call, sl_error *err)
 {
-    return describe_table(call, write_families, err);
+    sl_view view;
+    sl_status status = begin_view(call, &view, err);
+    return sl_view_end(&view, status == SL_OK ? write_families(call, view.table, err) : status);
 }
 
 static void write_region(sl_thrift_call *call, const sl_region *region)
@@ -125,20 +120,17 @@ static void write_region(sl_thrift_call *call, const sl_region *region)
     sl_thrift_end_struct(out);
 }
 
-static sl_status write_regions(sl_thrift_call *call, const sl_table *table, sl_error *err)
+/* A table that does not exist has none. */
+sl_status sl_thrift_list_regions(sl_thrift_call *call, sl_error *err)
 {
-    size_t count = table ? table->regions.count : 0;
+    sl_view view;
+    sl_status status = begin_view(call, &view, err);
+    size_t count = status == SL_OK ? view.table->regions.count : 0;
     sl_thrift_write_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_LIST);
     sl_thrift_write_list(&call->out, SL_THRIFT_STRUCT, count);
     for (size_t i = 0; i < count; i++)
-        write_region(call, table->regions.items[i]);
-    return sl_buffer_status(call->out.buffer, err);
-}
-
-sl_status sl_thrift_list_regions(sl_thrift_call *call, sl_error *err)
-{
-    sl_status status = describe_table(call, write_regions, err);
-    return status == SL_TABLE_NOT_FOUND ? write_regions(call, NULL, err) : status;
+        write_region(call, view.table->regions.items[i]);
+    return sl_view_end(&view, status == SL_TABLE_NOT_FOUND ? SL_OK : status);
 }
 
 /* As the gateway does, it reads hbase:meta backwards from the row. */

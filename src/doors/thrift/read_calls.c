@@ -4,6 +4,7 @@
 #include "src/engine/region/mutation.h"
 
 static const char raw_attribute[] = "_raw_";
+static const char invalid_scanner[] = "scanner ID is invalid";
 
 static void select_column(sl_scan *scan, sl_bytes column)
 {
@@ -54,8 +55,11 @@ sl_status sl_thrift_get_cells(sl_thrift_call *call, sl_error *err)
     return status;
 }
 
-static sl_status get_rows(sl_thrift_call *call, const sl_bytes *keys, size_t count, sl_error *err)
+/* Of one row, or of a list. */
+sl_status sl_thrift_get_rows(sl_thrift_call *call, sl_error *err)
 {
+    const sl_bytes *keys = call->arguments.row.data ? &call->arguments.row : call->arguments.rows.items;
+    size_t count = call->arguments.row.data ? 1 : call->arguments.rows.count;
     const char *table;
     sl_status status = check_gets(call, keys, count, &table, err);
     if (status != SL_OK)
@@ -75,16 +79,6 @@ static sl_status get_rows(sl_thrift_call *call, const sl_bytes *keys, size_t cou
     sl_thrift_end_rows(&rows);
     sl_scan_free(scan);
     return status;
-}
-
-sl_status sl_thrift_get_row(sl_thrift_call *call, sl_error *err)
-{
-    return get_rows(call, &call->arguments.row, 1, err);
-}
-
-sl_status sl_thrift_get_rows(sl_thrift_call *call, sl_error *err)
-{
-    return get_rows(call, call->arguments.rows.items, call->arguments.rows.count, err);
 }
 
 static sl_scan *new_scan(const sl_thrift_call *call)
@@ -165,17 +159,12 @@ sl_status sl_thrift_open_prefix_scanner(sl_thrift_call *call, sl_error *err)
     return open_scanner(call, scan, err);
 }
 
-static sl_status invalid_scanner(sl_thrift_call *call, sl_error *err)
-{
-    return sl_thrift_raise(call, SL_THRIFT_ILLEGAL_ARGUMENT, "scanner ID is invalid", err);
-}
-
 sl_status sl_thrift_scanner_next(sl_thrift_call *call, sl_error *err)
 {
     const sl_thrift_scanner *open =
         sl_thrift_use_scanner(call->scanners, call->endpoint, call->arguments.scanner);
     if (!open)
-        return invalid_scanner(call, err);
+        return sl_thrift_raise(call, SL_THRIFT_ILLEGAL_ARGUMENT, invalid_scanner, err);
     if (call->arguments.count < 0)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "nbRows is negative");
     if (!open->scanner)
@@ -199,7 +188,7 @@ sl_status sl_thrift_close_scanner(sl_thrift_call *call, sl_error *err)
 {
     sl_thrift_scanner *open = sl_thrift_use_scanner(call->scanners, call->endpoint, call->arguments.scanner);
     if (!open)
-        return invalid_scanner(call, err);
+        return sl_thrift_raise(call, SL_THRIFT_ILLEGAL_ARGUMENT, invalid_scanner, err);
     sl_thrift_remove_scanner(call->scanners, open);
     return SL_OK;
 }

@@ -12,27 +12,19 @@ void sl_thrift_remove_scanner(sl_thrift_scanners *scanners, sl_thrift_scanner *s
     unlist(scanners, scanner);
 }
 
-typedef struct timing {
-    int64_t now, lease;
-} timing;
-
-static timing read_timing(sl_server *server)
+static int64_t uptime(const sl_endpoint *endpoint)
 {
-    timing time = {0, INT64_MAX};
     sl_view view;
-    if (sl_view_begin(&view, server, NULL, NULL) == SL_OK)
-        time = (timing){view.uptime, view.config->lease_ms};
-    sl_view_end(&view, SL_OK);
-    return time;
+    return sl_view_end(&view, sl_view_begin(&view, endpoint->server, NULL, NULL)) == SL_OK ? view.uptime : 0;
 }
 
 /* Returns the time. */
 static int64_t remove_lapsed(sl_thrift_scanners *scanners, sl_endpoint *endpoint)
 {
-    timing time = read_timing(endpoint->server);
-    while (scanners->count > 0 && (time.now - scanners->open[0].used_at) / 2 >= time.lease)
+    int64_t now = uptime(endpoint);
+    while (scanners->count > 0 && (now - scanners->open[0].used_at) / 2 >= endpoint->lease_ms)
         sl_thrift_remove_scanner(scanners, &scanners->open[0]);
-    return time.now;
+    return now;
 }
 
 int32_t sl_thrift_add_scanner(sl_thrift_scanners *scanners, sl_endpoint *endpoint, sl_scanner *scanner,
@@ -63,5 +55,5 @@ sl_thrift_scanner *sl_thrift_use_scanner(sl_thrift_scanners *scanners, sl_endpoi
 
 void sl_thrift_renew_scanner(sl_thrift_scanners *scanners, sl_endpoint *endpoint)
 {
-    scanners->open[scanners->count - 1].used_at = read_timing(endpoint->server).now;
+    scanners->open[scanners->count - 1].used_at = uptime(endpoint);
 }

@@ -12,7 +12,7 @@ typedef struct sl_thrift_scanner {
     int32_t id;
     sl_scanner *scanner; /* NULL if its batch and its filter cannot be combined */
     bool sort_columns;
-    int64_t used_at; /* by the clock's `passed` */
+    int64_t used_at; /* the server's uptime */
 } sl_thrift_scanner;
 
 /* Zeroed, it is empty. */

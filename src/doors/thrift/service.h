@@ -66,11 +66,11 @@ sl_thrift_handler sl_thrift_create_table, sl_thrift_drop_table, sl_thrift_enable
     sl_thrift_disable_table, sl_thrift_compact;
 
 /* read_calls.c */
-sl_thrift_handler sl_thrift_get_cells, sl_thrift_get_row, sl_thrift_get_rows, sl_thrift_open_scanner,
+sl_thrift_handler sl_thrift_get_cells, sl_thrift_get_rows, sl_thrift_open_scanner,
     sl_thrift_open_prefix_scanner, sl_thrift_scanner_next, sl_thrift_close_scanner;
 
 /* write_calls.c */
 sl_thrift_handler sl_thrift_mutate_row, sl_thrift_mutate_rows, sl_thrift_delete, sl_thrift_check_and_put,
-    sl_thrift_atomic_increment, sl_thrift_increment_row, sl_thrift_increment_rows, sl_thrift_append;
+    sl_thrift_atomic_increment, sl_thrift_increment_rows, sl_thrift_append;
 
 #endif

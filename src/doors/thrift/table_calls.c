@@ -72,19 +72,14 @@ static sl_status add_family(sl_thrift_call *call, sl_schema *schema, const sl_th
     return SL_OK;
 }
 
-static bool table_exists(sl_server *server, const char *table)
-{
-    sl_view view;
-    return sl_view_end(&view, sl_view_begin(&view, server, table, NULL)) == SL_OK;
-}
-
 sl_status sl_thrift_create_table(sl_thrift_call *call, sl_error *err)
 {
     const char *table;
     sl_status status = sl_thrift_table_name(call, call->arguments.table, &table, err);
     if (status != SL_OK)
         return status;
-    if (table_exists(call->endpoint->server, table))
+    sl_view view;
+    if (sl_view_end(&view, sl_view_begin(&view, call->endpoint->server, table, NULL)) == SL_OK)
         return sl_thrift_raise(call, SL_THRIFT_ALREADY_EXISTS, "table name already in use", err);
 
     call->catches_illegal_argument = true;

@@ -109,12 +109,6 @@ static void free_mutations(const sl_allocator *memory, mutations *list)
     sl_vector_free(memory, list);
 }
 
-static void free_plan(write_plan *plan)
-{
-    free_mutations(plan->call->arena.memory, &plan->puts);
-    free_mutations(plan->call->arena.memory, &plan->deletes);
-}
-
 /* Here the gateway deletes first, and drops a put to a bare family without a word. */
 sl_status sl_thrift_mutate_row(sl_thrift_call *call, sl_error *err)
 {
@@ -128,7 +122,8 @@ sl_status sl_thrift_mutate_row(sl_thrift_call *call, sl_error *err)
         status = sl_mutate_row(call->endpoint->server, table, plan.deletes.items, 1, NULL, err);
     if (status == SL_OK && plan.puts.count > 0)
         status = sl_mutate_row(call->endpoint->server, table, plan.puts.items, 1, NULL, err);
-    free_plan(&plan);
+    free_mutations(call->arena.memory, &plan.puts);
+    free_mutations(call->arena.memory, &plan.deletes);
     return status;
 }
 
@@ -169,7 +164,8 @@ sl_status sl_thrift_mutate_rows(sl_thrift_call *call, sl_error *err)
         status = send_batch(call, table, &plan.puts, err);
     if (status == SL_OK)
         status = send_batch(call, table, &plan.deletes, err);
-    free_plan(&plan);
+    free_mutations(call->arena.memory, &plan.puts);
+    free_mutations(call->arena.memory, &plan.deletes);
     return status;
 }
 
@@ -243,9 +239,12 @@ sl_status sl_thrift_atomic_increment(sl_thrift_call *call, sl_error *err)
     return status;
 }
 
-static sl_status increment_each(sl_thrift_call *call, const sl_thrift_increment *requests, size_t count,
-                                sl_error *err)
+/* One increment, or a list. */
+sl_status sl_thrift_increment_rows(sl_thrift_call *call, sl_error *err)
 {
+    const sl_thrift_increment *one = &call->arguments.increment;
+    const sl_thrift_increment *requests = one->row.data ? one : call->arguments.increments.items;
+    size_t count = one->row.data ? 1 : call->arguments.increments.count;
     sl_status status = SL_OK;
     for (size_t i = 0; i < count && status == SL_OK; i++) {
         sl_bytes family, qualifier;
@@ -254,16 +253,6 @@ static sl_status increment_each(sl_thrift_call *call, const sl_thrift_increment 
             status = increment(call, &requests[i], NULL, err);
     }
     return status;
-}
-
-sl_status sl_thrift_increment_row(sl_thrift_call *call, sl_error *err)
-{
-    return increment_each(call, &call->arguments.increment, 1, err);
-}
-
-sl_status sl_thrift_increment_rows(sl_thrift_call *call, sl_error *err)
-{
-    return increment_each(call, call->arguments.increments.items, call->arguments.increments.count, err);
 }
 
 sl_status sl_thrift_append(sl_thrift_call *call, sl_error *err)
