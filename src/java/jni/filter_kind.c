@@ -83,7 +83,7 @@ static sl_buffer *fill_inbox(sl_filter *filter, const sl_cell *cells, size_t cou
     return inbox;
 }
 
-/* 0 once the read has failed: Java is not called again, and that answer ends nothing quietly. */
+/* Once the read has failed, Java is not called again and the answer is 0, which skips nothing. */
 static jint ask(sl_filter *filter, sl_java_step step)
 {
     java_filter *self = (java_filter *)filter;

@@ -49,7 +49,7 @@ static void announce(const serve_options *options)
     fflush(stdout);
 }
 
-/* The ports come first, so that one which is in use costs nobody an earlier recording. */
+/* The ports come first, so that an earlier recording is not overwritten if a port is in use. */
 static sl_status open_doors(sl_server *server, serve_options *options, FILE **recording, sl_error *err)
 {
     sl_status status = sl_network_hold(server, true, err);

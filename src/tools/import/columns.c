@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "src/engine/region/mutation.h"
+#include "src/engine/schema/settings.h"
 
 static const char *const key_names[SL_COLUMN_CELL] = {
     [SL_COLUMN_ROW_KEY] = "HBASE_ROW_KEY",
@@ -87,12 +88,9 @@ static sl_status check_complete(const sl_import_columns *columns, sl_error *err)
 sl_status sl_columns_from_list(sl_import_columns *columns, const char *list, sl_error *err)
 {
     start(columns);
-    sl_status status;
-    do {
-        size_t size = strcspn(list, ",");
-        status = add(columns, sl_bytes_trim((sl_bytes){(const uint8_t *)list, size}), err);
-        list += size;
-    } while (status == SL_OK && *list++);
+    sl_status status = SL_OK;
+    for (sl_bytes rest = {(const uint8_t *)list, strlen(list)}; status == SL_OK && rest.data;)
+        status = add(columns, sl_take_item(&rest, ','), err);
     return status == SL_OK ? check_complete(columns, err) : status;
 }
 

@@ -52,8 +52,8 @@ static void end_record(int byte, void *context)
     ((sl_csv_reader *)context)->ended = true;
 }
 
-/* A quote within an unquoted value, as in 5" disk, is itself. libcsv allows that only together with quotes
- * that do leave doubt, so it is lenient for that one byte. */
+/* A quote within an unquoted value, as in 5" disk, is itself. libcsv's lenient mode also accepts ambiguous
+ * quotes, so it is turned on for that one byte only. */
 static void parse(sl_csv_reader *reader, sl_bytes text)
 {
     struct csv_parser *parser = &reader->parser;
@@ -85,7 +85,7 @@ static sl_status feed_line(sl_csv_reader *reader, sl_bytes line, sl_error *err)
                                                                                 : SL_OK;
 }
 
-/* Where the next record starts is anybody's guess after this, so it cannot be just a bad line. */
+/* After this the start of the next record is unknown, so it is a failure and not a bad line. */
 static sl_status unclosed_quote(const sl_import_record *record, const char *how, sl_error *err)
 {
     return sl_fail(err, SL_IO, "line %" PRId64 ": a quote opens here and is not closed %s", record->line,

@@ -76,7 +76,7 @@ static sl_status take_columns_from_header(reading *self, sl_error *err)
     self->columns = &self->from_header;
     if (status != SL_OK)
         return status;
-    /* Nothing tells a header from a first row, so say what it has come to. */
+    /* A header cannot be told from a first row, so say how the line was read. */
     sl_bytes key = self->record.fields.items[self->columns->key_at[SL_COLUMN_ROW_KEY]];
     sl_report_line(self->loader->report, self->record.line,
                    "taken as the header: %zu columns, with the row key in \"%s\"", self->columns->list.count,

@@ -1,4 +1,4 @@
-/* One file's way from lines to the loader. */
+/* Reads one file's records, and hands its rows to the loader. */
 #ifndef SRC_TOOLS_IMPORT_FILE_H
 #define SRC_TOOLS_IMPORT_FILE_H
 

@@ -34,8 +34,8 @@ static resemblance compare(const sl_import_columns *columns, const sl_import_rec
     return found;
 }
 
-static sl_status weigh_against_columns(const sl_import_job *job, const sl_import_record *record,
-                                       sl_import_report *report, sl_top_record *out, sl_error *err)
+static sl_status classify_by_columns(const sl_import_job *job, const sl_import_record *record,
+                                     sl_import_report *report, sl_top_record *out, sl_error *err)
 {
     resemblance found = compare(&job->columns, record);
     if (found.moved > 0)
@@ -72,5 +72,5 @@ sl_status sl_classify_top_record(const sl_import_job *job, const sl_import_recor
         return SL_OK;
     }
     *out = SL_TOP_HEADER;
-    return job->columns.list.count > 0 ? weigh_against_columns(job, record, report, out, err) : SL_OK;
+    return job->columns.list.count > 0 ? classify_by_columns(job, record, report, out, err) : SL_OK;
 }

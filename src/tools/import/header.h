@@ -11,7 +11,7 @@ typedef enum sl_top_record {
     SL_TOP_ROW,
 } sl_top_record;
 
-/* For each record that is not empty, until one is no title. A guess is reported, and doubt is a failure. */
+/* For each record that is not empty, until one is no title. It reports a guess, and fails if unsure. */
 sl_status sl_classify_top_record(const sl_import_job *job, const sl_import_record *record,
                                  sl_import_report *report, sl_top_record *out, sl_error *err);
 

@@ -2,24 +2,22 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
-#include "store/base/file.h"
+#include "src/engine/filter/java_text.h"
+#include "store/base/env.h"
 
 /* ImportTsv ignores a misspelt option. */
 static void warn_of_unknown_options(const sl_settings *settings)
 {
-    static const char *const known[] = {"columns",        "separator",     "timestamp",
-                                        "skip.bad.lines", "log.bad.lines", "skip.empty.columns",
-                                        "dry.run",        "bulk.output",   "mapper.class"};
     static const char prefix[] = "importtsv.";
+    static const char known[] = "columns separator timestamp skip.bad.lines log.bad.lines skip.empty.columns "
+                                "dry.run bulk.output mapper.class";
+    size_t size = strlen(prefix);
     for (size_t i = 0; i < settings->count; i++) {
         const char *key = settings->items[i].key;
-        bool unknown =
-            sl_field_is_name((sl_bytes){(const uint8_t *)key, strnlen(key, strlen(prefix))}, sl_text(prefix));
-        for (size_t k = 0; unknown && k < SL_COUNT_OF(known); k++)
-            unknown =
-                strncmp(key, prefix, strlen(prefix)) != 0 || strcmp(key + strlen(prefix), known[k]) != 0;
-        if (unknown)
+        bool is_known = strncmp(key, prefix, size) == 0 && sl_name_is_listed(key + size, known, false);
+        if (!is_known && strncasecmp(key, prefix, size) == 0)
             fprintf(stderr, "scanlab: warning: ImportTsv has no option %s, so it is ignored\n", key);
     }
 }

@@ -43,7 +43,7 @@ static bool is_utf16(sl_bytes start)
     return start.size >= UTF16_SAMPLE / 2;
 }
 
-/* Hadoop goes by the name too. */
+/* Like Hadoop, this goes by the file name's ending. */
 static bool is_otherwise_compressed(const char *path)
 {
     static const char *const endings[] = {".bz2", ".deflate", ".lz4", ".lzo", ".snappy", ".xz", ".zst"};

@@ -78,8 +78,7 @@ static bool parse_long(sl_bytes text, int64_t *out)
     return text.size > first;
 }
 
-/* Zero or less is no TTL. That ImportTsv wants it in binary is HBase's quirk; no spreadsheet could save that.
- */
+/* Zero or less is no TTL. ImportTsv reads 8 binary bytes; --csv reads digits, which a spreadsheet saves. */
 static sl_status read_ttl(const sl_import_job *job, sl_bytes field, int64_t *ttl, sl_error *why)
 {
     if (job->csv && field.size > 0 && !parse_long(field, ttl))
@@ -110,7 +109,7 @@ static const char *problem_with_shape(const sl_import_columns *columns, const sl
     return NULL;
 }
 
-static sl_status weigh_put(const sl_loader *loader, const sl_mutation *put, size_t *size, sl_error *why)
+static sl_status check_put_size(const sl_loader *loader, const sl_mutation *put, size_t *size, sl_error *why)
 {
     int64_t limit = loader->max_cell_size;
     for (size_t i = 0; i < put->cells.count; i++) {
@@ -177,7 +176,7 @@ sl_status sl_loader_add(sl_loader *loader, const sl_import_columns *columns, con
     size_t size = 0;
     sl_status status = make_put(loader->job, columns, record, *put, &why);
     if (status == SL_OK)
-        status = weigh_put(loader, *put, &size, &why);
+        status = check_put_size(loader, *put, &size, &why);
     if (status != SL_OK)
         return status == SL_NO_MEMORY ? sl_out_of_memory(err) : reject(loader, record, why.message, err);
     loader->batch_size += size;
@@ -206,7 +205,7 @@ static int row_order(const void *a, const void *b)
 {
     const placed_put *left = a, *right = b;
     int order = sl_bytes_compare(left->put->row, right->put->row);
-    return order != 0 ? order : (left->place > right->place) - (left->place < right->place);
+    return order != 0 ? order : SL_ORDER(left->place, right->place);
 }
 
 /* A memstore takes ascending rows much faster than scattered ones. A repeated row's last line still wins. */

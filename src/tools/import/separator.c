@@ -6,7 +6,7 @@ enum {
     RECORDS_SEEN = 20,
 };
 
-/* Of two that fit as well, the earlier is less likely to stand in a value. */
+/* A tie goes to the earlier one, which is less likely to occur in a value. */
 static const struct usual {
     uint8_t byte;
     const char *name, *option;
@@ -19,15 +19,13 @@ static const struct usual {
 
 typedef struct fit {
     size_t points; /* one for each record that it divides, and one more if into the listed columns */
-    size_t fewest; /* that such a record has of it */
+    size_t fewest; /* the fewest times that it occurs in such a record */
     size_t spaced, unspaced; /* unquoted fields after it, by how they start */
 } fit;
 
 static int compare(fit a, fit b)
 {
-    if (a.points != b.points)
-        return a.points > b.points ? 1 : -1;
-    return (a.fewest > b.fewest) - (a.fewest < b.fewest);
+    return a.points != b.points ? SL_ORDER(a.points, b.points) : SL_ORDER(a.fewest, b.fewest);
 }
 
 static bool quote_opens_after(uint8_t byte, uint8_t separator)

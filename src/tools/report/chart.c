@@ -187,8 +187,7 @@ void sl_legend_open(sl_buffer *out)
 
 void sl_legend_entry(sl_buffer *out, const char *style, const char *text)
 {
-    sl_html(out, "<li>");
-    sl_html_swatch(out, style);
+    sl_html(out, "<li><i class='swatch %s'></i>", style);
     sl_html_text(out, text);
     sl_html(out, "</li>");
 }

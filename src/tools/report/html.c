@@ -34,8 +34,3 @@ void sl_html_number_cell(sl_buffer *out, sl_words number)
 {
     sl_html_element(out, "td class='n'", number.text);
 }
-
-void sl_html_swatch(sl_buffer *out, const char *colour)
-{
-    sl_html(out, "<i class='swatch %s'></i>", colour);
-}

@@ -19,7 +19,4 @@ void sl_html_close_table(sl_buffer *out);
 
 void sl_html_number_cell(sl_buffer *out, sl_words number);
 
-/* A colour's square, to go before its name. */
-void sl_html_swatch(sl_buffer *out, const char *colour);
-
 #endif

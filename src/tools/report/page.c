@@ -78,7 +78,7 @@ static void write_story(sl_buffer *out, const sl_run *run, bool names_run)
     sl_html(out, "</div>\n");
 }
 
-/* What a script prints about its scans says it better. */
+/* A script prints its own account of its scans, so a story is added only for gets that used the cache. */
 static bool needs_story(const sl_run *run)
 {
     return !run->options->printed || (uses_cache(run) && run->seen->whole.gets.calls > 0);

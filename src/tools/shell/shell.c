@@ -1,4 +1,5 @@
 /* Gathers lines into statements, and runs them. */
+#define _GNU_SOURCE /* NOLINT: for memmem */
 #include "src/tools/shell/shell.h"
 
 #include <errno.h>
@@ -18,7 +19,6 @@ enum {
 typedef struct reader {
     sl_interpreter *interpreter;
     FILE *file; /* NULL for the terminal */
-    sl_terminal *terminal;
     bool exit_sets_status;
     sl_buffer statement;
     int lines, parses; /* of that statement */
@@ -57,13 +57,6 @@ static void give_up(reader *self, const char *why)
     self->exit_status = sl_cli_fail("%s", why);
 }
 
-static bool contains(sl_bytes text, sl_bytes part)
-{
-    while (text.size > 0 && !sl_bytes_start_with(text, part))
-        text = (sl_bytes){text.data + 1, text.size - 1};
-    return text.size > 0;
-}
-
 /* What a web page or a word processor leaves in a command. Ruby's own message does not name it. */
 static void hint_at_pasted_text(const reader *self)
 {
@@ -72,7 +65,7 @@ static void hint_at_pasted_text(const reader *self)
         {"\xC2\xA0", "a no-break space"}, {":0> ", "a pasted prompt"},
     };
     for (size_t i = 0; i < SL_COUNT_OF(signs) && !self->statement.failed; i++) {
-        if (contains(sl_buffer_bytes(&self->statement), sl_text(signs[i][0]))) {
+        if (memmem(self->statement.data, self->statement.size, signs[i][0], strlen(signs[i][0]))) {
             fflush(stdout);
             fprintf(stderr, "hint: the statement has %s\n", signs[i][1]);
             return;
@@ -128,7 +121,7 @@ static void read_statements(reader *self)
     while (!self->finished) {
         size_t start = self->statement.size;
         sl_line_status status =
-            self->file ? read_from_file(self) : sl_terminal_read(self->terminal, start > 0, &self->statement);
+            self->file ? read_from_file(self) : sl_terminal_read(start > 0, &self->statement);
         if (status == SL_NO_MORE_LINES)
             break;
         if (status == SL_LINE_ABANDONED)
@@ -147,15 +140,12 @@ static void read_statements(reader *self)
 static void read_terminal(reader *self)
 {
     self->file = NULL;
-    self->terminal = sl_terminal_open(self->interpreter);
-    if (!self->terminal) {
+    if (!sl_terminal_open(self->interpreter))
         give_up(self, "out of memory");
-        return;
-    }
-    if (!self->interpreter->setup->stop_at_error)
+    else if (!self->interpreter->setup->stop_at_error)
         puts(sl_interpreter_ask(self->interpreter, "banner", sl_text(sl_version())));
     read_statements(self);
-    sl_terminal_close(self->terminal);
+    sl_terminal_close();
 }
 
 /* As in HBase, standard input follows a script that does not exit, and there `exit N` counts only with -n. */

@@ -11,7 +11,8 @@ enum {
     INTERRUPTS_THAT_END_THE_SHELL = 3,
 };
 
-struct sl_terminal {
+/* A signal handler can reach nothing but a global, so a process has one terminal. */
+static struct terminal {
     sl_interpreter *interpreter;
     EditLine *editor;
     History *history;
@@ -19,18 +20,16 @@ struct sl_terminal {
     char prompt[32];
     int line_number;
     bool abandoned; /* the line being read */
-};
+    volatile sig_atomic_t unanswered_interrupts;
+    sl_server *server;
+} terminal;
 
-/* A signal handler can reach nothing but a global. */
-static volatile sig_atomic_t unanswered_interrupts;
-static sl_server *server_to_interrupt;
-
-/* `while true; end` never asks whether it was interrupted, so insisting ends the process. */
+/* `while true; end` never asks whether it was interrupted, so a third Ctrl-C ends the process. */
 static void note_interrupt(int number)
 {
-    sl_interrupt(server_to_interrupt,
-                 true); // NOLINT(bugprone-signal-handler,cert-sig30-c): it only sets a flag
-    if (++unanswered_interrupts >= INTERRUPTS_THAT_END_THE_SHELL) {
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it only sets a flag */
+    sl_interrupt(terminal.server, true);
+    if (++terminal.unanswered_interrupts >= INTERRUPTS_THAT_END_THE_SHELL) {
         signal(number, SIG_DFL);
         raise(number);
     }
@@ -38,23 +37,17 @@ static void note_interrupt(int number)
 
 bool sl_terminal_take_interrupt(void)
 {
-    if (unanswered_interrupts == 0)
+    if (terminal.unanswered_interrupts == 0)
         return false;
-    unanswered_interrupts = 0;
-    sl_interrupt(server_to_interrupt, false);
+    terminal.unanswered_interrupts = 0;
+    sl_interrupt(terminal.server, false);
     return true;
-}
-
-static sl_terminal *terminal_of(EditLine *editor)
-{
-    void *terminal;
-    el_get(editor, EL_CLIENTDATA, &terminal);
-    return terminal;
 }
 
 static char *prompt(EditLine *editor)
 {
-    return terminal_of(editor)->prompt;
+    (void)editor;
+    return terminal.prompt;
 }
 
 /* Shell.complete gives text to insert, or else a list to show, which starts with a newline. */
@@ -63,7 +56,7 @@ static unsigned char complete(EditLine *editor, int key)
     (void)key;
     const LineInfo *line = el_line(editor);
     sl_bytes typed = {(const uint8_t *)line->buffer, (size_t)(line->cursor - line->buffer)};
-    const char *answer = sl_interpreter_ask(terminal_of(editor)->interpreter, "complete", typed);
+    const char *answer = sl_interpreter_ask(terminal.interpreter, "complete", typed);
     if (answer[0] != '\n')
         return el_insertstr(editor, answer) == 0 ? CC_REFRESH : CC_REFRESH_BEEP;
     puts(answer);
@@ -72,8 +65,9 @@ static unsigned char complete(EditLine *editor, int key)
 
 static unsigned char abandon(EditLine *editor, int key)
 {
+    (void)editor;
     (void)key;
-    terminal_of(editor)->abandoned = true;
+    terminal.abandoned = true;
     return CC_EOF;
 }
 
@@ -84,75 +78,67 @@ static void catch_control_c(EditLine *editor)
     el_set(editor, EL_SETTY, "-d", "-isig", NULL);
     el_wset(editor, EL_ADDFN, L"abandon", L"Drop the statement", abandon);
     el_set(editor, EL_BIND, "^C", "abandon", NULL);
-    server_to_interrupt = terminal_of(editor)->interpreter->setup->server;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART}, NULL);
 }
 
-static void load_history(sl_terminal *self)
+static void load_history(void)
 {
     HistEvent event;
-    history(self->history, &event, H_SETSIZE, HISTORY_LINES);
-    history(self->history, &event, H_SETUNIQUE, 1);
+    history(terminal.history, &event, H_SETSIZE, HISTORY_LINES);
+    history(terminal.history, &event, H_SETUNIQUE, 1);
     const char *home = getenv("HOME");
     if (home)
-        snprintf(self->history_path, sizeof self->history_path, "%s/.scanlab_history", home);
-    history(self->history, &event, H_LOAD, self->history_path);
+        snprintf(terminal.history_path, sizeof terminal.history_path, "%s/.scanlab_history", home);
+    history(terminal.history, &event, H_LOAD, terminal.history_path);
 }
 
-sl_terminal *sl_terminal_open(sl_interpreter *interpreter)
+bool sl_terminal_open(sl_interpreter *interpreter)
 {
-    sl_terminal *self = calloc(1, sizeof *self);
-    if (!self)
-        return NULL;
     setlocale(LC_CTYPE, "C.UTF-8");
-    self->interpreter = interpreter;
-    self->editor = el_init("scanlab", stdin, stdout, stderr);
-    self->history = history_init();
-    if (!self->editor || !self->history) {
-        sl_terminal_close(self);
-        return NULL;
-    }
-    load_history(self);
-    el_set(self->editor, EL_CLIENTDATA, self);
-    el_set(self->editor, EL_EDITOR, "emacs");
-    el_set(self->editor, EL_SIGNAL, 1);
-    el_set(self->editor, EL_PROMPT, prompt);
-    el_set(self->editor, EL_HIST, history, self->history);
+    terminal = (struct terminal){.interpreter = interpreter, .server = interpreter->setup->server};
+    terminal.editor = el_init("scanlab", stdin, stdout, stderr);
+    terminal.history = history_init();
+    if (!terminal.editor || !terminal.history)
+        return false;
+    load_history();
+    el_set(terminal.editor, EL_EDITOR, "emacs");
+    el_set(terminal.editor, EL_SIGNAL, 1);
+    el_set(terminal.editor, EL_PROMPT, prompt);
+    el_set(terminal.editor, EL_HIST, history, terminal.history);
     /* el_set() would copy these names and never free them. */
-    el_wset(self->editor, EL_ADDFN, L"complete", L"Complete a command, a table or an option", complete);
-    el_set(self->editor, EL_BIND, "^I", "complete", NULL);
-    el_set(self->editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
-    catch_control_c(self->editor);
-    return self;
+    el_wset(terminal.editor, EL_ADDFN, L"complete", L"Complete a command, a table or an option", complete);
+    el_set(terminal.editor, EL_BIND, "^I", "complete", NULL);
+    el_set(terminal.editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
+    catch_control_c(terminal.editor);
+    return true;
 }
 
-void sl_terminal_close(sl_terminal *self)
+void sl_terminal_close(void)
 {
     signal(SIGINT, SIG_DFL);
-    if (self->editor)
-        el_end(self->editor);
-    if (self->history) {
-        history(self->history, &(HistEvent){0}, H_SAVE, self->history_path);
-        history_end(self->history);
+    if (terminal.editor)
+        el_end(terminal.editor);
+    if (terminal.history) {
+        history(terminal.history, &(HistEvent){0}, H_SAVE, terminal.history_path);
+        history_end(terminal.history);
     }
-    free(self);
 }
 
-sl_line_status sl_terminal_read(sl_terminal *self, bool continuing, sl_buffer *out)
+sl_line_status sl_terminal_read(bool continuing, sl_buffer *out)
 {
-    snprintf(self->prompt, sizeof self->prompt, "hbase:%03d:0%c ", ++self->line_number,
+    snprintf(terminal.prompt, sizeof terminal.prompt, "hbase:%03d:0%c ", ++terminal.line_number,
              continuing ? '*' : '>');
-    self->abandoned = false;
+    terminal.abandoned = false;
     int size;
-    const char *line = el_gets(self->editor, &size);
+    const char *line = el_gets(terminal.editor, &size);
     sl_terminal_take_interrupt();
     if (!line) {
-        puts(self->abandoned ? "^C" : "");
-        return self->abandoned ? SL_LINE_ABANDONED : SL_NO_MORE_LINES;
+        puts(terminal.abandoned ? "^C" : "");
+        return terminal.abandoned ? SL_LINE_ABANDONED : SL_NO_MORE_LINES;
     }
     size_t start = out->size;
     sl_buffer_printf(out, "%.*s", (int)strcspn(line, "\r\n"), line);
     if (!out->failed && out->size > start)
-        history(self->history, &(HistEvent){0}, H_ENTER, (const char *)out->data + start);
+        history(terminal.history, &(HistEvent){0}, H_ENTER, (const char *)out->data + start);
     return SL_LINE_READ;
 }

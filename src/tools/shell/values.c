@@ -9,7 +9,7 @@ enum {
 };
 
 /* A list or an object is still empty. */
-static json_t *json_shell_of(mrb_state *mrb, mrb_value value)
+static json_t *shallow_json(mrb_state *mrb, mrb_value value)
 {
     switch (mrb_type(value)) {
     case MRB_TT_FALSE:
@@ -44,7 +44,7 @@ static void fill(mrb_state *mrb, json_t *json, mrb_value value, int depth)
     if (mrb_array_p(value)) {
         for (mrb_int i = 0; i < RARRAY_LEN(value); i++) {
             mrb_value member = mrb_ary_entry(value, i);
-            json_t *made = json_shell_of(mrb, member);
+            json_t *made = shallow_json(mrb, member);
             check_added(mrb, json_array_append_new(json, made));
             fill(mrb, made, member, depth + 1);
         }
@@ -53,7 +53,7 @@ static void fill(mrb_state *mrb, json_t *json, mrb_value value, int depth)
         for (mrb_int i = 0; i < RARRAY_LEN(keys); i++) {
             mrb_value key = mrb_ary_entry(keys, i), member = mrb_hash_get(mrb, value, key);
             const char *name = mrb_string_cstr(mrb, mrb_obj_as_string(mrb, key));
-            json_t *made = json_shell_of(mrb, member);
+            json_t *made = shallow_json(mrb, member);
             check_added(mrb, json_object_set_new(json, name, made));
             fill(mrb, made, member, depth + 1);
         }
