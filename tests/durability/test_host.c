@@ -64,6 +64,22 @@ static void a_busy_rows_lead_outlasts_a_restart(void **state)
     sl_server_close(server);
 }
 
+static void a_replays_put_is_newer_than_what_the_directory_holds(void **state)
+{
+    sl_error err;
+    sl_server *server = open_server(*state);
+    assert_ok(sl_put(server, "t", "a", "a:q", "old", &err));
+    run(server, "{\"op\":\"delete\",\"table\":\"t\",\"row\":\"b\"}");
+    sl_server_close(server);
+    server = open_server(*state);
+    run(server, "{\"op\":\"start\"}");
+    assert_ok(sl_put(server, "t", "a", "a:q", "first", &err));
+    assert_ok(sl_put(server, "t", "b", "a:q", "second", &err));
+    assert_contains(cells_of(*state, server, "t"), "=first\n");
+    assert_contains(cells_of(*state, server, "t"), "=second\n");
+    sl_server_close(server);
+}
+
 static void a_write_that_would_not_last_is_refused(void **state)
 {
     static const char *const harms[] = {"rm -r d",
@@ -253,6 +269,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(a_busy_rows_lead_outlasts_a_restart),
+        sandbox_test(a_replays_put_is_newer_than_what_the_directory_holds),
         sandbox_test(a_write_that_would_not_last_is_refused),
         sandbox_test(a_cleaned_temporary_directory_refuses_writes),
         sandbox_test(dropping_leaves_no_folder),

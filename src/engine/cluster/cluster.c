@@ -273,7 +273,12 @@ static sl_status restart(sl_server *server, const sl_settings *settings, sl_erro
         sl_directory_close(&server->directory);
         status = sl_directory_open(&server->directory, &server->env, NULL, err);
     }
-    return status == SL_OK ? start_engine(server, err) : status;
+    if (status == SL_OK)
+        status = start_engine(server, err);
+    int64_t resume_time = sl_region_server_resume_time(server->region_server);
+    if (resume_time > SL_START_OF_TIME && resume_time <= SL_END_OF_TIME)
+        sl_clock_stop_at(&server->clock, resume_time);
+    return status;
 }
 
 sl_status sl_server_restart(sl_server *server, const sl_settings *settings, sl_error *err)

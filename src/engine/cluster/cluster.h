@@ -13,8 +13,8 @@ sl_status sl_cluster_open(const sl_env *env, const char *directory, const sl_set
                           sl_server **out, sl_error *err);
 
 /* What a scenario's `start` does: an empty cache, these settings over the server's own, no table sanity
- * checks unless they ask for them, and the clock frozen at SL_START_OF_TIME. A temporary server loses its
- * tables. */
+ * checks unless they ask for them, and the clock frozen at SL_START_OF_TIME, or later if the directory has
+ * later writes. A temporary server loses its tables. */
 sl_status sl_server_restart(sl_server *server, const sl_settings *settings, sl_error *err);
 
 /* These never change, and need no view. */

@@ -17,7 +17,7 @@
 
 static inline bool sl_is_meta_table(const char *table)
 {
-    return table && strcmp(table, SL_META_TABLE) == 0;
+    return table && *table == 'h' && strcmp(table, SL_META_TABLE) == 0;
 }
 
 /* Where clients find the region server. */

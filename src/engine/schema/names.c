@@ -93,7 +93,7 @@ sl_bytes sl_table_namespace(const char *name)
 
 const char *sl_table_short_name(const char *name)
 {
-    const char *qualifier = sl_table_qualifier(name);
-    bool in_default = sl_bytes_equal(sl_table_namespace(name), sl_text("default")) && !strchr(qualifier, ':');
-    return in_default ? qualifier : name;
+    const char *colon = strchr(name, ':');
+    bool in_default = colon && strncmp(name, "default:", strlen("default:")) == 0;
+    return in_default && !strchr(colon + 1, ':') ? colon + 1 : name;
 }

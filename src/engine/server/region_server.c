@@ -62,6 +62,11 @@ sl_status sl_region_server_recover(sl_region_server *server, int64_t now, sl_err
     return sl_row_times_recover(&server->row_times, &server->host, now, err);
 }
 
+int64_t sl_region_server_resume_time(const sl_region_server *server)
+{
+    return server->host.regions.count > 0 ? server->row_times.resume_at : 0;
+}
+
 void sl_region_server_stop(sl_region_server *server)
 {
     sl_store_context *stores = &server->host.stores;

@@ -36,6 +36,9 @@ void sl_region_server_stop(sl_region_server *server);
 /* After the regions are open: reads which rows an earlier server left ahead of the clock. */
 sl_status sl_region_server_recover(sl_region_server *server, int64_t now, sl_error *err);
 
+/* The earliest time at which a new write is not hidden by those that earlier servers have stamped. */
+int64_t sl_region_server_resume_time(const sl_region_server *server);
+
 /* What a region needs to live on this server. It stays in place when the server is restarted. */
 sl_region_host *sl_region_server_host(sl_region_server *server);
 

@@ -4,7 +4,7 @@ enum {
     FEWEST_SLOTS = 1024,
 };
 
-/* Its record in the manifest is  i64 written_at | i64 timestamp. */
+/* Its record in the manifest is  i64 written_at | i64 timestamp. The record of hash 0 holds `resume_at`. */
 typedef struct sl_row_time {
     uint64_t hash; /* of table and row; 0 in a free slot. Two rows with one hash only share a lead. */
     int64_t written_at, timestamp;
@@ -77,6 +77,16 @@ static uint64_t hash_of(const sl_region *region, const sl_mutation *mutation)
     return hash + (hash == 0);
 }
 
+static void record(const sl_region_host *host, row_time row)
+{
+    uint8_t *out =
+        host->directory->temporary ? NULL : sl_manifest_put_in_place(host->manifest, key_of(&row), 2 * 8);
+    if (out) {
+        sl_store_u64(out, (uint64_t)row.written_at);
+        sl_store_u64(out + 8, (uint64_t)row.timestamp);
+    }
+}
+
 sl_status sl_row_times_choose(sl_row_times *times, const sl_region *region, bool frozen, sl_write *write,
                               sl_error *err)
 {
@@ -92,19 +102,18 @@ sl_status sl_row_times_choose(sl_row_times *times, const sl_region *region, bool
         times->chosen.items[i] =
             (known ? row->timestamp : now) + (!frozen && (known || now == times->every_row));
     }
-    for (size_t i = 0; i < write->count && !frozen; i++) {
+    for (size_t i = 0; i < write->count; i++) {
         if (!uses_the_clock(write->mutations[i]))
             continue;
         row_time row = {hash_of(region, write->mutations[i]), now, times->chosen.items[i]};
-        note(times, row);
-        uint8_t *record = row.timestamp > now && !host->directory->temporary
-                              ? sl_manifest_put_in_place(host->manifest, key_of(&row), 2 * 8)
-                              : NULL;
-        if (record) {
-            sl_store_u64(record, (uint64_t)row.written_at);
-            sl_store_u64(record + 8, (uint64_t)row.timestamp);
-        }
+        if (!frozen)
+            note(times, row);
+        if (!frozen && row.timestamp > now)
+            record(host, row);
+        if (row.timestamp + !frozen > times->resume_at)
+            times->resume_at = row.timestamp + !frozen;
     }
+    record(host, (row_time){.timestamp = times->resume_at});
     if (frozen)
         times->every_row = now;
     write->times = times->chosen.items;
@@ -123,7 +132,9 @@ static sl_status recover_row(void *context, sl_record_key key, sl_bytes value, s
     row_time row = {0};
     if (value.size == 2 * 8)
         row = (row_time){key.item, (int64_t)sl_load_u64(value.data), (int64_t)sl_load_u64(value.data + 8)};
-    if (row.hash == 0 || row.timestamp < self->now)
+    if (row.hash == 0)
+        self->times->resume_at = row.timestamp;
+    else if (row.timestamp < self->now)
         sl_manifest_delete(self->host->manifest, key);
     else if (reserve(self->times, self->host, 1, self->now))
         note(self->times, row);

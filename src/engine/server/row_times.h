@@ -13,6 +13,7 @@ typedef struct sl_row_times {
     struct sl_row_time *slots; /* an open hash table */
     size_t used, capacity;
     int64_t every_row;         /* a timestamp that any row may have had unnoticed */
+    int64_t resume_at;         /* from this time on, no write that took the clock's time hides a new one */
     SL_VECTOR(int64_t) chosen; /* for the write under way */
 } sl_row_times;
 
