@@ -24,7 +24,7 @@ typedef struct sl_bucket {
     sl_size_class *size_class;
     int64_t used_slots;
     sl_link in_order, in_open, in_empty;
-    sl_list entries; /* for the bucket cache to keep, as is `pins` */
+    sl_list entries; /* the bucket cache maintains this and `pins` */
     size_t pins;
 } sl_bucket;
 

@@ -61,7 +61,7 @@ sl_block_hold sl_cache_get(sl_cache *cache, sl_block_key key, sl_block_kind expe
             sl_cache_directory_tell(&cache->directory, SL_CACHE_MISSED, key, NULL);
         return (sl_block_hold){0};
     }
-    /* A get waits mostly for memory: ask for the block, and what its maker keeps behind it, in one go. */
+    /* A get mostly waits for memory, so prefetch the block and the fields of the struct around it. */
     for (size_t at = 0; at < BLOCK_HEAD_BYTES; at += 64)
         __builtin_prefetch((const char *)entry->block + at);
     cache->hits[expected]++;

@@ -2,8 +2,7 @@
 
 #include <stdbool.h>
 
-/* Levels alternate: a node on the root's kind of level is the lowest of its subtree, any other the highest.
- */
+/* Min and max levels alternate, starting with min: a node is the lowest or the highest of its subtree. */
 static bool keeps_lowest(size_t node)
 {
     bool lowest = true;
@@ -69,7 +68,7 @@ static size_t cross_upwards(sl_shortlist *list, size_t node)
     return beats(list, lowest, above, node) ? exchange(list, node, above) : node;
 }
 
-/* Finds a place for a stranger on a level of the highest: down to the bottom, then back as far as it must. */
+/* Restores the heap after a node on a max level was replaced: sifts it to the bottom, then back up. */
 static void settle(sl_shortlist *list, size_t node)
 {
     while (4 * node + 3 < list->count)

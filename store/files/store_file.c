@@ -6,15 +6,12 @@
 sl_status sl_store_file_open(sl_store_context *context, const sl_family *family, const char *path,
                              uint64_t id, int64_t bulk_sequence_id, sl_store_file **out, sl_error *err)
 {
-    *out = NULL;
     sl_hfile *hfile;
     sl_status status = sl_hfile_open(context->env, path, &hfile, err);
-    if (status != SL_OK)
-        return status;
-    sl_store_file *file = sl_alloc(context->memory, sizeof *file);
+    sl_store_file *file = *out = status == SL_OK ? sl_alloc(context->memory, sizeof *file) : NULL;
     if (!file) {
         sl_hfile_close(hfile);
-        return sl_out_of_memory(err);
+        return status == SL_OK ? sl_out_of_memory(err) : status;
     }
     *file = (sl_store_file){.context = context,
                             .family = family,
@@ -23,7 +20,6 @@ sl_status sl_store_file_open(sl_store_context *context, const sl_family *family,
                             .sequence_id = bulk_sequence_id >= 0 ? bulk_sequence_id : hfile->max_sequence_id,
                             .bulk_loaded = bulk_sequence_id >= 0,
                             .shared_handle = SL_NEW_FILE_HANDLE};
-    *out = file;
     return SL_OK;
 }
 

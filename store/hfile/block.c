@@ -117,19 +117,6 @@ static sl_status decode(sl_block *block, const sl_block_format *format, bool enc
     return status;
 }
 
-/* Does not call sl_key_is_valid(), because this runs for every cell that is read. */
-static bool is_cell_key(sl_bytes key)
-{
-    if (key.size < SL_KEY_OVERHEAD)
-        return false;
-    size_t row_size = sl_load_u16(key.data), parts = key.size - SL_KEY_OVERHEAD;
-    if (row_size > parts)
-        return false;
-    size_t family_size = key.data[2 + row_size];
-    return family_size <= parts - row_size &&
-           sl_key_is_storable(row_size, family_size, key.data[key.size - 1]);
-}
-
 static bool skip_cell(sl_input *in, bool has_tags, bool has_sequence_id)
 {
     uint64_t sizes = sl_take_u64(in);
@@ -139,7 +126,7 @@ static bool skip_cell(sl_input *in, bool has_tags, bool has_sequence_id)
         sl_take(in, sl_take_u16(in));
     if (has_sequence_id)
         sl_take_vlong(in);
-    return !in->failed && is_cell_key(key);
+    return !in->failed && sl_is_cell_key(key);
 }
 
 /* Makes room for as many cells as could fit and gives back the rest, which is faster than counting first. */

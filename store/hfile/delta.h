@@ -32,6 +32,13 @@ enum {
     SL_FAST_DIFF_SAME_VALUE = 0x40,
 };
 
+/* Of a valid key, with the byte that gives its size. */
+static inline sl_bytes sl_key_family(sl_bytes key)
+{
+    const uint8_t *family = key.data + 2 + sl_load_u16(key.data);
+    return (sl_bytes){family, (size_t)1 + family[0]};
+}
+
 static inline bool sl_encoding_is_delta(sl_encoding encoding)
 {
     return encoding != SL_ENCODING_NONE && encoding != SL_ENCODING_ROW_INDEX_V1;

@@ -129,12 +129,10 @@ static void take_first_fast_diff(decoder *d)
     if (sl_take_u8(&d->in) != 0)
         refuse(d);
     take_prefix(d);
-    if (d->in.failed || !sl_key_is_valid(d->key)) {
+    if (d->in.failed || !sl_key_is_valid(d->key))
         refuse(d);
-        return;
-    }
-    const uint8_t *family = d->key.data + 2 + sl_load_u16(d->key.data);
-    d->family = (sl_bytes){family, (size_t)1 + family[0]};
+    else
+        d->family = sl_key_family(d->key);
 }
 
 static void take_fast_diff(decoder *d)

@@ -23,13 +23,6 @@ static bool same_type(sl_bytes a, sl_bytes b)
     return a.data[a.size - 1] == b.data[b.size - 1];
 }
 
-/* With the byte that gives its size. */
-static sl_bytes family_of(sl_bytes key)
-{
-    const uint8_t *family = key.data + 2 + sl_load_u16(key.data);
-    return (sl_bytes){family, (size_t)1 + family[0]};
-}
-
 static size_t common_prefix(const uint8_t *a, const uint8_t *b, size_t most)
 {
     size_t size = 0;
@@ -68,7 +61,7 @@ static uint8_t *put_sizes_and_column(uint8_t *out, pair cell, pair previous)
     size_t shared = shared_column(cell.key, previous.key);
     out = sl_store_varint(out, (uint32_t)shared);
     const uint8_t *from = cell.key.data + shared;
-    sl_bytes family = family_of(cell.key);
+    sl_bytes family = sl_key_family(cell.key);
     if (from < family.data) {
         out = sl_copy(out, from, (size_t)(family.data - from));
         from = family.data + family.size;
@@ -86,7 +79,7 @@ static uint8_t *put_diff(uint8_t *out, pair cell, pair previous)
     uint64_t time = sl_load_u64(tail_of(cell.key));
     unsigned flags = 0;
     if (previous.key.size == 0) {
-        sl_bytes family = family_of(cell.key);
+        sl_bytes family = sl_key_family(cell.key);
         out = sl_copy(out, family.data, family.size);
     } else {
         flags |= cell.key.size == previous.key.size ? SL_DIFF_SAME_KEY_SIZE : 0;

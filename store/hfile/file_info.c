@@ -59,7 +59,7 @@ static void add_time_span(sl_buffer *entries, sl_time_span span)
     add(entries, TIME_SPAN, (sl_bytes){bytes, sizeof bytes});
 }
 
-/* A piece of a file has all of that file's marks, apart from those that describe its own blocks. */
+/* A piece of a file has all of that file's entries, apart from those that describe its own blocks. */
 static void add_inherited(sl_buffer *entries, const Sl__Pb__FileInfo *whole)
 {
     static const char *const own[] = {BLOOM_PREFIX,        BLOOM_TYPE,       ENCODING,
@@ -255,14 +255,6 @@ static void mend_time_span(sl_hfile *hfile)
     hfile->has_time_span &= span->oldest >= 0 && span->oldest <= span->newest;
 }
 
-static bool read_last_key(sl_bytes key, sl_cell *cell)
-{
-    if (!sl_key_is_valid(key))
-        return false;
-    sl_cell_read_key(cell, key.data, key.size);
-    return sl_key_is_storable(cell->row_size, cell->family_size, cell->type);
-}
-
 static void read_summary(reader *r, sl_hfile *hfile)
 {
     hfile->earliest_put = number(r, EARLIEST_PUT, 8, SL_OLDEST);
@@ -277,8 +269,10 @@ static void read_summary(reader *r, sl_hfile *hfile)
     hfile->family_delete_count = number(r, FAMILY_DELETES, 8, -1);
     sl_bytes key;
     bool has_last_key = find(r, LAST_KEY, &key);
-    if (has_last_key != (hfile->cell_count > 0) || (has_last_key && !read_last_key(key, &hfile->last_key)))
+    if (has_last_key != (hfile->cell_count > 0) || (has_last_key && !sl_is_cell_key(key)))
         r->malformed = LAST_KEY;
+    else if (has_last_key)
+        sl_cell_read_key(&hfile->last_key, key.data, key.size);
 }
 
 sl_status sl_file_info_read(sl_hfile *hfile, sl_bytes payload, sl_error *err)

@@ -33,6 +33,19 @@ static inline bool sl_key_is_storable(size_t row_size, size_t family_size, uint8
            (types >> type & 1);
 }
 
+/* Both that and sl_key_is_valid(), inline because it runs for every cell that is read. */
+static inline bool sl_is_cell_key(sl_bytes key)
+{
+    if (key.size < SL_KEY_OVERHEAD)
+        return false;
+    size_t row_size = sl_load_u16(key.data), parts = key.size - SL_KEY_OVERHEAD;
+    if (row_size > parts)
+        return false;
+    size_t family_size = key.data[2 + row_size];
+    return family_size <= parts - row_size &&
+           sl_key_is_storable(row_size, family_size, key.data[key.size - 1]);
+}
+
 /* Reading past the end yields zeros or no bytes and leaves the input `failed`, so that a parser checks once.
  */
 typedef struct sl_input {

@@ -32,7 +32,7 @@ typedef struct sl_hfile_options {
     int32_t bloom_block_size, bloom_max_fold;
     float bloom_error_rate;
     int64_t create_time;
-    const struct sl_hfile *piece_of; /* if set, the file whose marks and time range this one inherits */
+    const struct sl_hfile *piece_of; /* if set, the file whose file info and time range this one inherits */
     bool sync;                       /* whether finishing waits for the disk */
     /* If set, sees each block as it is written: `stored` is for sl_block_parse(). Its failure fails the
      * write. */

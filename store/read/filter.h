@@ -78,20 +78,6 @@ static inline void sl_filter_rewrite_row(sl_filter *filter, sl_cell **cells, siz
         filter->ops->edit_row(filter, cells, count);
 }
 
-/* The same for a caller that has no room for more cells. */
-static inline void sl_filter_edit_row(sl_filter *filter, sl_cell *cells, size_t *count)
-{
-    sl_cell *edited = cells;
-    size_t room = *count;
-    sl_filter_rewrite_row(filter, &edited, count);
-    if (*count > room) {
-        sl_error_set(&filter->context->failure, SL_UNSUPPORTED, "filterRowCells() cannot lengthen a row");
-        *count = 0;
-    }
-    for (size_t i = 0; i < *count; i++)
-        cells[i] = edited[i];
-}
-
 static inline bool sl_filter_drops_row(sl_filter *filter)
 {
     return filter->ops->drops_row && filter->ops->drops_row(filter);

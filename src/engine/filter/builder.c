@@ -1,5 +1,6 @@
 #include "src/engine/filter/builder.h"
 
+#include "src/engine/filter/comparator.h"
 #include "src/engine/filter/language.h"
 
 struct sl_filter_cleanup {
@@ -114,12 +115,16 @@ static sl_status build_without_members(sl_filter_builder *builder, sl_filter_des
     *node = (sl_filter_node){.filter = {.ops = &kind->ops, .needs_whole_rows = kind->needs_whole_rows},
                              .kind = kind,
                              .description = filter,
+                             .registry = builder->registry,
                              .members = members,
                              .member_count = member_count,
                              .last_code = SL_FILTER_NO_CODE,
                              .gives_hints = kind->gives_hints};
     *out = node;
-    return kind->build ? kind->build(node, builder, err) : SL_OK;
+    for (size_t i = 1; i < filter->count; i++)
+        if (filter->at[i].type == SL_ARGUMENT_COMPARATOR)
+            status = sl_comparison_build(&filter->at[i - 1], kind->part, builder, &node->comparison, err);
+    return status == SL_OK && kind->build ? kind->build(node, builder, err) : status;
 }
 
 sl_status sl_filter_build(sl_filter_builder *builder, sl_filter_description *filter, int nesting,

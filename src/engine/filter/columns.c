@@ -28,19 +28,12 @@ typedef struct prefixes_filter {
     size_t count;
 } prefixes_filter;
 
-/* HBase tries only the greatest prefix that is not above the qualifier, so "a" and "ab" miss the column "ac".
- */
+/* HBase tries only the greatest prefix not above the qualifier, so "a" and "ab" miss the column "ac". */
 static sl_filter_code prefixes_judge(sl_filter *filter, const sl_cell *cell)
 {
     prefixes_filter *self = (prefixes_filter *)filter;
-    size_t above = 0;
-    for (size_t end = self->count; above < end;) {
-        size_t middle = (above + end) / 2;
-        if (compare_qualifier_to(cell, self->prefixes[middle]) >= 0)
-            above = middle + 1;
-        else
-            end = middle;
-    }
+    size_t above;
+    SL_SEARCH(above, self->count, compare_qualifier_to(cell, self->prefixes[above]) >= 0);
     if (self->count == 0 ||
         (above > 0 && sl_bytes_start_with(sl_cell_qualifier(cell), self->prefixes[above - 1])))
         return SL_FILTER_INCLUDE;
@@ -76,24 +69,6 @@ static sl_status prefixes_build(sl_filter_node *node, sl_filter_builder *builder
     return SL_OK;
 }
 
-const sl_filter_kind sl_column_prefix_filter = {
-    .name = "ColumnPrefixFilter",
-    .signature = "s",
-    .size = sizeof(prefixes_filter),
-    .gives_hints = true,
-    .ops = {.judge = prefixes_judge, .hint = hint_at_target},
-    .build = prefixes_build,
-};
-
-const sl_filter_kind sl_multiple_column_prefix_filter = {
-    .name = "MultipleColumnPrefixFilter",
-    .signature = "s*",
-    .size = sizeof(prefixes_filter),
-    .gives_hints = true,
-    .ops = {.judge = prefixes_judge, .hint = hint_at_target},
-    .build = prefixes_build,
-};
-
 static sl_filter_code range_judge(sl_filter *filter, const sl_cell *cell)
 {
     const sl_filter_description *range = ((sl_filter_node *)filter)->description;
@@ -115,14 +90,6 @@ static const sl_cell *range_hint(sl_filter *filter, const sl_cell *cell)
     return hint_at_target(filter, cell);
 }
 
-const sl_filter_kind sl_column_range_filter = {
-    .name = "ColumnRangeFilter",
-    .signature = "nbn|b",
-    .size = sizeof(seeker),
-    .gives_hints = true,
-    .ops = {.judge = range_judge, .hint = range_hint},
-};
-
 /* A filter that counts the cells that it is shown in a row. */
 typedef struct counter {
     seeker seeker;
@@ -139,13 +106,6 @@ static sl_filter_code first_key_judge(sl_filter *filter, const sl_cell *cell)
     (void)cell;
     return ((counter *)filter)->seen++ == 0 ? SL_FILTER_INCLUDE : SL_FILTER_NEXT_ROW;
 }
-
-const sl_filter_kind sl_first_key_only_filter = {
-    .name = "FirstKeyOnlyFilter",
-    .signature = "",
-    .size = sizeof(counter),
-    .ops = {.reset = counter_reset, .judge = first_key_judge},
-};
 
 typedef struct first_match_filter {
     counter matches;
@@ -172,14 +132,6 @@ static sl_status first_match_build(sl_filter_node *node, sl_filter_builder *buil
     return self->qualifiers ? SL_OK : sl_out_of_memory(err);
 }
 
-const sl_filter_kind sl_first_key_matching_filter = {
-    .name = "FirstKeyValueMatchingQualifiersFilter",
-    .signature = "s*",
-    .size = sizeof(first_match_filter),
-    .ops = {.reset = counter_reset, .judge = first_match_judge},
-    .build = first_match_build,
-};
-
 static bool count_is_done(sl_filter *filter)
 {
     return ((counter *)filter)->seen > ((counter *)filter)->limit;
@@ -198,14 +150,6 @@ static sl_status count_build(sl_filter_node *node, sl_filter_builder *builder, s
     ((counter *)node)->limit = node->description->at[0].integer;
     return sl_filter_check_not_negative(node->description->at[0].integer, "the limit", err);
 }
-
-const sl_filter_kind sl_column_count_filter = {
-    .name = "ColumnCountGetFilter",
-    .signature = "i",
-    .size = sizeof(counter),
-    .ops = {.reset = counter_reset, .is_done = count_is_done, .judge = count_judge},
-    .build = count_build,
-};
 
 static sl_filter_code pagination_judge(sl_filter *filter, const sl_cell *cell)
 {
@@ -230,12 +174,21 @@ static sl_status pagination_build(sl_filter_node *node, sl_filter_builder *build
     return status == SL_OK ? sl_filter_check_not_negative(self->offset, "the offset", err) : status;
 }
 
-/* It gives hints, but HBase does not mark it so: an AND list would have it count cells that are already lost.
- */
-const sl_filter_kind sl_column_pagination_filter = {
-    .name = "ColumnPaginationFilter",
-    .signature = "ix",
-    .size = sizeof(counter),
-    .ops = {.reset = counter_reset, .judge = pagination_judge, .hint = hint_at_target},
-    .build = pagination_build,
+const sl_filter_kind sl_column_filters[] = {
+    {"ColumnPrefixFilter", "s", "s", sizeof(prefixes_filter), .gives_hints = true, .build = prefixes_build,
+     .ops = {.judge = prefixes_judge, .hint = hint_at_target}},
+    {"MultipleColumnPrefixFilter", "s*", "s*", sizeof(prefixes_filter), .gives_hints = true,
+     .build = prefixes_build, .ops = {.judge = prefixes_judge, .hint = hint_at_target}},
+    {"ColumnRangeFilter", "nbn|b", "nbnb", sizeof(seeker), .gives_hints = true,
+     .ops = {.judge = range_judge, .hint = range_hint}},
+    {"FirstKeyOnlyFilter", "", "", sizeof(counter),
+     .ops = {.reset = counter_reset, .judge = first_key_judge}},
+    {"FirstKeyValueMatchingQualifiersFilter", "s*", NULL, sizeof(first_match_filter),
+     .build = first_match_build, .ops = {.reset = counter_reset, .judge = first_match_judge}},
+    {"ColumnCountGetFilter", "i", "i", sizeof(counter), .build = count_build,
+     .ops = {.reset = counter_reset, .is_done = count_is_done, .judge = count_judge}},
+    /* It gives hints, but HBase does not say so: in an AND list it would count cells that are rejected. */
+    {"ColumnPaginationFilter", "ix", "ii", sizeof(counter), .build = pagination_build,
+     .ops = {.reset = counter_reset, .judge = pagination_judge, .hint = hint_at_target}},
+    {0},
 };

@@ -9,8 +9,7 @@ enum {
     ICONV_SIZE = 40 * 1024, /* what an open converter takes */
 };
 
-/* How the cell's bytes stand to the operand. HBase's comparators that only match or miss call a miss BELOW.
- */
+/* How a cell's bytes compare with the operand. For a comparator that only matches, a miss is BELOW. */
 typedef enum outcome {
     FAILED = 0,
     BELOW = 1,
@@ -24,8 +23,8 @@ typedef struct subject {
     sl_filter *filter;
 } subject;
 
-struct sl_comparison {
-    outcome (*compare)(const sl_comparison *self, const subject *given);
+struct sl_filter_comparison {
+    outcome (*compare)(const sl_filter_comparison *self, const subject *given);
     unsigned accepted; /* outcomes */
     sl_cell_part part;
     sl_bytes operand;
@@ -43,19 +42,19 @@ static outcome outcome_of(int order)
     return order < 0 ? BELOW : ABOVE;
 }
 
-static outcome compare_binary(const sl_comparison *self, const subject *given)
+static outcome compare_binary(const sl_filter_comparison *self, const subject *given)
 {
     return outcome_of(sl_bytes_compare(given->bytes, self->operand));
 }
 
-static outcome compare_prefix(const sl_comparison *self, const subject *given)
+static outcome compare_prefix(const sl_filter_comparison *self, const subject *given)
 {
     size_t size = given->bytes.size < self->operand.size ? given->bytes.size : self->operand.size;
     return outcome_of(sl_compare(given->bytes.data, size, self->operand.data, self->operand.size));
 }
 
 /* A cell's bytes are never null. */
-static outcome compare_null(const sl_comparison *self, const subject *given)
+static outcome compare_null(const sl_filter_comparison *self, const subject *given)
 {
     (void)self;
     (void)given;
@@ -63,7 +62,7 @@ static outcome compare_null(const sl_comparison *self, const subject *given)
 }
 
 /* The byte at an offset from the part's start, which may lie outside it. */
-static uint8_t byte_at(const sl_comparison *self, const subject *given, int64_t offset)
+static uint8_t byte_at(const sl_filter_comparison *self, const subject *given, int64_t offset)
 {
     if (offset >= 0 && offset < (int64_t)given->bytes.size)
         return given->bytes.data[offset];
@@ -83,17 +82,17 @@ static outcome wrong_size(const subject *given, const char *needed)
 }
 
 /* HBase checks the length only of a cell in an array: from a ByteBuffer it just takes eight bytes. */
-static outcome compare_long(const sl_comparison *self, const subject *given)
+static outcome compare_long(const sl_filter_comparison *self, const subject *given)
 {
     if (given->bytes.size != 8 && !given->cell->in_byte_buffer)
         return wrong_size(given, "a long comparator needs 8 bytes");
     uint64_t bits = given->bytes.size >= 8 ? sl_load_u64(given->bytes.data) : 0;
     for (int i = 0; i < 8 && given->bytes.size < 8; i++)
         bits = bits << 8 | byte_at(self, given, i);
-    return outcome_of(((int64_t)bits > self->number) - ((int64_t)bits < self->number));
+    return outcome_of(SL_ORDER((int64_t)bits, self->number));
 }
 
-static outcome compare_bits(const sl_comparison *self, const subject *given)
+static outcome compare_bits(const sl_filter_comparison *self, const subject *given)
 {
     if (given->bytes.size != self->operand.size)
         return BELOW;
@@ -109,7 +108,7 @@ static outcome compare_bits(const sl_comparison *self, const subject *given)
 }
 
 /* In an array, HBase reads beyond the part; from a ByteBuffer it takes a copy, and throws at its end. */
-static outcome compare_component(const sl_comparison *self, const subject *given)
+static outcome compare_component(const sl_filter_comparison *self, const subject *given)
 {
     for (size_t i = 0; i < self->operand.size; i++) {
         int64_t offset = self->number + (int64_t)i;
@@ -121,7 +120,7 @@ static outcome compare_component(const sl_comparison *self, const subject *given
     return EQUAL;
 }
 
-static outcome compare_substring(const sl_comparison *self, const subject *given)
+static outcome compare_substring(const sl_filter_comparison *self, const subject *given)
 {
     sl_buffer *text = self->lowered;
     sl_buffer_clear(text);
@@ -137,7 +136,7 @@ static outcome name_row(const subject *given, sl_error *failure)
     return FAILED;
 }
 
-static outcome compare_regex(const sl_comparison *self, const subject *given)
+static outcome compare_regex(const sl_filter_comparison *self, const subject *given)
 {
     sl_error *failure = sl_filter_failure(given->filter);
     bool found = false;
@@ -149,7 +148,7 @@ static outcome compare_regex(const sl_comparison *self, const subject *given)
 }
 
 /* Given a cell in an array, HBase has Joni search the bytes before it. */
-static outcome compare_joni(const sl_comparison *self, const subject *given)
+static outcome compare_joni(const sl_filter_comparison *self, const subject *given)
 {
     if (given->cell->in_byte_buffer)
         return compare_regex(self, given);
@@ -160,7 +159,7 @@ static outcome compare_joni(const sl_comparison *self, const subject *given)
     return name_row(given, failure);
 }
 
-static outcome compare_decimal(const sl_comparison *self, const subject *given)
+static outcome compare_decimal(const sl_filter_comparison *self, const subject *given)
 {
     sl_error *failure = sl_filter_failure(given->filter);
     if (given->bytes.size <= SL_DECIMAL_SCALE_SIZE)
@@ -170,23 +169,24 @@ static outcome compare_decimal(const sl_comparison *self, const subject *given)
     return outcome_of(sl_decimal_compare(given->bytes, self->operand));
 }
 
-static outcome compare_loaded(const sl_comparison *self, const subject *given)
+static outcome compare_loaded(const sl_filter_comparison *self, const subject *given)
 {
     sl_error *failure = sl_filter_failure(given->filter);
     int order = 0;
     if (!failure || self->loaded->compare(self->loaded, given->bytes, given->cell->in_byte_buffer, &order,
                                           failure) != SL_OK)
         return FAILED;
-    return outcome_of((order < 0) - (order > 0));
+    return outcome_of(SL_ORDER(0, order));
 }
 
-bool sl_comparison_is_no_op(const sl_comparison *comparison)
+bool sl_comparison_is_no_op(const sl_filter_comparison *comparison)
 {
     return comparison->accepted == 0;
 }
 
-bool sl_comparison_holds(const sl_comparison *comparison, const sl_cell *cell, sl_filter *filter)
+bool sl_comparison_holds(sl_filter *filter, const sl_cell *cell)
 {
+    const sl_filter_comparison *comparison = ((sl_filter_node *)filter)->comparison;
     if (sl_comparison_is_no_op(comparison))
         return false;
     subject given = {{cell->value, cell->value_size}, cell, filter};
@@ -199,8 +199,8 @@ bool sl_comparison_holds(const sl_comparison *comparison, const sl_cell *cell, s
     return (comparison->accepted & comparison->compare(comparison, &given)) != 0;
 }
 
-static sl_status prepare_regex(sl_comparison *self, const sl_comparator *given, sl_filter_builder *builder,
-                               sl_error *err)
+static sl_status prepare_regex(sl_filter_comparison *self, const sl_comparator *given,
+                               sl_filter_builder *builder, sl_error *err)
 {
     if (given->type == SL_JONI_COMPARATOR)
         return sl_regex_compile(builder, given->operand, (int32_t)given->number, SL_REGEX_JONI, &self->regex,
@@ -219,7 +219,7 @@ static sl_status prepare_regex(sl_comparison *self, const sl_comparator *given, 
                                               &self->regex, err);
 }
 
-static sl_status prepare_substring(sl_comparison *self, sl_filter_builder *builder, sl_error *err)
+static sl_status prepare_substring(sl_filter_comparison *self, sl_filter_builder *builder, sl_error *err)
 {
     self->lowered = &builder->scratch;
     sl_buffer_clear(self->lowered);
@@ -229,10 +229,10 @@ static sl_status prepare_substring(sl_comparison *self, sl_filter_builder *build
                                                                                     : sl_out_of_memory(err);
 }
 
-static sl_status prepare(sl_comparison *self, const sl_comparator *given, sl_filter_builder *builder,
+static sl_status prepare(sl_filter_comparison *self, const sl_comparator *given, sl_filter_builder *builder,
                          sl_error *err)
 {
-    static outcome (*const functions[])(const sl_comparison *, const subject *) = {
+    static outcome (*const functions[])(const sl_filter_comparison *, const subject *) = {
         [SL_BINARY_COMPARATOR] = compare_binary,
         [SL_BINARY_PREFIX_COMPARATOR] = compare_prefix,
         [SL_SUBSTRING_COMPARATOR] = compare_substring,
@@ -276,12 +276,12 @@ static unsigned outcomes_accepted_by(sl_bytes symbol)
 }
 
 sl_status sl_comparison_build(const sl_filter_argument arguments[2], sl_cell_part part,
-                              sl_filter_builder *builder, const sl_comparison **out, sl_error *err)
+                              sl_filter_builder *builder, const sl_filter_comparison **out, sl_error *err)
 {
-    sl_comparison *self = sl_filter_builder_alloc(builder, 1, sizeof *self);
+    sl_filter_comparison *self = sl_filter_builder_alloc(builder, 1, sizeof *self);
     if (!self)
         return sl_out_of_memory(err);
-    *self = (sl_comparison){.accepted = outcomes_accepted_by(arguments[0].bytes), .part = part};
+    *self = (sl_filter_comparison){.accepted = outcomes_accepted_by(arguments[0].bytes), .part = part};
     if (self->accepted == 0 && !sl_bytes_equal(arguments[0].bytes, sl_text("NO_OP")))
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "'%s' is none of < <= = != >= >",
                        sl_show(arguments[0].bytes).text);

@@ -4,23 +4,14 @@
 
 #include "src/engine/filter/builder.h"
 
-typedef struct sl_comparison sl_comparison;
-
-typedef enum sl_cell_part {
-    SL_PART_ROW,
-    SL_PART_FAMILY,
-    SL_PART_QUALIFIER,
-    SL_PART_VALUE
-} sl_cell_part;
-
 /* From two arguments: the operator, then the comparator. The builder owns the result. */
 sl_status sl_comparison_build(const sl_filter_argument arguments[2], sl_cell_part part,
-                              sl_filter_builder *builder, const sl_comparison **out, sl_error *err);
+                              sl_filter_builder *builder, const sl_filter_comparison **out, sl_error *err);
 
 /* NO_OP holds for no cell. */
-bool sl_comparison_is_no_op(const sl_comparison *comparison);
+bool sl_comparison_is_no_op(const sl_filter_comparison *comparison);
 
-/* A failure is recorded for `filter`. */
-bool sl_comparison_holds(const sl_comparison *comparison, const sl_cell *cell, sl_filter *filter);
+/* Whether the filter's comparison holds for the cell. A failure is recorded for the filter. */
+bool sl_comparison_holds(sl_filter *filter, const sl_cell *cell);
 
 #endif

@@ -2,6 +2,8 @@
 #include "src/engine/filter/builder.h"
 #include "store/base/jvm_sizes.h"
 
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.$"
+
 enum {
     LARGEST_STATE = 1 << 30,
 };
@@ -239,8 +241,8 @@ static sl_status custom_start(sl_filter_node *node, sl_error *err)
     sl_filter_context *context = node->filter.context;
     self->call.state = self->state;
     self->call.reversed = context->reversed;
-    self->allocations = (sl_arena){.memory = context->memory};
-    self->bytes.memory = context->memory;
+    self->allocations = (sl_arena){.memory = &node->pool->memory};
+    self->bytes.memory = &node->pool->memory;
     sl_error caught = {.status = SL_OK};
     self->failure = &caught;
     if (self->callbacks->start)
@@ -256,8 +258,6 @@ static void custom_stop(sl_filter_node *node)
     self->failure = NULL;
     if (self->callbacks->stop)
         self->callbacks->stop(&self->call);
-    sl_arena_free(&self->allocations);
-    sl_buffer_free(&self->bytes);
 }
 
 static sl_filter_ops ops_for(const sl_custom_filter *callbacks)
@@ -286,17 +286,25 @@ static sl_status check_callbacks(const sl_custom_filter *callbacks, sl_error *er
     return SL_OK;
 }
 
-sl_status sl_custom_kind_new(sl_arena *arena, sl_bytes name, const sl_custom_filter *callbacks, void *context,
-                             const sl_filter_kind **out, sl_error *err)
+sl_status sl_filter_registry_add(sl_filter_registry *registry, const char *name,
+                                 const sl_custom_filter *callbacks, void *context, sl_error *err)
 {
+    sl_bytes text = sl_text(name);
+    if (text.size == 0 || strspn(name, NAME_CHARACTERS) != text.size)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "'%s' cannot name a filter: use letters, digits, _, . and $",
+                       sl_show(text).text);
+    if (sl_filter_registry_find(registry, text))
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there is already a filter named %s", name);
+    sl_arena *arena = &registry->arena;
     sl_status status = check_callbacks(callbacks, err);
     if (status != SL_OK)
         return status;
     custom_kind *custom = sl_arena_alloc(arena, sizeof *custom);
-    if (!custom || !sl_arena_keep(arena, &name))
+    if (!custom || !sl_arena_keep(arena, &text))
         return sl_out_of_memory(err);
-    *custom = (custom_kind){.kind = {.name = (const char *)name.data,
+    *custom = (custom_kind){.kind = {.name = (const char *)text.data,
                                      .signature = "s*",
+                                     .syntax = "w*",
                                      .size = sizeof(custom_filter) + callbacks->state_size,
                                      .needs_whole_rows = callbacks->needs_whole_rows,
                                      .gives_hints = callbacks->gives_hints,
@@ -306,6 +314,5 @@ sl_status sl_custom_kind_new(sl_arena *arena, sl_bytes name, const sl_custom_fil
                                      .stop = custom_stop},
                             .callbacks = *callbacks,
                             .context = context};
-    *out = &custom->kind;
-    return SL_OK;
+    return sl_vector_push(arena->memory, &registry->custom, &custom->kind) ? SL_OK : sl_out_of_memory(err);
 }

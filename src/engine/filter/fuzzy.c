@@ -20,7 +20,6 @@ typedef struct fuzzy_filter {
     size_t last_fit;
     candidate *candidates; /* one for each pattern, from the first hint on */
     sl_cell hint;
-    bool unwanted, done;
 } fuzzy_filter;
 
 static bool is_fixed(const pattern *wanted, size_t at)
@@ -46,7 +45,7 @@ static sl_filter_code fuzzy_judge(sl_filter *filter, const sl_cell *cell)
         if (++self->last_fit == self->count)
             self->last_fit = 0;
     }
-    self->unwanted = true;
+    self->node.unwanted = true;
     return SL_FILTER_SEEK_NEXT_USING_HINT;
 }
 
@@ -61,8 +60,8 @@ static size_t next_fitting_row(const pattern *wanted, const sl_cell *cell, bool 
     int order = 0;
     for (size_t at = 0; at < size; at++) {
         if (is_fixed(wanted, at)) {
-            out[at] = wanted->key[at] != 0 ? wanted->key[at]
-                                           : first; /* HBase takes a fixed 0 for a wildcard here */
+            /* HBase takes a fixed 0 for a wildcard here. */
+            out[at] = wanted->key[at] != 0 ? wanted->key[at] : first;
             end_of_fixed = at + 1;
             if (order == 0)
                 order = sl_unchecked_row_byte(cell, at) - wanted->key[at];
@@ -88,7 +87,7 @@ static bool find_candidate(fuzzy_filter *self, size_t index, const sl_cell *cell
     const pattern *wanted = &self->patterns[index];
     candidate *next = &self->candidates[index];
     size_t size = wanted->size > cell->row_size ? wanted->size : cell->row_size;
-    next->row.memory = self->node.filter.context->memory;
+    next->row.memory = &self->node.pool->memory;
     sl_buffer_clear(&next->row);
     if (!sl_buffer_reserve(&next->row, size))
         return false;
@@ -121,7 +120,7 @@ static const sl_cell *fuzzy_hint(sl_filter *filter, const sl_cell *cell)
     fuzzy_filter *self = (fuzzy_filter *)filter;
     bool is_first = !self->candidates, is_stuck = false;
     if (is_first)
-        self->candidates = sl_alloc_zeroed(filter->context->memory, self->count, sizeof *self->candidates);
+        self->candidates = sl_alloc_zeroed(&self->node.pool->memory, self->count, sizeof *self->candidates);
     if (!self->candidates)
         return no_memory_for_hint(filter);
     const sl_buffer *nearest = NULL;
@@ -134,28 +133,13 @@ static const sl_cell *fuzzy_hint(sl_filter *filter, const sl_cell *cell)
             (!nearest || comes_before(self, sl_buffer_bytes(&next->row), sl_buffer_bytes(nearest))))
             nearest = &next->row;
     }
-    self->done = !nearest;
+    self->node.done = !nearest;
     /* A reversed candidate may lie on or behind this row. HBase then seeks another for ever; without a hint
      * the scanner steps on. */
     if (!nearest || is_stuck)
         return NULL;
     self->hint = sl_row_hint(sl_buffer_bytes(nearest));
     return &self->hint;
-}
-
-static void fuzzy_reset(sl_filter *filter)
-{
-    ((fuzzy_filter *)filter)->unwanted = false;
-}
-
-static bool fuzzy_drops_row(sl_filter *filter)
-{
-    return ((fuzzy_filter *)filter)->unwanted;
-}
-
-static bool fuzzy_is_done(sl_filter *filter)
-{
-    return ((fuzzy_filter *)filter)->done;
 }
 
 static sl_status fuzzy_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
@@ -180,26 +164,13 @@ static sl_status fuzzy_build(sl_filter_node *node, sl_filter_builder *builder, s
     return SL_OK;
 }
 
-static void fuzzy_stop(sl_filter_node *node)
-{
-    fuzzy_filter *self = (fuzzy_filter *)node;
-    const sl_allocator *memory = node->filter.context->memory;
-    for (size_t i = 0; self->candidates && i < self->count; i++)
-        sl_free(memory, self->candidates[i].row.data);
-    sl_free(memory, self->candidates);
-}
-
-const sl_filter_kind sl_fuzzy_row_filter = {
-    .name = "FuzzyRowFilter",
-    .signature = "a*",
-    .inner_signature = "ss",
-    .size = sizeof(fuzzy_filter),
-    .gives_hints = true,
-    .ops = {.reset = fuzzy_reset,
-            .is_done = fuzzy_is_done,
-            .judge = fuzzy_judge,
-            .hint = fuzzy_hint,
-            .drops_row = fuzzy_drops_row},
-    .build = fuzzy_build,
-    .stop = fuzzy_stop,
+const sl_filter_kind sl_fuzzy_filters[] = {
+    {"FuzzyRowFilter", "a*", NULL, sizeof(fuzzy_filter), .inner_signature = "ss", .gives_hints = true,
+     .build = fuzzy_build,
+     .ops = {.reset = sl_node_forget_row,
+             .is_done = sl_node_is_done,
+             .judge = fuzzy_judge,
+             .hint = fuzzy_hint,
+             .drops_row = sl_node_is_unwanted}},
+    {0},
 };

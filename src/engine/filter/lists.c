@@ -52,7 +52,7 @@ static bool comes_before(const sl_filter *list, const sl_cell *a, const sl_cell 
     return (((const sl_filter_node *)list)->reversed ? sl_compare_cells(b, a) : sl_compare_cells(a, b)) < 0;
 }
 
-static void list_reset(sl_filter *list)
+void sl_members_reset(sl_filter *list)
 {
     for (size_t i = 0; i < size_of(list); i++) {
         sl_filter_reset(member_at(list, i));
@@ -66,7 +66,7 @@ static void list_edit_row(sl_filter *list, sl_cell **cells, size_t *count)
         sl_filter_rewrite_row(member_at(list, i), cells, count);
 }
 
-static bool list_needs_family(sl_filter *list, sl_bytes family)
+bool sl_any_member_needs_family(sl_filter *list, sl_bytes family)
 {
     for (size_t i = 0; i < size_of(list); i++)
         if (sl_filter_needs_family(member_at(list, i), family))
@@ -74,7 +74,7 @@ static bool list_needs_family(sl_filter *list, sl_bytes family)
     return size_of(list) == 0;
 }
 
-static bool and_is_done(sl_filter *list)
+bool sl_any_member_is_done(sl_filter *list)
 {
     for (size_t i = 0; i < size_of(list); i++)
         if (sl_filter_is_done(member_at(list, i)))
@@ -97,7 +97,7 @@ static bool and_skips_row(sl_filter *list, const sl_cell *first)
     return skipped && !may_hint;
 }
 
-/* Once the cell is lost, only the hinting members see it. */
+/* Once a member has rejected the cell, only the hinting members see it. */
 static sl_filter_code and_judge(sl_filter *list, const sl_cell *cell)
 {
     bool wanted = true, seeks = false;
@@ -135,34 +135,19 @@ static const sl_cell *and_hint(sl_filter *list, const sl_cell *cell)
     return farthest;
 }
 
-static void and_transform(sl_filter *list, sl_cell *cell)
+void sl_members_transform(sl_filter *list, sl_cell *cell)
 {
     for (size_t i = 0; i < size_of(list); i++)
         sl_filter_transform(member_at(list, i), cell);
 }
 
-static bool and_drops_row(sl_filter *list)
+bool sl_any_member_drops_row(sl_filter *list)
 {
     for (size_t i = 0; i < size_of(list); i++)
         if (sl_filter_drops_row(member_at(list, i)))
             return true;
     return false;
 }
-
-const sl_filter_kind sl_and_list = {
-    .name = "AND",
-    .signature = "f*",
-    .size = sizeof(sl_filter_node),
-    .ops = {.reset = list_reset,
-            .skips_row = and_skips_row,
-            .is_done = and_is_done,
-            .judge = and_judge,
-            .hint = and_hint,
-            .transform = and_transform,
-            .edit_row = list_edit_row,
-            .drops_row = and_drops_row,
-            .needs_family = list_needs_family},
-};
 
 static bool or_is_done(sl_filter *list)
 {
@@ -277,33 +262,35 @@ static bool or_drops_row(sl_filter *list)
     return true;
 }
 
-static sl_status or_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
+static sl_status or_start(sl_filter_node *node, sl_error *err)
 {
     (void)err;
-    ((or_list *)node)->previous_bytes.memory = builder->arena.memory;
+    ((or_list *)node)->previous_bytes.memory = &node->pool->memory;
     if (node->description->count == 0) /* in HBase an empty OR passes everything, as an empty AND does */
-        node->filter.ops = &sl_and_list.ops;
+        node->filter.ops = &sl_list_filters[0].ops;
     return SL_OK;
 }
 
-static void or_stop(sl_filter_node *node)
-{
-    sl_buffer_free(&((or_list *)node)->previous_bytes);
-}
-
-const sl_filter_kind sl_or_list = {
-    .name = "OR",
-    .signature = "f*",
-    .size = sizeof(or_list),
-    .ops = {.reset = list_reset,
-            .skips_row = or_skips_row,
-            .is_done = or_is_done,
-            .judge = or_judge,
-            .hint = or_hint,
-            .transform = or_transform,
-            .edit_row = list_edit_row,
-            .drops_row = or_drops_row,
-            .needs_family = list_needs_family},
-    .build = or_build,
-    .stop = or_stop,
+const sl_filter_kind sl_list_filters[] = {
+    {"AND", "f*", NULL, sizeof(sl_filter_node),
+     .ops = {.reset = sl_members_reset,
+             .skips_row = and_skips_row,
+             .is_done = sl_any_member_is_done,
+             .judge = and_judge,
+             .hint = and_hint,
+             .transform = sl_members_transform,
+             .edit_row = list_edit_row,
+             .drops_row = sl_any_member_drops_row,
+             .needs_family = sl_any_member_needs_family}},
+    {"OR", "f*", NULL, sizeof(or_list), .start = or_start,
+     .ops = {.reset = sl_members_reset,
+             .skips_row = or_skips_row,
+             .is_done = or_is_done,
+             .judge = or_judge,
+             .hint = or_hint,
+             .transform = or_transform,
+             .edit_row = list_edit_row,
+             .drops_row = or_drops_row,
+             .needs_family = sl_any_member_needs_family}},
+    {0},
 };

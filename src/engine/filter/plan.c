@@ -30,7 +30,7 @@ static size_t room_with_members(const sl_filter_node *node)
 sl_status sl_filter_plan_new(sl_filter_registry *registry, const sl_filter_description *filter,
                              sl_filter_plan **out, sl_error *err)
 {
-    const sl_allocator *memory = sl_filter_registry_memory(registry);
+    const sl_allocator *memory = registry->arena.memory;
     sl_filter_plan *plan = sl_alloc(memory, sizeof *plan);
     *out = NULL;
     if (!plan)
@@ -87,6 +87,7 @@ static void stop(sl_filter_node *node)
 
 typedef struct surroundings {
     sl_filter_context *context;
+    sl_pool *pool;
     bool reversed, in_list;
 } surroundings;
 
@@ -98,6 +99,7 @@ static sl_status start(const sl_filter_node *planned, surroundings around, uint8
     node->members = (sl_filter_node **)(*room + aligned(kind->size));
     node->member_count = 0;
     node->filter.context = around.context;
+    node->pool = around.pool;
     node->reversed = around.reversed;
     node->in_list = around.in_list;
     *room += room_of(planned);
@@ -120,18 +122,27 @@ static sl_status start(const sl_filter_node *planned, surroundings around, uint8
     return SL_OK;
 }
 
+/* A running filter is one allocation: its pool, and then its nodes. */
+static void free_running(sl_pool *pool)
+{
+    sl_pool_free(pool);
+    sl_free(pool->source, pool);
+}
+
 sl_status sl_filter_start(const sl_filter_plan *plan, sl_filter_context *context, sl_filter **out,
                           sl_error *err)
 {
     *out = NULL;
-    uint8_t *nodes = sl_alloc(context->memory, plan->room), *next = nodes;
-    if (!nodes)
+    sl_pool *pool = sl_alloc(context->memory, sizeof *pool + plan->room);
+    if (!pool)
         return sl_out_of_memory(err);
-    sl_status status = start(plan->root, (surroundings){context, context->reversed, false}, &next, err);
+    sl_pool_init(pool, context->memory);
+    uint8_t *room = (uint8_t *)(pool + 1);
+    sl_status status = start(plan->root, (surroundings){context, pool, context->reversed, false}, &room, err);
     if (status == SL_OK)
-        *out = (sl_filter *)nodes;
+        *out = (sl_filter *)(pool + 1);
     else
-        sl_free(context->memory, nodes);
+        free_running(pool);
     return status;
 }
 
@@ -140,5 +151,5 @@ void sl_filter_free(sl_filter *filter)
     if (!filter)
         return;
     stop((sl_filter_node *)filter);
-    sl_free(filter->context->memory, filter);
+    free_running(((sl_filter_node *)filter)->pool);
 }

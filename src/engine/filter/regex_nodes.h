@@ -63,7 +63,7 @@ struct sl_regex {
     struct sl_regex_workspace *workspace;
 };
 
-/* After a failure it reads as if at the end, and hands out spare nodes, so that no step need check. */
+/* After a failure it is at the end of the pattern and allocates only its spares, so callers check once. */
 typedef struct sl_re_reader {
     sl_regex *regex;
     sl_filter_builder *builder;

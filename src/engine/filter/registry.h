@@ -3,20 +3,21 @@
 #define SRC_ENGINE_FILTER_REGISTRY_H
 
 #include "src/engine/filter/node.h"
+#include "store/base/vector.h"
 
-const sl_allocator *sl_filter_registry_memory(const sl_filter_registry *registry);
+struct sl_filter_registry {
+    sl_arena arena; /* holds the custom kinds and their names */
+    SL_VECTOR(const sl_filter_kind *) custom;
+    struct sl_class_loader *loader; /* may be NULL; it outlives the registry */
+    uint64_t random;
+};
 
 /* For a class: a C filter that is registered under its name, or else the loader's kind. */
 sl_status sl_filter_registry_kind_of(const sl_filter_registry *registry, const sl_filter_description *filter,
                                      const sl_filter_kind **out, sl_error *err);
 
-/* NULL if there is none. */
-const sl_filter_kind *sl_filter_registry_find_custom(const sl_filter_registry *registry, sl_bytes name);
-
-/* Makes a kind out of a program's callbacks. It lies in `arena`, with its copies of `name` and `callbacks`.
- */
-sl_status sl_custom_kind_new(sl_arena *arena, sl_bytes name, const sl_custom_filter *callbacks, void *context,
-                             const sl_filter_kind **out, sl_error *err);
+/* Built in or custom; NULL if there is none. */
+const sl_filter_kind *sl_filter_registry_find(const sl_filter_registry *registry, sl_bytes name);
 
 /* RowSetFilter(row, ...), the example of a custom filter. */
 extern const sl_custom_filter sl_row_set_filter;
@@ -27,7 +28,7 @@ float sl_filter_registry_draw(sl_filter_registry *registry);
 typedef struct sl_loaded_comparator sl_loaded_comparator;
 
 struct sl_loaded_comparator {
-    /* compareTo: how the comparator's value stands to `bytes`. */
+    /* compareTo: the order of the comparator's value against `bytes`. */
     sl_status (*compare)(sl_loaded_comparator *self, sl_bytes bytes, bool in_byte_buffer, int *order,
                          sl_error *err);
     /* getValue, copied into `arena`. */
@@ -41,12 +42,6 @@ typedef struct sl_class_loader {
     sl_status (*load_comparator)(struct sl_class_loader *self, sl_bytes name, sl_bytes serialized,
                                  sl_loaded_comparator **out, sl_error *err);
 } sl_class_loader;
-
-/* `loader` outlives the registry. */
-void sl_filter_registry_set_loader(sl_filter_registry *registry, sl_class_loader *loader);
-
-/* NULL if there is none. */
-sl_class_loader *sl_filter_registry_loader(const sl_filter_registry *registry);
 
 /* The caller owns the result. */
 sl_status sl_filter_registry_load_comparator(const sl_filter_registry *registry, sl_bytes name,

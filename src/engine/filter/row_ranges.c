@@ -21,7 +21,7 @@ typedef struct ranges_filter {
     const range *current;
     sl_filter_code code; /* for the cells of this row */
     sl_cell hint;
-    bool has_begun, done;
+    bool has_begun;
 } ranges_filter;
 
 static bool contains(const range *span, const sl_cell *cell)
@@ -73,7 +73,7 @@ static sl_filter_code enter_row(ranges_filter *self, const sl_cell *first)
     if (!at_entrance && index > 0 && contains(range_at(self, index - 1), first))
         index--;
     if (index == self->count) {
-        self->done = true;
+        self->node.done = true;
         return SL_FILTER_NEXT_ROW;
     }
     self->current = range_at(self, index);
@@ -88,15 +88,10 @@ static sl_filter_code enter_row(ranges_filter *self, const sl_cell *first)
 static bool ranges_skips_row(sl_filter *filter, const sl_cell *first)
 {
     ranges_filter *self = (ranges_filter *)filter;
-    if (self->done)
+    if (self->node.done)
         return true;
     self->code = enter_row(self, first);
     return false;
-}
-
-static bool ranges_is_done(sl_filter *filter)
-{
-    return ((ranges_filter *)filter)->done;
 }
 
 static sl_filter_code ranges_judge(sl_filter *filter, const sl_cell *cell)
@@ -121,7 +116,7 @@ static int by_start(const void *a, const void *b)
 {
     const range *left = a, *right = b;
     int order = sl_bytes_compare(left->start.row, right->start.row);
-    return order != 0 ? order : (left->position > right->position) - (left->position < right->position);
+    return order != 0 ? order : SL_ORDER(left->position, right->position);
 }
 
 static bool reaches(const bound *stop, const bound *start)
@@ -177,15 +172,12 @@ static sl_status ranges_build(sl_filter_node *node, sl_filter_builder *builder, 
     return SL_OK;
 }
 
-const sl_filter_kind sl_multi_row_range_filter = {
-    .name = "MultiRowRangeFilter",
-    .signature = "a*",
-    .inner_signature = "nbn|b",
-    .size = sizeof(ranges_filter),
-    .gives_hints = true,
-    .ops = {.skips_row = ranges_skips_row,
-            .is_done = ranges_is_done,
-            .judge = ranges_judge,
-            .hint = ranges_hint},
-    .build = ranges_build,
+const sl_filter_kind sl_row_range_filters[] = {
+    {"MultiRowRangeFilter", "a*", NULL, sizeof(ranges_filter), .inner_signature = "nbn|b",
+     .gives_hints = true, .build = ranges_build,
+     .ops = {.skips_row = ranges_skips_row,
+             .is_done = sl_node_is_done,
+             .judge = ranges_judge,
+             .hint = ranges_hint}},
+    {0},
 };

@@ -3,37 +3,6 @@
 
 #include "src/engine/filter/language.h"
 
-typedef struct grammar {
-    const char *name;
-    /* A letter for each argument: s quoted string, n the same with null for an empty one, b boolean, i 32-bit
-     * and l 64-bit integer, o operator, c comparator, e comparator that must suit the operator, w quoted
-     * string or bare word. `|` and `*` are as in a kind's signature. */
-    const char *signature;
-    bool in_list;
-} grammar;
-
-static const grammar grammars[] = {
-    {"KeyOnlyFilter", "|b", false},
-    {"FirstKeyOnlyFilter", "", false},
-    {"PrefixFilter", "s", false},
-    {"InclusiveStopFilter", "s", false},
-    {"PageFilter", "l", false},
-    {"ColumnPrefixFilter", "s", false},
-    {"MultipleColumnPrefixFilter", "s*", false},
-    {"ColumnCountGetFilter", "i", false},
-    {"ColumnPaginationFilter", "ii", false},
-    {"ColumnRangeFilter", "nbnb", false},
-    {"TimestampsFilter", "l*", true},
-    {"RowFilter", "oe", false},
-    {"FamilyFilter", "oe", false},
-    {"QualifierFilter", "oe", false},
-    {"ValueFilter", "oe", false},
-    {"ColumnValueFilter", "ssoe", false},
-    {"DependentColumnFilter", "ss|b|oc", false},
-    {"SingleColumnValueFilter", "ssoe|bb", false},
-    {"SingleColumnValueExcludeFilter", "ssoe|bb", false},
-};
-
 typedef struct term_reader {
     sl_bytes term;
     size_t at, next; /* where this argument starts, and where to look for another */
@@ -194,19 +163,6 @@ static sl_status read_arguments(term_reader *reader, const char *signature, sl_f
     return SL_OK;
 }
 
-static bool find_grammar(const sl_filter_registry *registry, sl_bytes name, grammar *out)
-{
-    for (size_t i = 0; i < SL_COUNT_OF(grammars); i++) {
-        *out = grammars[i];
-        if (sl_bytes_equal(name, sl_text(out->name)))
-            return true;
-    }
-    const sl_filter_kind *custom = sl_filter_registry_find_custom(registry, name);
-    if (custom)
-        *out = (grammar){custom->name, "w*", false};
-    return custom != NULL;
-}
-
 /* HBase ignores whatever lies between the name's first space and the parenthesis. */
 sl_status sl_filter_term_read(sl_filter_builder *builder, sl_bytes term, sl_filter_description *out,
                               size_t *fault, sl_error *err)
@@ -218,16 +174,17 @@ sl_status sl_filter_term_read(sl_filter_builder *builder, sl_bytes term, sl_filt
     size_t open_at = (size_t)(open - term.data);
     const uint8_t *space = memchr(term.data, ' ', open_at);
     sl_bytes name = {term.data, space ? (size_t)(space - term.data) : open_at};
-    grammar found;
-    if (!find_grammar(builder->registry, name, &found))
+    const sl_filter_kind *kind = sl_filter_registry_find(builder->registry, name);
+    if (!kind || !kind->syntax)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "Filter Name %s not supported", sl_show(name).text);
 
-    out->name = sl_text(found.name);
+    out->name = sl_text(kind->name);
     sl_arena *arena = &builder->arena;
-    sl_filter_description *into = found.in_list ? sl_filter_add_inner(arena, out, SL_ARGUMENT_LIST) : out;
+    sl_filter_description *into =
+        kind->inner_signature ? sl_filter_add_inner(arena, out, SL_ARGUMENT_LIST) : out;
     term_reader reader = {
         .term = term, .next = open_at + 1, .word = {.memory = arena->memory}, .arena = arena, .err = err};
-    sl_status status = into ? read_arguments(&reader, found.signature, into) : sl_out_of_memory(err);
+    sl_status status = into ? read_arguments(&reader, kind->syntax, into) : sl_out_of_memory(err);
     sl_buffer_free(&reader.word);
     *fault = reader.at;
     return status;

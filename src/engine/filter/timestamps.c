@@ -9,15 +9,9 @@ typedef SL_VECTOR(int64_t) timestamp_set;
 
 static size_t first_not_newer(const timestamp_set *set, int64_t timestamp)
 {
-    size_t low = 0;
-    for (size_t end = set->count; low < end;) {
-        size_t middle = (low + end) / 2;
-        if (set->items[middle] > timestamp)
-            low = middle + 1;
-        else
-            end = middle;
-    }
-    return low;
+    size_t at;
+    SL_SEARCH(at, set->count, set->items[at] > timestamp);
+    return at;
 }
 
 static bool contains(const timestamp_set *set, int64_t timestamp)
@@ -61,8 +55,7 @@ static const sl_cell *timestamps_hint(sl_filter *filter, const sl_cell *cell)
 
 static int newest_first(const void *a, const void *b)
 {
-    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-    return (left < right) - (left > right);
+    return SL_ORDER(*(const int64_t *)b, *(const int64_t *)a);
 }
 
 static sl_status timestamps_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
@@ -81,21 +74,8 @@ static sl_status timestamps_build(sl_filter_node *node, sl_filter_builder *build
                             : SL_OK;
 }
 
-const sl_filter_kind sl_timestamps_filter = {
-    .name = "TimestampsFilter",
-    .signature = "a|b",
-    .inner_signature = "l*",
-    .size = sizeof(timestamps_filter),
-    .gives_hints = true,
-    .ops = {.judge = timestamps_judge, .hint = timestamps_hint},
-    .build = timestamps_build,
-};
-
 typedef struct dependent_filter {
     sl_filter_node node;
-    sl_bytes family, qualifier;
-    const sl_comparison *comparison; /* NULL if every version counts */
-    bool hides_column;
     timestamp_set seen; /* in this row */
 } dependent_filter;
 
@@ -107,16 +87,17 @@ static void dependent_reset(sl_filter *filter)
 static sl_filter_code dependent_judge(sl_filter *filter, const sl_cell *cell)
 {
     dependent_filter *self = (dependent_filter *)filter;
-    if (!sl_cell_is_in_column(cell, self->family, self->qualifier))
+    if (!sl_node_names_column(filter, cell))
         return SL_FILTER_INCLUDE;
-    if (self->comparison && !sl_comparison_holds(self->comparison, cell, filter))
+    if (self->node.comparison && !sl_comparison_holds(filter, cell))
         return SL_FILTER_SKIP;
     size_t at = first_not_newer(&self->seen, cell->timestamp);
-    if (sl_vector_reserve(filter->context->memory, &self->seen, 1))
+    if (sl_vector_reserve(&self->node.pool->memory, &self->seen, 1))
         sl_vector_insert(&self->seen, at, cell->timestamp);
     else
         (void)sl_out_of_memory(sl_filter_failure(filter));
-    return self->hides_column ? SL_FILTER_SKIP : SL_FILTER_INCLUDE;
+    bool hides_column = sl_filter_flag(self->node.description, 2, false);
+    return hides_column ? SL_FILTER_SKIP : SL_FILTER_INCLUDE;
 }
 
 static void dependent_edit_row(sl_filter *filter, sl_cell **row, size_t *count)
@@ -129,29 +110,11 @@ static void dependent_edit_row(sl_filter *filter, sl_cell **row, size_t *count)
     *count = kept;
 }
 
-static sl_status dependent_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
-{
-    const sl_filter_description *arguments = node->description;
-    dependent_filter *self = (dependent_filter *)node;
-    self->family = arguments->at[0].bytes;
-    self->qualifier = arguments->at[1].bytes;
-    self->hides_column = sl_filter_flag(arguments, 2, false);
-    if (arguments->count <= 3)
-        return SL_OK;
-    return sl_comparison_build(arguments->at + 3, SL_PART_VALUE, builder, &self->comparison, err);
-}
-
-static void dependent_stop(sl_filter_node *node)
-{
-    sl_vector_free(node->filter.context->memory, &((dependent_filter *)node)->seen);
-}
-
-const sl_filter_kind sl_dependent_column_filter = {
-    .name = "DependentColumnFilter",
-    .signature = "nn|b|sc",
-    .size = sizeof(dependent_filter),
-    .needs_whole_rows = true,
-    .ops = {.reset = dependent_reset, .judge = dependent_judge, .edit_row = dependent_edit_row},
-    .build = dependent_build,
-    .stop = dependent_stop,
+const sl_filter_kind sl_timestamp_filters[] = {
+    {"TimestampsFilter", "a|b", "l*", sizeof(timestamps_filter), .inner_signature = "l*", .gives_hints = true,
+     .build = timestamps_build, .ops = {.judge = timestamps_judge, .hint = timestamps_hint}},
+    {"DependentColumnFilter", "nn|b|sc", "ss|b|oc", sizeof(dependent_filter), .needs_whole_rows = true,
+     .part = SL_PART_VALUE,
+     .ops = {.reset = dependent_reset, .judge = dependent_judge, .edit_row = dependent_edit_row}},
+    {0},
 };

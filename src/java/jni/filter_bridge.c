@@ -163,7 +163,7 @@ static sl_status install(sl_java_bridge *bridge, sl_server *server, sl_error *er
     sl_view view;
     sl_status status = sl_view_begin(&view, server, NULL, err);
     if (status == SL_OK)
-        sl_filter_registry_set_loader(view.filters, &bridge->loader);
+        view.filters->loader = &bridge->loader;
     return sl_view_end(&view, status);
 }
 

@@ -233,7 +233,7 @@ static sl_status java_build(sl_filter_node *node, sl_filter_builder *builder, sl
     java_class *class = sl_filter_builder_alloc(builder, 1, sizeof *class);
     if (!class)
         return sl_out_of_memory(err);
-    *class = (java_class){.bridge = (sl_java_bridge *)sl_filter_registry_loader(builder->registry),
+    *class = (java_class){.bridge = (sl_java_bridge *)builder->registry->loader,
                           .name = node->description->name,
                           .serialized = node->description->at[0].bytes};
     sl_status status = sl_filter_builder_adopt(builder, release_unused, class, err);

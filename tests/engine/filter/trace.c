@@ -113,7 +113,7 @@ static void trace_cells(bench *b, sl_filter *filter, const sl_cell *cells, size_
     }
     size_t unedited = kept_count;
     if (filter->needs_whole_rows)
-        sl_filter_edit_row(filter, kept, &kept_count);
+        sl_filter_rewrite_row(filter, &(sl_cell *){kept}, &kept_count);
     if (kept_count < unedited)
         note(b, "-%zu", unedited - kept_count);
     if (kept_count > 0 && sl_filter_drops_row(filter))

@@ -297,7 +297,7 @@ static void other_classes_go_to_the_loader(void **state)
 {
     bench *b = *state;
     sl_class_loader loader = size_loader();
-    sl_filter_registry_set_loader(b->registry, &loader);
+    b->registry->loader = &loader;
     bench_load(b, TWO_ROWS);
     assert_refused(b, "caf\xC3\xA9", BYTES("a:\0"), "loaded: caf\\xC3\\xA9 of a:\\x00");
     assert_string_equal(trace_of_comparator(b, "Size", BYTES(":")), "fg 0 3");
@@ -337,7 +337,7 @@ static void a_condition_takes_only_its_comparators_value(void **state)
         "x*");
     assert_contains(condition_value(server, "Size", BYTES("...")).text, "unknown comparator class Size");
     sl_class_loader loader = size_loader();
-    sl_filter_registry_set_loader(server->filters, &loader);
+    server->filters->loader = &loader;
     assert_string_equal(condition_value(server, "Size", BYTES("...")).text, "val");
     sl_server_close(server);
 }
