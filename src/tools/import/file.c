@@ -20,7 +20,8 @@ typedef struct reading {
     sl_import_record record;
     sl_import_columns from_header;
     const sl_import_columns *columns;
-    bool at_top; /* of a spreadsheet, above its rows */
+    bool at_top;            /* of a spreadsheet, above its rows */
+    int64_t doubtful_title; /* the line of one that would be a good row too, until a header follows it */
     sl_hints hints;
     int64_t next_bar;
 } reading;
@@ -84,6 +85,16 @@ static sl_status take_columns_from_header(reading *self, sl_error *err)
     return sl_loader_prepare(self->loader, self->columns, err);
 }
 
+static sl_status check_title(const reading *self, sl_error *err)
+{
+    if (self->doubtful_title == 0)
+        return SL_OK;
+    return sl_fail(err, SL_IO,
+                   "line %" PRId64 " has only its first cell filled, and no header follows it: "
+                   "--skip N leaves out a title, and --no-header imports a row",
+                   self->doubtful_title);
+}
+
 static sl_status read_top(reading *self, bool *is_row, sl_error *err)
 {
     sl_top_record kind;
@@ -94,7 +105,11 @@ static sl_status read_top(reading *self, bool *is_row, sl_error *err)
         sl_error_prefix(err, "line %" PRId64, self->record.line);
     self->at_top = kind == SL_TOP_TITLE;
     *is_row = kind == SL_TOP_ROW;
-    return status;
+    if (kind == SL_TOP_HEADER)
+        self->doubtful_title = 0;
+    else if (kind == SL_TOP_TITLE && self->record.fields.count > 1 && self->doubtful_title == 0)
+        self->doubtful_title = self->record.line;
+    return status == SL_OK && *is_row ? check_title(self, err) : status;
 }
 
 static sl_status read_spreadsheet_record(reading *self, bool *is_row, sl_error *err)
@@ -146,6 +161,8 @@ sl_status sl_import_file(sl_loader *loader, const char *path, sl_error *err)
         status = read_all(&self, err);
     if (status == SL_OK && self.columns->list.count == 0)
         status = sl_fail(err, SL_IO, "it has no header that names two or more columns");
+    if (status == SL_OK)
+        status = check_title(&self, err);
     if (status != SL_OK)
         sl_error_prefix(err, "%s", loader->report->file);
     sl_lines_close(&self.lines);

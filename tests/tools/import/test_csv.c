@@ -88,6 +88,8 @@ static void doubt_stops_the_import_and_names_the_cause(void **state)
         {LISTED SEMICOLON, "a,Ada,London\n", "comma-separated"},
         {LISTED, "id,city,name\n", "in another order"},
         {LISTED "--header", "id,city,name\n", "in another order"},
+        {LISTED, "a,,\nb,Bo,Rome\n", "line 1 has only its first cell filled, and no header follows it"},
+        {LISTED, "a,,\nb,,\n", "line 1 has only its first cell filled, and no header follows it"},
         {LISTED, "id,name,town\n", "say --header or --no-header"},
         {"", "id,name\n", "the column \"name\" has no family: give --family"},
         {"--family f", "id,,city\n", "column 2 has no name"},
