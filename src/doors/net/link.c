@@ -172,7 +172,7 @@ static void pump(link_state *link)
         close_link(link);
         return;
     }
-    /* Closing with unread input would reset the connection, and the client would lose our last words. */
+    /* Closing with unread input would reset the connection, and the client would lose the last reply. */
     if (connection->hang_up) {
         link->draining = true;
         sl_buffer_free(&link->input);
@@ -205,7 +205,8 @@ static bool name_both_ends(link_state *link)
 
 static void on_turned_away(uv_handle_t *handle);
 
-/* libuv stops listening until the waiting client is accepted, so one is taken and dropped without memory. */
+/* libuv stops listening until the waiting client is accepted, so with no memory for a link it is accepted and
+ * closed. */
 static void turn_away(sl_port *port)
 {
     port->waiting = port->turning_away;

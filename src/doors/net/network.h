@@ -8,8 +8,7 @@
 sl_status sl_network_listen(sl_server *server, const sl_protocol *protocol, const char *host, int *port,
                             sl_error *err);
 
-/* Hold it before any door is open. Those that are then opened keep their clients waiting until it is
- * released. */
+/* While it is held, open ports keep their clients waiting. Hold it before the first is opened. */
 sl_status sl_network_hold(sl_server *server, bool held, sl_error *err);
 
 /* Closes every door and connection for good, and interrupts the request that is being served. */

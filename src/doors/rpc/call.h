@@ -106,7 +106,8 @@ void sl_rpc_append(sl_rpc_call *call, void *field, size_t *count, const void *it
  */
 void *sl_rpc_unpack(sl_rpc_call *call, const ProtobufCMessageDescriptor *type, sl_bytes bytes);
 
-/* The class under which a client gets this failure. What is no IOException in Java cannot cross the wire. */
+/* The class under which a client gets this failure. Only an IOException can be sent, so any other becomes a
+ * DoNotRetryIOException. */
 const char *sl_rpc_exception_class(sl_status status);
 
 #endif

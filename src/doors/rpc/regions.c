@@ -30,19 +30,18 @@ const char *sl_rpc_table_text(sl_rpc_call *call, const SlPb__TableName *name)
         sl_error_set(&call->error, SL_ILLEGAL_ARGUMENT, "the request names no table");
         return NULL;
     }
-    sl_bytes space = name->name_space.len > 0 ? sl_field_bytes(name->name_space) : sl_text("default");
-    sl_bytes qualifier = sl_field_bytes(name->qualifier);
-    char *text = sl_rpc_alloc(call, space.size + 1 + qualifier.size + 1, 1);
-    if (text)
-        sl_copy(sl_copy(sl_copy((uint8_t *)text, space.data, space.size), ":", 1), qualifier.data,
-                qualifier.size);
-    sl_bytes whole = {(const uint8_t *)text, space.size + 1 + qualifier.size};
-    if (text && strlen(text) != whole.size) {
-        sl_error_set(&call->error, SL_ILLEGAL_ARGUMENT, "the table name %s holds a zero byte",
-                     sl_show(whole).text);
-        return NULL;
-    }
-    return text && sl_check_table_name(text, &call->error) == SL_OK ? sl_table_short_name(text) : NULL;
+    sl_buffer joined = {.memory = call->arena->memory};
+    sl_buffer_add(&joined, name->name_space.len > 0 ? sl_field_bytes(name->name_space) : sl_text("default"));
+    sl_buffer_add_u8(&joined, ':');
+    sl_buffer_add(&joined, sl_field_bytes(name->qualifier));
+    sl_bytes whole = sl_rpc_keep_buffer(call, &joined);
+    const char *text = (const char *)whole.data;
+    sl_status status =
+        call->out_of_memory ? sl_out_of_memory(&call->error) : sl_check_table_name(text, &call->error);
+    if (strlen(text) != whole.size)
+        status = sl_fail(&call->error, SL_ILLEGAL_ARGUMENT, "the table name %s holds a zero byte",
+                         sl_show(whole).text);
+    return status == SL_OK ? sl_table_short_name(text) : NULL;
 }
 
 SlPb__TableName *sl_rpc_table_name(sl_rpc_call *call, const char *table)

@@ -12,7 +12,7 @@ sl_status sl_filter_from_tree(sl_arena *arena, const json_t *tree, sl_filter_des
 /* NULL when memory has run out. */
 json_t *sl_filter_to_tree(const sl_allocator *memory, const sl_filter_description *filter);
 
-/* Does nothing if `tree` is NULL. A mistake is the scan's. */
+/* Does nothing if `tree` is NULL. A failure is recorded in the scan. */
 void sl_scan_set_filter_json(sl_scan *scan, const json_t *tree);
 
 #endif

@@ -12,7 +12,7 @@ sl_mutation *sl_read_mutation(sl_step_run *run, const json_t *fields, sl_mutatio
                               const json_t *row);
 sl_condition *sl_read_condition(sl_step_run *run, const json_t *fields);
 
-/* Both want a sound request. */
+/* Only for a mutation or a condition that was built without a failure. */
 void sl_write_mutation(sl_step_run *run, json_t *step, const sl_mutation *mutation, int64_t max_cell_size);
 json_t *sl_condition_json(sl_step_run *run, const sl_condition *condition);
 

@@ -46,7 +46,7 @@ extern const sl_names sl_switch_names;
 /* Sets `count` and, unless the step is quiet, `results` in the answer. A NULL or empty result adds none. */
 void sl_answer_add_result(sl_step_run *run, const sl_result *result);
 
-/* Any text but a fraction's, which is written as short as it can be. For settings and attributes. */
+/* As sl_as_text(), but it also takes a fraction such as 0.25. For settings and attributes. */
 const char *sl_as_setting(sl_step_run *run, const json_t *value, const char *what);
 
 #endif

@@ -1,5 +1,5 @@
 /* Writes what is done to a server as a scenario with its answers. A step is written as it came. Any other
- * request is heard as an event, and written as the step that would make it.
+ * request arrives as an event, and written as the step that would make it.
  *
  * A replay is exact because the server is told the time in the same way on both runs: each step has the wall
  * clock's time under `at`, and between steps the wall clock stands still. */

@@ -16,17 +16,10 @@ sl_status sl_thrift_raise(sl_thrift_call *call, sl_thrift_outcome exception, con
     return sl_fail(err, SL_ILLEGAL_ARGUMENT, "%s", message);
 }
 
-sl_status sl_thrift_as_batch(sl_thrift_call *call, sl_status status)
+sl_status sl_thrift_wrap(sl_thrift_call *call, const char *wrapper, sl_status status)
 {
     if (status != SL_OK)
-        call->wrapper = "RetriesExhaustedWithDetailsException";
-    return status;
-}
-
-sl_status sl_thrift_as_retried(sl_thrift_call *call, sl_status status)
-{
-    if (status != SL_OK)
-        call->wrapper = "RetriesExhaustedException";
+        call->wrapper = wrapper;
     return status;
 }
 

@@ -47,10 +47,11 @@ void sl_thrift_refuse(sl_thrift_writer out, sl_thrift_header request, sl_thrift_
 sl_status sl_thrift_raise(sl_thrift_call *call, sl_thrift_outcome exception, const char *message,
                           sl_error *err);
 
-/* These pass a status on, and have a failure wrapped as the gateway's Java client wraps it: that of a batch,
- * and that of a request which the region server cannot make sense of. Either is then an IOError. */
-sl_status sl_thrift_as_batch(sl_thrift_call *call, sl_status status);
-sl_status sl_thrift_as_retried(sl_thrift_call *call, sl_status status);
+/* Returns `status`. A failure becomes an IOError, inside the exception in which the gateway's Java client
+ * wraps that of a batch, or of a request that it has retried. */
+#define SL_BATCH_FAILED "RetriesExhaustedWithDetailsException"
+#define SL_RETRIES_FAILED "RetriesExhaustedException"
+sl_status sl_thrift_wrap(sl_thrift_call *call, const char *wrapper, sl_status status);
 
 /* Checks a table's name, and makes it a string that lasts for the call. */
 sl_status sl_thrift_table_name(sl_thrift_call *call, sl_bytes name, const char **out, sl_error *err);

@@ -9,7 +9,7 @@ enum {
     SL_THRIFT_MAX_FIELDS = 10,
 };
 
-/* A map is a list of its keys and values by turns. */
+/* A map is a list in which keys and values alternate. */
 typedef struct sl_thrift_list {
     const void *items;
     size_t count;

@@ -71,7 +71,7 @@ sl_status sl_thrift_get_rows(sl_thrift_call *call, sl_error *err)
         sl_result *result;
         status = sl_get(call->endpoint->server, table, keys[i], scan, &result, err);
         if (count > 1)
-            sl_thrift_as_batch(call, status);
+            sl_thrift_wrap(call, SL_BATCH_FAILED, status);
         if (status == SL_OK)
             status = sl_thrift_add_row(&rows, result, err);
         sl_result_free(result);
@@ -106,37 +106,26 @@ static sl_scan *new_scan(const sl_thrift_call *call)
     return scan;
 }
 
-/* In a scan that has been built without a mistake, only the filter can be wrong. */
-static sl_status start_scan(sl_thrift_call *call, const char *table, const sl_scan *scan, sl_scanner **out,
-                            sl_error *err)
-{
-    sl_status status = sl_scanner_open(call->endpoint->server, table, scan, out, err);
-    /* The gateway sets the batch before the filter, which slips past its client's check that the two go
-     * together, and so only the first fetch fails. */
-    if (status == SL_INCOMPATIBLE_FILTER)
-        return SL_OK;
-    /* The gateway has an internal error here, whose message happybase cannot print. */
-    if (status != SL_OK)
-        call->raised = SL_THRIFT_IO_ERROR;
-    return status;
-}
-
 /* Frees the scan. */
 static sl_status open_scanner(sl_thrift_call *call, sl_scan *scan, sl_error *err)
 {
     const char *table;
     sl_scanner *scanner = NULL;
     sl_status status = sl_thrift_table_name(call, call->arguments.table, &table, err);
-    if (status == SL_OK)
-        status = sl_builder_status(scan, err);
-    if (status == SL_OK)
-        status = start_scan(call, table, scan, &scanner, err);
+    if (status == SL_OK && (status = sl_builder_status(scan, err)) == SL_OK) {
+        /* Now only the filter can be wrong. For that the gateway has an internal error, whose message
+         * happybase cannot print. */
+        call->raised = SL_THRIFT_IO_ERROR;
+        status = sl_scanner_open(call->endpoint->server, table, scan, &scanner, err);
+    }
     sl_scan_free(scan);
-    if (status != SL_OK)
-        return status;
-    if (scanner && sl_scanner_set_client(scanner, call->peer, err) != SL_OK) {
+    if (scanner)
+        status = sl_scanner_set_client(scanner, call->peer, err);
+    /* The gateway sets the batch before the filter, which slips past its client's check that the two go
+     * together, and so only the first fetch fails. */
+    if (status != SL_OK && status != SL_INCOMPATIBLE_FILTER) {
         sl_scanner_close(scanner);
-        return SL_NO_MEMORY;
+        return status;
     }
     int32_t id = sl_thrift_add_scanner(call->scanners, call->endpoint, scanner, call->arguments.sort_columns);
     sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_I32, id);
@@ -168,8 +157,9 @@ sl_status sl_thrift_scanner_next(sl_thrift_call *call, sl_error *err)
     if (call->arguments.count < 0)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "nbRows is negative");
     if (!open->scanner)
-        return sl_thrift_as_retried(call, sl_fail(err, SL_INCOMPATIBLE_FILTER,
-                                                  "a scan with a batch cannot have a filter on whole rows"));
+        return sl_thrift_wrap(
+            call, SL_RETRIES_FAILED,
+            sl_fail(err, SL_INCOMPATIBLE_FILTER, "a scan with a batch cannot have a filter on whole rows"));
     sl_thrift_rows rows = sl_thrift_begin_rows(call, open->sort_columns);
     sl_status status = SL_OK;
     for (int64_t i = 0; i < call->arguments.count && status == SL_OK; i++) {

@@ -22,7 +22,7 @@ typedef struct sl_thrift_scanners {
     uint32_t next_id;
 } sl_thrift_scanners;
 
-/* Takes over the scanner, and returns its id. With no room, the one that has been idle longest lapses. */
+/* Takes over the scanner, and returns its id. With no room, the one that has been idle longest is closed. */
 int32_t sl_thrift_add_scanner(sl_thrift_scanners *scanners, sl_endpoint *endpoint, sl_scanner *scanner,
                               bool sort_columns);
 

@@ -38,7 +38,7 @@ typedef struct sl_thrift_arguments {
     bool sort_columns, reversed, cache_blocks;
 } sl_thrift_arguments;
 
-/* What a method that lacks these goes by. */
+/* The values for a method that has no such arguments. */
 #define SL_THRIFT_NO_ARGUMENTS \
     ((sl_thrift_arguments){.timestamp = SL_LATEST, .versions = 1, .count = 1, .cache_blocks = true})
 

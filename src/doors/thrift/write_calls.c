@@ -14,7 +14,7 @@ static sl_status split_qualified(sl_bytes column, sl_bytes *family, sl_bytes *qu
     return SL_OK;
 }
 
-/* Like the request's setters, these three leave a mistake in the mutation. */
+/* Like a mutation's own setters, these three record a failure in the mutation. */
 static void add_cell(sl_mutation *mutation, sl_mutation_kind kind, sl_bytes column, int64_t timestamp,
                      sl_bytes value)
 {
@@ -109,7 +109,7 @@ static void free_mutations(const sl_allocator *memory, mutations *list)
     sl_vector_free(memory, list);
 }
 
-/* Here the gateway deletes first, and drops a put to a bare family without a word. */
+/* Here the gateway deletes first, and silently drops a put whose column has no colon. */
 sl_status sl_thrift_mutate_row(sl_thrift_call *call, sl_error *err)
 {
     call->catches_illegal_argument = true;
@@ -127,7 +127,7 @@ sl_status sl_thrift_mutate_row(sl_thrift_call *call, sl_error *err)
     return status;
 }
 
-/* Java's client weighs the cells of a list of puts, though not those of a mixed batch. */
+/* Java's client checks the size of each cell in a list of puts, though not in a mixed batch. */
 static sl_status check_cell_sizes(int64_t limit, const mutations *puts, sl_error *err)
 {
     for (size_t i = 0; limit > 0 && i < puts->count; i++)
@@ -141,8 +141,9 @@ static sl_status send_batch(sl_thrift_call *call, const char *table, const mutat
 {
     if (list->count == 0)
         return SL_OK;
-    return sl_thrift_as_batch(
-        call, sl_mutate_batch(call->endpoint->server, table, list->items, list->count, NULL, err));
+    return sl_thrift_wrap(
+        call, SL_BATCH_FAILED,
+        sl_mutate_batch(call->endpoint->server, table, list->items, list->count, NULL, err));
 }
 
 /* Here the gateway deletes last, whatever the order of the request. */
@@ -222,14 +223,15 @@ static sl_status increment(sl_thrift_call *call, const sl_thrift_increment *requ
     return send_one(call, request->table, mutation, result, err);
 }
 
-/* Only here does a bare family mean its empty qualifier, and is the row left for the server to check. */
+/* Only here does a column without a colon mean its empty qualifier, and is the row left for the server to
+ * check. */
 sl_status sl_thrift_atomic_increment(sl_thrift_call *call, sl_error *err)
 {
     const sl_thrift_arguments *arguments = &call->arguments;
     sl_thrift_increment request = {arguments->table, arguments->row, arguments->column,
                                    arguments->increment.amount};
     sl_result *result = NULL;
-    sl_status status = sl_thrift_as_retried(call, sl_check_row(request.row, err));
+    sl_status status = sl_thrift_wrap(call, SL_RETRIES_FAILED, sl_check_row(request.row, err));
     if (status == SL_OK)
         status = increment(call, &request, &result, err);
     if (status == SL_OK)

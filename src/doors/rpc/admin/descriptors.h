@@ -14,7 +14,7 @@
 /* The prefix and then the bytes, kept as by sl_rpc_keep(). */
 const char *sl_admin_text(sl_rpc_call *call, const char *prefix, sl_bytes bytes);
 
-/* A mistake is the schema's own. Free it. */
+/* A failure is recorded in the schema, which the caller frees. */
 sl_schema *sl_read_table_descriptor(sl_rpc_call *call, const char *name, const SlAdmin__Table *table);
 void sl_add_family_descriptor(sl_rpc_call *call, sl_schema *schema, const SlAdmin__Family *family);
 

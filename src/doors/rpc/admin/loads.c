@@ -6,7 +6,7 @@ enum {
     BY_FULL_NAME = 1,
 };
 
-/* As in HBase, anything at all is at least one. */
+/* As in HBase, a size below one megabyte counts as one. */
 static uint32_t megabytes(int64_t bytes)
 {
     return bytes > 0 && bytes < MIB ? 1 : (uint32_t)(bytes / MIB);

@@ -100,7 +100,7 @@ sl_status sl_serve_move_region(sl_rpc_call *call)
     return status == SL_OK ? sl_rpc_reply(call, NULL) : status;
 }
 
-/* Every region that may be open is. */
+/* There is never one to assign: all regions of an enabled table are open. */
 sl_status sl_serve_assign_region(sl_rpc_call *call)
 {
     sl_rpc_region region;

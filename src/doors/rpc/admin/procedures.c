@@ -1,5 +1,5 @@
-/* The master's procedures. An id ends in its outcome's status, so that no procedure needs remembering. Only
- * the messages of the latest failures are kept. */
+/* The master's procedures. The last two digits of an id are the outcome's status, so that no procedure needs
+ * remembering. Only the messages of the latest failures are kept. */
 #include "src/doors/rpc/admin/service.h"
 #include "src/engine/schema/names.h"
 

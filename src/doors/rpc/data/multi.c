@@ -57,17 +57,17 @@ static sl_nonce nonce_of(const multi *self, const action *item)
     return (sl_nonce){self->request->nonce_group, item->mutation->nonce};
 }
 
-static void answer_write(multi *self, action *item, sl_status fate)
+static void answer_write(multi *self, action *item, sl_status outcome)
 {
     sl_rpc_call *call = self->call;
     const sl_receipt *receipt = &item->mutation->receipt;
-    if (fate == SL_OK) {
+    if (outcome == SL_OK) {
         sl_packed_cells cells = sl_packed_cells_of(item->mutation->returns_results ? receipt->result : NULL);
         call->out_of_memory |= sl_nonces_remember(self->nonces, nonce_of(self, item), cells, NULL) != SL_OK;
         answer_with(self, item, cells);
     } else {
         sl_bytes message = receipt->message.size > 0 ? receipt->message : sl_text(call->error.message);
-        item->answer.exception = sl_rpc_exception(call, sl_rpc_exception_class(fate), message);
+        item->answer.exception = sl_rpc_exception(call, sl_rpc_exception_class(outcome), message);
     }
     sl_result_free(receipt->result);
 }
@@ -157,7 +157,7 @@ static void run_batch(multi *self, const sl_rpc_region *region, action *items, s
     self->due = self->end_held;
 }
 
-/* Its failure is the group's. */
+/* An atomic group, or one with a condition. A failure is that of the whole group. */
 static sl_status change_row(multi *self, sl_row_change *change, action *items)
 {
     sl_rpc_call *call = self->call;
@@ -172,7 +172,7 @@ static sl_status change_row(multi *self, sl_row_change *change, action *items)
     if (status == SL_OK)
         status = sl_rpc_change_row(call, change);
     for (size_t i = 0; i < change->count && status == SL_OK; i++) {
-        /* These are numbered by their place. The first has the cells of all, inside the message. */
+        /* A group's answers are numbered from 0. The first has the cells of all, inside the message. */
         items[i].answer.index = (uint32_t)i;
         if (!change->condition || (i == 0 && change->has_result))
             items[i].answer.result =

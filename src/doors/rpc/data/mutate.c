@@ -15,28 +15,20 @@ static sl_status check_rows(sl_rpc_call *call, const sl_row_change *change)
 }
 
 /* The engine returns one cell for each of every increment's and append's. */
-static sl_status keep_wanted_cells(sl_rpc_call *call, sl_row_change *change, const sl_result *written)
+static void keep_wanted_cells(sl_rpc_call *call, sl_row_change *change, const sl_result *written)
 {
     sl_bytes rest = sl_packed_cells_of(written).bytes;
-    if (rest.size == 0)
-        return SL_OK;
-    uint8_t *kept = sl_rpc_alloc(call, 1, rest.size);
-    if (!kept)
-        return SL_NO_MEMORY;
-    sl_packed_cells *result = &change->result;
-    result->bytes.data = kept;
-    for (size_t i = 0; i < change->count; i++) {
+    sl_buffer wanted = {.memory = call->arena->memory};
+    for (size_t i = 0; i < change->count && rest.size > 0; i++) {
         const sl_mutation *mutation = &change->mutations[i]->mutation;
-        if (!sl_mutation_is_delta(mutation))
-            continue;
-        sl_packed_cells own = sl_take_packed_cells(&rest, mutation->cells.count);
-        if (!change->mutations[i]->returns_results)
-            continue;
-        kept = sl_copy(kept, own.bytes.data, own.bytes.size);
-        result->bytes.size += own.bytes.size;
-        result->count += own.count;
+        sl_packed_cells own =
+            sl_take_packed_cells(&rest, sl_mutation_is_delta(mutation) ? mutation->cells.count : 0);
+        if (change->mutations[i]->returns_results) {
+            sl_buffer_add(&wanted, own.bytes);
+            change->result.count += own.count;
+        }
     }
-    return SL_OK;
+    change->result.bytes = sl_rpc_keep_buffer(call, &wanted);
 }
 
 /* A repeated call does all that it did before, condition included, except its increments and appends. */
@@ -61,13 +53,11 @@ static sl_status write_row(sl_rpc_call *call, sl_row_change *change, const sl_co
     sl_request request = {SL_MUTATE_ROW, change->region->table,
                           .write = {mutations, count, .condition = condition}};
     sl_status status = sl_rpc_execute(call, &request);
-    sl_result *written = request.write.result;
+    keep_wanted_cells(call, change, request.write.result);
+    sl_result_free(request.write.result);
     change->applied = request.write.applied;
-    if (status == SL_OK)
-        status = keep_wanted_cells(call, change, written);
-    sl_result_free(written);
     change->has_result &= change->applied;
-    return status;
+    return call->out_of_memory ? sl_out_of_memory(&call->error) : status;
 }
 
 static sl_status write_once(sl_rpc_call *call, sl_row_change *change, const sl_condition *condition)

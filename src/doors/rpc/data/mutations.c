@@ -5,22 +5,22 @@
 #include "src/doors/rpc/data/attributes.h"
 #include "src/doors/rpc/data/service.h"
 
-/* Both by their numbers on the wire. */
+/* Indexed by MutationType and DeleteType, as they are on the wire. */
 static const sl_mutation_kind kinds[] = {SL_MUTATION_APPEND, SL_MUTATION_INCREMENT, SL_MUTATION_PUT,
                                          SL_MUTATION_DELETE};
 static const sl_cell_type marker_types[] = {SL_DELETE, SL_DELETE_COLUMN, SL_DELETE_FAMILY,
                                             SL_DELETE_FAMILY_VERSION};
 
 /* The size of the block's first cell, or 0 if its lengths do not add up. */
-static size_t sound_cell_size(sl_bytes block)
+static size_t valid_cell_size(sl_bytes block)
 {
     size_t header = 4 + SL_KEY_VALUE_HEADER;
     if (block.size < header)
         return 0;
     size_t size = 4 + (size_t)sl_load_u32(block.data), key_size = sl_load_u32(block.data + 4);
-    bool sound = size <= block.size && size == header + key_size + sl_load_u32(block.data + 8) &&
+    bool valid = size <= block.size && size == header + key_size + sl_load_u32(block.data + 8) &&
                  sl_key_is_valid((sl_bytes){block.data + header, key_size});
-    return sound ? size : 0;
+    return valid ? size : 0;
 }
 
 sl_status sl_rpc_take_cells(sl_rpc_call *call, const SlPb__Mutation *message, sl_bytes *block,
@@ -28,7 +28,7 @@ sl_status sl_rpc_take_cells(sl_rpc_call *call, const SlPb__Mutation *message, sl
 {
     *out = (sl_packed_cells){.bytes = {block->data, 0}};
     for (int32_t i = 0; i < message->cells_in_block; i++) {
-        size_t size = sound_cell_size(*block);
+        size_t size = valid_cell_size(*block);
         if (size == 0)
             return sl_fail(&call->error, SL_DO_NOT_RETRY,
                            "cell %" PRId32 " of a mutation's %" PRId32

@@ -13,15 +13,16 @@ typedef struct sl_rpc_mutation {
     bool returns_results;
 } sl_rpc_mutation;
 
-/* Checks the mutation's share of a cell block, which moves past it. */
+/* Checks the mutation's cells at the front of a cell block, and moves `block` past them. */
 sl_status sl_rpc_take_cells(sl_rpc_call *call, const SlPb__Mutation *message, sl_bytes *block,
                             sl_packed_cells *out);
 
-/* `cells` is that share. */
+/* `cells` is what sl_rpc_take_cells() gave. */
 sl_status sl_rpc_read_mutation(sl_rpc_call *call, const sl_rpc_region *region, const SlPb__Mutation *message,
                                sl_packed_cells cells, sl_rpc_mutation **out);
 
-/* As sl_rpc_check_row(), but outside an atomic write HBase names a put's or a delete's failure otherwise. */
+/* As sl_rpc_check_row(), but outside an atomic write a put or a delete fails with FailedSanityCheckException.
+ */
 sl_status sl_rpc_check_mutated_row(sl_rpc_call *call, const sl_rpc_region *region,
                                    const sl_mutation *mutation, bool atomic);
 

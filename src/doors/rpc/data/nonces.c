@@ -1,45 +1,27 @@
 #include "src/doors/rpc/data/nonces.h"
 
-enum {
-    SLOTS = 2 * SL_NONCES_KEPT,
-};
-
-typedef struct sl_nonce_entry {
+typedef struct entry {
     sl_nonce nonce;
-    size_t offset; /* in the generation's results */
-    uint32_t size, count;
+    sl_packed_cells result;
 } entry;
 
-/* The nonce's, or the free one that it would take. */
-static entry *slot_for(const sl_nonce_generation *generation, sl_nonce nonce)
+static sl_bytes key_of(const sl_nonce *nonce)
 {
-    size_t at = (size_t)((nonce.group ^ nonce.value) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
-    for (;; at++) {
-        entry *slot = &generation->slots[at % SLOTS];
-        if (slot->nonce.value == 0 || (slot->nonce.value == nonce.value && slot->nonce.group == nonce.group))
-            return slot;
-    }
-}
-
-static bool find_in(const sl_nonce_generation *generation, sl_nonce nonce, sl_packed_cells *result)
-{
-    const entry *slot = generation->count > 0 ? slot_for(generation, nonce) : NULL;
-    if (!slot || slot->nonce.value == 0)
-        return false;
-    *result = (sl_packed_cells){{generation->results.data + slot->offset, slot->size}, slot->count};
-    return true;
+    return (sl_bytes){(const uint8_t *)nonce, sizeof *nonce};
 }
 
 bool sl_nonces_find(const sl_nonces *nonces, sl_nonce nonce, sl_packed_cells *result)
 {
-    return nonce.value != 0 &&
-           (find_in(&nonces->newer, nonce, result) || find_in(&nonces->older, nonce, result));
+    const entry *found = sl_map_find(&nonces->newer.entries, key_of(&nonce));
+    if (found || (found = sl_map_find(&nonces->older.entries, key_of(&nonce))))
+        *result = found->result;
+    return found;
 }
 
 static void age(sl_nonces *nonces)
 {
-    sl_free(nonces->memory, nonces->older.slots);
-    sl_buffer_free(&nonces->older.results);
+    sl_map_free(&nonces->older.entries, nonces->memory);
+    sl_arena_free(&nonces->older.arena);
     nonces->older = nonces->newer;
     nonces->newer = (sl_nonce_generation){0};
 }
@@ -49,17 +31,17 @@ sl_status sl_nonces_remember(sl_nonces *nonces, sl_nonce nonce, sl_packed_cells 
     if (nonce.value == 0)
         return SL_OK;
     sl_nonce_generation *newer = &nonces->newer;
-    if (newer->count == SL_NONCES_KEPT || newer->results.size >= SL_NONCE_BYTES_KEPT || newer->results.failed)
+    if (newer->entries.count == SL_NONCES_KEPT || newer->result_bytes >= SL_NONCE_BYTES_KEPT)
         age(nonces);
-    if (!newer->slots)
-        newer->slots = sl_alloc_zeroed(nonces->memory, SLOTS, sizeof(entry));
-    newer->results.memory = nonces->memory;
-    if (!newer->slots || !sl_buffer_reserve(&newer->results, result.bytes.size))
+    newer->arena.memory = nonces->memory;
+    entry *added = sl_arena_alloc(&newer->arena, sizeof *added);
+    if (!added || !sl_arena_keep(&newer->arena, &result.bytes) ||
+        !sl_map_reserve(&newer->entries, nonces->memory))
         return sl_out_of_memory(err);
-    *slot_for(newer, nonce) =
-        (entry){nonce, newer->results.size, (uint32_t)result.bytes.size, (uint32_t)result.count};
-    sl_buffer_add(&newer->results, result.bytes);
-    newer->count++;
+    *added = (entry){nonce, result};
+    sl_map_remove(&newer->entries, key_of(&nonce)); /* one batch may use a nonce twice */
+    sl_map_add(&newer->entries, key_of(&added->nonce), added);
+    newer->result_bytes += result.bytes.size;
     return SL_OK;
 }
 

@@ -4,6 +4,7 @@
 #define SRC_DOORS_RPC_DATA_NONCES_H
 
 #include "src/doors/rpc/data/results.h"
+#include "store/base/map.h"
 
 /* At least this many of the latest are remembered, unless their results have more than this many bytes. */
 enum {
@@ -16,9 +17,9 @@ typedef struct sl_nonce {
 } sl_nonce;
 
 typedef struct sl_nonce_generation {
-    struct sl_nonce_entry *slots; /* an open hash table, never more than half full */
-    size_t count;
-    sl_buffer results;
+    sl_map entries; /* by nonce */
+    sl_arena arena;
+    size_t result_bytes;
 } sl_nonce_generation;
 
 /* It starts as zeros and its `memory`. */

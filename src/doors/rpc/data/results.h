@@ -14,7 +14,7 @@ typedef struct sl_packed_cells {
 /* Borrows from a result that the engine has returned, or accepts NULL. */
 sl_packed_cells sl_packed_cells_of(const sl_result *result);
 
-/* The first `count` cells of a sound block, which moves past them. */
+/* The first `count` cells of a block that has been checked. It moves `block` past them. */
 sl_packed_cells sl_take_packed_cells(sl_bytes *block, size_t count);
 
 /* These three are made as by sl_rpc_new(). */

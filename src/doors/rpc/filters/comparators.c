@@ -22,7 +22,8 @@ static sl_status read_value(const SlPb__ValueComparator *message, sl_comparator 
     return out->type == SL_BIG_DECIMAL_COMPARATOR ? sl_decimal_check(out->operand, err) : SL_OK;
 }
 
-/* The plain type stands for Java's client as well as the server, which matters if the pattern sets flags. */
+/* Whether `regexstring:` in the filter language would give the same comparator. Not if the pattern may set
+ * flags of its own. */
 static bool is_plain_regex(const SlPb__RegexComparator *regex, sl_bytes charset)
 {
     for (size_t i = 1; i < regex->pattern.len; i++)

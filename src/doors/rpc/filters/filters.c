@@ -170,7 +170,7 @@ static void read_page(reader *r, description *out, const void *message)
     add_integer(r, out, ((const SlPb__PageFilter *)message)->rows);
 }
 
-/* A recording can hold only finite numbers. No draw is below NaN, nor below 0. */
+/* A recording can hold only finite numbers. A chance of NaN lets no row through, just as 0 does. */
 static void read_random(reader *r, description *out, const void *message)
 {
     double chance = ((const SlPb__RandomRowFilter *)message)->chance;
