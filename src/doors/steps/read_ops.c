@@ -157,14 +157,27 @@ void sl_session_close_scanners(sl_session *session)
     sl_map_free(&session->scanners, session->listener.memory);
 }
 
+/* Java's client tries a get again after a plain IOException, and each try uses the cache. */
+static void get_row(sl_step_run *run, sl_get_request get, int32_t retries)
+{
+    do {
+        run->error.status = SL_OK;
+        sl_step_execute(run, &(sl_request){SL_GET, run->table, .get = get});
+    } while (run->error.status == SL_IO && retries-- > 0);
+}
+
 static void get_rows(sl_step_run *run, bool existence_only)
 {
+    sl_view view;
+    bool is_open = sl_view_begin(&view, run->server, NULL, NULL) == SL_OK;
+    int32_t retries = sl_int_field(run, "retries", is_open ? view.config->client.retries : 0);
+    sl_view_end(&view, SL_OK);
     const json_t *rows = sl_required_list(run, "rows");
     sl_scan *selection = sl_read_get_fields(run);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         sl_bytes row = sl_as_bytes(run, json_array_get(rows, i), "a row");
-        sl_step_execute(run, &(sl_request){SL_GET, run->table,
-                                           .get = {row, selection, .existence_only = existence_only}});
+        if (sl_step_ok(run))
+            get_row(run, (sl_get_request){row, selection, .existence_only = existence_only}, retries);
     }
     sl_scan_free(selection);
 }
@@ -182,8 +195,8 @@ static void exists(sl_step_run *run)
 }
 
 const sl_op sl_read_ops[] = {
-    {"get", "table rows " SL_GET_FIELDS, .run = get},
-    {"exists", "table rows " SL_GET_FIELDS, .run = exists},
+    {"get", "table rows retries " SL_GET_FIELDS, .run = get},
+    {"exists", "table rows retries " SL_GET_FIELDS, .run = exists},
     {"scan", "table explain " SL_SCAN_FIELDS, .run = scan},
     {"open", "table scanner explain " SL_SCAN_FIELDS, .run = open_named},
     {"next", "scanner n fetch_once quiet", .run = next},

@@ -113,6 +113,9 @@ static void end_request(sl_recorder *self, const sl_event *event)
         sl_request_to_answer(run, event->request);
     else if (sl_step_ok(run))
         run->error = *event->err;
+    /* If the client tries again, that is a step of its own. */
+    if (event->request->kind == SL_GET && event->status == SL_IO)
+        check_memory(self, json_object_set_new(self->step, "retries", json_integer(0)) != 0);
     sl_answer_finish(run, &event->call->counts);
     check_memory(self, run->error.status == SL_NO_MEMORY);
     if (run->error.status != SL_BAD_STEP)

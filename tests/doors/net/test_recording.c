@@ -300,6 +300,18 @@ static void an_appends_own_timestamp_holds_only_for_a_new_column(void **state)
     assert_contains(text_of(box->err), "no client could send");
 }
 
+static void a_get_that_failed_once_is_not_retried_in_the_replay(void **state)
+{
+    taping self;
+    begin(&self, *state);
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_filter_tree(scan, "[\"QualifierFilter\",\">\",\"long:5\"]");
+    sl_result *result;
+    assert_status(sl_get(self.server, "t", sl_text("r00000001"), scan, &result, NULL), SL_IO);
+    sl_scan_free(scan);
+    assert_replays(&self, *state);
+}
+
 static void a_new_start_keeps_the_servers_own_settings(void **state)
 {
     sandbox *box = *state;
@@ -356,6 +368,7 @@ int main(void)
         sandbox_test(administration_replays),
         sandbox_test(a_replay_notices_other_cells_and_other_counters),
         sandbox_test(an_appends_own_timestamp_holds_only_for_a_new_column),
+        sandbox_test(a_get_that_failed_once_is_not_retried_in_the_replay),
         sandbox_test(a_new_start_keeps_the_servers_own_settings),
         sandbox_test(serve_prints_its_addresses_records_and_stops_on_sigterm),
         sandbox_test(serve_names_what_is_wrong),
