@@ -236,6 +236,25 @@ static void a_regions_name_confines_the_work_to_it(void **state)
     }
 }
 
+static void a_flush_or_a_compaction_keeps_to_the_named_family(void **state)
+{
+    const char *out = program_run(
+        *state,
+        "create 't', 'f', 'g', SPLITS => ['m']\n"
+        "def fill; %w[a z].product(%w[f:q g:q]).each { |row, column| put 't', row, column, 'v' }; end\n"
+        "def show; Shell::Steps.run(:files, table: 't')['files'].map { |file| file['family'] }.join; end\n"
+        "second = Shell::Steps.run(:describe_regions, table: 't')['regions'][1]['encoded_name']\n"
+        "fill; flush 't', 'f'; seen = [show]\n"
+        "flush second, 'g'; seen << show\n"
+        "2.times { fill; flush 't' }; seen << show\n"
+        "compact 't', 'f'; seen << show\n"
+        "major_compact second, 'g'; seen << show\n"
+        "fill; flush 't'; major_compact 't', 'g'; seen << show\n"
+        "puts seen.join(' ')\n",
+        "shell", "-n");
+    assert_contains(out, "\nff ffg fffggfffggg fggfggg fggfg ffgffg\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -243,6 +262,7 @@ int main(void)
         program_test(exit_sets_the_status_except_on_standard_input_without_n),
         program_test(standard_input_follows_a_script_that_does_not_exit),
         program_test(wrong_arguments_are_refused),
+        program_test(a_flush_or_a_compaction_keeps_to_the_named_family),
         program_test(a_script_in_utf16_is_refused),
         program_test(a_recording_overwrites_no_script),
         program_test(meta_is_scanned_and_decoded),

@@ -5,12 +5,22 @@ module Shell
     SERVER = 'localhost,16020,0'.freeze
     SYSTEM_REGIONS = 2 # hbase:meta and hbase:namespace, which HBase counts in a server's load
 
-    command :tools, :flush, "Writes the memstores of a table or a region to store files.\n\n  flush 't'\n"
+    command :tools, :flush, <<~'TEXT'
+      Writes the memstores of a table or a region to store files, for all families or for one.
+
+        flush 't'
+        flush 't', 'f'
+    TEXT
     def flush(name, family = nil)
       maintain(:flush, name, family)
     end
 
-    command :tools, :compact, "Merges the files that HBase would choose, in a table or a region.\n\n  compact 't'\n"
+    command :tools, :compact, <<~'TEXT'
+      Merges the files that HBase would choose, in a table or a region, for all families or for one.
+
+        compact 't'
+        compact 't', 'f'
+    TEXT
     def compact(name, family = nil)
       maintain(:compact, name, family)
     end
@@ -19,6 +29,7 @@ module Shell
       Merges all the store files of a table or a region, and drops what is deleted or expired.
 
         major_compact 't'
+        major_compact 't', 'f'
     TEXT
     def major_compact(name, family = nil)
       maintain(:major_compact, name, family)
@@ -116,15 +127,16 @@ module Shell
 
     def maintain(action, name, family)
       table, region = table_and_region(name)
-      check_family(action, table, Check.bytes(family, 'the family')) if family
-      region ? silent_step(:on_region, table, row: region['start'], action: action.to_s) : silent_step(action, table)
+      families = family && [existing_family(table, Check.bytes(family, 'the family'))]
+      return silent_step(action, table, families: families) unless region
+
+      silent_step(:on_region, table, row: region['start'], action: action.to_s, families: families)
     end
 
-    def check_family(action, table, family)
-      families = step(:describe, table)['families'].map { |each| each[NAME] }
-      raise ArgumentError, "Column family #{family} does not exist in table #{table}" unless families.include?(family)
+    def existing_family(table, family)
+      return family if step(:describe, table)['families'].any? { |each| each[NAME] == family }
 
-      warn "warning: scanlab cannot #{action} one family alone, so it does them all" if families.size > 1
+      raise ArgumentError, "Column family #{family} does not exist in table #{table}"
     end
   end
 end
