@@ -155,7 +155,7 @@ static sl_status find_live_records(sl_manifest *manifest, sl_error *err)
     if (manifest->live.items)
         return SL_OK;
     sl_status status = read_changes(manifest, err);
-    if (status != SL_OK || manifest->live.count == 0) {
+    if (status != SL_OK || !manifest->live.items) {
         sl_vector_free(manifest->memory, &manifest->live);
         return status;
     }
