@@ -52,7 +52,8 @@ sl_status sl_session_of(sl_server *server, sl_session **out, sl_error *err)
         else
             status = sl_out_of_memory(err);
     }
-    return sl_view_end(&view, status);
+    sl_view_end(&view, status);
+    return status;
 }
 
 static const sl_op *find_op(sl_step_run *run)
@@ -91,9 +92,7 @@ json_t *sl_failure_answer(const sl_error *failure)
 
 void sl_step_execute(sl_step_run *run, sl_request *request)
 {
-    if (!sl_step_ok(run))
-        return;
-    if (sl_execute(run->server, request, &run->error) == SL_OK)
+    if (sl_step_ok(run) && sl_execute(run->server, request, &run->error) == SL_OK)
         sl_request_to_answer(run, request);
     if (request->kind == SL_GET || request->kind == SL_MUTATE_ROW)
         sl_result_free(request->kind == SL_GET ? request->get.result : request->write.result);
@@ -142,7 +141,7 @@ static void run_op(sl_step_run *run, const sl_op *op)
             op->view(run, &view);
         sl_view_end(&view, SL_OK);
     } else {
-        sl_request request = {op->kind, .table = own_table};
+        sl_request request = {op->kind, own_table, .regions = {0}};
         if (op->read)
             op->read(run, &request);
         sl_step_execute(run, &request);
