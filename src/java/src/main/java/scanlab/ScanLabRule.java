@@ -57,6 +57,7 @@ public final class ScanLabRule implements TestRule {
 
   @Override
   public Statement apply(Statement base, Description description) {
+    RuleFinder.noteApplied();
     return new Statement() {
       @Override
       public void evaluate() throws Throwable {
@@ -93,7 +94,7 @@ public final class ScanLabRule implements TestRule {
       throw new IllegalStateException("@WithScanLab is for JUnit 5; under JUnit 4, give the settings to the rule");
     }
     if (part != served && part.getAnnotation(Shaken.class) != null
-        && (type == null || type == served.getTestClass() || !ShakenValidator.mayHaveRule(type))) {
+        && (type == null || type == served.getTestClass() || !RuleFinder.hasRule(type))) {
       throw new IllegalStateException(LabForTest.SHARES_A_SERVER);
     }
     part.getChildren().forEach(child -> refuseWhatWouldBeIgnored(served, child));

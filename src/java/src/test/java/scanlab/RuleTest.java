@@ -23,9 +23,12 @@ import org.junit.experimental.theories.Theory;
 import org.junit.jupiter.api.Test;
 import org.junit.rules.RuleChain;
 import org.junit.rules.TestName;
+import org.junit.rules.TestRule;
+import org.junit.runner.Description;
 import org.junit.runner.RunWith;
 import org.junit.runners.Parameterized;
 import org.junit.runners.Suite;
+import org.junit.runners.model.Statement;
 
 /** Each test runs the sample class above it under JUnit 4. */
 class RuleTest {
@@ -100,17 +103,38 @@ class RuleTest {
     }
   }
 
-  public static class SharedAndShaken extends ShakenBase {
+  /** Seems to have a server for each test, so only the ClassRule can object. */
+  public abstract static class SharingBase {
+    private final ScanLabRule unused = new ScanLabRule();
+    @Rule
+    public final RuleChain rules = RuleChain.emptyRuleChain();
+
+    @org.junit.Test
+    @ScanLabRule.Shaken
+    public void wouldShare() {}
+  }
+
+  public static class SharedAndShaken extends SharingBase {
     @ClassRule
     public static final ScanLabRule HBASE = new ScanLabRule();
   }
 
-  public static class SharedAndParameterized extends Twice {
-    @ClassRule
-    public static final ScanLabRule HBASE = new ScanLabRule();
+  @RunWith(Parameterized.class)
+  public static class SharedAndParameterized extends SharedAndShaken {
+    @Parameterized.Parameter
+    public String row;
+
+    @Parameterized.Parameters
+    public static List<String> rows() {
+      return Twice.rows();
+    }
   }
 
-  public static class Member extends ShakenBase {}
+  public static class Member {
+    @org.junit.Test
+    @ScanLabRule.Shaken
+    public void wouldShare() {}
+  }
 
   @RunWith(Suite.class)
   @Suite.SuiteClasses(Member.class)
@@ -121,9 +145,10 @@ class RuleTest {
 
   @Test
   void aClassRuleRefusesShakingAtAnyDepth() {
-    for (Class<?> sample : Arrays.asList(SharedAndShaken.class, SharedAndParameterized.class, SharedBySuite.class)) {
+    for (Class<?> sample : Arrays.asList(SharedAndShaken.class, SharedAndParameterized.class)) {
       assertEquals(LabForTest.SHARES_A_SERVER, Outcomes.ofJUnit4(sample).failure());
     }
+    assertTrue(Outcomes.ofJUnit4(SharedBySuite.class).failure().contains(LabForTest.NEEDS_OWN_SERVER));
   }
 
   public static class ParameterizedInAChain extends Twice {
@@ -147,7 +172,7 @@ class RuleTest {
 
   @Test
   void everyCaseOfAParameterizedTestOrATheoryMeetsEverySeed() {
-    for (Class<?> sample : Arrays.asList(ParameterizedInAChain.class, ShakenTheory.class)) {
+    for (Class<?> sample : Arrays.asList(ParameterizedInAChain.class, WrappedInAChain.class, ShakenTheory.class)) {
       ShakenBase.RUNS.set(0);
       assertEquals("[]", Outcomes.ofJUnit4(sample).failures.toString());
       assertEquals(6, ShakenBase.RUNS.get());
@@ -161,6 +186,64 @@ class RuleTest {
     @org.junit.Test
     @ScanLabRule.Shaken
     public void startsItsOwn() {}
+  }
+
+  public abstract static class Contract {
+    @org.junit.Test
+    @ScanLabRule.Shaken
+    public void holds() {}
+  }
+
+  public static class ForgetsTheRule extends Contract {}
+
+  public static class ChainOfOthers {
+    @Rule
+    public final RuleChain rules = RuleChain.outerRule(new TestName());
+
+    @org.junit.Test
+    @ScanLabRule.Shaken
+    public void startsItsOwn() {}
+  }
+
+  public static class OwnRuleAlone {
+    @Rule
+    public final TestRule own = (base, description) -> base;
+
+    @org.junit.Test
+    @ScanLabRule.Shaken
+    public void startsItsOwn() {}
+  }
+
+  @Test
+  void neitherAnAbstractBaseNorAnotherRuleHidesThatTheRuleIsMissing() {
+    for (Class<?> sample : Arrays.asList(ForgetsTheRule.class, ChainOfOthers.class, OwnRuleAlone.class)) {
+      String failure = Outcomes.ofJUnit4(sample).failure();
+      assertTrue(failure.contains("that is a @Rule of " + sample.getName()), failure);
+    }
+  }
+
+  public static class Wrapper implements TestRule {
+    private final ScanLabRule hbase = new ScanLabRule();
+
+    @Override
+    public Statement apply(Statement base, Description description) {
+      return hbase.apply(base, description);
+    }
+  }
+
+  /** No object of it can be made without the parameter. */
+  @RunWith(Parameterized.class)
+  public static class WrappedInAChain extends ShakenBase {
+    private final Wrapper wrapper = new Wrapper();
+    @Rule
+    public final RuleChain rules = RuleChain.outerRule(new TestName()).around(wrapper);
+
+    public WrappedInAChain(String row) {}
+
+    @Parameterized.Parameters
+    public static List<String> rows() {
+      return Twice.rows();
+    }
   }
 
   public static class InPlaceOfTest extends Parallel {
