@@ -164,7 +164,8 @@ static inline sl_cell sl_last_on_row(sl_bytes row)
     return key;
 }
 
-/* Whether a cursor stands on sl_last_on_column(), because its file's bloom filter has ruled that column out.
+/* Whether a cursor stands on sl_last_on_column(), because a bloom filter has ruled that column out. The other
+ * kind of fake key waits for a real seek, and never leaves the merge.
  */
 static inline bool sl_is_fake_key(const sl_cell *cell)
 {

@@ -32,7 +32,8 @@ static inline void count_look(sl_store_scanner *self, sl_cursor *front, size_t s
         sl_buffer_set(context->last_row, sl_cell_row(front->cell), NULL);
 }
 
-/* HBase moves on from the key that the filter has given a cell. From an earlier row it would never get on. */
+/* The scanner moves on from the cell as the filter has transformed it, as in HBase. If that is in an earlier
+ * row, it would loop for ever, so it moves on from the stored cell. */
 static const sl_cell *key_to_leave(const sl_store_scanner *self, const sl_cell *cell,
                                    const sl_cell *transformed)
 {
@@ -76,7 +77,7 @@ static inline sl_status include_cell(sl_store_scanner *self, const sl_cell **cel
     return full ? SL_END : SL_OK;
 }
 
-/* The loop at the heart of every read, flush and compaction. SL_END if the scanner has finished. */
+/* The loop at the heart of every read and compaction. SL_END if the scanner has finished. */
 static sl_status read_row(sl_store_scanner *self, sl_cells *out, sl_scanner_context *context, sl_error *err)
 {
     sl_merge *merge = &self->sources.merge;
