@@ -6,10 +6,12 @@ scanlab_SOURCES += \
 	src/tools/shell/terminal.c src/tools/shell/terminal.h \
 	src/tools/shell/values.c src/tools/shell/values.h
 scanlab_LDADD += -lmruby -ledit -lm
+scanlab_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=mrb_str_aref
 
 # In the order in which they are loaded.
 shell_ruby = \
 	src/tools/shell/ruby/language.rb \
+	src/tools/shell/ruby/text.rb \
 	src/tools/shell/ruby/output.rb \
 	src/tools/shell/ruby/steps.rb \
 	src/tools/shell/ruby/options.rb \

@@ -206,6 +206,16 @@ static mrb_value shortest_digits(mrb_state *mrb, mrb_value module)
     return mrb_str_new_cstr(mrb, text);
 }
 
+/* mruby runs text[i] without looking up String#[], which text.rb replaces. The linker sends that call here.
+ */
+mrb_value sl_index_text(mrb_state *mrb, mrb_value text, mrb_value index,
+                        mrb_value length) __asm__("__wrap_mrb_str_aref");
+mrb_value sl_index_text(mrb_state *mrb, mrb_value text, mrb_value index, mrb_value length)
+{
+    (void)length;
+    return mrb_funcall(mrb, text, "[]", 1, index);
+}
+
 void sl_define_natives(mrb_state *mrb)
 {
     static const struct {

@@ -7,7 +7,7 @@
 
 static const char *const with_footers[] = {"filter-strings", "java-filters",    "lab-marks",
                                            "namespace-utf8", "table-reference", "versions-raw"};
-static const char *const with_output[] = {"data", "errors", "explain", "lab", "ruby", "schema"};
+static const char *const with_output[] = {"data", "errors", "explain", "lab", "ruby", "schema", "text"};
 
 static const char *read_fixture(sl_buffer *text, const char *name, const char *suffix)
 {

@@ -41,7 +41,7 @@ module Bytes
     end
 
     def toBoolean(bytes)
-      raise ArgumentError, "Array has wrong size: #{bytes.to_s.size}" unless bytes.to_s.size == 1
+      raise ArgumentError, "Array has wrong size: #{bytes.to_s.bytesize}" unless bytes.to_s.bytesize == 1
 
       bytes.to_s != "\x00"
     end
@@ -50,7 +50,7 @@ module Bytes
     { toShort: [:short, 2], toInt: [:int, 4], toLong: [:long, 8], toFloat: [:float, 4], toDouble: [:double, 8] }
       .each do |name, (type, size)|
       define_method(name) do |bytes|
-        length = bytes.to_s.size
+        length = bytes.to_s.bytesize
         next bytes.to_s.unpack1(Java::Number::FORMATS[type]) if length >= size
 
         raise ArgumentError, "offset (0) + length (#{size}) exceed the capacity of the array: #{length}"

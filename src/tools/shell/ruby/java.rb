@@ -116,14 +116,8 @@ class String
     Java::ByteArray.new(dup)
   end
 
-  # mruby's strings are only bytes.
-  def force_encoding(_encoding)
-    self
-  end
-  alias b dup
-
   def self.from_java_bytes(bytes)
-    bytes.to_s.dup
+    bytes.to_s.b
   end
 end
 

@@ -60,7 +60,7 @@ module Shell
         end
       end
 
-      # mruby's strings are bytes, so characters are counted here.
+      # A formatter's answer may be any bytes.
       def wrap(text, width)
         characters = Native.java_text(text).unpack('U*')
         (0..[characters.size - 1, 0].max / width).map do |i|
