@@ -23,9 +23,12 @@ typedef struct fit {
     size_t spaced, unspaced; /* unquoted fields after it, by how they start */
 } fit;
 
+/* A mark that a space always follows is more likely to be punctuation within a value. */
 static int compare(fit a, fit b)
 {
-    return a.points != b.points ? SL_ORDER(a.points, b.points) : SL_ORDER(a.fewest, b.fewest);
+    int order = SL_ORDER(a.points, b.points);
+    order = order != 0 ? order : SL_ORDER(b.spaced > 0 && b.unspaced == 0, a.spaced > 0 && a.unspaced == 0);
+    return order != 0 ? order : SL_ORDER(a.fewest, b.fewest);
 }
 
 static bool quote_opens_after(uint8_t byte, uint8_t separator)

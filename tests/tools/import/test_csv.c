@@ -58,6 +58,8 @@ static void separators_inside_values_do_not_mislead(void **state)
         const char *cells;
     } cases[] = {
         {{"--family f", "id;x\na;1,5\n", ""}, "a f:x@5=1,5\n"},
+        {{"--family f", "id;x, y, z\na;p, q, r\n", ""}, "a f:x, y, z@5=p, q, r\n"},
+        {{"--family f", "id\tx, y, z\na\tp, q, r\n", ""}, "a f:x, y, z@5=p, q, r\n"},
         {{"--family f", "id,x\na,p;q;r\n", ""}, "a f:x@5=p;q;r\n"},
         {{LISTED, "a;1,5;x\n", ""}, "a f:city@5=x\na f:name@5=1,5\n"},
         {{LISTED, "a,p;q;r;s,x\n", ""}, "a f:city@5=x\na f:name@5=p;q;r;s\n"},
