@@ -279,13 +279,20 @@ static sl_status rewrite(sl_manifest *manifest, bool from_v1, sl_error *err)
 sl_status sl_manifest_check(const sl_manifest *manifest, sl_error *err)
 {
     const sl_directory *directory = manifest->directory;
+    const change_log *log = &manifest->log;
     struct stat named, open;
-    if (stat(manifest->path.text, &named) != 0 || named.st_size < manifest->log.size ||
-        (!directory->temporary && (fstat(manifest->log.file.fd, &open) != 0 || named.st_ino != open.st_ino ||
-                                   fstatat(directory->lock, SL_DATA_NAME, &named, 0) != 0)))
-        return sl_fail(err, SL_IO, "%s has been removed or changed while its server was running",
-                       directory->path);
-    return SL_OK;
+    bool intact = stat(manifest->path.text, &named) == 0 && named.st_size >= log->size;
+    if (intact && !directory->temporary) {
+        uint8_t header[HEADER_SIZE]; /* it changes if another manifest is copied over this one */
+        sl_status status = sl_file_read(&log->file, 0, header, sizeof header, err);
+        if (status != SL_OK)
+            return status;
+        intact = sl_load_u64(header + 24) == log->checksum && fstat(log->file.fd, &open) == 0 &&
+                 named.st_ino == open.st_ino && fstatat(directory->lock, SL_DATA_NAME, &named, 0) == 0;
+    }
+    return intact ? SL_OK
+                  : sl_fail(err, SL_IO, "%s has been removed or changed while its server was running",
+                            directory->path);
 }
 
 static sl_status commit_changes(sl_manifest *manifest, sl_error *err)

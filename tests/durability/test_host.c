@@ -80,6 +80,29 @@ static void a_replays_put_is_newer_than_what_the_directory_holds(void **state)
     sl_server_close(server);
 }
 
+/* Of two cells with one key, the higher sequence id wins. Under SKIP_WAL only a put that asks for the log
+ * gets one. */
+static void a_restart_keeps_which_cells_have_sequence_ids(void **state)
+{
+    static const char *const steps[] = {
+        "{\"op\":\"create\",\"table\":\"s\",\"families\":[{\"NAME\":\"f\"}],\"attributes\":{\"DURABILITY\":"
+        "\"SKIP_WAL\"}}",
+        "{\"op\":\"put\",\"table\":\"s\",\"row\":\"a\",\"cells\":[[\"f:p\",5,\"old\"],[\"f:q\",5,\"old\"]],"
+        "\"durability\":\"SYNC_WAL\"}",
+        "{\"op\":\"flush\",\"table\":\"s\"}",
+        "{\"op\":\"put\",\"table\":\"s\",\"row\":\"a\",\"cells\":[[\"f:p\",5,\"new\"]],\"durability\":\"SYNC_"
+        "WAL\"}",
+        "{\"op\":\"put\",\"table\":\"s\",\"row\":\"a\",\"cells\":[[\"f:q\",5,\"new\"],[\"f:r\",5,\"new\"]]}",
+    };
+    for (size_t round = 0; round < 2; round++) {
+        sl_server *server = open_server(*state);
+        for (size_t i = 0; round == 0 && i < SL_COUNT_OF(steps); i++)
+            run(server, steps[i]);
+        assert_string_equal(cells_of(*state, server, "s"), "a f:p@5=new\na f:q@5=old\na f:r@5=new\n");
+        sl_server_close(server);
+    }
+}
+
 static void a_write_that_would_not_last_is_refused(void **state)
 {
     static const char *const harms[] = {"rm -r d",
@@ -87,6 +110,7 @@ static void a_write_that_would_not_last_is_refused(void **state)
                                         "rm d/manifest",
                                         "truncate -s -1 d/manifest",
                                         "cp d/manifest copy && mv copy d/manifest",
+                                        "head -c 9999 /dev/zero >d/manifest",
                                         "mv d moved"};
     for (size_t i = 0; i < SL_COUNT_OF(harms); i++) {
         sl_error err;
@@ -232,6 +256,9 @@ static void an_interruption_fails_calls_and_loses_nothing(void **state)
     sl_error err;
     sl_server *server = open_server(*state);
     assert_ok(take_step(server, (step){PUT, 0, 1}, &err));
+    sl_interrupt(server, true);
+    assert_status(sl_flush(server, "t", &err), SL_INTERRUPTED);
+    sl_interrupt(server, false);
     assert_ok(sl_flush(server, "t", &err));
     sl_interrupt(server, true);
     assert_status(sl_put(server, "t", "b", "a:q", "v", &err), SL_INTERRUPTED);
@@ -268,6 +295,7 @@ static void closing_ends_a_long_step_of_a_client(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        sandbox_test(a_restart_keeps_which_cells_have_sequence_ids),
         sandbox_test(a_busy_rows_lead_outlasts_a_restart),
         sandbox_test(a_replays_put_is_newer_than_what_the_directory_holds),
         sandbox_test(a_write_that_would_not_last_is_refused),

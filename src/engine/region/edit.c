@@ -19,6 +19,8 @@ static sl_status choose_free_name(sl_edit *edit, const sl_region *region, const 
 
 sl_status sl_edit_prepare(sl_edit *edit, const sl_region *region, sl_store *store, sl_error *err)
 {
+    if (edit->host->stores.interrupted)
+        return sl_interrupted(err);
     edit->next = (sl_new_file){
         .path = edit->path.text, .now = edit->now, .oldest_read_point = sl_region_oldest_read_point(region)};
     if (!sl_vector_reserve(edit->host->stores.memory, &edit->entries, 1))

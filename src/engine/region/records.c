@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#define FLAG (INT64_C(1) << 62) /* added to a sequence id: see records.h */
+
 static sl_record_key region_key(const sl_region *region)
 {
     return (sl_record_key){SL_RECORD_REGION, region->table->id, region->id};
@@ -33,7 +35,8 @@ void sl_record_file(const sl_region *region, const sl_store_file *file)
     uint8_t *out = sl_manifest_put_in_place(region->host->manifest, key, 8 + family.size);
     if (!out)
         return;
-    sl_store_u64(out, (uint64_t)(file->bulk_loaded ? file->sequence_id : -1));
+    sl_store_u64(
+        out, (uint64_t)(file->bulk_loaded ? file->sequence_id + FLAG * file->hfile->keeps_sequence_ids : -1));
     sl_copy(out + 8, family.data, family.size);
 }
 
@@ -44,21 +47,31 @@ void sl_record_files_removed(const sl_region *region, const sl_store_files *file
                            (sl_record_key){SL_RECORD_FILE, region->id, files->items[i]->id});
 }
 
-void sl_record_write(const sl_region *region, int64_t sequence, const sl_prepared_cell *cells, size_t count)
+static void log_cells(const sl_region *region, int64_t item, const sl_prepared_cell *cells, size_t count)
 {
+    bool without_id = item >= FLAG;
     sl_cell cell;
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
         sl_memstore_node_cell(cells[i].node, &cell);
-        size += 2 + sl_cell_size(&cell);
+        size += (cell.sequence_id == 0) == without_id ? 2 + sl_cell_size(&cell) : 0;
     }
-    sl_record_key key = {SL_RECORD_LOG, region->id, (uint64_t)sequence};
-    uint8_t *out = sl_manifest_put_in_place(region->host->manifest, key, size);
+    sl_record_key key = {SL_RECORD_LOG, region->id, (uint64_t)item};
+    uint8_t *out =
+        size > 0 || !without_id ? sl_manifest_put_in_place(region->host->manifest, key, size) : NULL;
     for (size_t i = 0; out && i < count; i++) {
         sl_memstore_node_cell(cells[i].node, &cell);
+        if ((cell.sequence_id == 0) != without_id)
+            continue;
         sl_store_u16(out, cell.tags_size);
         out = sl_cell_write(&cell, out + 2);
     }
+}
+
+void sl_record_write(const sl_region *region, int64_t sequence, const sl_prepared_cell *cells, size_t count)
+{
+    log_cells(region, sequence, cells, count);
+    log_cells(region, sequence + FLAG, cells, count);
 }
 
 void sl_region_insert(sl_region *region, sl_prepared_cell cell)
@@ -85,15 +98,18 @@ static sl_status recover_file(void *context, sl_record_key key, sl_bytes value, 
         return damaged(region->host, "file", key.item, err);
     sl_path path;
     sl_store_file *file;
+    int64_t bulk_id = (int64_t)sl_load_u64(value.data);
     sl_status status = sl_region_path(region, store, key.item, &path, err);
     if (status == SL_OK)
         status = sl_store_reserve(store, 1, err);
     if (status == SL_OK)
-        status = sl_store_file_open(store->context, &store->family, path.text, key.item,
-                                    (int64_t)sl_load_u64(value.data), &file, err);
-    if (status == SL_OK)
-        sl_store_add_file(store, file);
-    return status;
+        status = sl_store_file_open(store->context, &store->family, path.text, key.item, bulk_id % FLAG,
+                                    &file, err);
+    if (status != SL_OK)
+        return status;
+    file->hfile->keeps_sequence_ids = bulk_id >= FLAG;
+    sl_store_add_file(store, file);
+    return SL_OK;
 }
 
 /* Takes the first cell off a log record. False if it is not whole. */
@@ -116,7 +132,7 @@ static bool read_logged_cell(sl_bytes *record, sl_cell *cell)
 static sl_status replay_write(void *context, sl_record_key key, sl_bytes value, sl_error *err)
 {
     sl_region *region = context;
-    sl_cell cell = {.sequence_id = region->table->durability == SL_SKIP_WAL ? 0 : (int64_t)key.item};
+    sl_cell cell = {.sequence_id = key.item >= FLAG ? 0 : (int64_t)key.item};
     while (value.size > 0) {
         sl_store *store =
             read_logged_cell(&value, &cell) ? sl_region_store(region, sl_cell_family(&cell)) : NULL;
@@ -127,8 +143,8 @@ static sl_status replay_write(void *context, sl_record_key key, sl_bytes value, 
             return sl_out_of_memory(err);
         sl_region_insert(region, (sl_prepared_cell){store, node});
     }
-    if ((int64_t)key.item > region->sequence)
-        region->sequence = (int64_t)key.item;
+    if (cell.sequence_id > region->sequence)
+        region->sequence = cell.sequence_id;
     return SL_OK;
 }
 

@@ -2,7 +2,10 @@
  *
  *   region  i64 sequence id | u16 size of the start row | start row | end row
  *   file    i64 bulk-load sequence id, or -1 | family
- *   log     for each cell of one write:  u16 tags size | KeyValue with its tags */
+ *   log     for each cell of one write:  u16 tags size | KeyValue with its tags
+ *
+ * 2^62 is added to the id of a loaded file whose cells keep their own ids, and to the key of the log record
+ * that has a write's cells without an id (SKIP_WAL). */
 #ifndef SRC_ENGINE_REGION_RECORDS_H
 #define SRC_ENGINE_REGION_RECORDS_H
 
