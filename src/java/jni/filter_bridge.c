@@ -77,7 +77,7 @@ sl_status sl_java_outcome(sl_java_bridge *bridge, JNIEnv *env, sl_bytes class_na
     sl_buffer text = {.memory = bridge->inbox.memory};
     static const sl_status kinds[] = {SL_DO_NOT_RETRY, SL_IO, SL_ILLEGAL_STATE}; /* of JavaFilters.kindOf */
     sl_status status = SL_DO_NOT_RETRY;
-    if (!description || sl_java_take_bytes(env, description, &text, NULL) != SL_OK) {
+    if (sl_java_take_bytes(env, description, &text, NULL) != SL_OK || !text.data) {
         sl_error_set(err, status, "an exception that cannot be described");
     } else {
         status = kinds[text.data[0] - '0'];
