@@ -4,26 +4,23 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "src/tools/cli/options.h"
 #include "store/hfile/hfile.h"
 
 static const char usage[] =
-    "usage: scanlab hfile dump [--all] FILE\n"
+    "Usage: scanlab hfile dump [--all] FILE\n"
     "       scanlab hfile info FILE\n"
     "\n"
     "  dump   Print a line for each cell: row, family:qualifier, timestamp, type and value.\n"
     "         --all adds the sequence id and the tags.\n"
     "  info   Print a summary of the file.\n";
 
-static sl_status output_failed(sl_error *err)
-{
-    return sl_fail_system(err, errno, "cannot write to", "standard output");
-}
-
 static sl_status print(const sl_buffer *text, sl_error *err)
 {
     if (text->failed)
         return sl_out_of_memory(err);
-    return fwrite(text->data, 1, text->size, stdout) == text->size ? SL_OK : output_failed(err);
+    bool written = fwrite(text->data, 1, text->size, stdout) == text->size;
+    return written ? SL_OK : sl_fail_system(err, errno, "cannot write", "the output");
 }
 
 static void add_key(sl_buffer *text, const sl_cell *cell, char separator)
@@ -159,59 +156,29 @@ static sl_status print_info(const sl_hfile *hfile, sl_buffer *text, sl_error *er
     return status;
 }
 
-typedef struct request {
-    bool help, dump, all;
-    const char *path;
-} request;
-
-/* False for wrong usage. */
-static bool parse_arguments(int argc, char **argv, request *wanted)
+static int run(void *context, sl_arguments *arguments)
 {
-    for (int i = 1; i < argc; i++)
-        wanted->help |= strcmp(argv[i], "--help") == 0;
-    if (wanted->help || argc < 2)
-        return wanted->help;
-    wanted->dump = strcmp(argv[1], "dump") == 0;
-    for (int i = 2; i < argc; i++) {
-        if (wanted->dump && strcmp(argv[i], "--all") == 0)
-            wanted->all = true;
-        else if (wanted->path || argv[i][0] == '-')
-            return false;
-        else
-            wanted->path = argv[i];
-    }
-    return wanted->path && (wanted->dump || strcmp(argv[1], "info") == 0);
-}
-
-static sl_status run(const request *wanted, sl_error *err)
-{
-    if (wanted->help)
-        return fputs(usage, stdout) >= 0 ? SL_OK : output_failed(err);
+    bool all = *(bool *)context;
+    const char *action = arguments->count == 2 ? arguments->operands[0] : "";
+    bool dumps = strcmp(action, "dump") == 0;
+    if (!dumps && (all || strcmp(action, "info") != 0))
+        return sl_cli_misuse(usage, "hfile takes dump, dump --all or info, and one file");
     sl_env env = sl_system_env();
     sl_buffer text = {.memory = &env.memory};
+    sl_error err;
     sl_hfile *hfile;
-    sl_status status = sl_hfile_open(&env, wanted->path, &hfile, err);
-    if (status == SL_OK && wanted->dump)
-        status = sl_hfile_each_cell(hfile, dump_cell, &(dumper){&text, wanted->all}, err);
-    else if (status == SL_OK)
-        status = print_info(hfile, &text, err);
+    sl_status status = sl_hfile_open(&env, arguments->operands[1], &hfile, &err);
+    if (status == SL_OK)
+        status = dumps ? sl_hfile_each_cell(hfile, dump_cell, &(dumper){&text, all}, &err)
+                       : print_info(hfile, &text, &err);
     sl_hfile_close(hfile);
     sl_buffer_free(&text);
-    return status;
+    return status == SL_OK ? SL_EXIT_OK : sl_cli_fail("%s", err.message);
 }
 
 int sl_cli_hfile(int argc, char **argv)
 {
-    request wanted = {0};
-    if (!parse_arguments(argc, argv, &wanted)) {
-        fputs(usage, stderr);
-        return 2;
-    }
-    sl_error err;
-    sl_status status = run(&wanted, &err);
-    if (fflush(stdout) != 0 && status == SL_OK)
-        status = output_failed(&err);
-    if (status != SL_OK)
-        fprintf(stderr, "scanlab: %s\n", err.message);
-    return status == SL_OK ? 0 : 1;
+    bool all = false;
+    const sl_option known[] = {{"all", .flag = &all}, {0}};
+    return sl_cli_run(&(sl_command){usage, known, run, &all, .has_server_options = false}, argc, argv);
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "src/tools/cli/commands.h"
+#include "src/tools/cli/options.h"
 
 typedef struct capture {
     FILE *stream;
@@ -41,7 +42,8 @@ static outcome run(const workspace *work, const char *const *arguments, int outp
     for (; arguments[argc - 1]; argc++)
         argv[argc] = (char *)arguments[argc - 1];
     capture out = capture_start(work, stdout, output_access), err = capture_start(work, stderr, O_WRONLY);
-    outcome result = {.status = sl_cli_hfile(argc, argv)};
+    optind = 0; /* getopt starts afresh, as in a new process */
+    outcome result = {.status = sl_cli_finish(sl_cli_hfile(argc, argv))};
     result.err = capture_end(&err);
     result.out = capture_end(&out);
     return result;

@@ -1,6 +1,6 @@
 check_LTLIBRARIES += libhfiletest.la
 libhfiletest_la_SOURCES = \
-	src/tools/cli/hfile_command.c \
+	src/tools/cli/hfile_command.c src/tools/cli/options.c \
 	tests/store/hfile/command.c tests/store/hfile/command.h \
 	tests/store/hfile/files.c tests/store/hfile/files.h \
 	tests/store/hfile/lookup.c tests/store/hfile/lookup.h

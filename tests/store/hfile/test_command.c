@@ -22,8 +22,7 @@ static void assert_fails(outcome result, int status, const char *part)
 {
     assert_int_equal(result.status, status);
     assert_string_equal((const char *)result.out.data, "");
-    assert_true(
-        sl_bytes_start_with(sl_buffer_bytes(&result.err), sl_text(status == 1 ? "scanlab: " : "usage: ")));
+    assert_true(sl_bytes_start_with(sl_buffer_bytes(&result.err), sl_text("scanlab: ")));
     assert_contains((const char *)result.err.data, part);
     outcome_free(&result);
 }
@@ -102,8 +101,8 @@ static void wrong_usage_is_status_2(void **state)
 
 static void help_is_a_success(void **state)
 {
-    assert_mentions(RUN(*state, "--help"), "usage: scanlab hfile dump [--all] FILE");
-    assert_mentions(RUN(*state, "info", "--help"), "usage: ");
+    assert_mentions(RUN(*state, "--help"), "Usage: scanlab hfile dump [--all] FILE");
+    assert_mentions(RUN(*state, "info", "--help"), "Usage: ");
 }
 
 static void a_file_that_cannot_be_read_is_status_1(void **state)
@@ -129,7 +128,7 @@ static void output_that_is_lost_is_status_1(void **state)
                                        {"info", SAMPLES "/one-row.hfile"},
                                        {"--help"}};
     for (size_t i = 0; i < SL_COUNT_OF(commands); i++)
-        assert_fails(run_hfile_command_unheard(*state, commands[i]), 1, "cannot write to standard output");
+        assert_fails(run_hfile_command_unheard(*state, commands[i]), 1, "cannot write the output");
 }
 
 int main(void)
