@@ -27,17 +27,9 @@ static json_t *object_of(const field *fields)
 
 #define OBJECT(...) object_of((const field[]){__VA_ARGS__, {0}})
 
-static json_t *with_item(json_t *list, json_t *item)
+static json_t *row_if_any(const sl_allocator *memory, const sl_buffer *row)
 {
-    if (json_array_append_new(list, item) == 0)
-        return list;
-    json_decref(list);
-    return NULL;
-}
-
-static json_t *row_if_any(const sl_buffer *row)
-{
-    return row->size > 0 ? sl_escaped_json(row->memory, sl_buffer_bytes(row)) : json_null();
+    return row->size > 0 ? sl_escaped_json(memory, sl_buffer_bytes(row)) : json_null();
 }
 
 static json_t *error_if_any(sl_status status)
@@ -55,18 +47,18 @@ static json_t *describe_call(const sl_allocator *memory, const sl_explained_call
 {
     const int64_t *counts = call->counts.of;
     json_t *region = call->has_region ? sl_escaped_json(memory, sl_buffer_bytes(&call->region)) : json_null();
-    return OBJECT({"ended", json_string(call->ended)}, {"error", error_if_any(call->status)},
-                  {"calls", call->calls > 1 ? json_integer(call->calls) : json_null()}, {"region", region},
-                  {"first_row", row_if_any(&call->first_row)}, {"last_row", row_if_any(&call->last_row)},
-                  {"next_row", row_if_any(&call->next_row)}, {"partial", json_boolean(call->partial)},
-                  {"heartbeat", json_boolean(counts[SL_HEARTBEATS] > 0)},
-                  {"rows_scanned", json_integer(counts[SL_ROWS_SCANNED])},
-                  {"rows_returned", json_integer(call->rows)}, {"results", json_integer(counts[SL_RESULTS])},
-                  {"cells", json_integer(call->cells)}, {"hits", json_integer(counts[SL_HITS])},
-                  {"misses", json_integer(counts[SL_MISSES])},
-                  {"blocks_read", json_integer(counts[SL_BLOCK_READ_OPS_COUNT])},
-                  {"bytes_read", json_integer(bytes_read(counts))},
-                  {"bytes_sent", json_integer(counts[SL_BYTES_IN_RESULTS])});
+    return OBJECT(
+        {"ended", json_string(call->ended)}, {"error", error_if_any(call->status)},
+        {"calls", call->calls > 1 ? json_integer(call->calls) : json_null()}, {"region", region},
+        {"first_row", row_if_any(memory, &call->first_row)},
+        {"last_row", row_if_any(memory, &call->last_row)}, {"next_row", row_if_any(memory, &call->next_row)},
+        {"partial", json_boolean(call->partial)}, {"heartbeat", json_boolean(counts[SL_HEARTBEATS] > 0)},
+        {"rows_scanned", json_integer(counts[SL_ROWS_SCANNED])}, {"rows_returned", json_integer(call->rows)},
+        {"results", json_integer(counts[SL_RESULTS])}, {"cells", json_integer(call->cells)},
+        {"hits", json_integer(counts[SL_HITS])}, {"misses", json_integer(counts[SL_MISSES])},
+        {"blocks_read", json_integer(counts[SL_BLOCK_READ_OPS_COUNT])},
+        {"bytes_read", json_integer(bytes_read(counts))},
+        {"bytes_sent", json_integer(counts[SL_BYTES_IN_RESULTS])});
 }
 
 static json_t *describe_file(const sl_allocator *memory, const sl_considered_file *file)
@@ -102,7 +94,7 @@ static json_t *describe_cells(const sl_explanation *explanation, int64_t returne
 
 static json_t *describe_explanation(const sl_explanation *explanation, const int64_t *counts)
 {
-    if (explanation->failed)
+    if (explanation->pool.failed)
         return NULL;
     json_t *calls = json_array(), *files = json_array();
     int64_t returned_rows = 0, returned_cells = 0;
@@ -110,10 +102,10 @@ static json_t *describe_explanation(const sl_explanation *explanation, const int
         const sl_explained_call *call = &explanation->calls.items[i];
         returned_rows += call->rows;
         returned_cells += call->cells;
-        calls = with_item(calls, describe_call(explanation->arena.memory, call));
+        calls = sl_with_item(calls, describe_call(explanation->pool.source, call));
     }
     for (size_t i = 0; i < explanation->files.count; i++)
-        files = with_item(files, describe_file(explanation->arena.memory, &explanation->files.items[i]));
+        files = sl_with_item(files, describe_file(explanation->pool.source, &explanation->files.items[i]));
     json_t *blocks =
         OBJECT({"hits", json_integer(counts[SL_HITS])}, {"misses", json_integer(counts[SL_MISSES])},
                {"read", json_integer(counts[SL_BLOCK_READ_OPS_COUNT])},
@@ -149,13 +141,12 @@ static bool add_explanation(const sl_scan_record *record, json_t *object)
     return json_object_update_new(object, added) == 0;
 }
 
-static json_t *describe_counters(const sl_counts *counts)
+json_t *sl_counts_json(const sl_counts *counts, sl_counter first, sl_counter last)
 {
     json_t *object = json_object();
-    for (int counter = 0; counter < SL_COUNTER_COUNT; counter++)
+    for (sl_counter counter = first; counter <= last; counter++)
         if (counts->of[counter] != 0)
-            object = sl_with_field(object, sl_counter_name((sl_counter)counter),
-                                   json_integer(counts->of[counter]));
+            object = sl_with_field(object, sl_counter_name(counter), json_integer(counts->of[counter]));
     return object;
 }
 
@@ -174,7 +165,8 @@ json_t *sl_describe_scan(const sl_scan_record *record, int64_t threshold)
         {"stop_inclusive", json_boolean(read->include_stop)}, {"reversed", json_boolean(read->reversed)},
         {"started", json_integer(record->started)}, {"error", error_if_any(record->status)},
         {"blocks_read", json_integer(blocks)}, {"big", json_boolean(blocks > threshold)},
-        {"counters", describe_counters(&record->counts)}, {"warnings", describe_warnings(record)});
+        {"counters", sl_counts_json(&record->counts, 0, SL_COUNTER_COUNT - 1)},
+        {"warnings", describe_warnings(record)});
     if (!record->explanation || add_explanation(record, object))
         return object;
     json_decref(object);

@@ -4,6 +4,9 @@
 
 #include "src/observe/history.h"
 
+/* The counters from `first` to `last` that are not zero; NULL when memory has run out. */
+json_t *sl_counts_json(const sl_counts *counts, sl_counter first, sl_counter last);
+
 /* An entry of the list of scans; NULL when memory has run out. It is big with more than `threshold` blocks.
  */
 json_t *sl_describe_scan(const sl_scan_record *record, int64_t threshold);

@@ -6,10 +6,7 @@ enum {
 
 static sl_bytes keep(sl_explanation *self, sl_bytes bytes)
 {
-    if (sl_arena_keep(&self->arena, &bytes))
-        return bytes;
-    self->failed = true;
-    return (sl_bytes){0};
+    return sl_arena_keep(&self->arena, &bytes) ? bytes : (sl_bytes){0};
 }
 
 /* A file that comes up again stays used, if it once was. */
@@ -28,7 +25,7 @@ static void note_file(sl_explanation *self, const sl_store_file *file, sl_file_u
                                      .cells = file->hfile->cell_count,
                                      .bytes = file->hfile->size,
                                      .use = use};
-    self->failed |= !sl_vector_push(self->arena.memory, &self->files, considered);
+    (void)sl_vector_push(self->arena.memory, &self->files, considered);
 }
 
 static void hear(sl_read_listener *listener, const sl_read_event *event)
@@ -60,19 +57,14 @@ static sl_explained_call new_call(const sl_allocator *memory)
         .calls = 1, .region = empty, .first_row = empty, .last_row = empty, .next_row = empty};
 }
 
-static void destroy_call(sl_explained_call *call)
-{
-    sl_buffer_free(&call->region);
-    sl_buffer_free(&call->first_row);
-    sl_buffer_free(&call->last_row);
-    sl_buffer_free(&call->next_row);
-}
-
 sl_explanation *sl_explanation_new(const sl_allocator *memory)
 {
-    sl_explanation *self = sl_alloc(memory, sizeof *self);
-    if (self)
-        *self = (sl_explanation){.listener.hear = hear, .arena.memory = memory, .current = new_call(memory)};
+    sl_explanation *self = sl_alloc_zeroed(memory, 1, sizeof *self);
+    if (self) {
+        self->listener.hear = hear;
+        self->arena.memory = sl_pool_init(&self->pool, memory);
+        self->current = new_call(self->arena.memory);
+    }
     return self;
 }
 
@@ -80,14 +72,8 @@ void sl_explanation_free(sl_explanation *self)
 {
     if (!self)
         return;
-    const sl_allocator *memory = self->arena.memory;
-    for (size_t i = 0; i < self->calls.count; i++)
-        destroy_call(&self->calls.items[i]);
-    destroy_call(&self->current);
-    sl_vector_free(memory, &self->calls);
-    sl_vector_free(memory, &self->files);
-    sl_arena_free(&self->arena);
-    sl_free(memory, self);
+    sl_pool_free(&self->pool);
+    sl_free(self->pool.source, self);
 }
 
 static const char *why_scanner_ended(const sl_scan_record *record, const sl_event *event)
@@ -117,11 +103,6 @@ static const char *why_reply_ended(const sl_scan_record *record, const sl_event 
     return partial ? "batch" : "caching";
 }
 
-static void set_row(sl_explanation *self, sl_buffer *to, sl_bytes row)
-{
-    self->failed |= sl_buffer_set(to, row, NULL) != SL_OK;
-}
-
 void sl_explanation_note_reply(const sl_scan_record *record, const sl_event *event)
 {
     sl_explanation *self = record->explanation;
@@ -137,17 +118,17 @@ void sl_explanation_note_reply(const sl_scan_record *record, const sl_event *eve
     }
     call->cells = (int64_t)reply->cells.count;
     if (call->cells > 0) {
-        set_row(self, &call->first_row, sl_cell_row(reply->cells.items));
-        set_row(self, &call->last_row, row);
+        sl_buffer_set(&call->first_row, sl_cell_row(reply->cells.items), NULL);
+        sl_buffer_set(&call->last_row, row, NULL);
     }
     if (reply->more_results && reply->more_in_region)
-        set_row(self, &call->next_row, sl_lease_row_ahead(lease));
+        sl_buffer_set(&call->next_row, sl_lease_row_ahead(lease), NULL);
     call->has_region = true;
-    set_row(self, &call->region, lease->region->start);
+    sl_buffer_set(&call->region, lease->region->start, NULL);
     call->ended = event->scan->results > 0 ? why_reply_ended(record, event, call->partial) : NULL;
 }
 
-/* `into` keeps where it began, and takes over how `next` ended. */
+/* `into` keeps where it began, and takes over how `next` ended. The rest of `next` is freed. */
 static void merge(sl_explained_call *into, sl_explained_call *next)
 {
     into->calls++;
@@ -163,6 +144,10 @@ static void merge(sl_explained_call *into, sl_explained_call *next)
         sl_buffer_swap(&into->last_row, &next->last_row);
     }
     sl_buffer_swap(&into->next_row, &next->next_row);
+    sl_buffer_free(&next->region);
+    sl_buffer_free(&next->first_row);
+    sl_buffer_free(&next->last_row);
+    sl_buffer_free(&next->next_row);
 }
 
 void sl_explanation_end_call(sl_explanation *self, const sl_scan_request *request, const sl_counts *counts,
@@ -179,9 +164,6 @@ void sl_explanation_end_call(sl_explanation *self, const sl_scan_request *reques
         call.ended = request->close ? "close" : "nothing_asked";
     if (self->calls.count == LISTED_CALLS)
         merge(&self->calls.items[LISTED_CALLS - 1], &call);
-    else if (sl_vector_push(memory, &self->calls, call))
-        return;
     else
-        self->failed = true;
-    destroy_call(&call);
+        (void)sl_vector_push(memory, &self->calls, call);
 }

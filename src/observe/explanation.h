@@ -2,6 +2,7 @@
 #ifndef SRC_OBSERVE_EXPLANATION_H
 #define SRC_OBSERVE_EXPLANATION_H
 
+#include "blockcache/pool.h"
 #include "src/observe/history.h"
 #include "store/read/events.h"
 
@@ -24,8 +25,8 @@ typedef struct sl_considered_file {
 
 typedef struct sl_explanation {
     sl_read_listener listener; /* first */
+    sl_pool pool;              /* once it has `failed`, the scan goes on, but cannot be explained */
     sl_arena arena;
-    bool failed;     /* memory ran out: the scan goes on, but cannot be explained */
     sl_bytes region; /* the start row of the one that is being read */
     SL_VECTOR(sl_considered_file) files;
     int64_t skipped[SL_SKIP_REASON_COUNT];

@@ -59,6 +59,14 @@ json_t *sl_with_field(json_t *object, const char *key, json_t *value)
     return NULL;
 }
 
+json_t *sl_with_item(json_t *list, json_t *item)
+{
+    if (json_array_append_new(list, item) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
 const char *sl_text_of(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));

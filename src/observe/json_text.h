@@ -14,8 +14,9 @@ sl_status sl_parse_json(sl_bytes text, size_t flags, sl_status malformed, json_t
 json_t *sl_escaped_json(const sl_allocator *memory, sl_bytes bytes);
 json_t *sl_escaped_json_in(sl_buffer *scratch, sl_bytes bytes);
 
-/* Takes over the object and the value, and gives NULL if either is NULL or memory runs out. */
+/* These take over both, and give NULL if either is NULL or memory runs out. */
 json_t *sl_with_field(json_t *object, const char *key, json_t *value);
+json_t *sl_with_item(json_t *list, json_t *item);
 
 /* NULL unless the field is text, and not empty. */
 const char *sl_text_of(const json_t *object, const char *key);

@@ -1,7 +1,6 @@
 #include "src/observe/shake.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "src/engine/server/maintenance.h"
 #include "src/observe/hazards.h"
@@ -114,17 +113,12 @@ static sl_status choose_split_row(const sl_shake *shake, const sl_call *call, co
 }
 
 /* Where the scan stands, for an event. */
-typedef struct place {
-    char text[sizeof(sl_shown) + 32];
-} place;
-
-static place place_of(const sl_shake *shake, const sl_lease *lease)
+static sl_words place_of(const sl_shake *shake, const sl_lease *lease)
 {
-    place at = {"before its first row"};
-    if (shake->history->current->shaken_lease.client_is_here)
-        snprintf(at.text, sizeof at.text, "%s row '%s'", lease->partial_row.size > 0 ? "inside" : "before",
-                 sl_show(sl_lease_row_ahead(lease)).text);
-    return at;
+    if (!shake->history->current->shaken_lease.client_is_here)
+        return sl_say("before its first row");
+    return sl_say("%s row '%s'", lease->partial_row.size > 0 ? "inside" : "before",
+                  sl_show(sl_lease_row_ahead(lease)).text);
 }
 
 /* SL_END if the region stays whole. */
@@ -134,7 +128,7 @@ static sl_status try_split(sl_shake *shake, sl_call *call, const sl_lease *lease
     if (!is_due_to_split(shake, lease->table_id, when) || !sl_may_split_unnoticed(lease))
         return SL_END;
     sl_buffer row = {.memory = call->memory};
-    place at = place_of(shake, lease);
+    sl_words at = place_of(shake, lease);
     sl_status status = choose_split_row(shake, call, lease, &row, err);
     if (status == SL_OK && !sl_vector_push(row.memory, &shake->split_tables, lease->table_id))
         status = sl_out_of_memory(err);

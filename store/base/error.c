@@ -73,6 +73,16 @@ bool sl_status_is_final(sl_status status)
     return !exception_of(status).retried;
 }
 
+sl_words sl_say(const char *format, ...)
+{
+    sl_words words;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words.text, sizeof words.text, format, arguments);
+    va_end(arguments);
+    return words;
+}
+
 void sl_error_set_from(sl_error *err, sl_status status, const char *format, va_list arguments)
 {
     if (!err)

@@ -1,4 +1,4 @@
-/* Recording failures. */
+/* Recording failures, and wording messages. */
 #ifndef STORE_BASE_ERROR_H
 #define STORE_BASE_ERROR_H
 
@@ -7,6 +7,13 @@
 #include "store/base/types.h"
 
 #define SL_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
+
+/* A short text, to be used in place: puts(sl_say("%d rows", count).text). What does not fit is cut off. */
+typedef struct sl_words {
+    char text[256];
+} sl_words;
+
+sl_words sl_say(const char *format, ...) SL_PRINTF(1, 2);
 
 void sl_error_set(sl_error *err, sl_status status, const char *format, ...) SL_PRINTF(3, 4);
 void sl_error_set_from(sl_error *err, sl_status status, const char *format, va_list arguments)

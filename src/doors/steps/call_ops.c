@@ -3,6 +3,7 @@
 #include "src/doors/steps/ops.h"
 #include "src/doors/steps/request_steps.h"
 #include "src/doors/steps/scan_fields.h"
+#include "src/observe/describe.h"
 
 enum {
     USUAL_TIMEOUT_MS = 60000,
@@ -81,7 +82,7 @@ void sl_answer_scan_call(sl_step_run *run, const sl_scan_request *request, const
     sl_set_bool(run, answer, "region_ended", !reply->more_in_region, false);
     sl_set_bool(run, answer, "scan_ended", !reply->more_results, false);
     sl_answer_set(run, answer, "metrics",
-                  sl_counts_json(run, &reply->counts, SL_RPC_CALLS, SL_BYTES_READ_FROM_MEMSTORE));
+                  sl_counts_json(&reply->counts, SL_RPC_CALLS, SL_BYTES_READ_FROM_MEMSTORE));
 }
 
 const sl_op sl_call_ops[] = {

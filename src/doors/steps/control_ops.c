@@ -1,6 +1,7 @@
 /* The ops that only a test has: starting afresh, the clock, faults and counters. */
 #include "src/doors/steps/ops.h"
 #include "src/engine/server/faults.h"
+#include "src/observe/describe.h"
 
 static void start(sl_step_run *run)
 {
@@ -66,7 +67,7 @@ static void counters(sl_step_run *run)
         sl_counts counts =
             sl_ledger_read(view.table ? &view.table->ledger : view.ledger, (sl_traffic)traffic);
         sl_answer_set(run, all, sl_traffic_name((sl_traffic)traffic),
-                      sl_counts_json(run, &counts, 0, SL_COUNTER_COUNT - 1));
+                      sl_counts_json(&counts, 0, SL_COUNTER_COUNT - 1));
     }
     sl_view_end(&view, SL_OK);
     sl_answer_set(run, run->answer, "counters", all);

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "src/engine/filter/java_text.h"
 #include "src/observe/json_text.h"
 
 void sl_step_refuse(sl_step_run *run, const char *format, ...)
@@ -38,21 +39,12 @@ sl_bytes sl_step_keep(sl_step_run *run, sl_bytes bytes)
     return sl_text("");
 }
 
-static bool is_among(const char *key, const char *names)
-{
-    size_t size = strlen(key);
-    for (; *names; names += strcspn(names, " "), names += *names == ' ')
-        if (strcspn(names, " ") == size && strncmp(names, key, size) == 0)
-            return true;
-    return false;
-}
-
 void sl_step_allow_fields(sl_step_run *run, const json_t *object, const char *names, const char *more_names)
 {
     const char *key;
     const json_t *value;
     json_object_foreach ((json_t *)object, key, value) {
-        if (!is_among(key, names) && !is_among(key, more_names))
+        if (!sl_name_is_listed(key, names, false) && !sl_name_is_listed(key, more_names, false))
             sl_step_refuse(run, "unknown field \"%s\"; here there can be: %s", sl_show(sl_text(key)).text,
                            *names ? names : more_names);
     }
@@ -115,9 +107,7 @@ static sl_bytes as_written(sl_step_run *run, const json_t *value, const char *wh
                        json_is_real(value) ? ": put the number in quotes" : "");
     if (!json_is_integer(value))
         return sl_text("");
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    return sl_step_keep(run, sl_text(digits));
+    return sl_step_keep(run, sl_text(sl_say("%" JSON_INTEGER_FORMAT, json_integer_value(value)).text));
 }
 
 const char *sl_as_text(sl_step_run *run, const json_t *value, const char *what)
@@ -254,16 +244,6 @@ json_t *sl_set_list(sl_step_run *run, json_t *object, const char *key)
 json_t *sl_bytes_json(sl_step_run *run, sl_bytes bytes)
 {
     return sl_escaped_json_in(&run->scratch, bytes);
-}
-
-json_t *sl_counts_json(sl_step_run *run, const sl_counts *counts, sl_counter first, sl_counter last)
-{
-    json_t *object = json_object();
-    for (int counter = (int)first; counter <= (int)last; counter++)
-        if (counts->of[counter] != 0)
-            sl_answer_set(run, object, sl_counter_name((sl_counter)counter),
-                          json_integer(counts->of[counter]));
-    return object;
 }
 
 json_t *sl_column_json(sl_step_run *run, sl_bytes family, const sl_bytes *qualifier)

@@ -94,7 +94,4 @@ void sl_set_long(sl_step_run *run, json_t *object, const char *key, int64_t valu
 void sl_set_bool(sl_step_run *run, json_t *object, const char *key, bool value, bool otherwise);
 void sl_set_time_range(sl_step_run *run, json_t *object, const char *key, sl_time_range range);
 
-/* The counters from `first` to `last` that are not zero. */
-json_t *sl_counts_json(sl_step_run *run, const sl_counts *counts, sl_counter first, sl_counter last);
-
 #endif

@@ -144,12 +144,8 @@ static json_t *write_tree(const sl_filter_description *filter, bool has_name, sl
     if (filter->form == SL_FILTER_LANGUAGE)
         return take_string(text);
     json_t *tree = has_name ? json_pack("[o]", take_string(text)) : json_array();
-    for (size_t i = 0; tree && i < filter->count; i++) {
-        if (json_array_append_new(tree, write_argument(&filter->at[i], text)) != 0) {
-            json_decref(tree);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; tree && i < filter->count; i++)
+        tree = sl_with_item(tree, write_argument(&filter->at[i], text));
     return tree;
 }
 

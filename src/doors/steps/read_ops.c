@@ -7,13 +7,9 @@
 static json_t *cell_json(sl_step_run *run, const sl_cell *cell)
 {
     sl_bytes qualifier = sl_cell_qualifier(cell);
-    json_t *parts = json_array();
-    sl_answer_append(run, parts, sl_column_json(run, sl_cell_family(cell), &qualifier));
-    sl_answer_append(run, parts, json_integer(cell->timestamp));
-    sl_answer_append(run, parts, sl_bytes_json(run, sl_cell_value(cell)));
-    if (cell->type != SL_PUT)
-        sl_answer_append(run, parts, json_string(sl_cell_type_name(cell->type)));
-    return parts;
+    return json_pack("[o I o s*]", sl_column_json(run, sl_cell_family(cell), &qualifier),
+                     (json_int_t)cell->timestamp, sl_bytes_json(run, sl_cell_value(cell)),
+                     cell->type == SL_PUT ? NULL : sl_cell_type_name(cell->type));
 }
 
 static json_t *result_json(sl_step_run *run, const sl_result *result)
@@ -69,7 +65,7 @@ static void close_with_metrics(sl_step_run *run, sl_scanner *scanner)
     for (int i = 0; i < SL_SCAN_METRIC_COUNT; i++)
         metrics.of[i] = sl_scanner_counter(scanner, (sl_counter)i);
     sl_answer_set(run, run->answer, "metrics",
-                  sl_counts_json(run, &metrics, SL_RPC_CALLS, SL_BYTES_READ_FROM_MEMSTORE));
+                  sl_counts_json(&metrics, SL_RPC_CALLS, SL_BYTES_READ_FROM_MEMSTORE));
     if (sl_step_ok(run) && sl_scanner_wants_explaining(scanner))
         sl_scanner_add_explanation(scanner, run->answer, &run->error);
     sl_scanner_close(scanner);

@@ -5,6 +5,7 @@
 #include "src/doors/steps/ops.h"
 #include "src/doors/steps/recorder.h"
 #include "src/doors/steps/request_steps.h"
+#include "src/observe/describe.h"
 #include "src/observe/json_text.h"
 
 sl_bytes sl_step_line(sl_bytes line)
@@ -113,7 +114,7 @@ void sl_answer_finish(sl_step_run *run, const sl_counts *change)
     for (int i = SL_HITS; i <= SL_BLOCKS; i++)
         changed |= change->of[i] != 0;
     if (changed)
-        sl_answer_set(run, run->answer, "cache", sl_counts_json(run, change, SL_HITS, SL_BLOCKS));
+        sl_answer_set(run, run->answer, "cache", sl_counts_json(change, SL_HITS, SL_BLOCKS));
     if (sl_step_ok(run))
         run->error = outcome;
 }

@@ -117,6 +117,7 @@ static void run(sl_thrift_call *call, const sl_thrift_method *method, sl_thrift_
     size_t start = output->size;
     sl_error err;
     sl_status status = sl_thrift_decode(in, method->fields, &call->arena, &call->arguments, &err);
+    call->variant = method->variant;
     begin_message(&call->out, request, SL_THRIFT_REPLY);
     if (status == SL_OK)
         status = method->handler(call, &err);
@@ -139,12 +140,10 @@ void sl_thrift_answer(sl_connection *connection, sl_thrift_header request, sl_th
                            .arena = {.memory = connection->endpoint->memory},
                            .out = {.buffer = &connection->output, .compact = in->compact}};
     const sl_thrift_method *method = sl_thrift_find_method(request.name);
-    if (method) {
+    if (method)
         run(&call, method, request, in);
-        sl_arena_free(&call.arena);
-        return;
-    }
-    char message[MESSAGE_SIZE];
-    snprintf(message, sizeof message, "Invalid method name: '%s'", sl_show(request.name).text);
-    sl_thrift_refuse(call.out, request, SL_THRIFT_UNKNOWN_METHOD, message);
+    else
+        sl_thrift_refuse(call.out, request, SL_THRIFT_UNKNOWN_METHOD,
+                         sl_say("Invalid method name: '%s'", sl_show(request.name).text).text);
+    sl_arena_free(&call.arena);
 }

@@ -26,6 +26,7 @@ struct sl_thrift_call {
     const char *host, *peer;
     sl_thrift_scanners *scanners;
     sl_thrift_arguments arguments;
+    int variant; /* the method's */
     sl_arena arena;
     sl_thrift_writer out;
 

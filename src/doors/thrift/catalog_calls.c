@@ -4,8 +4,9 @@
 #include "src/doors/thrift/call.h"
 #include "src/doors/thrift/results.h"
 
-static sl_status list_tables(sl_thrift_call *call, bool with_states, sl_error *err)
+sl_status sl_thrift_list_tables(sl_thrift_call *call, sl_error *err)
 {
+    bool with_states = call->variant;
     sl_view view;
     sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, err);
     if (status != SL_OK)
@@ -24,16 +25,6 @@ static sl_status list_tables(sl_thrift_call *call, bool with_states, sl_error *e
             sl_thrift_write_number(out, SL_THRIFT_BOOL, table->enabled);
     }
     return sl_view_end(&view, SL_OK);
-}
-
-sl_status sl_thrift_list_tables(sl_thrift_call *call, sl_error *err)
-{
-    return list_tables(call, false, err);
-}
-
-sl_status sl_thrift_list_table_states(sl_thrift_call *call, sl_error *err)
-{
-    return list_tables(call, true, err);
 }
 
 /* Of the call's table. End it also after a failure. */

@@ -1,6 +1,4 @@
 /* The Thrift door: which protocol and transport a connection speaks, and where each request ends. */
-#include <stdio.h>
-
 #include "src/doors/doors.h"
 #include "src/doors/thrift/call.h"
 #include "src/doors/thrift/walk.h"
@@ -65,10 +63,8 @@ static size_t find_request(session *self, sl_thrift_reader *in, sl_thrift_header
 
 static void hang_up(sl_connection *connection, sl_thrift_header request, const sl_thrift_reader *in)
 {
-    char message[128];
-    snprintf(message, sizeof message, "the request is malformed: %s", in->fault);
     sl_thrift_refuse((sl_thrift_writer){.buffer = &connection->output, .compact = in->compact}, request,
-                     SL_THRIFT_PROTOCOL_ERROR, message);
+                     SL_THRIFT_PROTOCOL_ERROR, sl_say("the request is malformed: %s", in->fault).text);
     connection->hang_up = true;
 }
 

@@ -51,19 +51,18 @@ typedef struct sl_thrift_method {
     const char *name;
     sl_thrift_handler *handler;
     const sl_thrift_field *fields[SL_THRIFT_MAX_FIELDS];
+    int variant; /* for a handler that serves several methods with the same arguments */
 } sl_thrift_method;
 
 /* NULL if there is none. */
 const sl_thrift_method *sl_thrift_find_method(sl_bytes name);
 
 /* catalog_calls.c */
-sl_thrift_handler sl_thrift_list_tables, sl_thrift_list_table_states, sl_thrift_is_enabled,
-    sl_thrift_list_families, sl_thrift_list_regions, sl_thrift_locate_region, sl_thrift_server_type,
-    sl_thrift_cluster_id;
+sl_thrift_handler sl_thrift_list_tables, sl_thrift_is_enabled, sl_thrift_list_families,
+    sl_thrift_list_regions, sl_thrift_locate_region, sl_thrift_server_type, sl_thrift_cluster_id;
 
 /* table_calls.c */
-sl_thrift_handler sl_thrift_create_table, sl_thrift_drop_table, sl_thrift_enable_table,
-    sl_thrift_disable_table, sl_thrift_compact;
+sl_thrift_handler sl_thrift_create_table, sl_thrift_change_table, sl_thrift_compact;
 
 /* read_calls.c */
 sl_thrift_handler sl_thrift_get_cells, sl_thrift_get_rows, sl_thrift_open_scanner,

@@ -1,6 +1,4 @@
 /* The calls that change tables. */
-#include <stdio.h>
-
 #include "src/doors/thrift/call.h"
 #include "src/engine/region/mutation.h"
 
@@ -13,20 +11,12 @@ static sl_status on_table(sl_thrift_call *call, sl_request_kind kind, sl_error *
     return sl_execute(call->endpoint->server, &(sl_request){kind, .table = table}, err);
 }
 
-sl_status sl_thrift_enable_table(sl_thrift_call *call, sl_error *err)
+/* Enables, disables or drops. */
+sl_status sl_thrift_change_table(sl_thrift_call *call, sl_error *err)
 {
-    return on_table(call, SL_ENABLE_TABLE, err);
-}
-
-sl_status sl_thrift_disable_table(sl_thrift_call *call, sl_error *err)
-{
-    return on_table(call, SL_DISABLE_TABLE, err);
-}
-
-sl_status sl_thrift_drop_table(sl_thrift_call *call, sl_error *err)
-{
-    sl_status status = on_table(call, SL_DROP_TABLE, err);
-    return status == SL_TABLE_NOT_FOUND ? sl_fail(err, SL_IO, "table does not exist") : status;
+    sl_status status = on_table(call, (sl_request_kind)call->variant, err);
+    bool nothing_to_drop = call->variant == SL_DROP_TABLE && status == SL_TABLE_NOT_FOUND;
+    return nothing_to_drop ? sl_fail(err, SL_IO, "table does not exist") : status;
 }
 
 static sl_bytes or_none(sl_bytes name)
@@ -60,15 +50,12 @@ static sl_status add_family(sl_thrift_call *call, sl_schema *schema, const sl_th
     if (!sl_builder_is_sound(schema))
         return SL_OK;
     const char *added = sl_schema_find_family(schema, name)->name;
-    char versions[24], ttl[24];
-    snprintf(versions, sizeof versions, "%d", (int)family->versions);
-    snprintf(ttl, sizeof ttl, "%d", family->ttl > 0 ? (int)family->ttl : INT32_MAX);
-    sl_schema_set(schema, added, "VERSIONS", versions);
+    sl_schema_set(schema, added, "VERSIONS", sl_say("%d", (int)family->versions).text);
     sl_schema_set(schema, added, "COMPRESSION", sl_show(or_none(family->compression)).text);
     sl_schema_set(schema, added, "IN_MEMORY", family->in_memory ? "true" : "false");
     sl_schema_set(schema, added, "BLOOMFILTER", sl_show(or_none(family->bloom)).text);
     sl_schema_set(schema, added, "BLOCKCACHE", family->block_cache ? "true" : "false");
-    sl_schema_set(schema, added, "TTL", ttl);
+    sl_schema_set(schema, added, "TTL", sl_say("%d", family->ttl > 0 ? (int)family->ttl : INT32_MAX).text);
     return SL_OK;
 }
 

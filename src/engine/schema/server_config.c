@@ -1,6 +1,5 @@
 #include "src/engine/schema/server_config.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "src/engine/schema/known_keys.h"
@@ -61,10 +60,9 @@ void sl_check_coprocessors(sl_lookup *lookup, const sl_server_config *config, co
     while (config->coprocessors && classes.size > 0) {
         sl_bytes entry = sl_take_item(&classes, ','), name = sl_take_item(&entry, '|');
         int found = sl_find_class(&sl_idle_coprocessors, name);
-        char why[sizeof(sl_shown) + 64];
-        snprintf(why, sizeof why, "but scanlab does not implement %s", sl_show(name).text);
         if (name.size > 0 && found < 0)
-            sl_lookup_refuse(lookup, SL_UNSUPPORTED, key, why);
+            sl_lookup_refuse(lookup, SL_UNSUPPORTED, key,
+                             sl_say("but scanlab does not implement %s", sl_show(name).text).text);
         else if (found == SL_ACCESS_CONTROLLER && config->authorization)
             sl_lookup_refuse(lookup, SL_UNSUPPORTED, key,
                              "and hbase.security.authorization is true, but scanlab checks no permissions");

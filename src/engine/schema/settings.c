@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <locale.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -13,15 +12,12 @@
 static const char *const boolean_names[] = {"false", "true"};
 const sl_names sl_boolean_names = {boolean_names, SL_COUNT_OF(boolean_names)};
 
-sl_name_list sl_names_list(const sl_names *names)
+sl_words sl_names_list(const sl_names *names)
 {
-    sl_name_list list = {{0}};
-    for (size_t i = 0; i < names->count; i++) {
-        size_t used = strlen(list.text);
+    sl_words list = {{0}};
+    for (size_t i = 0; i < names->count; i++)
         if (names->names[i])
-            snprintf(list.text + used, sizeof list.text - used, "%s%s", used > 0 ? ", " : "",
-                     names->names[i]);
-    }
+            list = sl_say("%s%s%s", list.text, *list.text ? ", " : "", names->names[i]);
     return list;
 }
 
@@ -143,9 +139,8 @@ int sl_lookup_name(sl_lookup *lookup, const char *key, const sl_names *names, in
     int value = text.size > 0 ? sl_names_find(names, text) : otherwise;
     if (value >= 0)
         return value;
-    char why[sizeof(sl_name_list) + 32];
-    snprintf(why, sizeof why, "but must be one of %s", sl_names_list(names).text);
-    sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, why);
+    sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key,
+                     sl_say("but must be one of %s", sl_names_list(names).text).text);
     return otherwise;
 }
 
@@ -261,11 +256,4 @@ float sl_lookup_float(sl_lookup *lookup, const char *key, float otherwise)
         return number;
     sl_lookup_refuse(lookup, SL_ILLEGAL_ARGUMENT, key, "which is not a number such as 0.25");
     return otherwise;
-}
-
-void sl_lookup_unsupported(sl_lookup *lookup, const char *key, const char *off)
-{
-    sl_bytes text = trimmed(lookup, key);
-    if (text.size > 0 && sl_names_find(&(sl_names){&off, 1}, text) < 0)
-        sl_lookup_refuse(lookup, SL_UNSUPPORTED, key, "which scanlab does not implement");
 }

@@ -4,6 +4,7 @@
 #define SRC_ENGINE_SCHEMA_SETTINGS_H
 
 #include "store/base/arena.h"
+#include "store/base/error.h"
 #include "store/base/vector.h"
 #include "store/hfile/format.h"
 
@@ -44,11 +45,7 @@ sl_status sl_settings_expand(sl_settings *settings, sl_arena *arena, sl_error *e
 extern const sl_names sl_boolean_names;
 
 /* With commas between, for a message. */
-typedef struct sl_name_list {
-    char text[200];
-} sl_name_list;
-
-sl_name_list sl_names_list(const sl_names *names);
+sl_words sl_names_list(const sl_names *names);
 
 /* Marks a key as a descriptor's own value, where it would be taken for a misspelt attribute or for a family's
  * configuration. */
@@ -83,8 +80,5 @@ int32_t sl_lookup_seconds(sl_lookup *lookup, const char *key, int32_t otherwise)
 
 /* Records that the key's value is wrong, in a sentence that ends with `why`. */
 void sl_lookup_refuse(sl_lookup *lookup, sl_status status, const char *key, const char *why);
-
-/* Refuses a feature that scanlab lacks, unless the key is unset, empty or has the value that turns it off. */
-void sl_lookup_unsupported(sl_lookup *lookup, const char *key, const char *off);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "src/observe/observers.h"
@@ -20,11 +19,8 @@ sl_status sl_bulk_output_stage(const sl_server *target, const sl_schema *schema,
     if (status == SL_OK)
         status = sl_clock_freeze(*out, 0, err); /* nothing has expired by then */
     const char *colon = strchr(schema->table, ':');
-    if (status == SL_OK && colon) {
-        char space[NAME_MAX + 1];
-        snprintf(space, sizeof space, "%.*s", (int)(colon - schema->table), schema->table);
-        sl_create_namespace(*out, space, NULL); /* if it is missing after this, the table says so */
-    }
+    if (status == SL_OK && colon) /* if the namespace is missing after this, the table says so */
+        sl_create_namespace(*out, sl_say("%.*s", (int)(colon - schema->table), schema->table).text, NULL);
     if (status == SL_OK)
         status = sl_create_table(*out, keeping_all, err);
     sl_schema_free(keeping_all);

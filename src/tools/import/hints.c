@@ -1,6 +1,6 @@
 #include "src/tools/import/hints.h"
 
-#include <jansson.h>
+#include <unistr.h>
 
 #include "src/engine/filter/java_text.h"
 
@@ -55,11 +55,7 @@ static bool hint_at_spaces(const sighting *seen)
 static bool hint_at_encoding(const sighting *seen)
 {
     sl_bytes text = seen->record->text;
-    if (sl_is_ascii(text))
-        return false;
-    json_t *valid = json_stringn((const char *)text.data, text.size);
-    json_decref(valid);
-    return !valid &&
+    return !sl_is_ascii(text) && u8_check(text.data, text.size) &&
            warn(seen, "this is not UTF-8, and its bytes are stored as they are: iconv converts text");
 }
 

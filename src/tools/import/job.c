@@ -81,8 +81,11 @@ sl_status sl_import_job_configure(sl_import_job *job, const sl_settings *setting
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "--skip takes a number of lines, not \"%s\"", job->skip);
     warn_of_unknown_options(settings);
     sl_lookup lookup = {.layers = {settings}, .err = err};
-    sl_lookup_unsupported(&lookup, "importtsv.mapper.class",
-                          "org.apache.hadoop.hbase.mapreduce.TsvImporterMapper");
+    sl_bytes mapper = sl_bytes_trim(sl_text(sl_lookup_text(&lookup, "importtsv.mapper.class")));
+    if (mapper.size > 0 &&
+        !sl_field_is_name(mapper, sl_text("org.apache.hadoop.hbase.mapreduce.TsvImporterMapper")))
+        sl_lookup_refuse(&lookup, SL_UNSUPPORTED, "importtsv.mapper.class",
+                         "which scanlab does not implement");
     job->skip_bad_lines = sl_lookup_bool(&lookup, "importtsv.skip.bad.lines", true);
     job->log_bad_lines = sl_lookup_bool(&lookup, "importtsv.log.bad.lines", false);
     job->skip_empty_columns = sl_lookup_bool(&lookup, "importtsv.skip.empty.columns", false);

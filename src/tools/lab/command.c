@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "src/observe/json_text.h"
 #include "src/tools/cli/commands.h"
 #include "src/tools/cli/options.h"
 #include "src/tools/report/report.h"
@@ -46,12 +47,8 @@ static json_t *read_steps(FILE *recording)
 {
     json_t *steps = json_array();
     rewind(recording);
-    for (json_t *step; (step = json_loadf(recording, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL));) {
-        if (json_array_append_new(steps, step) != 0) {
-            json_decref(steps);
-            return NULL;
-        }
-    }
+    for (json_t *step; (step = json_loadf(recording, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL));)
+        steps = sl_with_item(steps, step);
     return steps;
 }
 

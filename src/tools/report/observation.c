@@ -6,7 +6,7 @@ sl_observation *sl_observation_new(const sl_allocator *memory)
 {
     sl_observation *self = sl_alloc_zeroed(memory, 1, sizeof *self);
     if (self) {
-        self->arena.memory = memory;
+        self->arena.memory = sl_pool_init(&self->pool, memory);
         self->harm_from = -1;
         self->calls_per_slice = 1;
     }
@@ -17,23 +17,11 @@ void sl_observation_free(sl_observation *self)
 {
     if (!self)
         return;
-    const sl_allocator *memory = self->arena.memory;
-    for (size_t i = 0; i < self->slice_count; i++)
-        sl_vector_free(memory, &self->slices[i].period.costs);
     for (size_t i = 0; i < self->scans.count; i++)
         json_decref(self->scans.items[i].warnings);
-    sl_vector_free(memory, &self->whole.costs);
-    sl_vector_free(memory, &self->after_harm.costs);
-    sl_vector_free(memory, &self->warm);
-    sl_vector_free(memory, &self->tables);
-    sl_vector_free(memory, &self->scans);
-    sl_vector_free(memory, &self->scanners);
-    sl_vector_free(memory, &self->blocks);
-    sl_vector_free(memory, &self->accesses);
     json_decref(self->scans_by_name);
-    sl_key_table_free(&self->blocks_by_key, memory);
-    sl_arena_free(&self->arena);
-    sl_free(memory, self);
+    sl_pool_free(&self->pool);
+    sl_free(self->pool.source, self);
 }
 
 /* Time, which is counted in calls. */
@@ -43,7 +31,7 @@ static void add_period(sl_observation *self, sl_period *to, const sl_period *mor
     sl_usage_add(&to->gets, more->gets);
     sl_usage_add(&to->scans, more->scans);
     for (size_t i = 0; i < more->costs.count; i++)
-        self->out_of_memory |= !sl_get_costs_add(&to->costs, self->arena.memory, more->costs.items[i]);
+        sl_get_costs_add(&to->costs, self->arena.memory, more->costs.items[i]);
 }
 
 static void halve_slices(sl_observation *self)
@@ -73,7 +61,7 @@ static void count_call(sl_observation *self, sl_traffic traffic, sl_usage usage)
     if (traffic == SL_GETS) {
         self->warm.count = self->was_reset ? 0 : self->warm.count;
         self->was_reset = false;
-        self->out_of_memory |= !sl_get_costs_add(&self->warm, self->arena.memory, cost);
+        sl_get_costs_add(&self->warm, self->arena.memory, cost);
     }
     add_period(self, &self->whole, &call);
     add_period(self, &slice->period, &call);
@@ -116,11 +104,10 @@ static size_t table_of(sl_observation *self, const sl_call *call, uint64_t id)
             return i;
     const sl_table *table = sl_map_find(call->setup->tables, sl_id_key(&id));
     sl_bytes name = sl_text(table ? table->config.schema->table : "(dropped)");
-    if (sl_arena_keep(&self->arena, &name) &&
-        sl_vector_push(self->arena.memory, &self->tables, (sl_seen_table){id, (const char *)name.data}))
-        return self->tables.count - 1;
-    self->out_of_memory = true;
-    return 0;
+    bool added =
+        sl_arena_keep(&self->arena, &name) &&
+        sl_vector_push(self->arena.memory, &self->tables, (sl_seen_table){id, (const char *)name.data});
+    return added ? self->tables.count - 1 : 0;
 }
 
 static void note_made(sl_observation *self, const sl_call *call, sl_seen_block *seen,
@@ -166,10 +153,9 @@ static void note(sl_observation *self, const sl_call *call, sl_seen_block *seen,
     case SL_CACHE_HIT:
     case SL_CACHE_MISSED:
         seen->used_by_gets |= hit && traffic == SL_GETS;
-        if (self->keeps_accesses &&
-            !sl_vector_push(self->arena.memory, &self->accesses,
-                            (sl_access){seen, sl_observed_calls(self), scan, traffic, hit}))
-            self->out_of_memory = true;
+        if (self->keeps_accesses)
+            (void)sl_vector_push(self->arena.memory, &self->accesses,
+                                 (sl_access){seen, sl_observed_calls(self), scan, traffic, hit});
         break;
     case SL_CACHE_MADE:
         note_made(self, call, seen, notice->block);
@@ -206,7 +192,6 @@ static sl_status hear(sl_listener *listener, const sl_event *event)
         sl_seen_block *seen = block_of(self, event->notice->key);
         if (seen)
             note(self, event->call, seen, event->notice);
-        self->out_of_memory |= !seen;
     }
     return SL_OK;
 }
@@ -254,7 +239,6 @@ void sl_observation_before_step(sl_observation *self, const json_t *step, size_t
         bool added =
             sl_vector_push(self->arena.memory, &self->scans, (sl_seen_scan){.step = step, .line = line});
         self->running_scan = added ? self->scans.count - 1 : SL_NO_SCAN;
-        self->out_of_memory |= !added;
         return;
     }
     self->running_scan = scan_continued_by(self, step);
@@ -277,7 +261,7 @@ static void look_for_same_name(sl_observation *self, sl_seen_scan *scan)
     if (first)
         scan->shares_name = self->scans.items[json_integer_value(first)].shares_name = true;
     else if (json_object_set_new(self->scans_by_name, name, json_integer(scan - self->scans.items)) != 0)
-        self->out_of_memory = true;
+        self->pool.failed = true;
 }
 
 /* In a recording, a call that opens a scanner may turn out to go on with an earlier scan. */
@@ -324,8 +308,8 @@ void sl_observation_after_step(sl_observation *self)
 {
     if (self->running_scan != SL_NO_SCAN && self->scans.items[self->running_scan].number == 0)
         identify_scan(self);
-    while (!self->out_of_memory && self->scanners.count < self->last_scanner_id)
-        self->out_of_memory = !sl_vector_push(self->arena.memory, &self->scanners, self->running_scan);
+    while (!self->pool.failed && self->scanners.count < self->last_scanner_id)
+        (void)sl_vector_push(self->arena.memory, &self->scanners, self->running_scan);
 }
 
 /* By the blocks that it went through, then by its rows, then by its calls. */

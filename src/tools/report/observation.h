@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "blockcache/key_table.h"
+#include "blockcache/pool.h"
 #include "src/observe/attribution.h"
 #include "src/observe/history.h"
 
@@ -109,6 +110,7 @@ typedef struct sl_observation {
     SL_VECTOR(sl_seen_block *) blocks;
     SL_VECTOR(sl_access) accesses;
 
+    sl_pool pool; /* holds all but the JSON. Once it has `failed`, the observation is incomplete. */
     sl_arena arena;
     sl_key_table blocks_by_key;
     json_t *scans_by_name; /* the index of the first with each */
@@ -117,7 +119,6 @@ typedef struct sl_observation {
     uint64_t last_scanner_id;
     size_t line, running_scan;
     int64_t cached[SL_MOST_SEEN_TABLES], scans_on_disk;
-    bool out_of_memory;
 } sl_observation;
 
 /* NULL when memory has run out. */

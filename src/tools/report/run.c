@@ -132,7 +132,7 @@ static sl_status play(replay *self, sl_error *err)
     if (status == SL_OK && self->findings)
         status = run_step(self, json_pack("{ss}", "op", "evictions"), &self->findings->evictions, err);
     sl_server_close(self->server);
-    return status == SL_OK && self->seen->out_of_memory ? sl_out_of_memory(err) : status;
+    return status == SL_OK && self->seen->pool.failed ? sl_out_of_memory(err) : status;
 }
 
 static bool scans_harmed_gets(const sl_observation *seen)

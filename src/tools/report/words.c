@@ -1,23 +1,12 @@
 #include "src/tools/report/words.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "src/tools/report/steps.h"
 
 enum {
     LONGEST_NAME = 120,
 };
-
-sl_words sl_say(const char *format, ...)
-{
-    sl_words words;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(words.text, sizeof words.text, format, arguments);
-    va_end(arguments);
-    return words;
-}
 
 sl_words sl_say_count(int64_t count)
 {

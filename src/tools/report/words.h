@@ -4,12 +4,6 @@
 
 #include "src/tools/report/run.h"
 
-typedef struct sl_words {
-    char text[256];
-} sl_words;
-
-sl_words sl_say(const char *format, ...) SL_PRINTF(1, 2);
-
 sl_words sl_say_count(int64_t count);                   /* 5,600 */
 sl_words sl_say_many(int64_t count, const char *thing); /* 1 block, 40 blocks */
 sl_words sl_say_bytes(int64_t bytes);                   /* 898 KiB */

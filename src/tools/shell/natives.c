@@ -180,9 +180,8 @@ static mrb_value double_bytes(mrb_state *mrb, mrb_value module)
     (void)module;
     mrb_float number;
     mrb_get_args(mrb, "f", &number);
-    char text[32];
-    snprintf(text, sizeof text, "%.15g", number);
-    double meant = strtod(text, NULL);
+    double meant = strtod(sl_say("%.15g", number).text, NULL);
+    char text[sizeof meant];
     uint64_t bits;
     memcpy(&bits, &meant, sizeof bits);
     sl_store_u64((uint8_t *)text, bits);

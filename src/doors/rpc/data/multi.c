@@ -123,11 +123,10 @@ static sl_status get_row(multi *self, const sl_rpc_region *region, action *item)
 static SlPb__NameBytesPair *put_off(multi *self)
 {
     if (!self->too_large) {
-        sl_error why;
-        sl_error_set(&why, SL_IO, "Max size exceeded CellSize: %" PRId64 " BlockSize: %" PRId64,
-                     self->cell_bytes, self->block_bytes);
+        sl_words why = sl_say("Max size exceeded CellSize: %" PRId64 " BlockSize: %" PRId64, self->cell_bytes,
+                              self->block_bytes);
         self->too_large = sl_rpc_exception(self->call, "org.apache.hadoop.hbase.MultiActionResultTooLarge",
-                                           sl_text(why.message));
+                                           sl_text(why.text));
     }
     return self->too_large;
 }
