@@ -66,19 +66,15 @@ void sl_store_add_file(sl_store *store, sl_store_file *file)
     sl_update_file_bounds(&store->files, at); /* Shortcut */
 }
 
-static void retire_file(sl_store *store, sl_store_file *file)
-{
-    size_t at = 0;
-    while (store->files.items[at] != file)
-        at++;
-    sl_vector_remove(&store->files, at);
-    store->compacted.items[store->compacted.count++] = file;
-}
-
 void sl_store_retire_files(sl_store *store, const sl_store_files *files)
 {
-    for (size_t i = 0; i < files->count; i++)
-        retire_file(store, files->items[i]);
+    for (size_t i = 0; i < files->count; i++) {
+        size_t at = 0;
+        while (store->files.items[at] != files->items[i])
+            at++;
+        sl_vector_remove(&store->files, at);
+        store->compacted.items[store->compacted.count++] = files->items[i];
+    }
     sl_update_file_bounds(&store->files, 0); /* Shortcut */
 }
 

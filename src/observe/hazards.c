@@ -8,7 +8,7 @@ const char *sl_why_not_to_shake(const sl_scan_request *request, const sl_lease *
 {
     if (lease->scan->batch > 0 && request->rows > 0)
         return "with both a batch and a limit HBase's client miscounts rows";
-    if (sl_region_scanner_loads_on_demand(lease->scanner) && !sl_filter_plan_needs_whole_rows(lease->filter))
+    if (lease->scanner->on_demand.scanners.count > 0 && !sl_filter_plan_needs_whole_rows(lease->filter))
         return "HBase can lose a row when a reply ends in a family that is loaded on demand";
     return NULL;
 }
@@ -63,7 +63,7 @@ bool sl_may_resume_unnoticed(const sl_lease *lease)
     if (sl_lease_row_ahead(lease).size == 0)
         return false;
     /* Walking backwards over files, HBase trips on rows that are too new for the scanner. */
-    if (lease->scan->read.reversed && lease->region->sequence != sl_region_scanner_read_point(lease->scanner))
+    if (lease->scan->read.reversed && lease->region->sequence != lease->scanner->read_point)
         return false;
     return !named_columns_are_fragile(lease->region, lease->scan);
 }

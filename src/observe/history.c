@@ -247,7 +247,7 @@ static void add_lease(sl_history *history, sl_lease *lease)
     sl_map_add(&history->by_scanner, sl_id_key(&lease->id), record);
     record->leases++;
     record->scanner_id = lease->id;
-    record->read_point = sl_region_scanner_read_point(lease->scanner);
+    record->read_point = lease->scanner->read_point;
     record->shaken_lease = (sl_shaken_lease){0};
     lease->cells_are_read |= record->explanation != NULL;
 }

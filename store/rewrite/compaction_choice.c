@@ -128,9 +128,3 @@ sl_status sl_compaction_choose(const sl_store *store, bool major, int64_t now, s
     choice->compression = major && !fifo ? policy.major_compression : policy.minor_compression;
     return SL_OK;
 }
-
-void sl_compaction_choice_free(const sl_store *store, sl_compaction_choice *choice)
-{
-    sl_vector_free(store->context->memory, &choice->expired);
-    sl_vector_free(store->context->memory, &choice->inputs);
-}

@@ -11,9 +11,8 @@ typedef struct sl_compaction_choice {
     sl_compression compression;
 } sl_compaction_choice;
 
-/* Free the choice also after a failure. */
+/* Free its two lists also after a failure. */
 sl_status sl_compaction_choose(const sl_store *store, bool major, int64_t now, sl_compaction_choice *choice,
                                sl_error *err);
-void sl_compaction_choice_free(const sl_store *store, sl_compaction_choice *choice);
 
 #endif

@@ -11,14 +11,14 @@ enum {
 
 typedef struct output {
     sl_store *store;
-    const sl_new_file *file;
+    sl_new_file *file;
     sl_hfile_options options;
     bool cache_data, cache_index, cache_blooms;
     bool root_seen;
     sl_hfile_writer *writer;
 } output;
 
-static output output_for(sl_store *store, const sl_new_file *file, bool has_tags, bool has_sequence_ids)
+static output output_for(sl_store *store, sl_new_file *file, bool has_tags, bool has_sequence_ids)
 {
     output out = {.store = store, .file = file, .options = store->family.file};
     sl_block_format *format = &out.options.format;
@@ -91,27 +91,18 @@ static sl_status begin(output *out, sl_error *err)
 }
 
 /* Opens the file if all has gone well so far, and otherwise clears it away. */
-static sl_status conclude(const output *out, sl_status status, int64_t bulk_sequence_id, sl_store_file **file,
-                          sl_error *err)
+static sl_status conclude(const output *out, sl_status status, int64_t bulk_sequence_id, sl_error *err)
 {
     sl_store *store = out->store;
-    *file = NULL;
     sl_hfile_writer_close(out->writer);
     if (status == SL_OK)
         status = sl_store_file_open(store->context, &store->family, out->file->path, out->file->id,
-                                    bulk_sequence_id, file, err);
+                                    bulk_sequence_id, &out->file->written, err);
     if (status != SL_OK) {
         sl_cache_remove_file(store->context->cache, out->file->id);
         store->context->env->remove(store->context->env->context, out->file->path);
     }
     return status;
-}
-
-void sl_store_discard_file(sl_store_file *file)
-{
-    if (file)
-        sl_store_file_evict(file);
-    sl_store_file_delete(file);
 }
 
 static sl_status drain(sl_store_scanner *scanner, const output *out, sl_error *err)
@@ -142,7 +133,7 @@ static sl_status drain(sl_store_scanner *scanner, const output *out, sl_error *e
 }
 
 static sl_status rewrite(output *out, const sl_store_files *inputs, sl_rewrite_rules rules,
-                         int64_t sequence_id, sl_store_file **file, sl_error *err)
+                         int64_t sequence_id, sl_error *err)
 {
     sl_store_scanner *scanner;
     sl_status status =
@@ -152,11 +143,10 @@ static sl_status rewrite(output *out, const sl_store_files *inputs, sl_rewrite_r
     status = begin(out, err);
     if (status == SL_OK)
         status = drain(scanner, out, err);
-    sl_cursor *cursor = &scanner->base;
-    cursor->ops->close(cursor);
+    scanner->base.ops->close(&scanner->base);
     if (status == SL_OK)
         status = sl_hfile_writer_finish(out->writer, sequence_id, rules.purpose == SL_FOR_FULL_REWRITE, err);
-    return conclude(out, status, -1, file, err);
+    return conclude(out, status, -1, err);
 }
 
 /* Then no cell needs to be judged, as is usual when a table is loaded. A tag may be a time to live. */
@@ -167,7 +157,7 @@ static bool flush_keeps_every_cell(const sl_store *store, int64_t now)
            memstore->time_span.oldest >= now - store->family.ttl_ms;
 }
 
-static sl_status copy_memstore(output *out, int64_t sequence_id, sl_store_file **file, sl_error *err)
+static sl_status copy_memstore(output *out, int64_t sequence_id, sl_error *err)
 {
     sl_status status = begin(out, err);
     const sl_memstore_node *node = out->store->memstore->head;
@@ -178,22 +168,21 @@ static sl_status copy_memstore(output *out, int64_t sequence_id, sl_store_file *
     }
     if (status == SL_OK)
         status = sl_hfile_writer_finish(out->writer, sequence_id, false, err);
-    return conclude(out, status, -1, file, err);
+    return conclude(out, status, -1, err);
 }
 
-sl_status sl_store_write_flush(sl_store *store, const sl_new_file *file, int64_t sequence_id,
-                               sl_store_file **out, sl_error *err)
+sl_status sl_store_write_flush(sl_store *store, sl_new_file *file, int64_t sequence_id, sl_error *err)
 {
     output to = output_for(store, file, store->memstore->has_tags, true);
     cache_on_write(&to, store->family.cache.data_on_write);
     if (flush_keeps_every_cell(store, file->now))
-        return copy_memstore(&to, sequence_id, out, err);
+        return copy_memstore(&to, sequence_id, err);
     sl_rewrite_rules rules = {.purpose = SL_FOR_REWRITE, .oldest_read_point = file->oldest_read_point};
-    return rewrite(&to, NULL, rules, sequence_id, out, err);
+    return rewrite(&to, NULL, rules, sequence_id, err);
 }
 
-sl_status sl_store_write_compaction(sl_store *store, const sl_new_file *file,
-                                    const sl_compaction_choice *choice, sl_store_file **out, sl_error *err)
+sl_status sl_store_write_compaction(sl_store *store, sl_new_file *file, const sl_compaction_choice *choice,
+                                    sl_error *err)
 {
     const sl_store_files *inputs = &choice->inputs;
     sl_rewrite_rules rules = {.purpose = choice->all ? SL_FOR_FULL_REWRITE : SL_FOR_REWRITE,
@@ -213,7 +202,7 @@ sl_status sl_store_write_compaction(sl_store *store, const sl_new_file *file,
     output to = output_for(store, file, has_tags, has_sequence_ids);
     to.options.format.compression = choice->compression;
     cache_on_write(&to, policy->compacted_on_write && size <= policy->compacted_on_write_limit);
-    return rewrite(&to, inputs, rules, inputs->items[inputs->count - 1]->sequence_id, out, err);
+    return rewrite(&to, inputs, rules, inputs->items[inputs->count - 1]->sequence_id, err);
 }
 
 static sl_status copy_cell(void *context, const sl_cell *cell, sl_error *err)
@@ -223,11 +212,9 @@ static sl_status copy_cell(void *context, const sl_cell *cell, sl_error *err)
     return status == SL_OK ? sl_hfile_writer_add(to->writer, cell, err) : status;
 }
 
-sl_status sl_store_write_range(sl_store *store, const sl_new_file *file, const sl_hfile *source,
-                               sl_bytes start, sl_bytes end, int64_t bulk_sequence_id, sl_store_file **out,
-                               sl_error *err)
+sl_status sl_store_write_range(sl_store *store, sl_new_file *file, const sl_hfile *source, sl_bytes start,
+                               sl_bytes end, int64_t bulk_sequence_id, sl_error *err)
 {
-    *out = NULL;
     /* HBase's loader gives the pieces of a file room for tags and sequence ids. */
     bool loading = bulk_sequence_id >= 0;
     output to = output_for(store, file, loading || source->max_tags_size > 0,
@@ -238,7 +225,7 @@ sl_status sl_store_write_range(sl_store *store, const sl_new_file *file, const s
     if (sl_hfile_lies_within(source, start, end)) {
         sl_status copied =
             sl_file_copy(&source->file, source->size, file->path, store->context->sync_files, err);
-        return conclude(&to, copied, bulk_sequence_id, out, err);
+        return conclude(&to, copied, bulk_sequence_id, err);
     }
 
     sl_status status = sl_hfile_each_cell_in(source, start, end, copy_cell, &to, err);
@@ -246,5 +233,5 @@ sl_status sl_store_write_range(sl_store *store, const sl_new_file *file, const s
         return SL_OK;
     if (status == SL_OK)
         status = sl_hfile_writer_finish(to.writer, source->max_sequence_id, false, err);
-    return conclude(&to, status, bulk_sequence_id, out, err);
+    return conclude(&to, status, bulk_sequence_id, err);
 }

@@ -2,11 +2,6 @@
 
 #include "src/engine/schema/names.h"
 
-static const sl_allocator *memory_of(const sl_catalog *catalog)
-{
-    return catalog->host->stores.memory;
-}
-
 static size_t place_of_namespace(const sl_catalog *catalog, sl_bytes name)
 {
     size_t at;
@@ -54,11 +49,9 @@ sl_region *sl_catalog_region(const sl_catalog *catalog, sl_bytes name)
 
 sl_status sl_catalog_add_namespace(sl_catalog *catalog, uint64_t id, sl_bytes record, sl_error *err)
 {
-    const sl_allocator *memory = memory_of(catalog);
     /* Three zeros end a key, its value and the list, wherever the record stops. */
-    char *copy = sl_vector_reserve(memory, &catalog->namespaces, 1)
-                     ? sl_alloc_zeroed(memory, record.size + 3, 1)
-                     : NULL;
+    bool has_room = sl_vector_reserve(catalog->memory, &catalog->namespaces, 1);
+    char *copy = has_room ? sl_alloc_zeroed(catalog->memory, record.size + 3, 1) : NULL;
     if (!copy)
         return sl_out_of_memory(err);
     sl_copy((uint8_t *)copy, record.data, record.size);
@@ -70,14 +63,14 @@ sl_status sl_catalog_add_namespace(sl_catalog *catalog, uint64_t id, sl_bytes re
 void sl_catalog_remove_namespace(sl_catalog *catalog, const sl_namespace *space)
 {
     size_t at = (size_t)(space - catalog->namespaces.items);
-    sl_free(memory_of(catalog), space->name);
+    sl_free(catalog->memory, space->name);
     sl_vector_remove(&catalog->namespaces, at);
 }
 
 bool sl_catalog_reserve_table(sl_catalog *catalog)
 {
-    return sl_vector_reserve(memory_of(catalog), &catalog->tables, 1) &&
-           sl_map_reserve(&catalog->tables_by_id, memory_of(catalog));
+    return sl_vector_reserve(catalog->memory, &catalog->tables, 1) &&
+           sl_map_reserve(&catalog->tables_by_id, catalog->memory);
 }
 
 void sl_catalog_add_table(sl_catalog *catalog, sl_table *table)
@@ -97,17 +90,11 @@ void sl_catalog_remove_table(sl_catalog *catalog, const sl_table *table)
 sl_status sl_table_new(const sl_allocator *memory, uint64_t id, const sl_schema *schema,
                        const sl_server_config *settings, bool stored, sl_table **out, sl_error *err)
 {
-    *out = NULL;
-    sl_table *table = sl_alloc_zeroed(memory, 1, sizeof *table);
+    sl_table *table = *out = sl_alloc_zeroed(memory, 1, sizeof *table);
     if (!table)
         return sl_out_of_memory(err);
     table->enabled = true;
-    sl_status status = sl_table_config_init(&table->config, memory, id, schema, settings, stored, err);
-    if (status == SL_OK)
-        *out = table;
-    else
-        sl_table_free(memory, table);
-    return status;
+    return sl_table_config_init(&table->config, memory, id, schema, settings, stored, err);
 }
 
 void sl_table_free(const sl_allocator *memory, sl_table *table)
@@ -124,13 +111,11 @@ void sl_table_free(const sl_allocator *memory, sl_table *table)
 
 void sl_catalog_close(sl_catalog *catalog)
 {
-    if (!catalog->host)
-        return;
-    sl_map_free(&catalog->tables_by_id, memory_of(catalog));
+    sl_map_free(&catalog->tables_by_id, catalog->memory);
     for (size_t i = 0; i < catalog->tables.count; i++)
-        sl_table_free(memory_of(catalog), catalog->tables.items[i]);
+        sl_table_free(catalog->memory, catalog->tables.items[i]);
     for (size_t i = 0; i < catalog->namespaces.count; i++)
-        sl_free(memory_of(catalog), catalog->namespaces.items[i].name);
-    sl_vector_free(memory_of(catalog), &catalog->tables);
-    sl_vector_free(memory_of(catalog), &catalog->namespaces);
+        sl_free(catalog->memory, catalog->namespaces.items[i].name);
+    sl_vector_free(catalog->memory, &catalog->tables);
+    sl_vector_free(catalog->memory, &catalog->namespaces);
 }

@@ -22,6 +22,7 @@ static inline const char *sl_namespace_properties(const sl_namespace *space)
 }
 
 typedef struct sl_catalog {
+    const sl_allocator *memory;
     sl_region_host *host;
     const sl_server_config *settings;
     SL_VECTOR(sl_namespace) namespaces; /* both by name */
@@ -57,14 +58,18 @@ bool sl_catalog_reserve_table(sl_catalog *catalog);
 void sl_catalog_add_table(sl_catalog *catalog, sl_table *table);
 void sl_catalog_remove_table(sl_catalog *catalog, const sl_table *table);
 
-/* An enabled table without regions. */
+/* An enabled table without regions. Free it also after a failure. */
 sl_status sl_table_new(const sl_allocator *memory, uint64_t id, const sl_schema *schema,
                        const sl_server_config *settings, bool stored, sl_table **out, sl_error *err);
 
 /* Accepts NULL. */
 void sl_table_free(const sl_allocator *memory, sl_table *table);
 
-/* Gathers the table's record for the next commit. */
-void sl_record_table(const sl_catalog *catalog, const sl_table_config *config, bool enabled);
+/* Appends a name and its attributes to a record. */
+void sl_write_attributes(sl_buffer *record, const char *name, const sl_settings *attributes);
+
+/* As sl_manifest_commit(), with the table's record. */
+sl_status sl_commit_table(const sl_catalog *catalog, const sl_table_config *config, bool enabled,
+                          sl_status status, sl_error *err);
 
 #endif

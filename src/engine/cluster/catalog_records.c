@@ -5,39 +5,30 @@
 #include "src/engine/cluster/catalog.h"
 #include "src/engine/region/records.h"
 
-/* Writes at `out` unless that is NULL. Both return the size so far. */
-static size_t write_text(uint8_t *out, size_t at, const char *text)
+void sl_write_attributes(sl_buffer *record, const char *name, const sl_settings *attributes)
 {
-    if (out)
-        memcpy(out + at, text, strlen(text) + 1);
-    return at + strlen(text) + 1;
-}
-
-static size_t write_attributes(uint8_t *out, size_t at, const char *owner, const sl_settings *attributes)
-{
-    at = write_text(out, at, owner);
+    sl_buffer_printf(record, "%s%c", name, 0);
     for (size_t i = 0; i < attributes->count; i++)
-        at = write_text(out, write_text(out, at, attributes->items[i].key), attributes->items[i].value);
-    return write_text(out, at, "");
+        sl_buffer_printf(record, "%s%c%s%c", attributes->items[i].key, 0, attributes->items[i].value, 0);
+    sl_buffer_add_u8(record, 0);
 }
 
-static size_t write_schema(uint8_t *out, size_t at, const sl_schema *schema)
+sl_status sl_commit_table(const sl_catalog *catalog, const sl_table_config *config, bool enabled,
+                          sl_status status, sl_error *err)
 {
-    at = write_attributes(out, at, schema->table, &schema->attributes);
+    sl_manifest *manifest = catalog->host->manifest;
+    if (status != SL_OK)
+        return sl_manifest_commit(manifest, status, err);
+    const sl_schema *schema = config->schema;
+    sl_buffer record = {.memory = catalog->memory};
+    sl_buffer_add_u8(&record, enabled);
+    sl_write_attributes(&record, schema->table, &schema->attributes);
     for (size_t i = 0; i < schema->families.count; i++)
-        at = write_attributes(out, at, schema->families.items[i].name, &schema->families.items[i].attributes);
-    return at;
-}
-
-void sl_record_table(const sl_catalog *catalog, const sl_table_config *config, bool enabled)
-{
-    sl_record_key key = {SL_RECORD_TABLE, config->id, 0};
-    uint8_t *out =
-        sl_manifest_put_in_place(catalog->host->manifest, key, write_schema(NULL, 1, config->schema));
-    if (!out)
-        return;
-    out[0] = enabled;
-    write_schema(out, 1, config->schema);
+        sl_write_attributes(&record, schema->families.items[i].name, &schema->families.items[i].attributes);
+    sl_manifest_put(manifest, (sl_record_key){SL_RECORD_TABLE, config->id, 0}, sl_buffer_bytes(&record));
+    status = sl_manifest_commit(manifest, sl_buffer_status(&record, err), err);
+    sl_buffer_free(&record);
+    return status;
 }
 
 /* The record ends in a zero byte, so every text in it does. Past its end there are only empty ones. */
@@ -80,7 +71,7 @@ static sl_status recover_region(void *context, sl_record_key key, sl_bytes value
 {
     const sl_catalog *catalog = context;
     sl_table *table = sl_catalog_table_by_id(catalog, key.group);
-    if (!sl_vector_reserve(catalog->host->stores.memory, &table->regions, 1))
+    if (!sl_vector_reserve(catalog->memory, &table->regions, 1))
         return sl_out_of_memory(err);
     sl_region *region;
     sl_status status = sl_region_recover(catalog->host, &table->config, key.item, value, &region, err);
@@ -112,19 +103,20 @@ static bool sort_into_one_range(sl_regions *regions)
 static sl_status recover_table(void *context, sl_record_key key, sl_bytes value, sl_error *err)
 {
     sl_catalog *catalog = context;
-    const sl_allocator *memory = catalog->host->stores.memory;
     if (value.size < 2 || value.data[value.size - 1] != 0)
         return damaged_table(catalog, key.group, err);
     if (!sl_catalog_reserve_table(catalog))
         return sl_out_of_memory(err);
-    sl_schema *schema = read_schema(memory, (sl_bytes){value.data + 1, value.size - 1});
-    sl_table *table;
+    sl_schema *schema = read_schema(catalog->memory, (sl_bytes){value.data + 1, value.size - 1});
+    sl_table *table = NULL;
     sl_status status = sl_builder_status(schema, err);
     if (status == SL_OK)
-        status = sl_table_new(memory, key.group, schema, catalog->settings, true, &table, err);
+        status = sl_table_new(catalog->memory, key.group, schema, catalog->settings, true, &table, err);
     sl_schema_free(schema);
-    if (status != SL_OK)
+    if (status != SL_OK) {
+        sl_table_free(catalog->memory, table);
         return status;
+    }
     table->enabled = value.data[0];
     sl_catalog_add_table(catalog, table);
     status =
@@ -152,8 +144,7 @@ static sl_status note_live_file(void *context, sl_record_key key, sl_bytes value
 
 static int id_order(const void *a, const void *b)
 {
-    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    return SL_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 /* A file that is not named as ours are is left alone. HBase's own names are as long, but random throughout.
@@ -189,7 +180,7 @@ static sl_status remove_stray_files(const sl_region_host *host, sl_error *err)
 sl_status sl_catalog_open(sl_catalog *catalog, sl_region_host *host, const sl_server_config *settings,
                           sl_error *err)
 {
-    *catalog = (sl_catalog){.host = host, .settings = settings};
+    *catalog = (sl_catalog){.memory = host->stores.memory, .host = host, .settings = settings};
     sl_status status = sl_catalog_add_namespace(catalog, 0, sl_text("default"), err);
     if (status == SL_OK)
         status = sl_catalog_add_namespace(catalog, 0, sl_text("hbase"), err);

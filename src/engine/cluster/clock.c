@@ -1,13 +1,5 @@
 #include "src/engine/cluster/clock.h"
 
-void sl_clock_start(sl_clock *clock, const sl_env *env)
-{
-    clock->env = env;
-    clock->held_wall_time = -1;
-    clock->running = true;
-    clock->now = clock->wall_time = env->wall_clock_ms(env->context);
-}
-
 static int64_t add_within_time(int64_t time, int64_t milliseconds)
 {
     return milliseconds > SL_END_OF_TIME - time ? SL_END_OF_TIME : time + milliseconds;
@@ -26,8 +18,8 @@ int64_t sl_clock_read(sl_clock *clock)
     int64_t wall_time = read_wall_clock(clock);
     int64_t passed = wall_time > clock->wall_time ? wall_time - clock->wall_time : 0;
     clock->wall_time = wall_time;
-    clock->uptime = add_within_time(clock->uptime, passed);
-    return clock->now = add_within_time(clock->now, passed);
+    sl_clock_spend(clock, passed);
+    return clock->now;
 }
 
 void sl_clock_stop_at(sl_clock *clock, int64_t time)

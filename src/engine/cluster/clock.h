@@ -16,9 +16,6 @@ typedef struct sl_clock {
     int64_t held_wall_time; /* unless negative, the wall clock is not read but stands here */
 } sl_clock;
 
-/* For a zeroed clock. It runs, at the wall clock's time. */
-void sl_clock_start(sl_clock *clock, const sl_env *env);
-
 /* Brings `now` and `uptime` up to date. */
 int64_t sl_clock_read(sl_clock *clock);
 

@@ -1,4 +1,6 @@
 /* A cluster's life, its lock and its listeners. */
+#include <stdio.h>
+
 #include "blockcache/list.h"
 #include "src/engine/cluster/state.h"
 #include "store/base/guest.h"
@@ -100,7 +102,12 @@ sl_status sl_view_end(sl_view *view, sl_status status)
 
 void sl_set_address(const sl_view *view, const char *host, int port)
 {
-    sl_meta_set_address(&view->server->meta, view->catalog, host, port);
+    sl_meta *meta = &view->server->meta;
+    if (meta->address.port == port && strcmp(meta->address.host, host) == 0)
+        return;
+    snprintf(meta->address.host, sizeof meta->address.host, "%s", host);
+    meta->address.port = port;
+    sl_meta_put_all(meta, view->catalog);
 }
 
 /* Where the list points to the listener of this kind, or else its end. */
@@ -215,7 +222,9 @@ static sl_server *new_server(const sl_env *env)
     server->meta.address = (sl_address){"127.0.0.1", 16020};
     server->split_listener = (sl_listener){.hear = follow_split, .wants = SL_WANTS(SL_REGION_SPLIT)};
     server->listeners = (sl_listeners){&server->split_listener, server->split_listener.wants};
-    sl_clock_start(&server->clock, &server->env);
+    int64_t now = env->wall_clock_ms(env->context);
+    server->clock =
+        (sl_clock){&server->env, .running = true, .now = now, .wall_time = now, .held_wall_time = -1};
     /* This kind of mutex tells a filter's call back into the server from another thread's call. */
     pthread_mutexattr_t kind;
     pthread_mutexattr_init(&kind);
@@ -255,15 +264,19 @@ sl_status sl_cluster_open(const sl_env *env, const char *directory, const sl_set
     return status;
 }
 
-static sl_status restart(sl_server *server, const sl_settings *settings, sl_error *err)
+sl_status sl_server_restart(sl_server *server, const sl_settings *settings, sl_error *err)
 {
+    sl_view view;
+    sl_status status = sl_view_begin_even_if_closed(&view, server, err);
+    if (status != SL_OK)
+        return status;
     sl_setting no_checks = {"hbase.table.sanity.checks", "false"};
     const sl_settings *layers[] = {&(sl_settings){&no_checks, 1, 1}, &server->opened_with.settings, settings};
     sl_server_config config;
-    sl_status status = sl_server_config_init(&config, &server->env.memory, layers, SL_COUNT_OF(layers), err);
+    status = sl_server_config_init(&config, &server->env.memory, layers, SL_COUNT_OF(layers), err);
     if (status != SL_OK) {
         sl_server_config_destroy(&config);
-        return status;
+        return sl_view_end(&view, status);
     }
     stop_engine(server);
     sl_server_config_destroy(&server->config);
@@ -278,14 +291,7 @@ static sl_status restart(sl_server *server, const sl_settings *settings, sl_erro
     int64_t resume_time = sl_region_server_resume_time(server->region_server);
     if (resume_time > SL_START_OF_TIME && resume_time <= SL_END_OF_TIME)
         sl_clock_stop_at(&server->clock, resume_time);
-    return status;
-}
-
-sl_status sl_server_restart(sl_server *server, const sl_settings *settings, sl_error *err)
-{
-    sl_view view;
-    sl_status status = sl_view_begin_even_if_closed(&view, server, err);
-    return sl_view_end(&view, status == SL_OK ? restart(server, settings, err) : status);
+    return sl_view_end(&view, status);
 }
 
 /* Drops a reference, and leaves. */
@@ -299,7 +305,7 @@ static void release(sl_server *server)
         server->split_listener.next = each->next;
         sl_free(&server->env.memory, each);
     }
-    sl_region_server_free(server->region_server);
+    sl_free(&server->env.memory, server->region_server);
     sl_filter_registry_free(server->filters);
     sl_server_config_destroy(&server->config);
     sl_server_config_destroy(&server->opened_with);

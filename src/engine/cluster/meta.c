@@ -12,15 +12,10 @@ enum {
     TOLERATED_STALE_ROWS = 100,
 };
 
-static sl_region *region_of(const sl_meta *meta)
-{
-    return meta->table->regions.items[0];
-}
-
 /* A NULL qualifier deletes the row's family. */
 static void add_cell(sl_meta *meta, sl_bytes row, const char *family, const char *qualifier, sl_bytes value)
 {
-    sl_region *region = region_of(meta);
+    sl_region *region = meta->table->regions.items[0];
     sl_cell cell = sl_first_on_column(row, sl_text(family), sl_text(qualifier));
     cell.type = qualifier ? SL_PUT : SL_DELETE_FAMILY;
     cell.timestamp = meta->timestamp;
@@ -105,19 +100,10 @@ void sl_meta_delete_table(sl_meta *meta, const sl_table *table)
     meta->timestamp++; /* or the marker would hide the next table of this name */
 }
 
-static void put_all(sl_meta *meta, const sl_catalog *catalog)
+void sl_meta_put_all(sl_meta *meta, const sl_catalog *catalog)
 {
     for (size_t i = 0; i < catalog->tables.count; i++)
         sl_meta_put_table(meta, catalog->tables.items[i]);
-}
-
-void sl_meta_set_address(sl_meta *meta, const sl_catalog *catalog, const char *host, int port)
-{
-    if (meta->address.port == port && strcmp(meta->address.host, host) == 0)
-        return;
-    snprintf(meta->address.host, sizeof meta->address.host, "%s", host);
-    meta->address.port = port;
-    put_all(meta, catalog);
 }
 
 /* Its settings are HBase's defaults, whatever the cluster's are. */
@@ -154,11 +140,11 @@ static sl_status start(sl_meta *meta, sl_server_setup setup, sl_error *err)
     if (status != SL_OK)
         return status;
     sl_table *table = meta->table;
+    sl_region_host *host = sl_region_server_host(meta->server);
+    bool has_room =
+        sl_vector_reserve(memory, &table->regions, 1) && sl_map_reserve(&meta->tables_by_id, memory);
     sl_region *region =
-        sl_vector_reserve(memory, &table->regions, 1) && sl_map_reserve(&meta->tables_by_id, memory)
-            ? sl_region_new(sl_region_server_host(meta->server), &table->config, 1, (sl_bytes){0},
-                            (sl_bytes){0})
-            : NULL;
+        has_room ? sl_region_new(host, &table->config, 1, (sl_bytes){0}, (sl_bytes){0}) : NULL;
     if (!region)
         return sl_out_of_memory(err);
     table->regions.items[table->regions.count++] = region;
@@ -172,7 +158,7 @@ static sl_status start(sl_meta *meta, sl_server_setup setup, sl_error *err)
 static bool is_worn(const sl_meta *meta, const sl_catalog *catalog)
 {
     return meta->rows > 2 * catalog->host->regions.count + TOLERATED_STALE_ROWS &&
-           region_of(meta)->read_points.count == 0;
+           meta->table->regions.items[0]->read_points.count == 0;
 }
 
 sl_status sl_meta_open(sl_meta *meta, const sl_catalog *catalog, sl_server_setup setup, sl_error *err)
@@ -182,7 +168,7 @@ sl_status sl_meta_open(sl_meta *meta, const sl_catalog *catalog, sl_server_setup
     sl_meta_close(meta, &setup.env->memory);
     sl_status status = start(meta, setup, err);
     if (status == SL_OK)
-        put_all(meta, catalog);
+        sl_meta_put_all(meta, catalog);
     if (status == SL_OK && meta->incomplete)
         status = sl_out_of_memory(err);
     if (status != SL_OK)
@@ -199,7 +185,7 @@ void sl_meta_close(sl_meta *meta, const sl_allocator *memory)
     sl_table_free(memory, meta->table);
     if (meta->server)
         sl_region_server_stop(meta->server);
-    sl_region_server_free(meta->server);
+    sl_free(memory, meta->server);
     sl_map_free(&meta->tables_by_id, memory);
     sl_server_config_destroy(&meta->config);
     *meta = (sl_meta){.address = meta->address, .last_scanner_id = meta->last_scanner_id};

@@ -49,7 +49,7 @@ void sl_meta_put_table(sl_meta *meta, const sl_table *table);
 void sl_meta_delete_table(sl_meta *meta, const sl_table *table);
 void sl_meta_put_region(sl_meta *meta, const sl_table *table, const sl_region *region);
 void sl_meta_delete_region(sl_meta *meta, const sl_region *region);
-void sl_meta_set_address(sl_meta *meta, const sl_catalog *catalog, const char *host, int port);
+void sl_meta_put_all(sl_meta *meta, const sl_catalog *catalog);
 
 /* Both messages borrow from the arguments. */
 void sl_describe_region(SlPb__RegionInfo *info, SlPb__TableName *name, const char *table, uint64_t id,

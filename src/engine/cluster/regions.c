@@ -2,13 +2,12 @@
 #include "src/engine/cluster/state.h"
 #include "src/engine/server/maintenance.h"
 
-sl_status sl_handle_locate(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
+sl_status sl_handle_locate(const sl_table *table, const sl_request *request, sl_error *err)
 {
-    (void)server;
-    const sl_regions *regions = &call->table->regions;
+    const sl_regions *regions = &table->regions;
     sl_bytes row = request->locate.row;
     bool before = request->locate.before;
-    size_t index = before && row.size == 0 ? regions->count - 1 : sl_table_locate(call->table, row);
+    size_t index = before && row.size == 0 ? regions->count - 1 : sl_table_locate(table, row);
     if (before && row.size > 0 && sl_bytes_equal(regions->items[index]->start, row))
         index--;
     const sl_region *region = regions->items[index];
@@ -25,19 +24,19 @@ typedef struct range {
     size_t first, end;
 } range;
 
-static sl_status choose_regions(const sl_call *call, const sl_request *request, range *out, sl_error *err)
+static range choose_regions(const sl_table *table, const sl_request *request)
 {
-    size_t index = sl_table_locate(call->table, request->regions.row);
-    *out = request->regions.only_one ? (range){index, index + 1} : (range){0, call->table->regions.count};
-    return request->regions.only_one ? sl_call_check_table(call, SL_ENABLED, err) : SL_OK;
+    size_t index = sl_table_locate(table, request->regions.row);
+    return request->regions.only_one ? (range){index, index + 1} : (range){0, table->regions.count};
 }
 
-sl_status sl_handle_flush_or_compact(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
+/* Flushes, compacts, or clears the block cache. */
+sl_status sl_handle_upkeep(sl_server *server, const sl_call *call, sl_request *request, sl_error *err)
 {
     const sl_table *table = call->table;
     sl_family_names families = request->regions.families;
-    range chosen;
-    sl_status status = choose_regions(call, request, &chosen, err);
+    range chosen = choose_regions(table, request);
+    sl_status status = request->regions.only_one ? sl_call_check_table(call, SL_ENABLED, err) : SL_OK;
     for (size_t i = 0; i < families.count && status == SL_OK; i++)
         if (!sl_region_store(table->regions.items[chosen.first], families.items[i]))
             status = sl_region_no_such_family(table->regions.items[chosen.first], families.items[i], err);
@@ -47,47 +46,18 @@ sl_status sl_handle_flush_or_compact(sl_server *server, sl_call *call, sl_reques
         sl_region *region = table->regions.items[i];
         if (request->kind == SL_FLUSH)
             status = sl_region_flush_families(region, families, call->now, err);
+        else if (request->kind == SL_CLEAR_BLOCK_CACHE)
+            for (size_t s = 0; table->enabled && s < region->stores.count; s++)
+                request->regions.evicted += (int64_t)sl_store_evict(region->stores.items[s]);
         else if (may_compact)
             status = sl_region_compact(region, families, request->kind == SL_MAJOR_COMPACT, call->now, err);
     }
     return status;
 }
 
-static sl_status check_may_split(const sl_server *server, const sl_table_config *config, sl_error *err)
+static sl_status split_at(const sl_call *call, sl_bytes row, sl_error *err)
 {
-    if (!server->switches[SL_SWITCH_SPLITS])
-        return sl_fail(err, SL_DO_NOT_RETRY, "the split switch is off");
-    if (config->may_split && config->split_policy != SL_SPLIT_NEVER)
-        return SL_OK;
-    return sl_fail(err, SL_DO_NOT_RETRY, "table %s has %s", config->schema->table,
-                   config->may_split ? "DisabledRegionSplitPolicy" : "SPLIT_ENABLED set to false");
-}
-
-sl_status sl_handle_split(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
-{
-    size_t before = call->table->regions.count;
-    range chosen;
-    sl_status status = choose_regions(call, request, &chosen, err);
-    if (status == SL_OK)
-        status = check_may_split(server, &call->table->config, err);
-    for (size_t i = chosen.end; !sl_failed(status) && i-- > chosen.first;)
-        status = sl_split_region_in_two(call, i, false, err);
-    if (sl_failed(status) || call->table->regions.count > before)
-        return sl_failed(status) ? status : SL_OK;
-    if (request->regions.only_one)
-        return sl_fail(err, SL_DO_NOT_RETRY,
-                       "the region is not large enough to have a middle: name a row to split at");
-    return sl_fail(err, SL_DO_NOT_RETRY,
-                   "no region of %s is large enough to have a middle: name a row to split at",
-                   call->table->config.schema->table);
-}
-
-sl_status sl_handle_split_at(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
-{
-    sl_bytes row = request->regions.row;
-    sl_status status = check_may_split(server, &call->table->config, err);
-    if (status == SL_OK)
-        status = sl_check_row(row, err);
+    sl_status status = sl_check_row(row, err);
     if (status != SL_OK)
         return status;
     size_t index = sl_table_locate(call->table, row);
@@ -102,22 +72,33 @@ sl_status sl_handle_split_at(sl_server *server, sl_call *call, sl_request *reque
     return sl_split_region_at(call, index, cut, err);
 }
 
-sl_status sl_handle_clear_block_cache(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
+sl_status sl_handle_split(sl_server *server, const sl_call *call, const sl_request *request, sl_error *err)
 {
-    (void)server;
-    range chosen;
-    sl_status status = choose_regions(call, request, &chosen, err);
-    for (size_t r = chosen.first; r < chosen.end && call->table->enabled; r++) {
-        const sl_stores *stores = &call->table->regions.items[r]->stores;
-        for (size_t s = 0; s < stores->count; s++)
-            request->regions.evicted += (int64_t)sl_store_evict(stores->items[s]);
-    }
-    return status;
+    const sl_table_config *config = &call->table->config;
+    if (!server->switches[SL_SWITCH_SPLITS])
+        return sl_fail(err, SL_DO_NOT_RETRY, "the split switch is off");
+    if (!config->may_split || config->split_policy == SL_SPLIT_NEVER)
+        return sl_fail(err, SL_DO_NOT_RETRY, "table %s has %s", config->schema->table,
+                       config->may_split ? "DisabledRegionSplitPolicy" : "SPLIT_ENABLED set to false");
+    if (request->kind == SL_SPLIT_AT)
+        return split_at(call, request->regions.row, err);
+    size_t before = call->table->regions.count;
+    range chosen = choose_regions(call->table, request);
+    sl_status status = SL_OK;
+    for (size_t i = chosen.end; !sl_failed(status) && i-- > chosen.first;)
+        status = sl_split_region_in_two(call, i, false, err);
+    if (sl_failed(status) || call->table->regions.count > before)
+        return sl_failed(status) ? status : SL_OK;
+    if (request->regions.only_one)
+        return sl_fail(err, SL_DO_NOT_RETRY,
+                       "the region is not large enough to have a middle: name a row to split at");
+    return sl_fail(err, SL_DO_NOT_RETRY,
+                   "no region of %s is large enough to have a middle: name a row to split at",
+                   config->schema->table);
 }
 
-sl_status sl_handle_bulk_load(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
+sl_status sl_handle_bulk_load(const sl_call *call, const sl_request *request, sl_error *err)
 {
-    (void)server;
     /* HBase's loader does not tell a disabled table from a missing one. */
     if (!call->table->enabled)
         return sl_fail(err, SL_TABLE_NOT_FOUND, "table %s is not available: it is disabled", request->table);

@@ -4,20 +4,20 @@
 #include "src/engine/cluster/state.h"
 #include "src/engine/server/faults.h"
 
-static sl_status serve_cells(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
-{
-    (void)server;
-    switch (request->kind) {
-    case SL_GET:
-        return sl_call_get(call, &request->get, err);
-    case SL_MUTATE_ROW:
-        return sl_call_mutate_row(call, &request->write, err);
-    case SL_BATCH:
-        return sl_call_batch(call, &request->write, err);
-    default:
-        return sl_call_scan(call, request->scan.request, request->scan.reply, err);
-    }
-}
+/* The state that a request's table must be in. Those for cells check it later, after the client's own checks.
+ */
+static const struct {
+    bool table;
+    sl_table_state state;
+} needs[SL_RESET_COUNTERS + 1] = {
+    [SL_LOCATE] = {true, SL_ENABLED},        [SL_DISABLE_TABLE] = {true, SL_ENABLED},
+    [SL_ENABLE_TABLE] = {true, SL_DISABLED}, [SL_TRUNCATE_TABLE] = {true, SL_DISABLED},
+    [SL_DROP_TABLE] = {true, SL_DISABLED},   [SL_FLUSH] = {true, SL_ENABLED},
+    [SL_COMPACT] = {true, SL_ANY_STATE},     [SL_MAJOR_COMPACT] = {true, SL_ANY_STATE},
+    [SL_SPLIT] = {true, SL_ENABLED},         [SL_SPLIT_AT] = {true, SL_ENABLED},
+    [SL_BULK_LOAD] = {true, SL_ANY_STATE},   [SL_CLEAR_BLOCK_CACHE] = {true, SL_ANY_STATE},
+    [SL_ARM_FAULT] = {true, SL_ANY_STATE},   [SL_CLEAR_FAULTS] = {true, SL_ANY_STATE},
+};
 
 static sl_status reset_counters(sl_server *server, const sl_call *call, sl_error *err)
 {
@@ -29,10 +29,45 @@ static sl_status reset_counters(sl_server *server, const sl_call *call, sl_error
     return SL_OK;
 }
 
-static sl_status control(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
+static sl_status dispatch(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
     int64_t time = request->time;
     switch (request->kind) {
+    case SL_GET:
+        return sl_call_get(call, &request->get, err);
+    case SL_MUTATE_ROW:
+        return sl_call_mutate_row(call, &request->write, err);
+    case SL_BATCH:
+        return sl_call_batch(call, &request->write, err);
+    case SL_SCAN_CALL:
+        return sl_call_scan(call, request->scan.request, request->scan.reply, err);
+    case SL_LOCATE:
+        return sl_handle_locate(call->table, request, err);
+    case SL_CREATE_TABLE:
+        return sl_handle_create(server, request->schema, err);
+    case SL_ALTER_TABLE:
+        return sl_handle_alter(server, call, request->schema, err);
+    case SL_DISABLE_TABLE:
+    case SL_ENABLE_TABLE:
+        return sl_handle_enable(server, call, request->kind == SL_ENABLE_TABLE, err);
+    case SL_TRUNCATE_TABLE:
+        return sl_handle_truncate(server, call->table, request->keep_splits, err);
+    case SL_DROP_TABLE:
+        return sl_handle_drop(server, call, err);
+    case SL_FLUSH:
+    case SL_COMPACT:
+    case SL_MAJOR_COMPACT:
+    case SL_CLEAR_BLOCK_CACHE:
+        return sl_handle_upkeep(server, call, request, err);
+    case SL_SPLIT:
+    case SL_SPLIT_AT:
+        return sl_handle_split(server, call, request, err);
+    case SL_BULK_LOAD:
+        return sl_handle_bulk_load(call, request, err);
+    case SL_CREATE_NAMESPACE:
+    case SL_ALTER_NAMESPACE:
+    case SL_DROP_NAMESPACE:
+        return sl_handle_namespace(&server->catalog, request, err);
     case SL_SET_SWITCH:
         request->master_switch.was_on = server->switches[request->master_switch.which];
         server->switches[request->master_switch.which] = request->master_switch.on;
@@ -63,42 +98,6 @@ static sl_status control(sl_server *server, sl_call *call, sl_request *request, 
         return reset_counters(server, call, err);
     }
 }
-
-static const struct {
-    sl_handler *handle;
-    bool needs_table; /* in `state`. The requests for cells check later, after the client's own checks. */
-    sl_table_state state;
-} kinds[] = {
-    [SL_GET] = {.handle = serve_cells},
-    [SL_MUTATE_ROW] = {.handle = serve_cells},
-    [SL_BATCH] = {.handle = serve_cells},
-    [SL_SCAN_CALL] = {.handle = serve_cells},
-    [SL_LOCATE] = {sl_handle_locate, true, SL_ENABLED},
-    [SL_CREATE_TABLE] = {.handle = sl_handle_create},
-    [SL_ALTER_TABLE] = {.handle = sl_handle_alter},
-    [SL_DISABLE_TABLE] = {sl_handle_disable, true, SL_ENABLED},
-    [SL_ENABLE_TABLE] = {sl_handle_enable, true, SL_DISABLED},
-    [SL_TRUNCATE_TABLE] = {sl_handle_truncate, true, SL_DISABLED},
-    [SL_DROP_TABLE] = {sl_handle_drop, true, SL_DISABLED},
-    [SL_FLUSH] = {sl_handle_flush_or_compact, true, SL_ENABLED},
-    [SL_COMPACT] = {sl_handle_flush_or_compact, true, SL_ANY_STATE},
-    [SL_MAJOR_COMPACT] = {sl_handle_flush_or_compact, true, SL_ANY_STATE},
-    [SL_SPLIT] = {sl_handle_split, true, SL_ENABLED},
-    [SL_CLEAR_BLOCK_CACHE] = {sl_handle_clear_block_cache, true, SL_ANY_STATE},
-    [SL_SPLIT_AT] = {sl_handle_split_at, true, SL_ENABLED},
-    [SL_BULK_LOAD] = {sl_handle_bulk_load, true, SL_ANY_STATE},
-    [SL_CREATE_NAMESPACE] = {.handle = sl_handle_create_namespace},
-    [SL_ALTER_NAMESPACE] = {.handle = sl_handle_alter_namespace},
-    [SL_DROP_NAMESPACE] = {.handle = sl_handle_drop_namespace},
-    [SL_SET_SWITCH] = {.handle = control},
-    [SL_FREEZE_CLOCK] = {.handle = control},
-    [SL_ADVANCE_CLOCK] = {.handle = control},
-    [SL_RUN_CLOCK] = {.handle = control},
-    [SL_ARM_FAULT] = {control, true, SL_ANY_STATE},
-    [SL_CLEAR_FAULTS] = {control, true, SL_ANY_STATE},
-    [SL_EXPIRE_SCANNERS] = {.handle = control},
-    [SL_RESET_COUNTERS] = {.handle = control},
-};
 
 /* Nobody but the cluster changes hbase:meta. SL_END for what HBase takes, and has nothing to do here. */
 static sl_status check_meta_request(sl_request_kind kind, sl_error *err)
@@ -131,36 +130,26 @@ static sl_status check_meta_request(sl_request_kind kind, sl_error *err)
     }
 }
 
-static sl_status run(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
+static sl_status run(sl_server *server, sl_request *request, bool on_meta, sl_error *err)
 {
-    sl_status status = SL_OK;
-    if (kinds[request->kind].needs_table)
-        status = sl_call_check_table(call, kinds[request->kind].state, err);
-    if (status == SL_OK)
-        status = kinds[request->kind].handle(server, call, request, err);
-    sl_clock_spend(&server->clock, call->spent_ms);
-    sl_call_end(call);
-    return status;
-}
-
-static sl_status run_on_meta(sl_server *server, sl_request *request, sl_error *err)
-{
+    if (!on_meta)
+        sl_announce(&server->listeners, SL_REQUEST_BEGAN, .request = request, .config = &server->config,
+                    .table = request->table ? sl_catalog_table(&server->catalog, request->table) : NULL,
+                    .wall_time = &server->clock.held_wall_time);
     sl_call call;
-    sl_status status = check_meta_request(request->kind, err);
+    sl_status status = on_meta ? check_meta_request(request->kind, err) : SL_OK;
     if (status == SL_OK)
-        status = sl_begin_call(server, &call, SL_META_TABLE, err);
-    return status == SL_OK ? run(server, &call, request, err) : status == SL_END ? SL_OK : status;
-}
-
-static sl_status run_and_announce(sl_server *server, sl_request *request, sl_error *err)
-{
-    sl_announce(&server->listeners, SL_REQUEST_BEGAN, .request = request, .config = &server->config,
-                .table = request->table ? sl_catalog_table(&server->catalog, request->table) : NULL,
-                .wall_time = &server->clock.held_wall_time);
-    sl_call call;
-    sl_begin_call(server, &call, request->table, err);
-    sl_status status = run(server, &call, request, err);
-    sl_announce(&server->listeners, SL_REQUEST_ENDED, .request = request, .call = &call, .status = status,
+        status = sl_begin_call(server, &call, on_meta ? SL_META_TABLE : request->table, err);
+    if (status != SL_OK)
+        return status == SL_END ? SL_OK : status;
+    if (needs[request->kind].table)
+        status = sl_call_check_table(&call, needs[request->kind].state, err);
+    if (status == SL_OK)
+        status = dispatch(server, &call, request, err);
+    if (call.spent_ms > 0)
+        sl_clock_spend(&server->clock, call.spent_ms);
+    sl_call_end(&call);
+    sl_announce(call.setup->listeners, SL_REQUEST_ENDED, .request = request, .call = &call, .status = status,
                 .err = err);
     return status;
 }
@@ -173,7 +162,7 @@ sl_status sl_execute(sl_server *server, sl_request *request, sl_error *err)
         (request->kind == SL_SCAN_CALL && request->scan.request->scanner_id >= SL_FIRST_META_SCANNER);
     sl_status status = sl_enter(server, &failure);
     if (status == SL_OK) {
-        status = (on_meta ? run_on_meta : run_and_announce)(server, request, &failure);
+        status = run(server, request, on_meta, &failure);
         sl_leave(server);
     }
     if (status != SL_OK && err)

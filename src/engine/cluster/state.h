@@ -39,18 +39,20 @@ void sl_leave(sl_server *server);
  * hbase:meta can fail, and there is then no call to end. */
 sl_status sl_begin_call(sl_server *server, sl_call *call, const char *table, sl_error *err);
 
-/* What serves each kind of request. */
-typedef sl_status sl_handler(sl_server *server, sl_call *call, sl_request *request, sl_error *err);
+/* What serves the requests, in tables.c, */
+sl_status sl_handle_create(sl_server *server, const sl_schema *schema, sl_error *err);
+sl_status sl_handle_alter(sl_server *server, const sl_call *call, const sl_schema *schema, sl_error *err);
+sl_status sl_handle_enable(sl_server *server, const sl_call *call, bool enabled, sl_error *err);
+sl_status sl_handle_truncate(sl_server *server, sl_table *table, bool keep_splits, sl_error *err);
+sl_status sl_handle_drop(sl_server *server, sl_call *call, sl_error *err);
 
-/* tables.c */
-sl_handler sl_handle_create, sl_handle_alter, sl_handle_disable, sl_handle_enable, sl_handle_truncate,
-    sl_handle_drop;
+/* in regions.c, */
+sl_status sl_handle_locate(const sl_table *table, const sl_request *request, sl_error *err);
+sl_status sl_handle_upkeep(sl_server *server, const sl_call *call, sl_request *request, sl_error *err);
+sl_status sl_handle_split(sl_server *server, const sl_call *call, const sl_request *request, sl_error *err);
+sl_status sl_handle_bulk_load(const sl_call *call, const sl_request *request, sl_error *err);
 
-/* regions.c */
-sl_handler sl_handle_locate, sl_handle_flush_or_compact, sl_handle_split, sl_handle_split_at,
-    sl_handle_clear_block_cache, sl_handle_bulk_load;
-
-/* namespaces.c */
-sl_handler sl_handle_create_namespace, sl_handle_alter_namespace, sl_handle_drop_namespace;
+/* and in namespaces.c. */
+sl_status sl_handle_namespace(sl_catalog *catalog, const sl_request *request, sl_error *err);
 
 #endif

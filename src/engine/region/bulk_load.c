@@ -87,9 +87,8 @@ static int loading_order(const void *a, const void *b)
 {
     const piece *left = a, *right = b;
     if (left->region != right->region)
-        return left->region < right->region ? -1 : 1;
-    return left->round != right->round ? left->round - right->round
-                                       : (left->file > right->file) - (left->file < right->file);
+        return SL_ORDER(left->region, right->region);
+    return left->round != right->round ? left->round - right->round : SL_ORDER(left->file, right->file);
 }
 
 /* A round takes two sequence ids in a region: that of a flush, which its cells get and which makes them newer

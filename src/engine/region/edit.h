@@ -23,9 +23,8 @@ typedef struct sl_edit {
 /* Names the next file, and makes room for it on disk and in memory. */
 sl_status sl_edit_prepare(sl_edit *edit, const sl_region *region, sl_store *store, sl_error *err);
 
-/* Takes over the file that has been written since. Accepts NULL. */
-sl_status sl_edit_add(sl_edit *edit, const sl_region *region, sl_store *store, sl_store_file *file,
-                      sl_error *err);
+/* Takes over the file that has been written since, if there is one. */
+sl_status sl_edit_add(sl_edit *edit, const sl_region *region, sl_store *store, sl_error *err);
 
 /* All three steps for a range of another file; see sl_store_write_range(). */
 sl_status sl_edit_add_range(sl_edit *edit, const sl_region *region, sl_store *store, const sl_hfile *source,

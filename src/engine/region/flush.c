@@ -20,9 +20,8 @@ static bool is_named(sl_family_names families, const sl_store *store)
 
 static int write_order(const void *a, const void *b)
 {
-    int64_t left = ((const sl_prepared_cell *)a)->node->sequence_id;
-    int64_t right = ((const sl_prepared_cell *)b)->node->sequence_id;
-    return (left > right) - (left < right);
+    const sl_prepared_cell *left = a, *right = b;
+    return SL_ORDER(left->node->sequence_id, right->node->sequence_id);
 }
 
 /* A record of the log spans families, so the writes to those that stay unflushed are logged anew. */
@@ -64,12 +63,11 @@ sl_status sl_region_flush_families(sl_region *region, sl_family_names families, 
         if (!is_named(families, store) || !sl_store_has_unflushed(store))
             continue;
         flushed_size += store->memstore->heap_size;
-        sl_store_file *file;
         status = sl_edit_prepare(&edit, region, store, err);
         if (status == SL_OK)
-            status = sl_store_write_flush(store, &edit.next, region->sequence + 1, &file, err);
+            status = sl_store_write_flush(store, &edit.next, region->sequence + 1, err);
         if (status == SL_OK)
-            status = sl_edit_add(&edit, region, store, file, err);
+            status = sl_edit_add(&edit, region, store, err);
     }
     sl_record_region(region, region->sequence + IDS_FOR_FLUSH);
     sl_manifest_delete_group(region->host->manifest, SL_RECORD_LOG, region->id);
@@ -124,12 +122,11 @@ static sl_status compact_chosen(sl_region *region, sl_store *store, const sl_com
     if (sequence == region->sequence)
         return SL_OK;
     sl_edit edit = {.host = region->host, .now = now};
-    sl_store_file *file = NULL;
     sl_status status = sl_edit_prepare(&edit, region, store, err);
     if (status == SL_OK && choice->inputs.count > 0)
-        status = sl_store_write_compaction(store, &edit.next, choice, &file, err);
+        status = sl_store_write_compaction(store, &edit.next, choice, err);
     if (status == SL_OK)
-        status = sl_edit_add(&edit, region, store, file, err);
+        status = sl_edit_add(&edit, region, store, err);
     sl_record_files_removed(region, &choice->expired);
     sl_record_files_removed(region, &choice->inputs);
     sl_record_region(region, sequence);
@@ -154,7 +151,8 @@ sl_status sl_region_compact(sl_region *region, sl_family_names families, bool ma
         status = sl_compaction_choose(store, major, now, &choice, err);
         if (status == SL_OK)
             status = compact_chosen(region, store, &choice, now, err);
-        sl_compaction_choice_free(store, &choice);
+        sl_vector_free(store->context->memory, &choice.expired);
+        sl_vector_free(store->context->memory, &choice.inputs);
     }
     for (size_t i = 0; i < region->stores.count; i++)
         sl_store_sweep(region->stores.items[i]);

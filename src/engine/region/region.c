@@ -104,12 +104,6 @@ int64_t sl_region_file_bytes(const sl_region *region)
     return size;
 }
 
-int64_t sl_region_oldest_read_point(const sl_region *region)
-{
-    bool held_back = region->read_points.count > 0 && region->read_points.items[0] < region->sequence;
-    return held_back ? region->read_points.items[0] : region->sequence;
-}
-
 sl_status sl_region_path(const sl_region *region, const sl_store *store, uint64_t file, sl_path *out,
                          sl_error *err)
 {

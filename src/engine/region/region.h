@@ -55,9 +55,6 @@ void sl_region_delete(sl_region *region);
 sl_store *sl_region_store(const sl_region *region, sl_bytes family);
 sl_status sl_region_no_such_family(const sl_region *region, sl_bytes family, sl_error *err);
 
-/* A flush or a compaction keeps what a read at this point would see. A scan that has lost its scanner does
- * not hold it back: quirk "lease-overwrite-flush". */
-int64_t sl_region_oldest_read_point(const sl_region *region);
 int64_t sl_region_file_bytes(const sl_region *region);
 
 /* What a store file's path is, or with no store the region's directory. */

@@ -39,16 +39,6 @@ bool sl_region_scanner_filter_is_done(const sl_region_scanner *self)
     return self->filter && sl_filter_is_done(self->filter);
 }
 
-bool sl_region_scanner_loads_on_demand(const sl_region_scanner *self)
-{
-    return self->on_demand.scanners.count > 0;
-}
-
-int64_t sl_region_scanner_read_point(const sl_region_scanner *self)
-{
-    return self->read_point;
-}
-
 static sl_status open_family(sl_region_scanner *self, const sl_region_read *wanted, sl_store *store,
                              sl_error *err)
 {

@@ -58,12 +58,8 @@ sl_status sl_region_scanner_shipped(sl_region_scanner *scanner, sl_error *err);
 /* Whether the filter has ended the whole scan, and not just this region's part. */
 bool sl_region_scanner_filter_is_done(const sl_region_scanner *scanner);
 
-bool sl_region_scanner_loads_on_demand(const sl_region_scanner *scanner);
-
 /* The row that it would read from next, until it moves; empty if none is left in its range. */
 sl_bytes sl_region_scanner_row_ahead(const sl_region_scanner *scanner);
-
-int64_t sl_region_scanner_read_point(const sl_region_scanner *scanner);
 
 /* One row, read whole. The cells last until it is released, which is due also after a failure. */
 typedef struct sl_row {

@@ -31,7 +31,7 @@ sl_status sl_faults_arm(const sl_call *call, sl_armed_fault fault, sl_error *err
 
 sl_due_faults sl_faults_due(sl_table *table, bool opening)
 {
-    sl_due_faults due = {0};
+    sl_due_faults due = {.any_armed = table->faults.count > 0};
     for (size_t i = table->faults.count; i-- > 0;) {
         sl_armed_fault *fault = &table->faults.items[i];
         fault->calls_to_go -= fault->calls_to_go > 0;

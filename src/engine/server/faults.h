@@ -16,6 +16,7 @@ sl_status sl_faults_arm(const sl_call *call, sl_armed_fault fault, sl_error *err
 
 /* The faults that are due at one call. */
 typedef struct sl_due_faults {
+    bool any_armed; /* due or not */
     bool has[SL_FAULT_COUNT];
     int64_t ms_per_cell;
 } sl_due_faults;

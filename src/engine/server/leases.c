@@ -1,4 +1,4 @@
-#include "src/engine/server/leases.h"
+#include "src/engine/server/state.h"
 
 /* The body may drop the lease. */
 #define FOR_EACH_LEASE(lease, leases)                                                            \
@@ -6,32 +6,24 @@
          next_ = (sl_lease *)((sl_link *)lease)->next, (sl_link *)lease != &(leases)->open.ends; \
          lease = next_)
 
-void sl_leases_init(sl_leases *leases, const sl_server_setup *setup)
-{
-    leases->memory = &setup->env->memory;
-    leases->listeners = setup->listeners;
-    leases->last_id = setup->last_scanner_id;
-    sl_list_init(&leases->open);
-}
-
-static void free_lease(const sl_leases *leases, sl_lease *lease)
+static void free_lease(const sl_region_server *server, sl_lease *lease)
 {
     sl_region_scanner_close(lease->scanner);
     sl_filter_plan_release(lease->filter);
     sl_scan_free(lease->scan);
     sl_buffer_free(&lease->partial_row);
     sl_result_free(lease->rest.cells);
-    sl_free(leases->memory, lease);
+    sl_free(server->host.stores.memory, lease);
 }
 
-sl_status sl_leases_grant(sl_leases *leases, sl_region *region, sl_region_read read, sl_lease **out,
+sl_status sl_leases_grant(sl_region_server *server, sl_region *region, sl_region_read read, sl_lease **out,
                           sl_error *err)
 {
-    const sl_allocator *memory = leases->memory;
-    sl_lease *lease = sl_map_reserve(&leases->by_id, memory) ? sl_alloc(memory, sizeof *lease) : NULL;
+    const sl_allocator *memory = server->host.stores.memory;
+    sl_lease *lease = sl_map_reserve(&server->leases.by_id, memory) ? sl_alloc(memory, sizeof *lease) : NULL;
     if (!lease)
         return sl_out_of_memory(err);
-    *lease = (sl_lease){.id = ++leases->last_id,
+    *lease = (sl_lease){.id = ++server->setup.last_scanner_id,
                         .table_id = region->table->id,
                         .region = region,
                         .scan = sl_scan_copy(memory, read.scan),
@@ -44,20 +36,20 @@ sl_status sl_leases_grant(sl_leases *leases, sl_region *region, sl_region_read r
         status = sl_region_scanner_open(region, read, &lease->scanner, err);
     }
     if (status != SL_OK) {
-        free_lease(leases, lease);
+        free_lease(server, lease);
         return status;
     }
-    sl_list_append(&leases->open, &lease->in_leases);
-    sl_map_add(&leases->by_id, sl_id_key(&lease->id), lease);
+    sl_list_append(&server->leases.open, &lease->in_leases);
+    sl_map_add(&server->leases.by_id, sl_id_key(&lease->id), lease);
     *out = lease;
     return SL_OK;
 }
 
-void sl_leases_renew(sl_leases *leases, sl_lease *lease, int64_t uptime)
+void sl_leases_renew(sl_region_server *server, sl_lease *lease, int64_t uptime)
 {
     lease->renewed_at = uptime;
-    if (uptime < leases->oldest_renewal)
-        leases->oldest_renewal = uptime;
+    if (uptime < server->leases.oldest_renewal)
+        server->leases.oldest_renewal = uptime;
 }
 
 sl_bytes sl_lease_row_ahead(const sl_lease *lease)
@@ -65,57 +57,48 @@ sl_bytes sl_lease_row_ahead(const sl_lease *lease)
     return lease->rest.cells ? sl_result_row(lease->rest.cells) : sl_region_scanner_row_ahead(lease->scanner);
 }
 
-sl_lease *sl_leases_find(const sl_leases *leases, uint64_t id)
+void sl_leases_drop(sl_region_server *server, sl_lease *lease)
 {
-    return sl_map_find(&leases->by_id, sl_id_key(&id));
-}
-
-const sl_closed_lease *sl_leases_find_closed(const sl_leases *leases, uint64_t id)
-{
-    const sl_closed_lease *closed = &leases->closed[id % SL_REMEMBERED_CLOSES];
-    return closed->id == id ? closed : NULL;
-}
-
-void sl_leases_drop(sl_leases *leases, sl_lease *lease)
-{
-    sl_announce(leases->listeners, SL_LEASE_ENDED, .lease = lease);
+    sl_announce(server->setup.listeners, SL_LEASE_ENDED, .lease = lease);
     sl_unlink(&lease->in_leases);
-    sl_map_remove(&leases->by_id, sl_id_key(&lease->id));
-    free_lease(leases, lease);
+    sl_map_remove(&server->leases.by_id, sl_id_key(&lease->id));
+    free_lease(server, lease);
 }
 
-void sl_leases_close(sl_leases *leases, sl_lease *lease)
+void sl_leases_close(sl_region_server *server, sl_lease *lease)
 {
-    leases->closed[lease->id % SL_REMEMBERED_CLOSES] = (sl_closed_lease){lease->id, lease->next_call};
-    sl_leases_drop(leases, lease);
+    server->leases.closed[lease->id % SL_REMEMBERED_CLOSES] = (sl_closed_lease){lease->id, lease->next_call};
+    sl_leases_drop(server, lease);
 }
 
-void sl_leases_expire(sl_leases *leases, int64_t renewed_before)
+void sl_leases_expire(sl_region_server *server, int64_t renewed_before)
 {
-    if (leases->oldest_renewal >= renewed_before)
-        return;
-    leases->oldest_renewal = INT64_MAX;
-    FOR_EACH_LEASE (lease, leases) {
+    server->leases.oldest_renewal = INT64_MAX;
+    FOR_EACH_LEASE (lease, &server->leases) {
         if (lease->renewed_at < renewed_before)
-            sl_leases_drop(leases, lease);
+            sl_leases_drop(server, lease);
         else
-            sl_leases_renew(leases, lease, lease->renewed_at);
+            sl_leases_renew(server, lease, lease->renewed_at);
     }
 }
 
-void sl_leases_age_orphans(sl_leases *leases, int64_t milliseconds, int64_t lapsed_at)
+void sl_age_orphaned_scanners(const sl_call *call, int64_t milliseconds)
 {
-    FOR_EACH_LEASE (lease, leases) {
+    sl_region_server *server = call->server;
+    int64_t lease_ms = server->setup.config->lease_ms;
+    if (milliseconds <= 0 || lease_ms <= 0)
+        return;
+    FOR_EACH_LEASE (lease, &server->leases) {
         if (lease->orphaned)
-            sl_leases_renew(leases, lease, lease->renewed_at - milliseconds);
-        if (lease->orphaned && lease->renewed_at <= lapsed_at)
-            sl_leases_drop(leases, lease);
+            sl_leases_renew(server, lease, lease->renewed_at - milliseconds);
+        if (lease->orphaned && lease->renewed_at <= call->uptime - lease_ms)
+            sl_leases_drop(server, lease);
     }
 }
 
-void sl_leases_leave_region(sl_leases *leases, const sl_region *region)
+void sl_leases_leave_region(sl_region_server *server, const sl_region *region)
 {
-    FOR_EACH_LEASE (lease, leases) {
+    FOR_EACH_LEASE (lease, &server->leases) {
         if (region->read_points.count == 0)
             return;
         if (lease->region != region)
@@ -126,9 +109,9 @@ void sl_leases_leave_region(sl_leases *leases, const sl_region *region)
     }
 }
 
-void sl_leases_clear(sl_leases *leases)
+void sl_drop_scanners(sl_region_server *server)
 {
-    FOR_EACH_LEASE (lease, leases)
-        sl_leases_drop(leases, lease);
-    sl_map_free(&leases->by_id, leases->memory);
+    FOR_EACH_LEASE (lease, &server->leases)
+        sl_leases_drop(server, lease);
+    sl_map_free(&server->leases.by_id, server->host.stores.memory);
 }

@@ -38,44 +38,29 @@ typedef struct sl_closed_lease {
 } sl_closed_lease;
 
 typedef struct sl_leases {
-    const sl_allocator *memory;
-    const sl_listeners *listeners;
     sl_list open;
     sl_map by_id;
-    int64_t oldest_renewal; /* or earlier */
-    uint64_t last_id;
+    int64_t oldest_renewal;                       /* or earlier */
     sl_closed_lease closed[SL_REMEMBERED_CLOSES]; /* by id modulo their number */
 } sl_leases;
 
-void sl_leases_init(sl_leases *leases, const sl_server_setup *setup);
-
 /* Opens a scanner. The lease copies the read's scan, and takes a reference to its filter. */
-sl_status sl_leases_grant(sl_leases *leases, sl_region *region, sl_region_read read, sl_lease **out,
+sl_status sl_leases_grant(sl_region_server *server, sl_region *region, sl_region_read read, sl_lease **out,
                           sl_error *err);
 
-void sl_leases_renew(sl_leases *leases, sl_lease *lease, int64_t uptime);
+void sl_leases_renew(sl_region_server *server, sl_lease *lease, int64_t uptime);
 
 /* The row that its next reply would be read from; empty if none is left in its range. */
 sl_bytes sl_lease_row_ahead(const sl_lease *lease);
 
-/* NULL if there is none. */
-sl_lease *sl_leases_find(const sl_leases *leases, uint64_t id);
-const sl_closed_lease *sl_leases_find_closed(const sl_leases *leases, uint64_t id);
-
 /* Both end a lease. One that is closed is remembered, so that a late call on it is no error. */
-void sl_leases_close(sl_leases *leases, sl_lease *lease);
-void sl_leases_drop(sl_leases *leases, sl_lease *lease);
+void sl_leases_close(sl_region_server *server, sl_lease *lease);
+void sl_leases_drop(sl_region_server *server, sl_lease *lease);
 
 /* Drops those that were last renewed before this time. */
-void sl_leases_expire(sl_leases *leases, int64_t renewed_before);
-
-/* Makes the orphans so much older, and drops those last renewed at `lapsed_at` or before. */
-void sl_leases_age_orphans(sl_leases *leases, int64_t milliseconds, int64_t lapsed_at);
+void sl_leases_expire(sl_region_server *server, int64_t renewed_before);
 
 /* Closes the scanners on a region. Their leases stay, to tell their clients that it has gone. */
-void sl_leases_leave_region(sl_leases *leases, const sl_region *region);
-
-/* Drops them all, and leaves `leases` usable. */
-void sl_leases_clear(sl_leases *leases);
+void sl_leases_leave_region(sl_region_server *server, const sl_region *region);
 
 #endif

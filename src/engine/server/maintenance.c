@@ -4,7 +4,7 @@
 
 void sl_close_region(sl_region_server *server, sl_region *region, bool evict)
 {
-    sl_leases_leave_region(&server->leases, region);
+    sl_leases_leave_region(server, region);
     sl_region_go_offline(region, evict || server->setup.config->evict_on_close);
 }
 

@@ -12,14 +12,8 @@ sl_region_server *sl_region_server_new(sl_server_setup setup)
     server->host.directory = setup.directory;
     server->host.stores = (sl_store_context){
         .env = setup.env, .memory = memory, .shortcuts = &sl_all_shortcuts, .bloom_key.memory = memory};
-    sl_leases_init(&server->leases, &server->setup);
+    sl_list_init(&server->leases.open);
     return server;
-}
-
-void sl_region_server_free(sl_region_server *server)
-{
-    if (server)
-        sl_free(server->host.stores.memory, server);
 }
 
 static void count_move(sl_ledger *ledger, sl_cache_event event, sl_traffic traffic)
@@ -55,22 +49,12 @@ sl_status sl_region_server_start(sl_region_server *server, sl_manifest *manifest
     return SL_OK;
 }
 
-sl_status sl_region_server_recover(sl_region_server *server, int64_t now, sl_error *err)
-{
-    /* The last server on this directory may have written in this same millisecond. */
-    server->row_times.every_row = server->host.regions.count > 0 ? now : -1;
-    return sl_row_times_recover(&server->row_times, &server->host, now, err);
-}
-
-int64_t sl_region_server_resume_time(const sl_region_server *server)
-{
-    return server->host.regions.count > 0 ? server->row_times.resume_at : 0;
-}
-
 void sl_region_server_stop(sl_region_server *server)
 {
     sl_store_context *stores = &server->host.stores;
-    sl_row_times_clear(&server->row_times, stores->memory);
+    sl_free(stores->memory, server->row_times.slots);
+    sl_free(stores->memory, server->row_times.chosen.items);
+    server->row_times = (sl_row_times){0};
     sl_map_free(&server->host.regions, stores->memory);
     sl_cache_free(stores->cache);
     sl_buffer_free(&stores->bloom_key);
@@ -89,19 +73,7 @@ sl_ledger *sl_region_server_ledger(sl_region_server *server)
 
 uint64_t sl_last_scanner_id(const sl_region_server *server)
 {
-    return server->leases.last_id;
-}
-
-void sl_drop_scanners(sl_region_server *server)
-{
-    sl_leases_clear(&server->leases);
-}
-
-void sl_age_orphaned_scanners(const sl_call *call, int64_t milliseconds)
-{
-    int64_t lease_ms = call->setup->config->lease_ms;
-    if (milliseconds > 0 && lease_ms > 0)
-        sl_leases_age_orphans(&call->server->leases, milliseconds, call->uptime - lease_ms);
+    return server->setup.last_scanner_id;
 }
 
 void sl_call_begin(sl_call *call)
@@ -114,8 +86,9 @@ void sl_call_begin(sl_call *call)
     call->io = server->host.stores.io;
     call->blocks_before = (int64_t)sl_cache_block_count(server->host.stores.cache);
     call->cache = sl_cache_get_stats(server->host.stores.cache);
-    if (server->setup.config->lease_ms > 0)
-        sl_leases_expire(&server->leases, call->uptime - server->setup.config->lease_ms);
+    int64_t lease_ms = server->setup.config->lease_ms;
+    if (lease_ms > 0 && server->leases.oldest_renewal < call->uptime - lease_ms)
+        sl_leases_expire(server, call->uptime - lease_ms);
 }
 
 sl_status sl_call_check_table(const sl_call *call, sl_table_state state, sl_error *err)

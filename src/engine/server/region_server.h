@@ -22,11 +22,8 @@ typedef struct sl_server_setup {
     uint64_t last_scanner_id; /* its own are numbered on from here */
 } sl_server_setup;
 
-/* NULL when memory has run out. */
+/* NULL when memory has run out. Once it is stopped, free it with sl_free(). */
 sl_region_server *sl_region_server_new(sl_server_setup setup);
-
-/* Accepts NULL. Wants it stopped. */
-void sl_region_server_free(sl_region_server *server);
 
 /* Starts with an empty cache and zero counters. Stop it also after a failure, once its scanners have been
  * dropped and its regions freed. */

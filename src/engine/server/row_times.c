@@ -1,4 +1,4 @@
-#include "src/engine/server/row_times.h"
+#include "src/engine/server/state.h"
 
 enum {
     FEWEST_SLOTS = 1024,
@@ -120,38 +120,34 @@ sl_status sl_row_times_choose(sl_row_times *times, const sl_region *region, bool
     return SL_OK;
 }
 
-typedef struct recovery {
-    sl_row_times *times;
-    sl_region_host *host;
-    int64_t now;
-} recovery;
-
 static sl_status recover_row(void *context, sl_record_key key, sl_bytes value, sl_error *err)
 {
-    const recovery *self = context;
+    const sl_call *call = context;
+    sl_row_times *times = &call->server->row_times;
+    const sl_region_host *host = &call->server->host;
     row_time row = {0};
     if (value.size == 2 * 8)
         row = (row_time){key.item, (int64_t)sl_load_u64(value.data), (int64_t)sl_load_u64(value.data + 8)};
     if (row.hash == 0)
-        self->times->resume_at = row.timestamp;
-    else if (row.timestamp < self->now)
-        sl_manifest_delete(self->host->manifest, key);
-    else if (reserve(self->times, self->host, 1, self->now))
-        note(self->times, row);
+        times->resume_at = row.timestamp;
+    else if (row.timestamp < call->now)
+        sl_manifest_delete(host->manifest, key);
+    else if (reserve(times, host, 1, call->now))
+        note(times, row);
     else
         return sl_out_of_memory(err);
     return SL_OK;
 }
 
-sl_status sl_row_times_recover(sl_row_times *times, sl_region_host *host, int64_t now, sl_error *err)
+sl_status sl_region_server_recover(sl_region_server *server, int64_t now, sl_error *err)
 {
-    return sl_manifest_each(host->manifest, SL_RECORD_ROW_TIME, 0, recover_row, &(recovery){times, host, now},
-                            err);
+    /* The last server on this directory may have written in this same millisecond. */
+    server->row_times.every_row = server->host.regions.count > 0 ? now : -1;
+    sl_call call = {.server = server, .now = now};
+    return sl_manifest_each(server->host.manifest, SL_RECORD_ROW_TIME, 0, recover_row, &call, err);
 }
 
-void sl_row_times_clear(sl_row_times *times, const sl_allocator *memory)
+int64_t sl_region_server_resume_time(const sl_region_server *server)
 {
-    sl_free(memory, times->slots);
-    sl_vector_free(memory, &times->chosen);
-    *times = (sl_row_times){0};
+    return server->host.regions.count > 0 ? server->row_times.resume_at : 0;
 }

@@ -22,9 +22,4 @@ typedef struct sl_row_times {
 sl_status sl_row_times_choose(sl_row_times *times, const sl_region *region, bool frozen, sl_write *write,
                               sl_error *err);
 
-/* Reads the leads that an earlier server left in the manifest. */
-sl_status sl_row_times_recover(sl_row_times *times, sl_region_host *host, int64_t now, sl_error *err);
-
-void sl_row_times_clear(sl_row_times *times, const sl_allocator *memory);
-
 #endif

@@ -27,17 +27,6 @@ void sl_scan_reply_destroy(sl_scan_reply *reply)
     sl_buffer_free(&reply->cursor_row);
 }
 
-static void clear_reply(sl_scan_reply *reply, uint64_t scanner_id)
-{
-    reply->scanner_id = scanner_id;
-    reply->answered = reply->heartbeat = false;
-    reply->more_results = reply->more_in_region = true;
-    reply->results.count = reply->cells.count = 0;
-    sl_buffer_clear(&reply->cell_block);
-    sl_buffer_clear(&reply->cursor_row);
-    reply->counts = (sl_counts){0};
-}
-
 static sl_status out_of_order(int64_t expected, int64_t got, sl_error *err)
 {
     return sl_fail(err, SL_OUT_OF_ORDER_SCANNER_NEXT,
@@ -54,22 +43,13 @@ static sl_status unknown_scanner(uint64_t id, sl_error *err)
 typedef struct scan_call {
     sl_call *call;
     const sl_scan_request *request;
-    sl_leases *leases;
     sl_lease *lease; /* it may end on the way */
     sl_due_faults due;
-    bool has_faults;
 } scan_call;
 
 #define ANNOUNCE(self, kind, ...)                                                                    \
     sl_announce((self)->call->setup->listeners, kind, .call = (self)->call, .scan = (self)->request, \
                 __VA_ARGS__)
-
-static void meet_faults(scan_call *self)
-{
-    self->has_faults = self->call->table->faults.count > 0;
-    if (self->has_faults)
-        self->due = sl_faults_due(self->call->table, self->request->scanner_id == 0);
-}
 
 static sl_status open_scanner(scan_call *self, sl_error *err)
 {
@@ -89,33 +69,31 @@ static sl_status open_scanner(scan_call *self, sl_error *err)
         (request->region_id != 0 && request->region_id != region->id))
         return sl_fail(err, SL_NOT_SERVING_REGION, "the region of %s at '%s' is not online", call->table_name,
                        sl_show(request->region_start).text);
-    meet_faults(self);
+    self->due = sl_faults_due(call->table, true);
     status = sl_faults_disturb(call, &self->due, region, err);
     if (status == SL_OK)
         status = sl_faults_check_read(&self->due, region, err);
-    call->scanner_id = self->leases->last_id + 1;
+    call->scanner_id = call->setup->last_scanner_id + 1;
     if (status == SL_OK)
-        status = sl_leases_grant(self->leases, region, read, &self->lease, err);
+        status = sl_leases_grant(call->server, region, read, &self->lease, err);
     if (status != SL_OK)
         return sl_as_read_failure(status, err);
     call->counts.of[SL_REGIONS_SCANNED]++;
     if ((status = ANNOUNCE(self, SL_SCANNER_OPENED, .lease = self->lease, .err = err)) != SL_OK)
-        sl_leases_drop(self->leases, self->lease);
+        sl_leases_drop(call->server, self->lease);
     return status;
 }
 
 static sl_status disturb_scanner(scan_call *self, sl_error *err)
 {
-    meet_faults(self);
-    if (!self->has_faults)
-        return SL_OK;
     const sl_call *call = self->call;
     const sl_due_faults *due = &self->due;
     sl_lease *lease = self->lease;
     uint64_t id = lease->id;
+    self->due = sl_faults_due(call->table, false);
     sl_status status = sl_faults_disturb(call, due, lease->region, err);
     if (!lease->region || due->has[SL_FAULT_LEASE_LAPSED])
-        sl_leases_drop(self->leases, lease);
+        sl_leases_drop(call->server, lease);
     return status == SL_OK && due->has[SL_FAULT_LEASE_LAPSED] ? unknown_scanner(id, err) : status;
 }
 
@@ -124,26 +102,27 @@ static sl_status resume_scanner(scan_call *self, sl_error *err)
 {
     sl_call *call = self->call;
     const sl_scan_request *request = self->request;
-    sl_leases *leases = self->leases;
-    sl_lease *lease = self->lease = sl_leases_find(leases, request->scanner_id);
+    sl_region_server *server = call->server;
+    sl_lease *lease = self->lease = sl_map_find(&server->leases.by_id, sl_id_key(&request->scanner_id));
     call->table = lease ? sl_map_find(call->setup->tables, sl_id_key(&lease->table_id)) : NULL;
     if (!lease) {
-        const sl_closed_lease *closed = sl_leases_find_closed(leases, request->scanner_id);
-        if (!closed)
+        const sl_closed_lease *closed = &server->leases.closed[request->scanner_id % SL_REMEMBERED_CLOSES];
+        if (closed->id != request->scanner_id)
             return unknown_scanner(request->scanner_id, err);
         /* HBase expects one more than it would have on the open scanner. */
         bool in_order = request->call_number < 0 || request->call_number == closed->next_call + 1;
         return in_order ? SL_END : out_of_order(closed->next_call + 1, request->call_number, err);
     }
     if (!lease->region) {
-        sl_leases_drop(leases, lease);
+        sl_leases_drop(server, lease);
         return sl_fail(err, SL_NOT_SERVING_REGION, "Region has changed on the scanner %" PRIu64,
                        request->scanner_id);
     }
-    sl_status status = request->results > 0 && !request->renew ? disturb_scanner(self, err) : SL_OK;
+    bool meets_faults = call->table->faults.count > 0 && request->results > 0 && !request->renew;
+    sl_status status = meets_faults ? disturb_scanner(self, err) : SL_OK;
     if (status != SL_OK)
         return status;
-    sl_leases_renew(leases, lease, call->uptime);
+    sl_leases_renew(server, lease, call->uptime);
     lease->orphaned = request->call_number >= 0 && request->call_number != lease->next_call;
     if (lease->orphaned)
         return out_of_order(lease->next_call, request->call_number, err);
@@ -152,9 +131,9 @@ static sl_status resume_scanner(scan_call *self, sl_error *err)
 }
 
 /* A scanner that has failed cannot go on, so the client is told to open another. */
-static sl_status reset_scanner(sl_leases *leases, sl_lease *lease, sl_status status, sl_error *err)
+static sl_status reset_scanner(sl_region_server *server, sl_lease *lease, sl_status status, sl_error *err)
 {
-    sl_leases_drop(leases, lease);
+    sl_leases_drop(server, lease);
     if (sl_as_read_failure(status, err) != SL_IO)
         return status;
     sl_error_prefix(err, "Scanner is closed on the server-side");
@@ -163,69 +142,55 @@ static sl_status reset_scanner(sl_leases *leases, sl_lease *lease, sl_status sta
     return SL_SCANNER_RESET;
 }
 
-/* HBase resets no scanner for a runtime exception. The client repeats its call, and is told that it is out of
- * order. */
-static sl_status abandon_scanner(sl_leases *leases, sl_lease *lease, sl_error *err)
-{
-    sl_leases_close(leases, lease);
-    if (err)
-        err->status = SL_IO;
-    return SL_IO;
-}
-
-static sl_status read_reply(scan_call *self, sl_cut *cut, sl_scan_reply *reply, sl_error *err)
-{
-    sl_lease *lease = self->lease;
-    reply->scanner_id = lease->id;
-    reply->read_point = sl_region_scanner_read_point(lease->scanner);
-    reply->answered = true;
-    sl_status status = self->has_faults ? sl_faults_check_read(&self->due, lease->region, err) : SL_OK;
-    if (status == SL_OK)
-        status = sl_read_reply(self->call, self->request, lease, self->due.ms_per_cell, cut, reply, err);
-    return status;
-}
-
 static sl_status answer(scan_call *self, sl_scan_reply *reply, sl_error *err)
 {
     sl_call *call = self->call;
     const sl_scan_request *request = self->request;
-    sl_leases *leases = self->leases;
+    sl_region_server *server = call->server;
     sl_lease *lease = self->lease;
     sl_cut cut = {0};
     sl_status status =
-        self->has_faults ? SL_OK : ANNOUNCE(self, SL_REPLY_DUE, .lease = lease, .cut = &cut, .err = err);
+        self->due.any_armed ? SL_OK : ANNOUNCE(self, SL_REPLY_DUE, .lease = lease, .cut = &cut, .err = err);
     if (status != SL_OK) {
-        sl_leases_drop(leases, lease);
+        sl_leases_drop(server, lease);
         return status;
     }
-    status = read_reply(self, &cut, reply, err);
-    if (status == SL_ILLEGAL_STATE)
-        return abandon_scanner(leases, lease, err);
+    reply->scanner_id = lease->id;
+    reply->read_point = lease->scanner->read_point;
+    reply->answered = true;
+    if ((status = sl_faults_check_read(&self->due, lease->region, err)) == SL_OK)
+        status = sl_read_reply(call, request, lease, self->due.ms_per_cell, &cut, reply, err);
+    if (status == SL_ILLEGAL_STATE) {
+        /* HBase resets no scanner for a runtime exception. The client repeats its call, and is told that it
+         * is out of order. */
+        sl_leases_close(server, lease);
+        return sl_as_read_failure(status, err);
+    }
     if (status != SL_OK)
-        return reset_scanner(leases, lease, status, err);
+        return reset_scanner(server, lease, status, err);
     /* HBase fills in the metrics before it lets the blocks go, so they miss the seek of a switch to
      * streaming. */
     sl_call_count_io(call);
     reply->counts = call->counts;
-    sl_leases_renew(leases, lease, call->uptime + call->spent_ms);
+    sl_leases_renew(server, lease, call->uptime + call->spent_ms);
     bool lost = self->due.has[SL_FAULT_REPLY_LOST];
     lease->orphaned = request->scanner_id == 0 && lost;
     status = ANNOUNCE(self, SL_REPLY_SENT, .lease = lease, .reply = reply,
                       .status = lost ? SL_CONNECTION_CLOSED : SL_OK, .err = err);
     if (!reply->more_results || !reply->more_in_region || request->close) {
-        sl_leases_close(leases, lease);
+        sl_leases_close(server, lease);
         return status;
     }
     if (status == SL_OK)
         status = sl_region_scanner_shipped(lease->scanner, err);
-    return status == SL_OK ? SL_OK : reset_scanner(leases, lease, status, err);
+    return status == SL_OK ? SL_OK : reset_scanner(server, lease, status, err);
 }
 
 static sl_status serve(sl_call *call, const sl_scan_request *request, sl_scan_reply *reply, sl_error *err)
 {
     call->traffic = SL_SCANS;
     call->scanner_id = request->scanner_id;
-    scan_call self = {.call = call, .request = request, .leases = &call->server->leases};
+    scan_call self = {.call = call, .request = request};
     sl_status status = ANNOUNCE(&self, SL_SCAN_CALL_BEGAN, .err = err);
     if (status == SL_OK)
         status = request->scanner_id == 0 ? open_scanner(&self, err) : resume_scanner(&self, err);
@@ -248,7 +213,13 @@ static sl_status serve(sl_call *call, const sl_scan_request *request, sl_scan_re
 
 sl_status sl_call_scan(sl_call *call, const sl_scan_request *request, sl_scan_reply *reply, sl_error *err)
 {
-    clear_reply(reply, request->scanner_id);
+    reply->scanner_id = request->scanner_id;
+    reply->answered = reply->heartbeat = false;
+    reply->more_results = reply->more_in_region = true;
+    reply->results.count = reply->cells.count = 0;
+    reply->counts = (sl_counts){0};
+    sl_buffer_clear(&reply->cell_block);
+    sl_buffer_clear(&reply->cursor_row);
     return_blocks(reply);
     if (request->scanner_id != 0 || request->filter)
         return serve(call, request, reply, err);

@@ -63,26 +63,9 @@ static sl_status check_condition(const sl_call *call, sl_region *region, const s
     return status;
 }
 
-static sl_status check_row_write(const sl_call *call, const sl_write_request *write, sl_error *err)
-{
-    if (write->count == 0)
-        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there are no mutations");
-    for (size_t i = 0; i < write->count; i++) {
-        const sl_mutation *mutation = write->mutations[i];
-        sl_status status = check_as_client(mutation, call->setup->config->client.max_cell_size, err);
-        if (status != SL_OK)
-            return status;
-        if (!sl_bytes_equal(mutation->row, write->mutations[0]->row))
-            return sl_fail(err, SL_WRONG_ROW, "the mutations of one row include %s and %s",
-                           sl_show(write->mutations[0]->row).text, sl_show(mutation->row).text);
-    }
-    return SL_OK;
-}
-
 static sl_status write_row(sl_call *call, sl_write_request *write, sl_error *err)
 {
-    sl_bytes row = write->mutations[0]->row;
-    sl_region *region = sl_table_region(call->table, row);
+    sl_region *region = sl_table_region(call->table, write->mutations[0]->row);
     call->counts.of[SL_RPC_CALLS]++;
     sl_status status =
         write->count > 1 ? sl_check_batch_size(call->setup->config->most_actions, write->count, err) : SL_OK;
@@ -110,8 +93,15 @@ static sl_status write_row(sl_call *call, sl_write_request *write, sl_error *err
 sl_status sl_call_mutate_row(sl_call *call, sl_write_request *write, sl_error *err)
 {
     sl_status status = write->condition ? sl_builder_status(write->condition->probe, err) : SL_OK;
-    if (status == SL_OK)
-        status = check_row_write(call, write, err);
+    if (status == SL_OK && write->count == 0)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "there are no mutations");
+    for (size_t i = 0; i < write->count && status == SL_OK; i++) {
+        const sl_mutation *first = write->mutations[0], *mutation = write->mutations[i];
+        status = check_as_client(mutation, call->setup->config->client.max_cell_size, err);
+        if (status == SL_OK && i > 0 && !sl_bytes_equal(mutation->row, first->row))
+            return sl_fail(err, SL_WRONG_ROW, "the mutations of one row include %s and %s",
+                           sl_show(first->row).text, sl_show(mutation->row).text);
+    }
     if (status == SL_OK)
         status = sl_call_check_table(call, SL_ENABLED, err);
     return status == SL_OK ? write_row(call, write, err) : status;
@@ -174,9 +164,8 @@ static void write_together(batch *self, batch_item *items, size_t count)
 static int item_order(const void *a, const void *b)
 {
     const batch_item *left = a, *right = b;
-    if (left->region != right->region)
-        return left->region < right->region ? -1 : 1;
-    return left->index < right->index ? -1 : 1;
+    return left->region != right->region ? SL_ORDER(left->region, right->region)
+                                         : SL_ORDER(left->index, right->index);
 }
 
 static void write_batch(batch *self, batch_item *items, size_t count)
@@ -210,12 +199,11 @@ sl_status sl_call_batch(sl_call *call, const sl_write_request *write, sl_error *
         status = sl_call_check_table(call, SL_ENABLED, err);
     if (status == SL_OK)
         status = sl_check_batch_size(call->setup->config->most_actions, count, err);
-    batch_item *items =
-        status == SL_OK ? sl_alloc_zeroed(call->memory, count, sizeof *items + sizeof(void *)) : NULL;
-    if (status == SL_OK && !items)
-        status = sl_out_of_memory(err);
     if (status != SL_OK)
         return status;
+    batch_item *items = sl_alloc_zeroed(call->memory, count, sizeof *items + sizeof(void *));
+    if (!items)
+        return sl_out_of_memory(err);
 
     batch self = {call, mutations, (const sl_mutation **)(items + count), count, err};
     write_batch(&self, items, count);

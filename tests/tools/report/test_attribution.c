@@ -115,7 +115,7 @@ static void a_scan_is_blamed_for_the_blocks_of_the_gets(void **state)
         assert_answer(server, "{'op':'evictions'}", "{'evictions':[]}");
         run_step(server, "{'op':'scan','table':'big','quiet':true}");
         assert_int_equal(
-            evicted(server, (question){"big", "scans", "hot", "gets", server->region_server->leases.last_id}),
+            evicted(server, (question){"big", "scans", "hot", "gets", server->region_server->setup.last_scanner_id}),
             40);
         assert_int_equal(evicted(server, (question){.of_table = "big", .of_traffic = "scans"}),
                          800 - cached_blocks(server, "big"));
@@ -147,7 +147,7 @@ static void many_small_scanners_are_merged_and_a_big_one_is_kept(void **state)
     sl_server *server = *state;
     start_with_hot_and_big(server, "'hfile.block.cache.memory.size':20000");
     run_step(server, "{'op':'scan','table':'big','quiet':true}");
-    question big = {.scanner = server->region_server->leases.last_id};
+    question big = {.scanner = server->region_server->setup.last_scanner_id};
     int64_t blocks = evicted(server, big);
     for (int i = 0; i < SL_MOST_SCANNER_EVICTIONS + 50; i++)
         run_step(server, "{'op':'scan','table':'big','start':'row%08d','limit':1,'quiet':true}",
@@ -197,7 +197,7 @@ static void scan_a_little(trial *self, const char *table)
         sl_scan_set_cache_blocks(scan, pick(self, 4) > 0);
         assert_ok(sl_scanner_open(self->server, table, scan, &self->scanners[slot], &err));
         sl_scan_free(scan);
-        self->scanner_ids[slot] = self->server->region_server->leases.last_id + 1;
+        self->scanner_ids[slot] = self->server->region_server->setup.last_scanner_id + 1;
     }
     const sl_result *result;
     sl_status status = SL_OK;
