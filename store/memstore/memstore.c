@@ -97,15 +97,6 @@ const sl_memstore_node *sl_memstore_before(const sl_memstore *memstore, const sl
     return path[0];
 }
 
-/* Removes the node after `path`. */
-static void unlink_next(sl_memstore *memstore, sl_memstore_node **path)
-{
-    const sl_memstore_node *node = path[0]->next[0];
-    for (int level = 0; level < node->levels; level++)
-        path[level]->next[level] = node->next[level];
-    memstore->cell_count--;
-}
-
 /* Within one column. That is rare, and inlined it would slow every insert. */
 __attribute__((noinline)) static int compare_versions(const sl_memstore_node *node, const sl_cell *cell)
 {
@@ -144,14 +135,14 @@ void sl_memstore_insert(sl_memstore *memstore, sl_memstore_node *node)
         before = place_of(memstore, path[0], &cell);
         after = place_of(memstore, path[0]->next[0], &cell);
     }
-    if (after.order == 0)
-        unlink_next(memstore, path);
+    const sl_memstore_node *replaced = after.order == 0 ? path[0]->next[0] : NULL;
+    for (int level = 0; replaced && level < replaced->levels; level++)
+        path[level]->next[level] = replaced->next[level];
     for (int level = 0; level < node->levels; level++) {
         node->next[level] = path[level]->next[level];
         path[level]->next[level] = node;
         path[level] = node;
     }
-    memstore->cell_count++;
     memstore->heap_size += (int64_t)sl_jvm_memstore_entry(memstore->chunks, sl_cell_size(&cell));
     memstore->has_tags |= cell.tags_size > 0;
     memstore->may_hide_cells |= before.same_column || after.same_column || cell.type != SL_PUT;

@@ -25,7 +25,6 @@ typedef struct sl_memstore {
     sl_memstore_node *head;
     sl_memstore_node *finger[SL_MEMSTORE_LEVELS]; /* on each level, the node at or before the last insert */
     uint64_t random;
-    size_t cell_count;
     sl_row_order order;
     sl_jvm_chunks chunks;
     int64_t heap_size; /* as HBase counts it towards a flush */

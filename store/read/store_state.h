@@ -25,7 +25,7 @@ typedef struct sl_store {
 
 static inline bool sl_store_has_unflushed(const sl_store *store)
 {
-    return store->memstore && store->memstore->cell_count > 0;
+    return store->memstore && store->memstore->head->next[0];
 }
 
 #endif

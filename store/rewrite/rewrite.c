@@ -157,28 +157,23 @@ static bool flush_keeps_every_cell(const sl_store *store, int64_t now)
            memstore->time_span.oldest >= now - store->family.ttl_ms;
 }
 
-static sl_status copy_memstore(output *out, int64_t sequence_id, sl_error *err)
-{
-    sl_status status = begin(out, err);
-    const sl_memstore_node *node = out->store->memstore->head;
-    for (sl_cell cell; status == SL_OK && (node = node->next[0]);) {
-        sl_memstore_node_cell(node, &cell);
-        out->store->context->io.memstore_bytes += sl_cell_size(&cell);
-        status = sl_hfile_writer_add(out->writer, &cell, err);
-    }
-    if (status == SL_OK)
-        status = sl_hfile_writer_finish(out->writer, sequence_id, false, err);
-    return conclude(out, status, -1, err);
-}
-
 sl_status sl_store_write_flush(sl_store *store, sl_new_file *file, int64_t sequence_id, sl_error *err)
 {
     output to = output_for(store, file, store->memstore->has_tags, true);
     cache_on_write(&to, store->family.cache.data_on_write);
-    if (flush_keeps_every_cell(store, file->now))
-        return copy_memstore(&to, sequence_id, err);
     sl_rewrite_rules rules = {.purpose = SL_FOR_REWRITE, .oldest_read_point = file->oldest_read_point};
-    return rewrite(&to, NULL, rules, sequence_id, err);
+    if (!flush_keeps_every_cell(store, file->now))
+        return rewrite(&to, NULL, rules, sequence_id, err);
+    sl_status status = begin(&to, err);
+    const sl_memstore_node *node = store->memstore->head;
+    for (sl_cell cell; status == SL_OK && (node = node->next[0]);) {
+        sl_memstore_node_cell(node, &cell);
+        store->context->io.memstore_bytes += sl_cell_size(&cell);
+        status = sl_hfile_writer_add(to.writer, &cell, err);
+    }
+    if (status == SL_OK)
+        status = sl_hfile_writer_finish(to.writer, sequence_id, false, err);
+    return conclude(&to, status, -1, err);
 }
 
 sl_status sl_store_write_compaction(sl_store *store, sl_new_file *file, const sl_compaction_choice *choice,

@@ -52,10 +52,9 @@ void sl_meta_put_region(sl_meta *meta, const sl_table *table, const sl_region *r
     SlPb__TableName name;
     sl_describe_region(&info, &name, table->config.schema->table, region->id, region->start, region->end);
     sl_buffer packed = {.memory = region->host->stores.memory};
-    uint8_t *room = sl_buffer_extend(&packed, 4 + sl_pb__region_info__get_packed_size(&info));
-    if (room)
-        sl_pb__region_info__pack(&info, sl_copy(room, "PBUF", 4));
-    meta->incomplete |= !room;
+    sl_buffer_add(&packed, sl_text("PBUF"));
+    sl_message_append(&packed, &info.base);
+    meta->incomplete |= packed.failed;
 
     char server[sizeof meta->address + 32], server_name[sizeof server];
     snprintf(server, sizeof server, "%s:%d", meta->address.host, meta->address.port);
@@ -107,10 +106,9 @@ void sl_meta_put_all(sl_meta *meta, const sl_catalog *catalog)
 }
 
 /* Its settings are HBase's defaults, whatever the cluster's are. */
-static sl_status make_table(sl_meta *meta, sl_server_setup setup, sl_error *err)
+static sl_status make_table(sl_meta *meta, const sl_allocator *memory, sl_error *err)
 {
     static const char *const families[] = {"info", "rep_barrier", "table"};
-    const sl_allocator *memory = &setup.env->memory;
     sl_status status = sl_server_config_init(&meta->config, memory, NULL, 0, err);
     sl_schema *schema = sl_schema_new_in(memory, SL_META_TABLE);
     for (size_t i = 0; i < SL_COUNT_OF(families); i++)
@@ -132,25 +130,21 @@ static sl_status start(sl_meta *meta, sl_server_setup setup, sl_error *err)
     setup.listeners = &meta->no_listeners;
     setup.tables = &meta->tables_by_id;
     setup.last_scanner_id = meta->last_scanner_id > 0 ? meta->last_scanner_id : SL_FIRST_META_SCANNER;
-    sl_status status = make_table(meta, setup, err);
-    if (status == SL_OK && !(meta->server = sl_region_server_new(setup)))
-        status = sl_out_of_memory(err);
-    if (status == SL_OK)
-        status = sl_region_server_start(meta->server, NULL, err);
+    sl_status status = make_table(meta, memory, err);
     if (status != SL_OK)
         return status;
     sl_table *table = meta->table;
-    sl_region_host *host = sl_region_server_host(meta->server);
-    bool has_room =
-        sl_vector_reserve(memory, &table->regions, 1) && sl_map_reserve(&meta->tables_by_id, memory);
+    if (!(meta->server = sl_region_server_new(setup)) || !sl_vector_reserve(memory, &table->regions, 1) ||
+        !sl_map_reserve(&meta->tables_by_id, memory))
+        return sl_out_of_memory(err);
     sl_region *region =
-        has_room ? sl_region_new(host, &table->config, 1, (sl_bytes){0}, (sl_bytes){0}) : NULL;
+        sl_region_new(sl_region_server_host(meta->server), &table->config, 1, (sl_bytes){0}, (sl_bytes){0});
     if (!region)
         return sl_out_of_memory(err);
     table->regions.items[table->regions.count++] = region;
     sl_map_add(&meta->tables_by_id, sl_id_key(&table->config.id), table);
     meta->timestamp = SL_START_OF_TIME;
-    return SL_OK;
+    return sl_region_server_start(meta->server, NULL, err);
 }
 
 /* What has been replaced or deleted stays in the memstore. So once that is most of it, and no scanner is

@@ -4,8 +4,7 @@
 #include "src/engine/cluster/state.h"
 #include "src/engine/server/faults.h"
 
-/* The state that a request's table must be in. Those for cells check it later, after the client's own checks.
- */
+/* The state that a request's table must be in. Those for cells check it after the client's own checks. */
 static const struct {
     bool table;
     sl_table_state state;

@@ -30,8 +30,7 @@ struct sl_server {
     sl_meta meta;
 };
 
-/* Takes the lock of a server that is running. It fails for NULL, in a forked child, and from within a filter.
- */
+/* Takes the lock of a running server. It fails for NULL, in a forked child, and from within a filter. */
 sl_status sl_enter(sl_server *server, sl_error *err);
 void sl_leave(sl_server *server);
 

@@ -11,6 +11,7 @@
 typedef struct piece {
     size_t file, region;
     int round;
+    int64_t flush_id; /* in a region's first piece */
 } piece;
 
 typedef struct load {
@@ -99,28 +100,25 @@ static sl_status take_in(load *self, int64_t now, sl_error *err)
     piece *pieces = self->pieces.items;
     size_t count = self->pieces.count;
     qsort(pieces, count, sizeof *pieces, loading_order);
-    int64_t *flush_ids = sl_alloc_zeroed(self->stores->memory, count, sizeof *flush_ids), id = 0;
-    if (!flush_ids)
-        return sl_out_of_memory(err);
+    int64_t id = 0;
     sl_status status = SL_OK;
     for (size_t i = 0; i < count && status == SL_OK; i++) {
         if (i > 0 && pieces[i].region == pieces[i - 1].region)
             continue;
-        flush_ids[i] = self->regions[pieces[i].region]->sequence + 1;
+        pieces[i].flush_id = self->regions[pieces[i].region]->sequence + 1;
         status = sl_region_flush(self->regions[pieces[i].region], now, err);
     }
     sl_edit edit = {.host = self->regions[0]->host, .now = now};
     for (size_t i = 0; i < count && status == SL_OK; i++) {
         sl_region *region = self->regions[pieces[i].region];
-        if (flush_ids[i] > 0 || pieces[i].round != pieces[i - 1].round) {
-            id = flush_ids[i] > 0 ? flush_ids[i] : ++region->sequence;
+        if (pieces[i].flush_id > 0 || pieces[i].round != pieces[i - 1].round) {
+            id = pieces[i].flush_id > 0 ? pieces[i].flush_id : ++region->sequence;
             sl_record_region(region, ++region->sequence);
         }
         const sl_hfile *hfile = self->files.items[pieces[i].file];
         status = sl_edit_add_range(&edit, region, sl_region_store(region, sl_cell_family(&hfile->last_key)),
                                    hfile, id + hfile->keeps_sequence_ids, err);
     }
-    sl_free(self->stores->memory, flush_ids);
     return sl_edit_commit(&edit, status, err);
 }
 

@@ -17,8 +17,7 @@ sl_status sl_edit_prepare(sl_edit *edit, const sl_region *region, sl_store *stor
     if (!sl_vector_reserve(edit->host->stores.memory, &edit->entries, 1))
         return sl_out_of_memory(err);
     sl_status status = sl_store_reserve(store, edit->entries.count + 1, err);
-    /* After a crash ids are handed out again, and what the crash left may have resisted being cleared away.
-     */
+    /* After a crash ids are handed out again, and what it left may have resisted being cleared away. */
     for (struct stat about; status == SL_OK;) {
         edit->next.id = sl_manifest_new_id(edit->host->manifest);
         status = sl_region_path(region, store, edit->next.id, &edit->path, err);

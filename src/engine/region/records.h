@@ -19,12 +19,6 @@ void sl_record_region_removed(const sl_region *region);
 void sl_record_file(const sl_region *region, const sl_store_file *file);
 void sl_record_files_removed(const sl_region *region, const sl_store_files *files);
 
-/* A cell that is about to enter a store. */
-typedef struct sl_prepared_cell {
-    sl_store *store;
-    sl_memstore_node *node;
-} sl_prepared_cell;
-
 void sl_record_write(const sl_region *region, int64_t sequence, const sl_prepared_cell *cells, size_t count);
 
 /* Makes the region that a record describes, opens its files and replays its log. */

@@ -18,13 +18,20 @@ enum {
     SL_NEW_REGION_SEQUENCE = 3,
 };
 
+/* A cell that is about to enter a store. */
+typedef struct sl_prepared_cell {
+    sl_store *store;
+    sl_memstore_node *node;
+} sl_prepared_cell;
+
 /* What all the regions of one server share. */
 typedef struct sl_region_host {
     sl_store_context stores;
     const sl_directory *directory;
     sl_manifest *manifest;
-    sl_map regions;        /* by encoded name */
-    int64_t memstore_size; /* of them all */
+    sl_map regions;                     /* by encoded name */
+    int64_t memstore_size;              /* of them all */
+    SL_VECTOR(sl_prepared_cell) staged; /* by the write under way */
 } sl_region_host;
 
 typedef SL_VECTOR(sl_store *) sl_stores;

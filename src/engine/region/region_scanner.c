@@ -159,7 +159,10 @@ void sl_region_scanner_close(sl_region_scanner *self)
 sl_status sl_region_get(sl_region *region, sl_bytes key, const sl_scan *scan, const sl_filter_plan *filter,
                         int64_t now, sl_row *row, sl_error *err)
 {
-    *row = (sl_row){.read = sl_scan_row_read(scan, key)};
+    *row = (sl_row){.read = scan->read};
+    row->read.start = row->read.stop = key;
+    row->read.include_start = row->read.include_stop = true;
+    row->read.reversed = row->read.raw = false;
     sl_region_read read = {.scan = scan, .read = &row->read, .filter = filter, .now = now};
     sl_status status = sl_region_scanner_open(region, read, &row->scanner, err);
     if (status == SL_OK && !sl_vector_reserve(memory_of(row->scanner), &row->cells, USUAL_ROW_CELLS))

@@ -234,20 +234,19 @@ PLAIN_SETTER(explain, bool, explain, explain)
 
 static void copy_family(sl_scan *copy, const sl_scan_family *family)
 {
-    if (family->selected)
-        sl_scan_select(copy, family->name, NULL);
+    const sl_allocator *memory = copy->request.arena.memory;
     size_t count = family->qualifiers.count;
-    if (count > 0) {
-        const sl_allocator *memory = copy->request.arena.memory;
-        sl_bytes *sorted = sl_duplicate(memory, family->qualifiers.items, count * sizeof *sorted);
-        if (sorted)
-            qsort(sorted, count, sizeof *sorted, sl_bytes_order);
-        else
-            sl_builder_out_of_memory(copy);
-        for (size_t i = 0; sorted && i < count; i++)
-            sl_scan_select(copy, family->name, &sorted[i]);
-        sl_free(memory, sorted);
-    }
+    sl_bytes *sorted =
+        count > 0 ? sl_duplicate(memory, family->qualifiers.items, count * sizeof *sorted) : NULL;
+    if (sorted)
+        qsort(sorted, count, sizeof *sorted, sl_bytes_order);
+    else if (count > 0)
+        sl_builder_out_of_memory(copy);
+    else if (family->selected)
+        sl_scan_select(copy, family->name, NULL);
+    for (size_t i = 0; sorted && i < count; i++)
+        sl_scan_select(copy, family->name, &sorted[i]);
+    sl_free(memory, sorted);
     if (family->has_time_range)
         sl_scan_limit_family_time(copy, family->name, family->time_range.min, family->time_range.max);
 }
@@ -277,13 +276,4 @@ sl_status sl_scan_plan_filter(const sl_scan *scan, sl_filter_registry *registry,
     *out = NULL;
     sl_status status = sl_builder_status(scan, err);
     return status == SL_OK && scan->filter ? sl_filter_plan_new(registry, scan->filter, out, err) : status;
-}
-
-sl_read sl_scan_row_read(const sl_scan *scan, sl_bytes row)
-{
-    sl_read read = scan->read;
-    read.start = read.stop = row;
-    read.include_start = read.include_stop = true;
-    read.reversed = read.raw = false;
-    return read;
 }

@@ -61,7 +61,4 @@ static inline bool sl_scan_reads_family(const sl_scan *scan, const sl_scan_famil
 sl_status sl_scan_plan_filter(const sl_scan *scan, sl_filter_registry *registry, sl_filter_plan **out,
                               sl_error *err);
 
-/* What a get of this row reads. It borrows the row. */
-sl_read sl_scan_row_read(const sl_scan *scan, sl_bytes row);
-
 #endif

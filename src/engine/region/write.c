@@ -71,11 +71,11 @@ sl_status sl_region_check_cells(const sl_region *region, const sl_mutation *muta
 /* The cells of one write, copied into their memstores but not yet visible. */
 typedef struct staging {
     sl_region *region;
+    sl_region_host *host;
     const sl_allocator *memory;
     sl_write write;
     int64_t time, sequence_id; /* of the mutation in hand */
     sl_store *store;           /* of the last cell */
-    SL_VECTOR(sl_prepared_cell) cells;
     sl_cells computed;     /* by increments and appends: HBase sorts each one's cells, but not all together */
     size_t first_computed; /* by the mutation in hand */
     sl_buffer value;       /* scratch: a value with its tags */
@@ -89,7 +89,7 @@ static inline sl_status stage(staging *self, sl_cell *cell, sl_error *err)
     if (!self->store || !is_of_family(cell, sl_family_name(&self->store->family)))
         self->store = sl_region_store(self->region, sl_cell_family(cell));
     sl_memstore_node *node = sl_store_prepare(self->store, cell);
-    if (!node || !sl_vector_push(self->memory, &self->cells, (sl_prepared_cell){self->store, node}))
+    if (!node || !sl_vector_push(self->memory, &self->host->staged, (sl_prepared_cell){self->store, node}))
         return sl_out_of_memory(err);
     return SL_OK;
 }
@@ -207,13 +207,6 @@ static sl_status find_version(staging *self, const sl_mutation *delete, const sl
     return status;
 }
 
-static sl_status stage_marker(staging *self, sl_cell marker, sl_error *err)
-{
-    if (marker.timestamp == SL_LATEST)
-        marker.timestamp = self->time;
-    return stage(self, &marker, err);
-}
-
 static sl_status stage_row_delete(staging *self, const sl_mutation *delete, sl_error *err)
 {
     sl_status status = SL_OK;
@@ -221,8 +214,8 @@ static sl_status stage_row_delete(staging *self, const sl_mutation *delete, sl_e
         sl_bytes family = sl_family_name(&self->region->stores.items[i]->family);
         sl_cell marker = sl_first_on_column(delete->row, family, (sl_bytes){0});
         marker.type = SL_DELETE_FAMILY;
-        marker.timestamp = delete->row_timestamp;
-        status = stage_marker(self, marker, err);
+        marker.timestamp = delete->row_timestamp == SL_LATEST ? self->time : delete->row_timestamp;
+        status = stage(self, &marker, err);
     }
     return status;
 }
@@ -234,8 +227,10 @@ static sl_status stage_deletes(staging *self, const sl_mutation *delete, sl_erro
         sl_cell marker = *self->by_family.items[i];
         if (deletes_newest_version(&marker))
             status = find_version(self, delete, self->by_family.items[i], &marker, err);
+        if (marker.timestamp == SL_LATEST)
+            marker.timestamp = self->time;
         if (status == SL_OK)
-            status = stage_marker(self, marker, err);
+            status = stage(self, &marker, err);
     }
     return status;
 }
@@ -280,7 +275,7 @@ static sl_status stage_delta(staging *self, const sl_mutation *mutation, sl_cell
         status = stage(self, &cell, err);
     if (status != SL_OK)
         return status;
-    sl_memstore_node_cell(self->cells.items[self->cells.count - 1].node, &cell);
+    sl_memstore_node_cell(self->host->staged.items[self->host->staged.count - 1].node, &cell);
     size_t at = self->computed.count;
     while (at > self->first_computed && sl_compare_keys(&self->computed.items[at - 1], &cell) > 0)
         at--;
@@ -341,12 +336,12 @@ static sl_status publish(staging *self, sl_error *err)
     sl_manifest *manifest = region->host->manifest;
     bool logged = !region->host->directory->temporary;
     if (logged)
-        sl_record_write(region, region->sequence + 1, self->cells.items, self->cells.count);
+        sl_record_write(region, region->sequence + 1, self->host->staged.items, self->host->staged.count);
     sl_status status = logged ? sl_manifest_commit(manifest, SL_OK, err) : sl_manifest_check(manifest, err);
     if (status != SL_OK)
         return status;
-    for (size_t i = 0; i < self->cells.count; i++)
-        sl_region_insert(region, self->cells.items[i]);
+    for (size_t i = 0; i < self->host->staged.count; i++)
+        sl_region_insert(region, self->host->staged.items[i]);
     region->sequence++;
     return SL_OK;
 }
@@ -367,8 +362,13 @@ static sl_status check_row_keys(const sl_region *region, sl_write write, sl_erro
 sl_status sl_region_write(sl_region *region, sl_write write, sl_result **result, sl_error *err)
 {
     const sl_allocator *memory = region->host->stores.memory;
-    staging self = {.region = region, .memory = memory, .write = write, .value = {.memory = memory}};
+    staging self = {.region = region,
+                    .host = region->host,
+                    .memory = memory,
+                    .write = write,
+                    .value = {.memory = memory}};
     sl_result *computed = NULL;
+    region->host->staged.count = 0;
     sl_status status = check_row_keys(region, write, err);
     for (size_t i = 0; i < write.count && status == SL_OK; i++) {
         self.time = write.times[i];
@@ -385,7 +385,6 @@ sl_status sl_region_write(sl_region *region, sl_write write, sl_result **result,
         sl_result_free(computed);
     if (status != SL_OK) /* forgets what the caller had gathered for this write */
         sl_manifest_commit(region->host->manifest, status, NULL);
-    sl_vector_free(memory, &self.cells);
     sl_vector_free(memory, &self.computed);
     sl_vector_free(memory, &self.by_family);
     sl_vector_free(memory, &self.readers);

@@ -56,6 +56,7 @@ void sl_region_server_stop(sl_region_server *server)
     sl_free(stores->memory, server->row_times.chosen.items);
     server->row_times = (sl_row_times){0};
     sl_map_free(&server->host.regions, stores->memory);
+    sl_vector_free(stores->memory, &server->host.staged);
     sl_cache_free(stores->cache);
     sl_buffer_free(&stores->bloom_key);
     stores->cache = NULL;

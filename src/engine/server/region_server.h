@@ -19,7 +19,7 @@ typedef struct sl_server_setup {
     sl_filter_registry *filters;
     const sl_listeners *listeners;
     const sl_map *tables;     /* by id */
-    uint64_t last_scanner_id; /* its own are numbered on from here */
+    uint64_t last_scanner_id; /* that it has handed out */
 } sl_server_setup;
 
 /* NULL when memory has run out. Once it is stopped, free it with sl_free(). */

@@ -64,7 +64,7 @@ static sl_status add_run(sl_reading *self, const sl_row_run *run, int64_t size, 
     return SL_OK;
 }
 
-sl_status sl_add_row_runs(sl_call *call, sl_reading *self, sl_error *err)
+sl_status sl_add_row_runs(sl_reading *self, sl_error *err)
 {
     sl_store_scanner *store = (sl_store_scanner *)self->lease->scanner->essential.merge.front;
     sl_row_run run;
@@ -75,7 +75,7 @@ sl_status sl_add_row_runs(sl_call *call, sl_reading *self, sl_error *err)
         status = sl_take_row_run(store, &run, &self->context, err);
         if (status != SL_OK || run.rows == 0)
             return status;
-        call->counts.of[SL_READ_REQUESTS] += (int64_t)run.rows;
+        self->call->counts.of[SL_READ_REQUESTS] += (int64_t)run.rows;
         self->lease->region->read_requests += (int64_t)run.rows;
         self->complete_rows += (int64_t)run.rows;
         status = add_run(self, &run, self->context.taken.bytes - bytes_before, err);

@@ -25,6 +25,6 @@ static inline bool sl_row_runs_may_follow(const sl_reading *self)
 }
 
 /* Adds the rows that need no decision, but never the one that would fill the reply or end the scan. */
-sl_status sl_add_row_runs(sl_call *call, sl_reading *self, sl_error *err);
+sl_status sl_add_row_runs(sl_reading *self, sl_error *err);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "src/engine/server/faults.h"
 #include "src/engine/server/scan_results.h"
 #include "src/engine/server/state.h"
 
@@ -40,18 +39,7 @@ static sl_status unknown_scanner(uint64_t id, sl_error *err)
                    "Unknown scanner '%" PRIu64 "': its lease has lapsed, or it never existed", id);
 }
 
-typedef struct scan_call {
-    sl_call *call;
-    const sl_scan_request *request;
-    sl_lease *lease; /* it may end on the way */
-    sl_due_faults due;
-} scan_call;
-
-#define ANNOUNCE(self, kind, ...)                                                                    \
-    sl_announce((self)->call->setup->listeners, kind, .call = (self)->call, .scan = (self)->request, \
-                __VA_ARGS__)
-
-static sl_status open_scanner(scan_call *self, sl_error *err)
+static sl_status open_scanner(sl_reading *self, sl_error *err)
 {
     sl_call *call = self->call;
     const sl_scan_request *request = self->request;
@@ -60,7 +48,8 @@ static sl_status open_scanner(scan_call *self, sl_error *err)
                            .read_point = request->read_point,
                            .now = call->now};
     sl_status status =
-        call->table ? ANNOUNCE(self, SL_SCANNER_OPENING, .read_listener = &read.listener, .err = err) : SL_OK;
+        call->table ? SL_ANNOUNCE_SCAN(self, SL_SCANNER_OPENING, .read_listener = &read.listener, .err = err)
+                    : SL_OK;
     if (status != SL_OK)
         return status;
     sl_region *region =
@@ -79,26 +68,13 @@ static sl_status open_scanner(scan_call *self, sl_error *err)
     if (status != SL_OK)
         return sl_as_read_failure(status, err);
     call->counts.of[SL_REGIONS_SCANNED]++;
-    if ((status = ANNOUNCE(self, SL_SCANNER_OPENED, .lease = self->lease, .err = err)) != SL_OK)
+    if ((status = SL_ANNOUNCE_SCAN(self, SL_SCANNER_OPENED, .lease = self->lease, .err = err)) != SL_OK)
         sl_leases_drop(call->server, self->lease);
     return status;
 }
 
-static sl_status disturb_scanner(scan_call *self, sl_error *err)
-{
-    const sl_call *call = self->call;
-    const sl_due_faults *due = &self->due;
-    sl_lease *lease = self->lease;
-    uint64_t id = lease->id;
-    self->due = sl_faults_due(call->table, false);
-    sl_status status = sl_faults_disturb(call, due, lease->region, err);
-    if (!lease->region || due->has[SL_FAULT_LEASE_LAPSED])
-        sl_leases_drop(call->server, lease);
-    return status == SL_OK && due->has[SL_FAULT_LEASE_LAPSED] ? unknown_scanner(id, err) : status;
-}
-
 /* SL_END if the call has nothing more to do. */
-static sl_status resume_scanner(scan_call *self, sl_error *err)
+static sl_status resume_scanner(sl_reading *self, sl_error *err)
 {
     sl_call *call = self->call;
     const sl_scan_request *request = self->request;
@@ -118,10 +94,15 @@ static sl_status resume_scanner(scan_call *self, sl_error *err)
         return sl_fail(err, SL_NOT_SERVING_REGION, "Region has changed on the scanner %" PRIu64,
                        request->scanner_id);
     }
-    bool meets_faults = call->table->faults.count > 0 && request->results > 0 && !request->renew;
-    sl_status status = meets_faults ? disturb_scanner(self, err) : SL_OK;
-    if (status != SL_OK)
-        return status;
+    if (call->table->faults.count > 0 && request->results > 0 && !request->renew) {
+        self->due = sl_faults_due(call->table, false);
+        bool lapsed = self->due.has[SL_FAULT_LEASE_LAPSED];
+        sl_status status = sl_faults_disturb(call, &self->due, lease->region, err);
+        if (!lease->region || lapsed)
+            sl_leases_drop(server, lease);
+        if (status != SL_OK || lapsed)
+            return status != SL_OK ? status : unknown_scanner(request->scanner_id, err);
+    }
     sl_leases_renew(server, lease, call->uptime);
     lease->orphaned = request->call_number >= 0 && request->call_number != lease->next_call;
     if (lease->orphaned)
@@ -142,15 +123,16 @@ static sl_status reset_scanner(sl_region_server *server, sl_lease *lease, sl_sta
     return SL_SCANNER_RESET;
 }
 
-static sl_status answer(scan_call *self, sl_scan_reply *reply, sl_error *err)
+static sl_status answer(sl_reading *self, sl_error *err)
 {
     sl_call *call = self->call;
     const sl_scan_request *request = self->request;
     sl_region_server *server = call->server;
     sl_lease *lease = self->lease;
-    sl_cut cut = {0};
-    sl_status status =
-        self->due.any_armed ? SL_OK : ANNOUNCE(self, SL_REPLY_DUE, .lease = lease, .cut = &cut, .err = err);
+    sl_scan_reply *reply = self->reply;
+    sl_status status = self->due.any_armed ? SL_OK
+                                           : SL_ANNOUNCE_SCAN(self, SL_REPLY_DUE, .lease = lease,
+                                                              .cut = &self->cut, .err = err);
     if (status != SL_OK) {
         sl_leases_drop(server, lease);
         return status;
@@ -159,7 +141,7 @@ static sl_status answer(scan_call *self, sl_scan_reply *reply, sl_error *err)
     reply->read_point = lease->scanner->read_point;
     reply->answered = true;
     if ((status = sl_faults_check_read(&self->due, lease->region, err)) == SL_OK)
-        status = sl_read_reply(call, request, lease, self->due.ms_per_cell, &cut, reply, err);
+        status = sl_read_reply(self, err);
     if (status == SL_ILLEGAL_STATE) {
         /* HBase resets no scanner for a runtime exception. The client repeats its call, and is told that it
          * is out of order. */
@@ -175,8 +157,8 @@ static sl_status answer(scan_call *self, sl_scan_reply *reply, sl_error *err)
     sl_leases_renew(server, lease, call->uptime + call->spent_ms);
     bool lost = self->due.has[SL_FAULT_REPLY_LOST];
     lease->orphaned = request->scanner_id == 0 && lost;
-    status = ANNOUNCE(self, SL_REPLY_SENT, .lease = lease, .reply = reply,
-                      .status = lost ? SL_CONNECTION_CLOSED : SL_OK, .err = err);
+    status = SL_ANNOUNCE_SCAN(self, SL_REPLY_SENT, .lease = lease, .reply = reply,
+                              .status = lost ? SL_CONNECTION_CLOSED : SL_OK, .err = err);
     if (!reply->more_results || !reply->more_in_region || request->close) {
         sl_leases_close(server, lease);
         return status;
@@ -190,19 +172,19 @@ static sl_status serve(sl_call *call, const sl_scan_request *request, sl_scan_re
 {
     call->traffic = SL_SCANS;
     call->scanner_id = request->scanner_id;
-    scan_call self = {.call = call, .request = request};
-    sl_status status = ANNOUNCE(&self, SL_SCAN_CALL_BEGAN, .err = err);
+    sl_reading self = {.call = call, .request = request, .reply = reply};
+    sl_status status = SL_ANNOUNCE_SCAN(&self, SL_SCAN_CALL_BEGAN, .err = err);
     if (status == SL_OK)
         status = request->scanner_id == 0 ? open_scanner(&self, err) : resume_scanner(&self, err);
     if (status == SL_OK)
-        status = answer(&self, reply, err);
+        status = answer(&self, err);
     if (self.due.has[SL_FAULT_REPLY_LOST])
         status = sl_fail(err, SL_CONNECTION_CLOSED, "Connection closed (fault reply_lost)");
     sl_counts *counts = &call->counts;
     counts->of[SL_RPC_CALLS]++;
     counts->of[SL_NOT_SERVING_REGION_EXCEPTION] += status == SL_NOT_SERVING_REGION;
     sl_call_count_io(call);
-    ANNOUNCE(&self, SL_SCAN_CALL_ENDED, .status = status);
+    SL_ANNOUNCE_SCAN(&self, SL_SCAN_CALL_ENDED, .status = status);
     if (sl_failed(status))
         reply->counts = (sl_counts){0};
     for (int counter = SL_HITS; counter <= SL_EVICTED; counter++)

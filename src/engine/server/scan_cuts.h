@@ -22,16 +22,4 @@ typedef struct sl_cut {
     bool made;     /* the reply did not end sooner by itself */
 } sl_cut;
 
-/* For one reply. Set the first three, and free `spent` when the reply has been read. */
-typedef struct sl_cutter {
-    const sl_allocator *memory;
-    sl_lease *lease;
-    sl_cut *cut;
-    sl_result *spent; /* the previous reply's rest */
-    bool reply_ends;
-} sl_cutter;
-
-/* As sl_region_scanner_next(), where `out` is the reply's cells. */
-sl_status sl_cutter_next(sl_cutter *cutter, sl_cells *out, sl_scanner_context *context, sl_error *err);
-
 #endif

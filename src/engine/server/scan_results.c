@@ -96,22 +96,22 @@ static SL_ALWAYS_INLINE sl_status add_result(sl_reading *self, size_t first, sl_
 }
 
 /* Asks the region scanner for result after result, until the reply is full or the region has no more.
- * Inlined, so that a call that is not cut pays nothing for the cutter. */
-static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, sl_reading *self, sl_cutter *cutter,
-                                               sl_error *err)
+ * Inlined, so that a call that is not cut pays nothing for cutting. */
+static SL_ALWAYS_INLINE sl_status read_results(sl_reading *self, bool cutting, sl_error *err)
 {
     sl_scan_reply *reply = self->reply;
     sl_scanner_context *context = &self->context;
     for (;;) {
-        if (!sl_vector_reserve(call->memory, &reply->results, 1))
+        if (!sl_vector_reserve(self->call->memory, &reply->results, 1))
             return sl_out_of_memory(err);
         size_t first = reply->cells.count;
         context->taken.batch = 0;
-        sl_status status = cutter ? sl_cutter_next(cutter, &reply->cells, context, err)
-                                  : sl_region_scanner_next(self->lease->scanner, &reply->cells, context, err);
+        sl_status status = cutting
+                               ? sl_next_with_cut(self, err)
+                               : sl_region_scanner_next(self->lease->scanner, &reply->cells, context, err);
         if (sl_failed(status))
             return status;
-        call->counts.of[SL_READ_REQUESTS]++;
+        self->call->counts.of[SL_READ_REQUESTS]++;
         self->lease->region->read_requests++;
         reply->more_in_region = status == SL_OK;
         sl_status added = reply->cells.count > first ? add_result(self, first, err) : SL_OK;
@@ -123,21 +123,21 @@ static SL_ALWAYS_INLINE sl_status read_results(sl_call *call, sl_reading *self, 
         bool full = sl_size_limit_reached(context, SL_BETWEEN_ROWS),
              late = sl_time_limit_reached(context, SL_BETWEEN_ROWS);
         if (full || late || status == SL_END || reply->results.count >= (size_t)self->request->results ||
-            (cutter && cutter->reply_ends)) {
+            (cutting && self->cut_is_due)) {
             /* Without the flag, a client would take an empty reply for the region's end. */
             reply->heartbeat = status == SL_OK && (late || (full && reply->results.count == 0));
             return SL_OK;
         }
-        if (!cutter && reply->cells.count > first && sl_row_runs_may_follow(self) && /* Shortcut */
-            (status = sl_add_row_runs(call, self, err)) != SL_OK)
+        if (!cutting && reply->cells.count > first && sl_row_runs_may_follow(self) && /* Shortcut */
+            (status = sl_add_row_runs(self, err)) != SL_OK)
             return status;
     }
 }
 
 /* For a call that a listener wants ended early, as shaking does: see scan_cuts.h. */
-static sl_status read_with_cut(sl_call *call, sl_reading *self, sl_error *err)
+static sl_status read_with_cut(sl_reading *self, sl_error *err)
 {
-    sl_cut *cut = self->cut;
+    sl_cut *cut = &self->cut;
     sl_scan_reply *reply = self->reply;
     sl_lease *lease = self->lease;
     if (cut->kind == SL_CUT_AT_ONCE) {
@@ -152,9 +152,8 @@ static sl_status read_with_cut(sl_call *call, sl_reading *self, sl_error *err)
     }
     if (cut->only_cut)
         self->context.size_scope = self->context.time_scope = SL_BETWEEN_ROWS;
-    sl_cutter cutter = {.memory = call->memory, .lease = lease, .cut = cut};
-    sl_status status = read_results(call, self, &cutter, err);
-    sl_result_free(cutter.spent);
+    sl_status status = read_results(self, true, err);
+    sl_result_free(self->spent);
     cut->made |= cut->kind == SL_CUT_AT_ONCE && reply->heartbeat;
     if (status != SL_OK || !cut->made || !cut->heartbeat || !reply->more_results || reply->heartbeat)
         return status;
@@ -175,27 +174,26 @@ static void point_results_at_cells(sl_scan_reply *reply)
     }
 }
 
-sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease *lease, int64_t ms_per_cell,
-                        sl_cut *cut, sl_scan_reply *reply, sl_error *err)
+sl_status sl_read_reply(sl_reading *self, sl_error *err)
 {
-    sl_reading self = {.request = request,
-                       .lease = lease,
-                       .cut = cut,
-                       .reply = reply,
-                       .context = limits_for(call->setup->config, request, lease->scan)};
-    self.context.ms_per_cell = ms_per_cell;
-    self.context.release_at = sl_first_early_release(lease); /* Shortcut */
-    self.context.last_row = lease->scan->need_cursor ? &reply->cursor_row : NULL;
+    sl_call *call = self->call;
+    const sl_scan_request *request = self->request;
+    sl_scan_reply *reply = self->reply;
+    sl_lease *lease = self->lease;
+    self->context = limits_for(call->setup->config, request, lease->scan);
+    self->context.ms_per_cell = self->due.ms_per_cell;
+    self->context.release_at = sl_first_early_release(lease); /* Shortcut */
+    self->context.last_row = lease->scan->need_cursor ? &reply->cursor_row : NULL;
     sl_status status = SL_OK;
     if (request->results > 0)
-        status = cut->kind != SL_NO_CUT || lease->rest.cells ? read_with_cut(call, &self, err)
-                                                             : read_results(call, &self, NULL, err);
-    sl_call_count_progress(call, &self.context);
-    call->spent_ms = self.context.elapsed_ms;
-    if (status == SL_OK && request->timeout_ms > 0 && self.context.elapsed_ms > request->timeout_ms)
+        status = self->cut.kind != SL_NO_CUT || lease->rest.cells ? read_with_cut(self, err)
+                                                                  : read_results(self, false, err);
+    sl_call_count_progress(call, &self->context);
+    call->spent_ms = self->context.elapsed_ms;
+    if (status == SL_OK && request->timeout_ms > 0 && self->context.elapsed_ms > request->timeout_ms)
         return sl_fail(err, SL_CALL_TIMEOUT,
                        "the call took %" PRId64 " ms, and its time-out is %" PRId64 " ms",
-                       self.context.elapsed_ms, request->timeout_ms);
+                       self->context.elapsed_ms, request->timeout_ms);
     if (status == SL_OK)
         status = sl_buffer_status(&reply->cursor_row, err);
     if (status != SL_OK)
@@ -206,13 +204,12 @@ sl_status sl_read_reply(sl_call *call, const sl_scan_request *request, sl_lease 
     bool at_limit = !reply->more_results;
     if (sl_region_scanner_filter_is_done(lease->scanner) && !last && !lease->rest.cells)
         reply->more_results = false;
-    status =
-        sl_announce(call->setup->listeners, SL_REPLY_READ, .call = call, .scan = request, .lease = lease,
-                    .reply = reply, .cut = cut, .context = &self.context, .at_limit = at_limit, .err = err);
+    status = SL_ANNOUNCE_SCAN(self, SL_REPLY_READ, .lease = lease, .reply = reply, .cut = &self->cut,
+                              .context = &self->context, .at_limit = at_limit, .err = err);
     if (status != SL_OK)
         return status;
     call->counts.of[SL_RESULTS] += (int64_t)reply->results.count;
-    call->counts.of[SL_BYTES_IN_RESULTS] += (int64_t)reply->cell_block.size + self.borrowed_cell_bytes;
+    call->counts.of[SL_BYTES_IN_RESULTS] += (int64_t)reply->cell_block.size + self->borrowed_cell_bytes;
     call->counts.of[SL_HEARTBEATS] += reply->heartbeat;
     return last ? sl_buffer_set(&lease->partial_row, last->partial ? sl_result_row(last) : (sl_bytes){0}, err)
                 : SL_OK;
