@@ -36,7 +36,7 @@ static void list_contents(sl_step_run *run, const sl_view *view)
         sl_step_out_of_memory(run);
         return;
     }
-    sl_cache_survey(view->cache, holding_of, &found);
+    sl_cache_sum_by_owner(view->cache, holding_of, &found);
     json_t *list = sl_set_list(run, run->answer, "contents");
     for (size_t i = 0; i <= tables; i++) {
         const char *name = i < tables ? view->catalog->tables.items[i]->config.schema->table : NULL;

@@ -15,6 +15,7 @@ static void scan_call(sl_step_run *run)
     sl_scan *scan = sl_read_scan_fields(run);
     sl_scan_request request = {.scanner_id = (uint64_t)sl_long_field(run, "scanner_id", 0),
                                .region_start = sl_as_bytes(run, sl_field(run->fields, "region"), "region"),
+                               .region_id = sl_bool_field(run, "stale_region", false) ? UINT64_MAX : 0,
                                .scan = scan,
                                .read_point = sl_long_field(run, "read_point", 0),
                                .client = sl_as_text(run, sl_field(run->fields, "client"), "client"),
@@ -87,7 +88,8 @@ void sl_answer_scan_call(sl_step_run *run, const sl_scan_request *request, const
 
 const sl_op sl_call_ops[] = {
     {"scan_call",
-     "region read_point client scanner_id call max_results max_rows timeout takes_partials takes_heartbeats "
+     "region stale_region read_point client scanner_id call max_results max_rows timeout takes_partials "
+     "takes_heartbeats "
      "renew close " SL_SCAN_FIELDS,
      .run = scan_call},
     {0},

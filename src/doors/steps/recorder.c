@@ -17,6 +17,7 @@ struct sl_recorder {
     bool in_step;     /* the requests that a step makes are not written again */
     json_t *step;     /* for the request under way, or NULL */
     sl_step_run run;
+    json_t *meta_scanners; /* by name, whether each scanner reads hbase:meta */
 };
 
 static void check_memory(sl_recorder *self, bool ran_out)
@@ -33,12 +34,23 @@ static int64_t stamp(sl_recorder *self, json_t *step)
     return now;
 }
 
+/* hbase:meta gives the server's port, which a replay does not have. */
+static bool reads_meta(sl_recorder *self, const json_t *step)
+{
+    const char *table = json_string_value(json_object_get(step, "table"));
+    const char *scanner = json_string_value(json_object_get(step, "scanner"));
+    if (table && scanner)
+        json_object_set_new(self->meta_scanners, scanner, json_boolean(sl_is_meta_table(table)));
+    return table ? sl_is_meta_table(table) : json_is_true(json_object_get(self->meta_scanners, scanner));
+}
+
 static void write_step(sl_recorder *self, json_t *step, json_t *answer)
 {
     const char *error = json_string_value(json_object_get(answer, "error"));
     if (error && strcmp(error, sl_status_name(SL_INTERRUPTED)) == 0 && self->failure.status == SL_OK)
         sl_error_set(&self->failure, SL_INTERRUPTED, "it ends before a step that was interrupted");
-    check_memory(self, json_object_set(step, "expect", answer) != 0);
+    if (!reads_meta(self, step) || error)
+        check_memory(self, json_object_set(step, "expect", answer) != 0);
     if (self->failure.status == SL_OK && (json_dumpf(step, self->file, JSON_COMPACT) != 0 ||
                                           putc('\n', self->file) == EOF || fflush(self->file) != 0))
         sl_error_set_system(&self->failure, errno, "cannot write", self->name);
@@ -151,6 +163,7 @@ static sl_status stop(sl_recorder *self, sl_session *session, sl_error *err)
 {
     session->recorder = NULL;
     self->listener.wants = 0;
+    json_decref(self->meta_scanners);
     sl_status status = self->failure.status;
     return status == SL_OK ? SL_OK
                            : sl_fail(err, status, "the recording is cut short: %s", self->failure.message);
@@ -176,6 +189,7 @@ sl_status sl_recording_start(sl_server *server, FILE *file, const char *name, sl
     self->server = server;
     self->file = file;
     self->name = name;
+    self->meta_scanners = json_object();
     session->recorder = self;
     /* A `start` would turn the sanity checks off, and freeze the clock. */
     const char *checks = sl_settings_get(sl_server_own_settings(server), checks_key);

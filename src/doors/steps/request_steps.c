@@ -100,6 +100,13 @@ static void write_files(sl_step_run *run, json_t *step, const sl_request *reques
         sl_answer_append(run, list, sl_text_json(run, request->files.paths[i]));
 }
 
+/* The client may remember a region that has since been replaced by another with the same first row. */
+static bool names_stale_region(const sl_table *table, const sl_scan_request *call)
+{
+    return table && call->scanner_id == 0 && call->region_id != 0 &&
+           sl_table_region(table, call->region_start)->id != call->region_id;
+}
+
 bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
 {
     const sl_request *request = began->request;
@@ -121,6 +128,8 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
         return write_mutations(run, step, request, began->config->client.max_cell_size);
     case SL_SCAN_CALL:
         sl_write_scan_call(run, step, request->scan.request);
+        sl_set_bool(run, step, "stale_region", names_stale_region(began->table, request->scan.request),
+                    false);
         break;
     case SL_CREATE_TABLE:
     case SL_ALTER_TABLE:

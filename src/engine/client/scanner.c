@@ -322,6 +322,8 @@ void sl_scanner_close(sl_scanner *self)
 static sl_status set_up(sl_scanner *self, const sl_view *view, const sl_scan *scan, sl_error *err)
 {
     sl_region_calls *calls = &self->calls;
+    if (sl_builder_is_sound(scan) && scan->explain && sl_is_meta_table(calls->table))
+        return sl_fail(err, SL_UNSUPPORTED, "scanlab does not explain a scan of " SL_META_TABLE);
     sl_status status = sl_scan_plan_filter(scan, view->filters, &calls->filter, err);
     if (status != SL_OK)
         return status;

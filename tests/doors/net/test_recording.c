@@ -312,6 +312,42 @@ static void a_get_that_failed_once_is_not_retried_in_the_replay(void **state)
     assert_replays(&self, *state);
 }
 
+static void a_scan_that_outlives_its_region_replays(void **state)
+{
+    sl_error err;
+    taping self;
+    begin(&self, *state);
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_caching(scan, 2);
+    sl_scanner *scanner;
+    const sl_result *result;
+    assert_ok(sl_scanner_open(self.server, "t", scan, &scanner, &err));
+    assert_ok(sl_scanner_next(scanner, &result, &err));
+    step(&self, "{\"op\":\"split\",\"table\":\"t\",\"row\":\"r00000020\"}");
+    int rows = 1;
+    while (sl_scanner_next(scanner, &result, &err) == SL_OK)
+        rows++;
+    assert_int_equal(rows, 100);
+    sl_scanner_close(scanner);
+    sl_scan_free(scan);
+    assert_replays(&self, *state);
+}
+
+static void steps_that_read_meta_replay_without_the_port(void **state)
+{
+    sl_error err;
+    taping self;
+    begin(&self, *state);
+    assert_ok(sl_listen(self.server, SL_DOOR_RPC, NULL, 0, NULL, &err));
+    step(&self, "{\"op\":\"scan\",\"table\":\"hbase:meta\"}");
+    step(&self, "{\"op\":\"open\",\"table\":\"hbase:meta\",\"scanner\":\"s\"}");
+    step(&self, "{\"op\":\"next\",\"scanner\":\"s\",\"n\":9}");
+    assert_status(
+        sl_step(self.server, "{\"op\":\"scan\",\"table\":\"hbase:meta\",\"explain\":true}", NULL, &err),
+        SL_UNSUPPORTED);
+    assert_replays(&self, *state);
+}
+
 static void a_new_start_keeps_the_servers_own_settings(void **state)
 {
     sandbox *box = *state;
@@ -369,6 +405,8 @@ int main(void)
         sandbox_test(a_replay_notices_other_cells_and_other_counters),
         sandbox_test(an_appends_own_timestamp_holds_only_for_a_new_column),
         sandbox_test(a_get_that_failed_once_is_not_retried_in_the_replay),
+        sandbox_test(a_scan_that_outlives_its_region_replays),
+        sandbox_test(steps_that_read_meta_replay_without_the_port),
         sandbox_test(a_new_start_keeps_the_servers_own_settings),
         sandbox_test(serve_prints_its_addresses_records_and_stops_on_sigterm),
         sandbox_test(serve_names_what_is_wrong),
