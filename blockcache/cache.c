@@ -208,8 +208,8 @@ size_t sl_cache_remove_file(sl_cache *cache, uint64_t file)
     return count;
 }
 
-void sl_cache_survey(const sl_cache *cache, sl_cache_holding *(*holding_of)(void *context, uint64_t owner),
-                     void *context)
+void sl_cache_sum_by_owner(const sl_cache *cache,
+                           sl_cache_holding *(*holding_of)(void *context, uint64_t owner), void *context)
 {
     const sl_key_table *files = &cache->directory.files;
     for (size_t i = 0; i < files->chain_count; i++) {

@@ -166,8 +166,8 @@ void sl_cache_prefetch_finished(sl_cache *cache, uint64_t file, size_t data_bloc
 size_t sl_cache_remove_file(sl_cache *cache, uint64_t file);
 
 /* Adds each block to the holding that `holding_of` gives for its owner. */
-void sl_cache_survey(const sl_cache *cache, sl_cache_holding *(*holding_of)(void *context, uint64_t owner),
-                     void *context);
+void sl_cache_sum_by_owner(const sl_cache *cache,
+                           sl_cache_holding *(*holding_of)(void *context, uint64_t owner), void *context);
 
 bool sl_cache_has_buckets(const sl_cache *cache);
 sl_cache_stats sl_cache_get_stats(const sl_cache *cache);

@@ -14,7 +14,8 @@ static meta_row cut(sl_bytes row)
     const uint8_t *end = row.data + row.size, *last = end - 1;
     while (*last != ',')
         last--;
-    /* Without a second comma, HBase takes the whole row for the id. */
+    /* Quirk "meta-prefix-skips-first-region": without a second comma, HBase takes the whole row for the id.
+     */
     return (meta_row){.table = {row.data, (size_t)(comma - row.data)},
                       .key = {comma + 1, (size_t)((last == comma ? end : last) - comma - 1)},
                       .id = last == comma ? row : (sl_bytes){last + 1, (size_t)(end - last - 1)},

@@ -24,8 +24,8 @@ typedef struct sl_row_run {
     sl_block_row row[SL_LONGEST_ROW_RUN];
 } sl_row_run;
 
-/* Between two rows: moves the scanner past a run, which may be empty. Another row of the scan follows it, and
- * no limit is reached. */
+/* Call it between two rows. It moves the scanner past a run, which may be empty. The run stops short of the
+ * scan's last row and of every limit, which are left to the plain path. */
 sl_status sl_take_row_run(sl_store_scanner *scanner, sl_row_run *run, sl_scanner_context *context,
                           sl_error *err);
 

@@ -446,7 +446,7 @@ static void a_run_without_memory_fails_and_loses_no_row(void **state)
         sl_scan *scan = sl_scan_new();
         sl_scan_set_allow_partial(scan, packed);
         long failures = 0;
-        for (bool struck = true; struck; failures++) {
+        for (bool failed = true; failed; failures++) {
             sl_scanner *scanner;
             assert_ok(sl_scanner_open(server, "t", scan, &scanner, &err));
             allocations.fails_in = failures + 1;
@@ -455,9 +455,9 @@ static void a_run_without_memory_fails_and_loses_no_row(void **state)
             size_t rows = 0;
             while ((status = sl_scanner_next(scanner, &result, &err)) == SL_OK)
                 assert_int_equal(sl_result_count(result), ++rows);
-            struck = allocations.fails_in == 0;
+            failed = allocations.fails_in == 0;
             allocations.fails_in = 0;
-            assert_true(status == SL_END ? rows == 40 : struck && status == SL_NO_MEMORY);
+            assert_true(status == SL_END ? rows == 40 : failed && status == SL_NO_MEMORY);
             sl_scanner_close(scanner);
         }
         assert_true(failures > 10);

@@ -143,7 +143,8 @@ static void columns_batches_and_filters_apply(void **state)
     request->scan->filter = NULL;
     assert_string_equal(columns_of(f, request), "[sn][sn]");
 
-    /* The filter seeks to "t," from an earlier table's row. In meta's order that lies past t's first region. */
+    /* Quirk "meta-prefix-skips-first-region". The filter seeks to "t," from an earlier table's row. In meta's
+     * order that lies past t's first region. */
     step(f, "{'op':'create','table':'a','families':[{'name':'f'}]}");
     request = between(f, "", "");
     request->scan->filter = filter(f, "PrefixFilter", "\\x0A\\x02t,");
