@@ -1,10 +1,10 @@
 #include "src/engine/server/state.h"
 
 /* The body may drop the lease. */
-#define FOR_EACH_LEASE(lease, leases)                                                            \
-    for (sl_lease *lease = (sl_lease *)(leases)->open.ends.next, *next_;                         \
-         next_ = (sl_lease *)((sl_link *)lease)->next, (sl_link *)lease != &(leases)->open.ends; \
-         lease = next_)
+#define FOR_EACH_LEASE(lease, leases)                                                                \
+    for (sl_lease * (lease) = (sl_lease *)(leases)->open.ends.next, *next_;                          \
+         next_ = (sl_lease *)((sl_link *)(lease))->next, (sl_link *)(lease) != &(leases)->open.ends; \
+         (lease) = next_)
 
 static void free_lease(const sl_region_server *server, sl_lease *lease)
 {
