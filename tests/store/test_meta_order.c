@@ -81,6 +81,7 @@ static int tear_down(void **state)
 {
     meta *self = *state;
     sl_region_free(self->region);
+    sl_map_free(&self->host.regions, &sl_system_allocator);
     sl_schema_free((sl_schema *)self->table.schema);
     free(self);
     return 0;
