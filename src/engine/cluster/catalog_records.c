@@ -189,5 +189,5 @@ sl_status sl_catalog_open(sl_catalog *catalog, sl_region_host *host, const sl_se
                                   catalog, err);
     if (status == SL_OK)
         status = sl_manifest_each(host->manifest, SL_RECORD_TABLE, SL_ANY_GROUP, recover_table, catalog, err);
-    return status == SL_OK ? remove_stray_files(host, err) : status;
+    return status == SL_OK && !host->directory->temporary ? remove_stray_files(host, err) : status;
 }
