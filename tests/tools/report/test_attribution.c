@@ -114,9 +114,9 @@ static void a_scan_is_blamed_for_the_blocks_of_the_gets(void **state)
         run_step(server, "{'op':'scan','table':'big','quiet':true,'cache_blocks':false}");
         assert_answer(server, "{'op':'evictions'}", "{'evictions':[]}");
         run_step(server, "{'op':'scan','table':'big','quiet':true}");
-        assert_int_equal(
-            evicted(server, (question){"big", "scans", "hot", "gets", server->region_server->setup.last_scanner_id}),
-            40);
+        assert_int_equal(evicted(server, (question){"big", "scans", "hot", "gets",
+                                                    server->region_server->setup.last_scanner_id}),
+                         40);
         assert_int_equal(evicted(server, (question){.of_table = "big", .of_traffic = "scans"}),
                          800 - cached_blocks(server, "big"));
         run_step(server, "{'op':'counters','reset':true}");
