@@ -51,7 +51,7 @@ tests_engine_test_settings_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_settings_LDADD = libenginetest.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/engine/test_settings_page
-tests_engine_test_settings_page_CPPFLAGS = $(TEST_CPPFLAGS) -DPAGE='"$(abs_srcdir)/docs/reference/settings.md"'
+tests_engine_test_settings_page_CPPFLAGS = $(TEST_CPPFLAGS) -DSETTINGS_PAGE='"$(abs_srcdir)/docs/reference/settings.md"'
 tests_engine_test_settings_page_LDADD = $(TEST_LIBS)
 
 # Rewrites the tables of docs/reference/settings.md.

@@ -93,7 +93,7 @@ static page read_page(void)
 {
     page self = {0};
     size_t now_size, wanted_size, room = 0;
-    FILE *in = fopen(PAGE, "r"), *now = open_memstream(&self.now, &now_size),
+    FILE *in = fopen(SETTINGS_PAGE, "r"), *now = open_memstream(&self.now, &now_size),
          *wanted = open_memstream(&self.wanted, &wanted_size);
     assert_true(in && now && wanted);
     char *line = NULL, table[32];
@@ -119,7 +119,7 @@ static void write_page(void **state)
 {
     (void)state;
     page self = read_page();
-    FILE *out = fopen(PAGE, "w");
+    FILE *out = fopen(SETTINGS_PAGE, "w");
     assert_true(out && fputs(self.wanted, out) >= 0 && fclose(out) == 0);
     free(self.now);
     free(self.wanted);

@@ -125,7 +125,10 @@ static sl_status network_of(sl_server *server, network **out, sl_error *err)
         (*out)->changing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         sl_endpoint_init(&(*out)->endpoint, &view);
     }
-    return sl_view_end(&view, status == SL_OK && !(*out)->has_loop ? start_loop(*out, err) : status);
+    if (status == SL_OK && !(*out)->has_loop)
+        status = start_loop(*out, err);
+    sl_view_end(&view, status);
+    return status;
 }
 
 void sl_network_shut(sl_server *server)
