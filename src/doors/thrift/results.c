@@ -32,7 +32,7 @@ static int map_order(const void *a, const void *b)
 {
     const sl_cell *left = *(const sl_cell *const *)a, *right = *(const sl_cell *const *)b;
     int order = column_order(left, right);
-    return order != 0 ? order : (left > right) - (left < right);
+    return order != 0 ? order : SL_ORDER(left, right);
 }
 
 void sl_thrift_write_column(sl_thrift_writer *out, sl_bytes family, sl_bytes qualifier)

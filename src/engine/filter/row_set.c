@@ -26,7 +26,7 @@ static int compare_rows(const void *a, const void *b)
 {
     const sl_bytes *left = a, *right = b;
     int order = memcmp(left->data, right->data, left->size < right->size ? left->size : right->size);
-    return order != 0 ? order : (left->size > right->size) - (left->size < right->size);
+    return order != 0 ? order : SL_ORDER(left->size, right->size);
 }
 
 /* The slot that holds the row, or the empty one where it would go. The hash is FNV-1a. */
