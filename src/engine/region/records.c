@@ -53,16 +53,18 @@ static void log_cells(const sl_region *region, int64_t item, const sl_prepared_c
     sl_cell cell;
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
+        if ((cells[i].node->sequence_id == 0) != without_id)
+            continue;
         sl_memstore_node_cell(cells[i].node, &cell);
-        size += (cell.sequence_id == 0) == without_id ? 2 + sl_cell_size(&cell) : 0;
+        size += 2 + sl_cell_size(&cell);
     }
     sl_record_key key = {SL_RECORD_LOG, region->id, (uint64_t)item};
     uint8_t *out =
         size > 0 || !without_id ? sl_manifest_put_in_place(region->host->manifest, key, size) : NULL;
     for (size_t i = 0; out && i < count; i++) {
-        sl_memstore_node_cell(cells[i].node, &cell);
-        if ((cell.sequence_id == 0) != without_id)
+        if ((cells[i].node->sequence_id == 0) != without_id)
             continue;
+        sl_memstore_node_cell(cells[i].node, &cell);
         sl_store_u16(out, cell.tags_size);
         out = sl_cell_write(&cell, out + 2);
     }
