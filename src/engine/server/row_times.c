@@ -120,19 +120,24 @@ sl_status sl_row_times_choose(sl_row_times *times, const sl_region *region, bool
     return SL_OK;
 }
 
+typedef struct recovery {
+    sl_region_server *server;
+    int64_t now;
+} recovery;
+
 static sl_status recover_row(void *context, sl_record_key key, sl_bytes value, sl_error *err)
 {
-    const sl_call *call = context;
-    sl_row_times *times = &call->server->row_times;
-    const sl_region_host *host = &call->server->host;
+    const recovery *self = context;
+    sl_row_times *times = &self->server->row_times;
+    const sl_region_host *host = &self->server->host;
     row_time row = {0};
     if (value.size == 2 * 8)
         row = (row_time){key.item, (int64_t)sl_load_u64(value.data), (int64_t)sl_load_u64(value.data + 8)};
     if (row.hash == 0)
         times->resume_at = row.timestamp;
-    else if (row.timestamp < call->now)
+    else if (row.timestamp < self->now)
         sl_manifest_delete(host->manifest, key);
-    else if (reserve(times, host, 1, call->now))
+    else if (reserve(times, host, 1, self->now))
         note(times, row);
     else
         return sl_out_of_memory(err);
@@ -143,8 +148,8 @@ sl_status sl_region_server_recover(sl_region_server *server, int64_t now, sl_err
 {
     /* The last server on this directory may have written in this same millisecond. */
     server->row_times.every_row = server->host.regions.count > 0 ? now : -1;
-    sl_call call = {.server = server, .now = now};
-    return sl_manifest_each(server->host.manifest, SL_RECORD_ROW_TIME, 0, recover_row, &call, err);
+    recovery self = {server, now};
+    return sl_manifest_each(server->host.manifest, SL_RECORD_ROW_TIME, 0, recover_row, &self, err);
 }
 
 int64_t sl_region_server_resume_time(const sl_region_server *server)
