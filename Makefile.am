@@ -152,7 +152,7 @@ tsan:
 
 # What the fuzzers learn stays in build/fuzzed, for the next run.
 FUZZ_SECONDS = 600
-FUZZ_TARGETS = hfile filter steps rpc zookeeper thrift http workload
+FUZZ_TARGETS = hfile filter steps rpc zookeeper thrift snapshot directory http workload jmx
 fuzz:
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) build-variant variant=build/fuzz programs=tests/fuzz/fuzzer CC=clang \
 		flags="--enable-sanitizers --enable-fuzzer CFLAGS='-O1 -g'"

@@ -1,5 +1,8 @@
-/* libFuzzer's entry points. FUZZ_TARGET names the target. */
+/* libFuzzer's entry points. FUZZ_TARGET names the target, and FUZZ_SECONDS limits the processor time. */
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "tests/fuzz/mutators.h"
 #include "tests/fuzz/targets.h"
@@ -10,6 +13,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 static const fuzz_target *target;
 static stage the_stage;
+static double seconds;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
@@ -21,6 +25,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
             target = &fuzz_targets[i];
     if (!target)
         fail_msg("FUZZ_TARGET names no target");
+    const char *limit = getenv("FUZZ_SECONDS");
+    seconds = limit ? strtod(limit, NULL) : 0;
     open_stage_with_sample(&the_stage);
     return 0;
 }
@@ -28,6 +34,13 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     target->run(&the_stage, (sl_bytes){data, size});
+    /* libFuzzer's own limit is of wall time, which says little on a busy machine. */
+    if (seconds > 0 && (double)clock() / CLOCKS_PER_SEC > seconds) {
+        seconds = 0;
+        if (the_stage.reached > 0)
+            fprintf(stderr, "stat::inputs_accepted: %ld\n", the_stage.reached);
+        raise(SIGUSR1);
+    }
     return 0;
 }
 
@@ -36,10 +49,13 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     uint64_t state = seed;
     sl_buffer out = {.memory = &sl_system_allocator};
     sl_bytes input = {data, size};
+    static bool (*const mutators[])(sl_buffer *, sl_bytes,
+                                    uint64_t *) = {[SHAPE_JSON_LINES] = mutate_json_lines,
+                                                   [SHAPE_RPC_CALLS] = mutate_rpc_calls,
+                                                   [SHAPE_MESSAGE] = mutate_message,
+                                                   [SHAPE_CHANGES] = mutate_changes};
     bool shaped = target->shape != SHAPE_BYTES && random_below(&state, 3) > 0 &&
-                  (target->shape == SHAPE_JSON_LINES ? mutate_json_lines(&out, input, &state)
-                                                     : mutate_rpc_calls(&out, input, &state)) &&
-                  out.size <= max_size;
+                  mutators[target->shape](&out, input, &state) && out.size <= max_size;
     if (shaped)
         sl_copy(data, out.data, out.size);
     size = shaped ? out.size : LLVMFuzzerMutate(data, size, max_size);

@@ -3,13 +3,12 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "store/hfile/wire.h"
+#include "tests/fuzz/fields.h"
 #include "tests/support/support.h"
 
 enum {
     GROWTH = 40,
-    VARINT = 0,
-    DELIMITED = 2,
+    CHANGE_KEY_SIZE = 1 + 1 + 8 + 8, /* see store/files/manifest.h */
 };
 
 static int64_t awkward_number(uint64_t *seed)
@@ -113,14 +112,6 @@ bool mutate_json_lines(sl_buffer *out, sl_bytes input, uint64_t *seed)
 
 /* ---- Protobuf, without a schema ---- */
 
-static uint64_t take_varint(sl_input *in)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0, byte = 0x80; byte & 0x80 && shift < 64; shift += 7)
-        value |= (uint64_t)((byte = sl_take_u8(in)) & 0x7F) << shift;
-    return value;
-}
-
 static void add_varint(sl_buffer *out, uint64_t value)
 {
     for (; value >= 0x80; value >>= 7)
@@ -132,21 +123,6 @@ static void add_delimited(sl_buffer *out, sl_bytes bytes)
 {
     add_varint(out, bytes.size);
     sl_buffer_add(out, bytes);
-}
-
-typedef struct field {
-    uint64_t tag, number;
-    sl_bytes bytes;
-} field;
-
-static field take_field(sl_input *in)
-{
-    field taken = {.tag = take_varint(in)};
-    taken.number = take_varint(in);
-    if (taken.tag % 8 == DELIMITED)
-        taken.bytes = sl_take(in, taken.number);
-    in->failed |= taken.tag < 8 || (taken.tag % 8 != DELIMITED && taken.tag % 8 != VARINT);
-    return taken;
 }
 
 static void add_field(sl_buffer *out, field added)
@@ -198,6 +174,34 @@ static void add_mutated_message(sl_buffer *out, sl_bytes message, uint64_t *seed
             add_mutated_field(out, take_field(&in), seed);
         else
             add_field(out, take_field(&in));
+}
+
+bool mutate_message(sl_buffer *out, sl_bytes input, uint64_t *seed)
+{
+    add_mutated_message(out, input, seed);
+    return true;
+}
+
+/* A later change to a record replaces the earlier ones, so any change is as good a choice as another. */
+bool mutate_changes(sl_buffer *out, sl_bytes input, uint64_t *seed)
+{
+    sl_input in = sl_input_of(input);
+    for (uint64_t chosen = random_below(seed, input.size + 1); in.left > 0 && !in.failed;) {
+        size_t start = input.size - in.left;
+        sl_bytes key = sl_take(&in, CHANGE_KEY_SIZE), value = sl_take(&in, sl_take_u64(&in));
+        bool is_chosen = start <= chosen && chosen < input.size - in.left;
+        if (is_chosen && random_below(seed, 8) == 0)
+            continue;
+        sl_buffer_add(out, key);
+        size_t size_at = out->size;
+        sl_buffer_extend(out, 8);
+        if (is_chosen)
+            add_mutated_message(out, value, seed);
+        else
+            sl_buffer_add(out, value);
+        sl_store_u64(out->data + size_at, out->size - size_at - 8);
+    }
+    return !in.failed;
 }
 
 static bool add_mutated_frame(sl_buffer *out, sl_bytes frame, uint64_t *seed)

@@ -9,6 +9,8 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 /* Each appends a changed copy of `input`, or returns false if the input does not have the shape. */
 bool mutate_json_lines(sl_buffer *out, sl_bytes input, uint64_t *seed);
+bool mutate_message(sl_buffer *out, sl_bytes input, uint64_t *seed);
+bool mutate_changes(sl_buffer *out, sl_bytes input, uint64_t *seed);
 bool mutate_rpc_calls(sl_buffer *out, sl_bytes input, uint64_t *seed);
 
 #endif

@@ -55,6 +55,31 @@ static int confined_mkdir(void *context, const char *path)
     return sl_system_env().mkdir(NULL, path);
 }
 
+static int confined_rename(void *context, const char *from, const char *to)
+{
+    assert_true(is_inside(context, from) && is_inside(context, to));
+    return sl_system_env().rename(NULL, from, to);
+}
+
+static int confined_symlink(void *context, const char *target, const char *path)
+{
+    assert_true(is_inside(context, path));
+    return sl_system_env().symlink(NULL, target, path);
+}
+
+static int confined_remove(void *context, const char *path)
+{
+    assert_true(is_inside(context, path));
+    return sl_system_env().remove(NULL, path);
+}
+
+static int no_sync(void *context, int fd)
+{
+    (void)context;
+    (void)fd;
+    return 0;
+}
+
 static int64_t still_clock(void *context)
 {
     (void)context;
@@ -76,6 +101,10 @@ void stage_open(stage *self)
     self->env.open = confined_open;
     self->env.pwrite = rationed_write;
     self->env.mkdir = confined_mkdir;
+    self->env.rename = confined_rename;
+    self->env.symlink = confined_symlink;
+    self->env.remove = confined_remove;
+    self->env.fsync = no_sync;
     self->env.wall_clock_ms = still_clock;
 }
 
@@ -162,11 +191,11 @@ sl_server *stage_server(stage *self)
     return self->server;
 }
 
-void stage_scan(stage *self, const char *table, sl_scan *scan)
+void stage_scan(sl_server *server, const char *table, sl_scan *scan)
 {
     sl_scanner *scanner;
     sl_scan_set_explain(scan, true);
-    if (sl_scanner_open(self->server, table, scan, &scanner, NULL) != SL_OK)
+    if (sl_scanner_open(server, table, scan, &scanner, NULL) != SL_OK)
         return;
     for (const sl_result *result; sl_scanner_next(scanner, &result, NULL) == SL_OK;)
         for (size_t i = 0; i < sl_result_count(result); i++)

@@ -14,6 +14,7 @@ typedef struct stage {
     scratch_dir dir;
     char sample_path[300];
     long allocations_left, bytes_left, live_allocations;
+    long reached; /* the inputs that got past their parser, where a target counts them */
     sl_server *server;
     bool changed; /* the next input needs a new server. A commit sets it, and a target may. */
 } stage;
@@ -29,7 +30,7 @@ sl_server *stage_server(stage *self);
 void stage_renew_rations(stage *self);
 
 /* Scans to the end or to a failure, with an explanation, and checks that each cell is in its result's row. */
-void stage_scan(stage *self, const char *table, sl_scan *scan);
+void stage_scan(sl_server *server, const char *table, sl_scan *scan);
 
 /* Sends `greeting` and then `input` over one connection to a new door, the input in two parts. */
 void stage_converse(stage *self, const sl_protocol *protocol, sl_bytes greeting, sl_bytes input);

@@ -8,6 +8,8 @@ typedef enum input_shape {
     SHAPE_BYTES,
     SHAPE_JSON_LINES,
     SHAPE_RPC_CALLS, /* a byte that chooses the greeting, then frames */
+    SHAPE_MESSAGE,   /* of protobuf */
+    SHAPE_CHANGES,   /* of a manifest */
 } input_shape;
 
 typedef struct fuzz_target {
@@ -16,7 +18,7 @@ typedef struct fuzz_target {
     input_shape shape;
 } fuzz_target;
 
-extern const fuzz_target fuzz_targets[9];
+extern const fuzz_target fuzz_targets[11];
 
 /* Opens the stage with a sample file that fits table `loaded`. */
 void open_stage_with_sample(stage *on);
