@@ -32,8 +32,9 @@ EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE NOTICE README.md docs quicksta
 TESTS = $(check_PROGRAMS)
 protos =
 
-# Targets that a directory adds to `make bench`, `make lint` and `make clean`.
+# Targets that a directory adds to `make bench`, `make bench-long`, `make lint` and `make clean`.
 BENCH_TARGETS =
+BENCH_LONG_TARGETS =
 LINT_TARGETS =
 CLEAN_TARGETS =
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -DFIXTURES='"$(abs_srcdir)/fixtures"'

@@ -17,6 +17,7 @@ void bench_import(long rows);
 void bench_memory(long rows);
 void bench_scale(long rows);
 void bench_cells(long rows);
+void bench_history(long rows);
 
 double bench_wall_seconds(void);
 

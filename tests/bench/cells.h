@@ -18,6 +18,10 @@ enum {
     ROWS_PER_BATCH = 100,
     BLOCK_SIZE = 64 * 1024,
     SET_SIZE = 300,
+    HISTORY_FILES = 8,
+    HISTORY_VERSIONS = 3,
+    HISTORY_SHARE = 10, /* a table with a history has so many times fewer rows than the plain one */
+    DELETED_COLUMN = 2,
 };
 
 typedef enum reading {
@@ -26,6 +30,8 @@ typedef enum reading {
     RANDOM_GETS,
     DROPPING_SCAN, /* the filters are for scanlab alone */
     ROW_SET_SCAN,
+    NEWEST_VERSIONS, /* these two scan a table with a history */
+    ALL_VERSIONS,
     READING_COUNT,
 } reading;
 
@@ -39,6 +45,23 @@ typedef struct row_data {
 } row_data;
 
 row_data make_row(long number);
+
+/* A history is written in rounds, each of which becomes a file and has a timestamp of its own. A row is put
+ * in three of them. In another, one row in ten is deleted, and one in ten loses a column. */
+typedef enum change {
+    NO_CHANGE,
+    PUT_ROW,
+    DELETE_ROW,
+    DELETE_COLUMN,
+} change;
+
+change change_in(int round, long number);
+row_data make_version(int round, long number);
+
+static inline bool deletes(change made, int column)
+{
+    return made == DELETE_ROW || (made == DELETE_COLUMN && column == DELETED_COLUMN);
+}
 
 /* The row that the nth get asks for. */
 long random_row(long nth, long rows);
@@ -73,12 +96,16 @@ typedef struct contender {
     const char *name;
     void *(*open)(long rows);
     void (*load_and_flush)(void *store, long rows);
+    void *(*open_history)(long rows, reading kind); /* written and flushed */
     void (*read)(void *store, reading kind, long rows, digest *seen);
     int64_t (*cache_misses)(void *store); /* any figure that grows with each miss */
     void (*close)(void *store);
 } contender;
 
 extern const contender scanlab_contender, rocksdb_contender;
+
+/* The limit for a full scan: the same KeyValues in one array, and a loop that only steps over them. */
+extern const contender bare_contender;
 
 /* For scanlab_contender: a server with an empty BENCH_TABLE. */
 sl_server *open_scanlab(size_t cache, size_t memstore_limit);

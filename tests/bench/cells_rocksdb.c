@@ -2,6 +2,7 @@
  * keeps no log. */
 #include <errno.h>
 #include <rocksdb/c.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -25,7 +26,7 @@ static void check(const char *problem)
         bench_fail("RocksDB", problem);
 }
 
-static void *open_store(long rows)
+static store *open_database(size_t cache, bool for_history)
 {
     store *self = calloc(1, sizeof *self);
     if (!self)
@@ -35,7 +36,7 @@ static void *open_store(long rows)
     if (!mkdtemp(self->path))
         bench_fail(self->path, strerror(errno));
 
-    self->cache = rocksdb_cache_create_lru(cache_size(rows));
+    self->cache = rocksdb_cache_create_lru(cache);
     rocksdb_block_based_table_options_t *table = rocksdb_block_based_options_create();
     rocksdb_block_based_options_set_block_size(table, BLOCK_SIZE);
     rocksdb_block_based_options_set_block_cache(table, self->cache);
@@ -44,12 +45,30 @@ static void *open_store(long rows)
     rocksdb_block_based_options_destroy(table);
     rocksdb_options_set_compression(self->options, rocksdb_no_compression);
     rocksdb_options_set_create_if_missing(self->options, true);
+    if (for_history) { /* each round stays one file, as in scanlab */
+        rocksdb_options_set_disable_auto_compactions(self->options, true);
+        rocksdb_options_set_write_buffer_size(self->options, cache);
+    }
     self->reading = rocksdb_readoptions_create();
 
     char *problem = NULL;
     self->db = rocksdb_open(self->options, self->path, &problem);
     check(problem);
     return self;
+}
+
+static void *open_store(long rows)
+{
+    return open_database(cache_size(rows), false);
+}
+
+static void flush(const store *self)
+{
+    char *problem = NULL;
+    rocksdb_flushoptions_t *flushing = rocksdb_flushoptions_create();
+    rocksdb_flush(self->db, flushing, &problem);
+    check(problem);
+    rocksdb_flushoptions_destroy(flushing);
 }
 
 static void add_row(rocksdb_writebatch_t *batch, long number)
@@ -79,11 +98,51 @@ static void load_and_flush(void *opened, long rows)
     check(problem);
     rocksdb_writebatch_destroy(batch);
     rocksdb_writeoptions_destroy(writing);
+    flush(self);
+}
 
-    rocksdb_flushoptions_t *flushing = rocksdb_flushoptions_create();
-    rocksdb_flush(self->db, flushing, &problem);
-    check(problem);
-    rocksdb_flushoptions_destroy(flushing);
+/* For a scan of the newest version, a key has no timestamp: a put overwrites, and RocksDB itself passes over
+ * the older versions. For a scan of all three, each has a key of its own, which a delete must name. */
+static void add_change(rocksdb_writebatch_t *batch, int round, long number, bool keeps_versions)
+{
+    change made = change_in(round, number);
+    row_data row = make_version(round, number);
+    size_t size = keeps_versions ? sizeof(cell_key) : offsetof(cell_key, timestamp);
+    cell_key key = {.family = FAMILY};
+    memcpy(key.row, row.key, ROW_SIZE);
+    for (int column = 0; column < COLUMNS; column++) {
+        memcpy(key.qualifier, row.qualifiers[column], QUALIFIER_SIZE);
+        key.timestamp[7] = (uint8_t)~round;
+        if (made == PUT_ROW)
+            rocksdb_writebatch_put(batch, (const char *)&key, size, (const char *)row.values[column],
+                                   VALUE_SIZE);
+        if (deletes(made, column) && !keeps_versions)
+            rocksdb_writebatch_delete(batch, (const char *)&key, size);
+        for (int earlier = 0; deletes(made, column) && keeps_versions && earlier < round; earlier++) {
+            key.timestamp[7] = (uint8_t)~earlier;
+            if (change_in(earlier, number) == PUT_ROW)
+                rocksdb_writebatch_delete(batch, (const char *)&key, size);
+        }
+    }
+}
+
+static void *open_history(long rows, reading kind)
+{
+    store *self = open_database(cache_size(HISTORY_VERSIONS * rows), true);
+    char *problem = NULL;
+    rocksdb_writeoptions_t *writing = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_disable_WAL(writing, true);
+    rocksdb_writebatch_t *batch = rocksdb_writebatch_create();
+    for (int round = 0; round < HISTORY_FILES; round++, rocksdb_writebatch_clear(batch)) {
+        for (long number = 0; number < rows; number++)
+            add_change(batch, round, number, kind == ALL_VERSIONS);
+        rocksdb_write(self->db, writing, batch, &problem);
+        check(problem);
+        flush(self);
+    }
+    rocksdb_writebatch_destroy(batch);
+    rocksdb_writeoptions_destroy(writing);
+    return self;
 }
 
 static inline void touch_current(digest *seen, const rocksdb_iterator_t *at)
@@ -164,6 +223,7 @@ const contender rocksdb_contender = {
     .name = "RocksDB",
     .open = open_store,
     .load_and_flush = load_and_flush,
+    .open_history = open_history,
     .read = read_rows,
     .cache_misses = cache_misses,
     .close = close_store,

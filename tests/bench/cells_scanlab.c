@@ -9,7 +9,7 @@ enum {
 
 static const char table[] = BENCH_TABLE;
 
-sl_server *open_scanlab(size_t cache, size_t memstore_limit)
+static sl_server *open_with_table(size_t cache, size_t memstore_limit, bool for_history)
 {
     sl_error err;
     char cache_setting[64], memstore_setting[64], block_size[16];
@@ -21,9 +21,18 @@ sl_server *open_scanlab(size_t cache, size_t memstore_limit)
     sl_schema *schema = sl_schema_new(table);
     sl_schema_add_family(schema, FAMILY);
     sl_schema_set(schema, FAMILY, "BLOCKSIZE", block_size);
+    if (for_history) {
+        sl_schema_set(schema, FAMILY, "VERSIONS", "3");
+        sl_schema_set(schema, NULL, "MEMSTORE_FLUSHSIZE", strchr(memstore_setting, '=') + 1);
+    }
     BENCH_OK(sl_create_table(server, schema, &err));
     sl_schema_free(schema);
     return server;
+}
+
+sl_server *open_scanlab(size_t cache, size_t memstore_limit)
+{
+    return open_with_table(cache, memstore_limit, false);
 }
 
 static void *open_store(long rows)
@@ -31,12 +40,12 @@ static void *open_store(long rows)
     return open_scanlab(cache_size(rows), DEFAULT_MEMSTORE_LIMIT);
 }
 
-static sl_mutation *put_of(long number)
+static sl_mutation *put_of(int round, long number)
 {
-    row_data row = make_row(number);
+    row_data row = make_version(round, number);
     sl_mutation *put = sl_mutation_new((sl_bytes){row.key, ROW_SIZE});
     for (int column = 0; column < COLUMNS; column++)
-        sl_mutation_put(put, FAMILY, (sl_bytes){row.qualifiers[column], QUALIFIER_SIZE}, TIMESTAMP,
+        sl_mutation_put(put, FAMILY, (sl_bytes){row.qualifiers[column], QUALIFIER_SIZE}, TIMESTAMP + round,
                         (sl_bytes){row.values[column], VALUE_SIZE});
     return put;
 }
@@ -48,12 +57,41 @@ static void load_and_flush(void *server, long rows)
         sl_mutation *batch[ROWS_PER_BATCH];
         size_t count = 0;
         while (count < ROWS_PER_BATCH && next < rows)
-            batch[count++] = put_of(next++);
+            batch[count++] = put_of(0, next++);
         BENCH_OK(sl_mutate_batch(server, table, batch, count, NULL, &err));
         while (count > 0)
             sl_mutation_free(batch[--count]);
     }
     BENCH_OK(sl_flush(server, table, &err));
+}
+
+static sl_mutation *delete_of(change made, int round, long number)
+{
+    row_data row = make_row(number);
+    sl_mutation *delete = sl_mutation_new((sl_bytes){row.key, ROW_SIZE});
+    sl_mutation_delete(delete, made == DELETE_ROW ? SL_DELETE_FAMILY : SL_DELETE_COLUMN, FAMILY,
+                       (sl_bytes){row.qualifiers[DELETED_COLUMN], QUALIFIER_SIZE}, TIMESTAMP + round);
+    return delete;
+}
+
+/* The memstore has room for a whole round. */
+static void *open_history(long rows, reading kind)
+{
+    (void)kind;
+    sl_error err;
+    sl_server *server = open_with_table(cache_size(HISTORY_VERSIONS * rows), cache_size(rows), true);
+    for (int round = 0; round < HISTORY_FILES; round++) {
+        for (long number = 0; number < rows; number++) {
+            change made = change_in(round, number);
+            if (made == NO_CHANGE)
+                continue;
+            sl_mutation *mutation = made == PUT_ROW ? put_of(round, number) : delete_of(made, round, number);
+            BENCH_OK(sl_mutate(server, table, mutation, NULL, &err));
+            sl_mutation_free(mutation);
+        }
+        BENCH_OK(sl_flush(server, table, &err));
+    }
+    return server;
 }
 
 static void touch_result(digest *seen, const sl_result *result)
@@ -82,6 +120,8 @@ static void scan(void *server, reading kind, long rows, digest *seen)
     sl_error err;
     sl_scan *request = sl_scan_new();
     sl_scan_set_reversed(request, kind == REVERSED_SCAN);
+    if (kind == ALL_VERSIONS)
+        sl_scan_set_versions(request, HISTORY_VERSIONS);
     if (kind == DROPPING_SCAN)
         sl_scan_set_filter(request, sl_text("SingleColumnValueFilter('" FAMILY "', 'c2', =, 'binary:none')"));
     if (kind == ROW_SET_SCAN)
@@ -136,6 +176,7 @@ const contender scanlab_contender = {
     .name = "scanlab",
     .open = open_store,
     .load_and_flush = load_and_flush,
+    .open_history = open_history,
     .read = read_rows,
     .cache_misses = cache_misses,
     .close = close_store,

@@ -6,6 +6,7 @@ CLEANFILES += tests/bench/bench
 tests_bench_bench_SOURCES = \
 	tests/bench/bench.h \
 	tests/bench/cells.c tests/bench/cells.h \
+	tests/bench/cells_bare.c \
 	tests/bench/cells_rocksdb.c \
 	tests/bench/cells_scanlab.c \
 	tests/bench/import.c \
@@ -19,13 +20,25 @@ tests_bench_bench_CPPFLAGS = $(AM_CPPFLAGS) $(ROCKSDB_CFLAGS) -DPROGRAM_DIRECTOR
 tests_bench_bench_LDADD = libscanlab.la $(ROCKSDB_LIBS)
 
 bench: tests/bench/bench scanlab$(EXEEXT)
-	@tests/bench/bench $(BENCH_ARGS)
+	@tests/bench/bench $(or $(BENCH_ARGS),startup cells history scale)
 	@for target in $(if $(BENCH_ARGS),,$(BENCH_TARGETS)); do $(MAKE) $(AM_MAKEFLAGS) -s $$target || exit; done
+
+bench-long: tests/bench/bench scanlab$(EXEEXT)
+	@tests/bench/bench shell import memory
+	@for target in $(BENCH_LONG_TARGETS); do $(MAKE) $(AM_MAKEFLAGS) -s $$target || exit; done
 else
-bench:
+bench bench-long:
 	@echo 'make bench needs RocksDB, Debian package librocksdb-dev. Install it and configure again.' >&2
 	@exit 1
 endif
+
+# The tables of docs/reference/performance.md. The logs stay in build/bench.
+BENCH_RUNS = 5
+bench-medians:
+	@$(MKDIR_P) build/bench && rm -f build/bench/*.log
+	@for run in $$(seq $(BENCH_RUNS)); do $(MAKE) $(AM_MAKEFLAGS) -s bench > build/bench/$$run.log || exit; done
+	@python3 $(srcdir)/tests/bench/medians.py build/bench/*.log
+EXTRA_DIST += tests/bench/medians.py
 
 CLEANFILES += tests/bench/policies
 tests_bench_policies_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -37,7 +50,8 @@ bench-policies: tests/bench/policies
 EXTRA_DIST += tests/bench/filter tests/bench/java tests/bench/stock
 
 if WITH_JAVA
-BENCH_TARGETS += bench-stock bench-java-filter
+BENCH_TARGETS += bench-stock
+BENCH_LONG_TARGETS += bench-java-filter
 LINT_TARGETS += lint-bench
 
 # `make bench-stock BENCH_ROWS=100000` is quicker.
@@ -60,4 +74,4 @@ lint-bench:
 	$(AM_V_at)cd $(srcdir) && shellcheck -x tests/bench/stock
 endif
 
-.PHONY: bench bench-policies bench-stock bench-java-filter lint-bench
+.PHONY: bench bench-long bench-medians bench-policies bench-stock bench-java-filter lint-bench

@@ -7,6 +7,7 @@
 
 enum {
     DEFAULT_ROWS = 1000000,
+    FEWEST_ROWS = 1000,
     MOST_ROWS = 10000000, /* ten times as many still have keys of their own */
 };
 
@@ -16,13 +17,10 @@ static const struct section {
     const char *name;
     void (*run)(long rows);
 } sections[] = {
-    {"startup", bench_startup},
-    {"shell", bench_shell},
-    {"import", bench_import},
-    {"memory", bench_memory},
-    {"cells", bench_cells},
-    {"scale", bench_scale},
-    {0},
+    {"startup", bench_startup}, {"shell", bench_shell},
+    {"import", bench_import},   {"memory", bench_memory},
+    {"cells", bench_cells},     {"history", bench_history},
+    {"scale", bench_scale},     {0},
 };
 
 static double seconds(clockid_t clock)
@@ -50,7 +48,8 @@ void bench_fail(const char *what, const char *why)
 
 static int misuse(void)
 {
-    fprintf(stderr, "Usage: bench [ROWS] [SECTION]\nROWS is from 1 to %d. The sections:", MOST_ROWS);
+    fprintf(stderr, "Usage: bench [ROWS] [SECTION]...\nROWS is from %d to %d. The sections:", FEWEST_ROWS,
+            MOST_ROWS);
     for (const struct section *section = sections; section->name; section++)
         fprintf(stderr, " %s", section->name);
     fputc('\n', stderr);
@@ -60,28 +59,26 @@ static int misuse(void)
 int main(int argc, char **argv)
 {
     long rows = DEFAULT_ROWS;
-    const char *only = NULL;
+    unsigned chosen = 0;
     for (int i = 1; i < argc; i++) {
         char *end;
         long number = strtol(argv[i], &end, 10);
-        if (*end == '\0')
+        unsigned at = 0;
+        while (sections[at].name && strcmp(argv[i], sections[at].name) != 0)
+            at++;
+        if (sections[at].name)
+            chosen |= 1U << at;
+        else if (*end == '\0' && number >= FEWEST_ROWS && number <= MOST_ROWS)
             rows = number;
-        else if (!only)
-            only = argv[i];
         else
             return misuse();
     }
-    if (rows < 1 || rows > MOST_ROWS)
-        return misuse();
-
     setvbuf(stdout, NULL, _IOLBF, 0);
-    int ran = 0;
-    for (const struct section *section = sections; section->name; section++) {
-        if (only && strcmp(only, section->name) != 0)
-            continue;
-        if (ran++)
+    for (unsigned at = 0; sections[at].name; at++) {
+        if (chosen == 0 || chosen >> at & 1) {
+            sections[at].run(rows);
             putchar('\n');
-        section->run(rows);
+        }
     }
-    return ran ? 0 : misuse();
+    return 0;
 }

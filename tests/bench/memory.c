@@ -42,7 +42,7 @@ static peaks measure(long rows)
     sl_server *server = open_scanlab((size_t)CACHE_MIB * MIB, (size_t)MEMSTORE_MIB * MIB);
     is->load_and_flush(server, rows);
     found.load = take_peak_mib();
-    for (reading kind = FULL_SCAN; kind < READING_COUNT; kind++) {
+    for (reading kind = FULL_SCAN; kind <= ROW_SET_SCAN; kind++) {
         if (kind == RANDOM_GETS)
             get_from_scanlab(server, GETS, rows, &(digest){0});
         else
@@ -69,7 +69,7 @@ void bench_memory(long rows)
     printf("  %-24s %9ld %9ld %10s\n", "rows", rows, BENCH_SCALE * rows, "of bound");
     peaks small = measure(rows), large = measure(BENCH_SCALE * rows);
     report("load and flush", small.load, large.load);
-    for (reading kind = FULL_SCAN; kind < READING_COUNT; kind++)
+    for (reading kind = FULL_SCAN; kind <= ROW_SET_SCAN; kind++)
         report(reading_names[kind], small.reading[kind], large.reading[kind]);
     report("major compaction", small.compaction, large.compaction);
 }

@@ -17,7 +17,7 @@ typedef struct table {
 
 static void report(const char *what, double small, double large)
 {
-    printf("  %-24s %9.4f %9.4f %9.2fx   goal at most %dx: %s\n", what, small, large, large / small,
+    printf("  %-28s %9.4f %9.4f %9.2fx   goal at most %dx: %s\n", what, small, large, large / small,
            BENCH_SCALE_GOAL, bench_verdict(large / small <= BENCH_SCALE_GOAL));
 }
 
@@ -66,21 +66,39 @@ static double cold_set_seconds(const table *one)
     return bench_wall_seconds() - start;
 }
 
+static table warm_history(long rows)
+{
+    table one = {rows, is->open_history(rows, ALL_VERSIONS)};
+    for (reading kind = NEWEST_VERSIONS; kind <= ALL_VERSIONS; kind++)
+        is->read(one.server, kind, rows, &(digest){0});
+    return one;
+}
+
+static void compare_histories(long rows)
+{
+    table small = warm_history(rows / HISTORY_SHARE), large = warm_history(BENCH_SCALE * small.rows);
+    for (reading kind = NEWEST_VERSIONS; kind <= ALL_VERSIONS; kind++)
+        compare_readings(&small, &large, kind);
+    is->close(small.server);
+    is->close(large.server);
+}
+
 void bench_scale(long rows)
 {
     table small = {.rows = rows}, large = {.rows = BENCH_SCALE * rows};
     printf("C API, %d times the rows, warm cache (processor seconds, mean of several)\n", BENCH_SCALE);
-    printf("  %-24s %9ld %9ld %10s\n", "rows", small.rows, large.rows, "ratio");
+    printf("  %-28s %9ld %9ld %10s\n", "rows", small.rows, large.rows, "ratio");
     compare_loads(&small, &large);
     double set_seconds = cold_set_seconds(&large);
     warm(&small);
     warm(&large);
-    for (reading kind = FULL_SCAN; kind < READING_COUNT; kind++)
+    for (reading kind = FULL_SCAN; kind <= ROW_SET_SCAN; kind++)
         compare_readings(&small, &large, kind);
+    is->close(small.server);
+    is->close(large.server);
+    compare_histories(rows);
     printf("  %ld keys of %ld rows through RowSetFilter, cold: %.3f s, %.3f of the limit   goal under %d s: "
            "%s\n",
            rows_read(ROW_SET_SCAN, large.rows), large.rows, set_seconds, set_seconds / SET_GOAL_SECONDS,
            SET_GOAL_SECONDS, bench_verdict(set_seconds < SET_GOAL_SECONDS));
-    is->close(small.server);
-    is->close(large.server);
 }

@@ -6,9 +6,13 @@ enum {
 };
 
 const char *const reading_names[READING_COUNT] = {
-    [FULL_SCAN] = "full scan",       [REVERSED_SCAN] = "reversed scan",
-    [RANDOM_GETS] = "random gets",   [DROPPING_SCAN] = "filter drops every row",
+    [FULL_SCAN] = "full scan",
+    [REVERSED_SCAN] = "reversed scan",
+    [RANDOM_GETS] = "random gets",
+    [DROPPING_SCAN] = "filter drops every row",
     [ROW_SET_SCAN] = "RowSetFilter",
+    [NEWEST_VERSIONS] = "eight files, newest version",
+    [ALL_VERSIONS] = "eight files, three versions",
 };
 
 static uint64_t mix(uint64_t x)
@@ -18,19 +22,41 @@ static uint64_t mix(uint64_t x)
     return x ^ x >> 32;
 }
 
-row_data make_row(long number)
+row_data make_version(int round, long number)
 {
     row_data row = {.key = "row"};
     for (long at = ROW_SIZE, rest = number; at-- > (long)strlen("row"); rest /= 10)
         row.key[at] = (uint8_t)('0' + rest % 10);
     for (int column = 0; column < COLUMNS; column++) {
-        uint64_t bits = mix((uint64_t)number * COLUMNS + (uint64_t)column);
+        uint64_t bits =
+            mix((uint64_t)number * COLUMNS + (uint64_t)column) + (uint64_t)round * 0x0101010101010101;
         const uint64_t words[] = {bits, ~bits, bits >> 7};
         row.qualifiers[column][0] = 'c';
         row.qualifiers[column][1] = (uint8_t)('0' + column);
         memcpy(row.values[column], words, VALUE_SIZE);
     }
     return row;
+}
+
+row_data make_row(long number)
+{
+    return make_version(0, number);
+}
+
+change change_in(int round, long number)
+{
+    uint64_t bits = mix((uint64_t)number + 1);
+    change last = bits % 10 == 0 ? DELETE_ROW : bits % 10 == 1 ? DELETE_COLUMN : NO_CHANGE;
+    unsigned taken = 0;
+    for (int drawn = 0; drawn <= HISTORY_VERSIONS;) {
+        bits = mix(bits + 1);
+        unsigned its_round = bits % HISTORY_FILES;
+        if (its_round == (unsigned)round)
+            return drawn < HISTORY_VERSIONS ? PUT_ROW : last;
+        drawn += !(taken >> its_round & 1);
+        taken |= 1U << its_round;
+    }
+    return NO_CHANGE;
 }
 
 long random_row(long nth, long rows)
@@ -70,17 +96,40 @@ long row_in_set(long nth, long rows)
     return nth * stride + random_row(nth, stride);
 }
 
+static void touch_column(digest *seen, const row_data *row, int column)
+{
+    touch(seen, (sl_bytes){row->key, ROW_SIZE}, (sl_bytes){row->qualifiers[column], QUALIFIER_SIZE},
+          (sl_bytes){row->values[column], VALUE_SIZE});
+}
+
+static void touch_history(digest *seen, long number, int versions)
+{
+    int counted[COLUMNS] = {0};
+    for (int round = HISTORY_FILES; round-- > 0;) {
+        change made = change_in(round, number);
+        row_data row = made == PUT_ROW ? make_version(round, number) : (row_data){0};
+        for (int column = 0; column < COLUMNS; column++) {
+            if (deletes(made, column))
+                counted[column] = versions;
+            else if (made == PUT_ROW && counted[column]++ < versions)
+                touch_column(seen, &row, column);
+        }
+    }
+}
+
 digest expected_of(reading kind, long rows, bool every_byte)
 {
     digest expected = {.every_byte = every_byte};
     for (long i = 0, count = rows_read(kind, rows); i < count; i++) {
+        if (kind >= NEWEST_VERSIONS) {
+            touch_history(&expected, i, kind == ALL_VERSIONS ? HISTORY_VERSIONS : 1);
+            continue;
+        }
         row_data row = make_row(kind == RANDOM_GETS    ? random_row(i, rows)
                                 : kind == ROW_SET_SCAN ? row_in_set(i, rows)
                                                        : i);
         for (int column = 0; column < COLUMNS; column++)
-            touch(&expected, (sl_bytes){row.key, ROW_SIZE},
-                  (sl_bytes){row.qualifiers[column], QUALIFIER_SIZE},
-                  (sl_bytes){row.values[column], VALUE_SIZE});
+            touch_column(&expected, &row, column);
     }
     return expected;
 }

@@ -10,7 +10,7 @@ check-python-install:
 	$(AM_V_at)MAKEFLAGS= CC='$(CC)' CFLAGS=-O0 build/venv/bin/python -B -m pytest --noconftest -n 2 \
 		$(srcdir)/tests/python/installing.py
 
-BENCH_TARGETS += bench-python
+BENCH_LONG_TARGETS += bench-python
 bench-python: build/venv/ready build/python/ready
 	@$(srcdir)/tests/python/run $(srcdir)/tests/python/bench.py
 endif

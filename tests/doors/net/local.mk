@@ -10,7 +10,7 @@ tests_doors_net_test_recording_LDADD = libprogramtest.la $(TEST_LIBS)
 EXTRA_DIST += tests/doors/net/Crowd.java tests/doors/net/test-crowd
 if WITH_JAVA
 TESTS += tests/doors/net/test-crowd
-BENCH_TARGETS += bench-crowd
+BENCH_LONG_TARGETS += bench-crowd
 endif
 
 bench-crowd: scanlab$(EXEEXT)
