@@ -43,12 +43,10 @@ import org.slf4j.Logger;
 import scanlab.View;
 
 /** What a {@link View} of an HMaster shows and does. It learns what it shows through Admin and hbase:meta. */
-public final class MasterView extends ProcessView {
+public final class MasterView extends ProcessView<HMaster, JVMClusterUtil.MasterThread> {
   private final boolean alwaysStandsBy;
   private final int number;
   private final ServerName name;
-  private HMaster view;
-  private JVMClusterUtil.MasterThread thread;
   private volatile boolean stopped;
 
   /** Clients know only the first's name. */
@@ -61,18 +59,14 @@ public final class MasterView extends ProcessView {
     name = ServerName.valueOf(first.getHostname(), first.getPort(), first.getStartcode() - 1 - number);
   }
 
-  public synchronized HMaster view() {
-    if (view == null) {
-      view = View.of(HMaster.class, this);
-    }
-    return view;
+  @Override
+  HMaster newView() {
+    return View.of(HMaster.class, this);
   }
 
-  public synchronized JVMClusterUtil.MasterThread thread() {
-    if (thread == null) {
-      thread = started(new JVMClusterUtil.MasterThread(view(), number));
-    }
-    return thread;
+  @Override
+  JVMClusterUtil.MasterThread newThread() {
+    return new JVMClusterUtil.MasterThread(view(), number);
   }
 
   @Override

@@ -19,10 +19,12 @@ import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.zookeeper.ZKWatcher;
 import scanlab.View;
 
-/** What the views of a master and of a region server share. */
-public abstract class ProcessView implements View.Advice {
+/** What the views of a master and of a region server share. P is HBase's class for it, and T that of its thread. */
+public abstract class ProcessView<P, T extends Thread> implements View.Advice {
   final Cluster cluster;
   private volatile boolean aborted;
+  private P view;
+  private T thread;
 
   ProcessView(Cluster cluster) {
     this.cluster = cluster;
@@ -39,9 +41,23 @@ public abstract class ProcessView implements View.Advice {
 
   abstract void end(boolean cleanly) throws IOException;
 
-  static <T extends Thread> T started(T thread) {
-    thread.setDaemon(true);
-    thread.start();
+  abstract P newView();
+
+  abstract T newThread();
+
+  public synchronized P view() {
+    if (view == null) {
+      view = newView();
+    }
+    return view;
+  }
+
+  public synchronized T thread() {
+    if (thread == null) {
+      thread = newThread();
+      thread.setDaemon(true);
+      thread.start();
+    }
     return thread;
   }
 
@@ -86,9 +102,7 @@ public abstract class ProcessView implements View.Advice {
   }
 
   /** It is online from the moment that a test can have it. */
-  public void waitForServerOnline() {
-    isStopped();
-  }
+  public void waitForServerOnline() {}
 
   public Configuration getConfiguration() {
     return cluster.conf;

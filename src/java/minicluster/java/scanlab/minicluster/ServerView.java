@@ -39,11 +39,9 @@ import scanlab.Step;
 import scanlab.View;
 
 /** What a {@link View} of an HRegionServer shows and does. */
-public final class ServerView extends ProcessView {
+public final class ServerView extends ProcessView<HRegionServer, JVMClusterUtil.RegionServerThread> {
   private final int number;
   private final ServerName name;
-  private HRegionServer view;
-  private JVMClusterUtil.RegionServerThread thread;
 
   ServerView(Cluster cluster, int number) {
     super(cluster);
@@ -55,18 +53,14 @@ public final class ServerView extends ProcessView {
     return cluster.members().get(number);
   }
 
-  public synchronized HRegionServer view() {
-    if (view == null) {
-      view = View.of(ViewedRegionServer.class, this);
-    }
-    return view;
+  @Override
+  HRegionServer newView() {
+    return View.of(ViewedRegionServer.class, this);
   }
 
-  public synchronized JVMClusterUtil.RegionServerThread thread() {
-    if (thread == null) {
-      thread = started(new JVMClusterUtil.RegionServerThread(view(), number));
-    }
-    return thread;
+  @Override
+  JVMClusterUtil.RegionServerThread newThread() {
+    return new JVMClusterUtil.RegionServerThread(view(), number);
   }
 
   @Override

@@ -26,13 +26,10 @@ public final class TestingCluster implements TestingHBaseCluster {
   private final HBaseTestingUtility utility;
   private boolean running;
 
-  public TestingCluster(TestingHBaseClusterOption asked) {
+  public TestingCluster(TestingHBaseClusterOption asked, StartMiniClusterOption option) {
     this.asked = asked;
+    this.option = option;
     utility = new HBaseTestingUtility(asked.conf());
-    option = StartMiniClusterOption.builder().numMasters(asked.getNumMasters())
-        .numAlwaysStandByMasters(asked.getNumAlwaysStandByMasters()).numRegionServers(asked.getNumRegionServers())
-        .rsPorts(asked.getRsPorts()).createRootDir(asked.isCreateRootDir()).createWALDir(asked.isCreateWALDir())
-        .build();
   }
 
   private static void require(boolean state, String otherwise) {

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
@@ -213,9 +214,9 @@ final class Batch {
   }
 
   private Collection<byte[]> rowsOf(List<Integer> indexes) {
-    Map<byte[], Boolean> rows = new TreeMap<>(Bytes.BYTES_COMPARATOR);
-    indexes.forEach(index -> rows.put(mutations[index].getRow(), true));
-    return rows.keySet();
+    Collection<byte[]> rows = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+    indexes.forEach(index -> rows.add(mutations[index].getRow()));
+    return rows;
   }
 
   private void prepare(MiniBatchOperationInProgress<Mutation> batch, List<Integer> ready) throws IOException {
@@ -323,7 +324,10 @@ final class Batch {
   }
 
   private static void addTimeToLive(Map<byte[], List<Cell>> cells, Mutation mutation) {
-    for (List<Cell> family : mutation.getTTL() == Long.MAX_VALUE ? Collections.<List<Cell>>emptyList() : cells.values()) {
+    if (mutation.getTTL() == Long.MAX_VALUE) {
+      return;
+    }
+    for (List<Cell> family : cells.values()) {
       family.replaceAll(cell ->
           PrivateCellUtil.createCell(cell, TagUtil.carryForwardTTLTag(TagUtil.carryForwardTags(cell), mutation.getTTL())));
     }

@@ -379,7 +379,7 @@ public class LabRegion extends HRegion {
   // ---- Writes ----
 
   private Writes own() {
-    return new Writes(this, Door.Caller.REGION, HConstants.NO_NONCE, HConstants.NO_NONCE);
+    return own(HConstants.NO_NONCE, HConstants.NO_NONCE);
   }
 
   private Writes own(long nonceGroup, long nonce) {

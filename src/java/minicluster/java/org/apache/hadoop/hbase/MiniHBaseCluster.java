@@ -119,12 +119,12 @@ public class MiniHBaseCluster extends HBaseCluster {
     waitUntilShutDown();
   }
 
-  private static <T extends ProcessView> T named(List<T> processes, ServerName name) {
+  private static <T extends ProcessView<?, ?>> T named(List<T> processes, ServerName name) {
     return processes.stream().filter(process -> process.getServerName().equals(name)).findFirst()
         .orElseThrow(() -> new IllegalArgumentException("there is no server " + name));
   }
 
-  private String waitFor(List<? extends ProcessView> processes, ProcessView process) {
+  private String waitFor(List<? extends ProcessView<?, ?>> processes, ProcessView<?, ?> process) {
     process.run();
     processes.remove(process);
     return process.toString();

@@ -14,7 +14,7 @@ import scanlab.minicluster.TestingCluster;
 /** HBase's newer and smaller way to run a cluster in a test, on scanlab. */
 public interface TestingHBaseCluster {
   static TestingHBaseCluster create(TestingHBaseClusterOption option) {
-    return new TestingCluster(option);
+    return new TestingCluster(option, option.sizes);
   }
 
   /** scanlab's own controls: counters, faults, the cache. */

@@ -2,13 +2,20 @@ package org.apache.hadoop.hbase.testing;
 
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.StartMiniClusterOption;
 
 /** What {@link TestingHBaseCluster} to make. An external HDFS or ZooKeeper is refused when it starts. */
 public final class TestingHBaseClusterOption {
-  private final Builder chosen;
+  final StartMiniClusterOption sizes;
+  private final Configuration conf;
+  private final String externalDfsUri;
+  private final String externalZkConnectString;
 
   private TestingHBaseClusterOption(Builder chosen) {
-    this.chosen = chosen;
+    sizes = chosen.sizes.build();
+    conf = chosen.conf;
+    externalDfsUri = chosen.externalDfsUri;
+    externalZkConnectString = chosen.externalZkConnectString;
   }
 
   public static Builder builder() {
@@ -16,64 +23,55 @@ public final class TestingHBaseClusterOption {
   }
 
   public int getNumMasters() {
-    return chosen.numMasters;
+    return sizes.getNumMasters();
   }
 
   public int getNumAlwaysStandByMasters() {
-    return chosen.numAlwaysStandByMasters;
+    return sizes.getNumAlwaysStandByMasters();
   }
 
   public int getNumRegionServers() {
-    return chosen.numRegionServers;
+    return sizes.getNumRegionServers();
   }
 
   public List<Integer> getRsPorts() {
-    return chosen.rsPorts;
+    return sizes.getRsPorts();
   }
 
   public int getNumDataNodes() {
-    return getDataNodeHosts() == null || getDataNodeHosts().length == 0
-        ? chosen.numDataNodes : getDataNodeHosts().length;
+    return sizes.getNumDataNodes();
   }
 
   public String[] getDataNodeHosts() {
-    return chosen.dataNodeHosts;
+    return sizes.getDataNodeHosts();
   }
 
   public int getNumZkServers() {
-    return chosen.numZkServers;
+    return sizes.getNumZkServers();
   }
 
   public boolean isCreateRootDir() {
-    return chosen.createRootDir;
+    return sizes.isCreateRootDir();
   }
 
   public boolean isCreateWALDir() {
-    return chosen.createWALDir;
+    return sizes.isCreateWALDir();
   }
 
   public Configuration conf() {
-    return chosen.conf;
+    return conf;
   }
 
   public String getExternalDfsUri() {
-    return chosen.externalDfsUri;
+    return externalDfsUri;
   }
 
   public String getExternalZkConnectString() {
-    return chosen.externalZkConnectString;
+    return externalZkConnectString;
   }
 
-  public static final class Builder implements Cloneable {
-    private int numMasters = 1;
-    private int numAlwaysStandByMasters;
-    private int numRegionServers = 1;
-    private List<Integer> rsPorts;
-    private int numDataNodes = 1;
-    private String[] dataNodeHosts;
-    private int numZkServers = 1;
-    private boolean createRootDir;
-    private boolean createWALDir;
+  public static final class Builder {
+    private final StartMiniClusterOption.Builder sizes = StartMiniClusterOption.builder();
     private Configuration conf;
     private String externalDfsUri;
     private String externalZkConnectString;
@@ -81,11 +79,7 @@ public final class TestingHBaseClusterOption {
     private Builder() {}
 
     public TestingHBaseClusterOption build() {
-      try {
-        return new TestingHBaseClusterOption((Builder) clone());
-      } catch (CloneNotSupportedException e) {
-        throw new AssertionError(e);
-      }
+      return new TestingHBaseClusterOption(this);
     }
 
     public Builder numWorkers(int count) {
@@ -93,47 +87,47 @@ public final class TestingHBaseClusterOption {
     }
 
     public Builder numMasters(int value) {
-      numMasters = value;
+      sizes.numMasters(value);
       return this;
     }
 
     public Builder numAlwaysStandByMasters(int value) {
-      numAlwaysStandByMasters = value;
+      sizes.numAlwaysStandByMasters(value);
       return this;
     }
 
     public Builder numRegionServers(int value) {
-      numRegionServers = value;
+      sizes.numRegionServers(value);
       return this;
     }
 
     public Builder rsPorts(List<Integer> value) {
-      rsPorts = value;
+      sizes.rsPorts(value);
       return this;
     }
 
     public Builder numDataNodes(int value) {
-      numDataNodes = value;
+      sizes.numDataNodes(value);
       return this;
     }
 
     public Builder dataNodeHosts(String[] value) {
-      dataNodeHosts = value;
+      sizes.dataNodeHosts(value);
       return this;
     }
 
     public Builder numZkServers(int value) {
-      numZkServers = value;
+      sizes.numZkServers(value);
       return this;
     }
 
     public Builder createRootDir(boolean value) {
-      createRootDir = value;
+      sizes.createRootDir(value);
       return this;
     }
 
     public Builder createWALDir(boolean value) {
-      createWALDir = value;
+      sizes.createWALDir(value);
       return this;
     }
 
