@@ -283,7 +283,9 @@ static void send_reply(sl_trace *self, const sl_result *results, size_t count, b
 {
     sl_trace_body *body = self->body;
     bool partial = count > 0 && results[count - 1].partial;
-    int reason = body->why_reply_ends[0] + body->why_reply_ends[2]; /* enough to tell them apart */
+    static const char *const endings[] = {"caching", "batch",      "size",     "time",  "streaming",
+                                          "shaken",  "region_end", "stop_row", "limit", "filter"};
+    int reason = 1 + sl_names_find(&(sl_names){endings, SL_COUNT_OF(endings)}, sl_text(body->why_reply_ends));
     int variant = partial + 2 * (count == 0) + 4 * reason;
     sl_buffer *step = sl_trace_step(self, SL_STEP_REPLY, variant);
     if (!step)
