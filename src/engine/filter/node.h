@@ -61,6 +61,7 @@ struct sl_filter_kind {
 /* HBase's own filters. Each table ends with a kind that has no name. */
 extern const sl_filter_kind sl_list_filters[], sl_wrapper_filters[], sl_row_filters[], sl_fuzzy_filters[],
     sl_row_range_filters[], sl_column_filters[], sl_value_filters[], sl_timestamp_filters[];
+extern const sl_filter_kind *const sl_built_in_filters[]; /* those tables, and then NULL */
 
 /* Steps that several kinds share. The first five ask all of a node's members, as an AND list does. */
 void sl_members_reset(sl_filter *filter);

@@ -30,13 +30,15 @@ void sl_filter_registry_free(sl_filter_registry *registry)
     sl_free(memory, registry);
 }
 
+const sl_filter_kind *const sl_built_in_filters[] = {
+    sl_list_filters,  sl_wrapper_filters,   sl_row_filters,
+    sl_fuzzy_filters, sl_row_range_filters, sl_column_filters,
+    sl_value_filters, sl_timestamp_filters, NULL};
+
 static const sl_filter_kind *find_built_in(sl_bytes name)
 {
-    static const sl_filter_kind *const tables[] = {sl_list_filters,  sl_wrapper_filters,   sl_row_filters,
-                                                   sl_fuzzy_filters, sl_row_range_filters, sl_column_filters,
-                                                   sl_value_filters, sl_timestamp_filters};
-    for (size_t i = 0; i < SL_COUNT_OF(tables); i++)
-        for (const sl_filter_kind *kind = tables[i]; kind->name; kind++)
+    for (const sl_filter_kind *const *table = sl_built_in_filters; *table; table++)
+        for (const sl_filter_kind *kind = *table; kind->name; kind++)
             if (sl_bytes_equal(name, sl_text(kind->name)))
                 return kind;
     return NULL;

@@ -16,6 +16,7 @@
 
 #include "src/doors/steps/step.h"
 #include "src/engine/filter/java_text.h"
+#include "src/engine/filter/node.h"
 #include "src/engine/filter/regex.h"
 #include "src/tools/shell/interpreter.h"
 #include "src/tools/shell/regexp.h"
@@ -103,6 +104,18 @@ static mrb_value settings(mrb_state *mrb, mrb_value module)
         mrb_hash_set(mrb, hash, mrb_str_new_cstr(mrb, given->items[i].key),
                      mrb_str_new_cstr(mrb, given->items[i].value));
     return hash;
+}
+
+/* The names that a string in the filter language can have. */
+static mrb_value language_filters(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    mrb_value names = mrb_ary_new(mrb);
+    for (const sl_filter_kind *const *table = sl_built_in_filters; *table; table++)
+        for (const sl_filter_kind *kind = *table; kind->name; kind++)
+            if (kind->syntax)
+                mrb_ary_push(mrb, names, mrb_str_new_cstr(mrb, kind->name));
+    return names;
 }
 
 static mrb_value stops_at_error(mrb_state *mrb, mrb_value module)
@@ -335,6 +348,7 @@ void sl_define_natives(mrb_state *mrb)
         {"simulate", simulate},
         {"now", now},
         {"settings", settings},
+        {"language_filters", language_filters},
         {"stop_at_error?", stops_at_error},
         {"take_interrupt", take_interrupt},
         {"pause", pause_for},

@@ -36,6 +36,11 @@ static void standard_input_follows_a_script_that_does_not_exit(void **state)
     assert_string_equal(program_run(*state, "a + 1", "shell", "a.rb"), "=> 20\n=> 21\n");
 }
 
+static void list_regions_gives_the_meta_region_its_own_name(void **state)
+{
+    assert_contains(program_run(*state, "list_regions 'hbase:meta'\n", "shell"), "| hbase:meta,,1 |");
+}
+
 static void wrong_arguments_are_refused(void **state)
 {
     program *shell = *state;
@@ -287,6 +292,7 @@ int main(void)
         program_test(with_n_the_first_error_ends_the_run),
         program_test(exit_sets_the_status_except_on_standard_input_without_n),
         program_test(standard_input_follows_a_script_that_does_not_exit),
+        program_test(list_regions_gives_the_meta_region_its_own_name),
         program_test(wrong_arguments_are_refused),
         program_test(a_flush_or_a_compaction_keeps_to_the_named_family),
         program_test(a_script_in_utf16_is_refused),

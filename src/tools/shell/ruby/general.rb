@@ -29,13 +29,6 @@ module Shell
   }.freeze
 
   module Commands
-    LANGUAGE_FILTERS = %w[
-      ColumnCountGetFilter ColumnPaginationFilter ColumnPrefixFilter ColumnRangeFilter ColumnValueFilter
-      DependentColumnFilter FamilyFilter FirstKeyOnlyFilter InclusiveStopFilter KeyOnlyFilter MultipleColumnPrefixFilter
-      PageFilter PrefixFilter QualifierFilter RowFilter SingleColumnValueExcludeFilter SingleColumnValueFilter
-      TimestampsFilter ValueFilter
-    ].freeze
-
     command :general, :version, "Prints the version of HBase that scanlab answers as.\n"
     def version
       Output.line HBASE_VERSION
@@ -48,8 +41,7 @@ module Shell
 
     command :ddl, :show_filters, "Lists the filters that a FILTER string can name.\n"
     def show_filters
-      LANGUAGE_FILTERS.each { |name| Output.line name }
-      LANGUAGE_FILTERS
+      Native.language_filters.sort.each { |name| Output.line name }
     end
 
     NEEDLESS.each do |reason, names|

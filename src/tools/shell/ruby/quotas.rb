@@ -35,9 +35,9 @@ module Shell
       end
 
       # Each name is a regular expression. A table or a namespace without a user leaves out the users' quotas.
-      def matching(wanted)
+      def matching(quotas, wanted)
         user, table, space = [USER, TABLE, NAMESPACE].map { |name| wanted[name] && /\A(?:#{wanted[name]})\z/ }
-        Steps.run(:quotas)['quotas'].select do |quota|
+        quotas.select do |quota|
           narrower = [[table, quota['table']], [space, quota['namespace']]].select(&:first)
           next true unless user || !narrower.empty?
           next false unless user ? user.match?(quota['user']) : !quota['user']
@@ -100,9 +100,10 @@ module Shell
       limit = options.positive(LIMIT)
       wanted = [USER, TABLE, NAMESPACE].each_with_object({}) { |name, all| all[name] = options.take(name) }
       options.refuse_the_rest
-      raise 'Quota is disabled: start with -Dhbase.quota.enabled=true' unless Steps.run(:quotas)['enabled']
+      answer = Steps.run(:quotas)
+      raise 'Quota is disabled: start with -Dhbase.quota.enabled=true' unless answer['enabled']
 
-      quotas = Quotas.matching(wanted)
+      quotas = Quotas.matching(answer['quotas'], wanted)
       print_quotas(limit ? quotas.first(limit) : quotas)
     end
 

@@ -108,8 +108,7 @@ module Shell
 
     command :tools, :regioninfo, "Prints a region's names and keys.\n\n  regioninfo 'ENCODED_NAME'\n"
     def regioninfo(name)
-      table, region = existing_region(name)
-      Output.line region_info(region_name(table, region), region)
+      Output.line region_info(existing_region(name).last)
     end
 
     command :tools, :truncate_region, "Empties a region.\n\n  truncate_region 'ENCODED_NAME'\n"
@@ -131,28 +130,25 @@ module Shell
     private
 
     def regions_of(table)
-      step(:describe_regions, table)['regions']
+      step(:locate, table)['regions']
     end
 
     def splits_of(table)
       regions_of(table).drop(1).map { |region| region['start'] }
     end
 
-    def region_name(table, region)
-      "#{table.delete_prefix('default:')},#{region['start']},#{region['id']}.#{region['encoded_name']}."
-    end
-
-    def region_info(name, region)
-      "{ENCODED => #{region['encoded_name']}, NAME => '#{name}', STARTKEY => '#{region['start']}', ENDKEY => '#{region['end']}'}"
+    def region_info(region)
+      "{ENCODED => #{region['encoded_name']}, NAME => '#{region['name']}', " \
+        "STARTKEY => '#{region['start']}', ENDKEY => '#{region['end']}'}"
     end
 
     def region_rows(table)
       regions = regions_of(table)
       requests = regions.size == 1 ? requests_to(table) : '-'
       servers = all_servers
-      regions.zip(step(:locate, table)['regions']).map do |region, place|
-        bytes = region['file_bytes']
-        REGION_COLUMNS.keys.zip([place['server'] ? servers[place['server']]['name'] : '', region_name(table, region),
+      regions.zip(step(:describe_regions, table)['regions']).map do |region, described|
+        bytes = described['file_bytes']
+        REGION_COLUMNS.keys.zip([region['server'] ? servers[region['server']]['name'] : '', region['name'],
                                  region['start'], region['end'], bytes >> 20, requests, bytes > 0 ? 1.0 : 0.0]).to_h
       end
     end
@@ -173,7 +169,7 @@ module Shell
 
       table_names.each do |table|
         region = regions_of(table).find do |each|
-          name == each['encoded_name'] || Native.unescape(name) == Native.unescape(region_name(table, each))
+          name == each['encoded_name'] || Native.unescape(name) == Native.unescape(each['name'])
         end
         return [table, region] if region
       end
@@ -212,7 +208,7 @@ module Shell
     def maintain_server(action, server)
       number = server_number(server)
       table_names.each do |table|
-        step(:locate, table)['regions'].select { |region| region['server'] == number }.each do |region|
+        regions_of(table).select { |region| region['server'] == number }.each do |region|
           step(:on_region, table, row: region['start'], action: action.to_s)
         end
       end

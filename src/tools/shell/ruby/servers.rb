@@ -17,7 +17,7 @@ module Shell
       return if level == 'summary'
 
       Output.line "#{live.size} live servers"
-      regions = level == 'detailed' ? table_names.flat_map { |table| step(:locate, table)['regions'] } : []
+      regions = level == 'detailed' ? table_names.flat_map { |table| regions_of(table) } : []
       live.each do |server|
         Output.line "    #{server['name']}\n        numberOfOnlineRegions=#{load_of(server)}"
         regions.each { |region| Output.line "        \"#{region['name']}\"" if region['server'] == server['server'] }
@@ -34,7 +34,7 @@ module Shell
 
       address = all_servers[region['server']]['name'].split(',').first(2).join(':')
       Output.header 'HOST', 'REGION'
-      Output.row address, region_info(region['name'], region)
+      Output.row address, region_info(region)
       Output.footer 1
     end
 
