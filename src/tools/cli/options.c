@@ -171,6 +171,13 @@ int sl_cli_read_port(const char *usage, const char *text, int *port)
     return SL_EXIT_OK;
 }
 
+sl_status sl_cli_read_rest(FILE *file, const char *name, size_t most, sl_buffer *text, sl_error *err)
+{
+    while (text->size <= most && !feof(file) && !ferror(file) && sl_buffer_reserve(text, BUFSIZ))
+        text->size += fread(text->data + text->size, 1, BUFSIZ, file);
+    return ferror(file) ? sl_fail_system(err, errno, "cannot read", name) : sl_buffer_status(text, err);
+}
+
 bool sl_cli_is_same_file(FILE *open_file, const char *path)
 {
     struct stat a, b;

@@ -28,6 +28,9 @@ int sl_cli_check_recording(const char *path);
 /* Reads a port's number, or else complains. Returns an exit status. */
 int sl_cli_read_port(const char *usage, const char *text, int *port);
 
+/* Appends what is left of the file. It stops a little after `text` has passed `most` bytes. */
+sl_status sl_cli_read_rest(FILE *file, const char *name, size_t most, sl_buffer *text, sl_error *err);
+
 /* Whether writing to `path` would overwrite `open_file`, which may be NULL. */
 bool sl_cli_is_same_file(FILE *open_file, const char *path);
 

@@ -22,10 +22,7 @@ static sl_status read_whole(const char *path, sl_buffer *out, sl_error *err)
     FILE *file = fopen(path, "r");
     if (!file)
         return sl_fail_system(err, errno, "cannot open", path);
-    while (!feof(file) && !ferror(file) && sl_buffer_reserve(out, BUFSIZ))
-        out->size += fread(out->data + out->size, 1, BUFSIZ, file);
-    sl_status status =
-        ferror(file) ? sl_fail_system(err, errno, "cannot read", path) : sl_buffer_status(out, err);
+    sl_status status = sl_cli_read_rest(file, path, SIZE_MAX, out, err);
     fclose(file);
     return status;
 }

@@ -78,11 +78,10 @@ static int read_file(const command *self, const char *path, size_t most, sl_buff
     FILE *file = is_standard(path) ? stdin : fopen(path, "rb");
     if (!file)
         return sl_cli_fail("cannot open %s: %s", path, strerror(errno));
-    for (size_t got = 1; got > 0 && text->size <= most && sl_buffer_reserve(text, BUFSIZ); text->size += got)
-        got = fread(text->data + text->size, 1, BUFSIZ, file);
-    int exit_status = ferror(file)   ? sl_cli_fail("cannot read %s: %s", name_of(path), strerror(errno))
-                      : text->failed ? sl_cli_fail("out of memory")
-                                     : SL_EXIT_OK;
+    sl_error err;
+    int exit_status = sl_cli_read_rest(file, name_of(path), most, text, &err) == SL_OK
+                          ? SL_EXIT_OK
+                          : sl_cli_fail("%s", err.message);
     const char *outputs[] = {self->html, self->steps};
     for (size_t i = 0; i < SL_COUNT_OF(outputs) && exit_status == SL_EXIT_OK; i++)
         if (outputs[i] && sl_cli_is_same_file(file, outputs[i]))
