@@ -270,6 +270,33 @@ void sl_cache_sum_by_owner(const sl_cache *cache,
     }
 }
 
+static sl_cache_holding *same_for_all(void *holding, uint64_t owner)
+{
+    (void)owner;
+    return holding;
+}
+
+sl_cache_holding sl_cache_contents(const sl_cache *cache)
+{
+    sl_cache_holding held = {0};
+    sl_cache_sum_by_owner(cache, same_for_all, &held);
+    return held;
+}
+
+sl_cache_share sl_sum_of_shares(const sl_cache_share shares[SL_PRIORITY_COUNT])
+{
+    sl_cache_share sum = {0};
+    for (int i = 0; i < SL_PRIORITY_COUNT; i++)
+        sum = (sl_cache_share){sum.blocks + shares[i].blocks, sum.bytes + shares[i].bytes};
+    return sum;
+}
+
+sl_cache_share sl_holding_total(const sl_cache_holding *holding)
+{
+    sl_cache_share lru = sl_sum_of_shares(holding->lru), buckets = sl_sum_of_shares(holding->buckets);
+    return (sl_cache_share){lru.blocks + buckets.blocks, lru.bytes + buckets.bytes};
+}
+
 bool sl_cache_has_buckets(const sl_cache *cache)
 {
     return cache->buckets != NULL;

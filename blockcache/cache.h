@@ -96,6 +96,11 @@ typedef struct sl_cache_config {
     sl_bucket_config bucket;
 } sl_cache_config;
 
+static inline int64_t sl_total_capacity(const sl_cache_config *config)
+{
+    return config->lru.capacity + config->bucket.capacity;
+}
+
 /* Of the cache that takes data blocks. */
 static inline int64_t sl_data_capacity(const sl_cache_config *config)
 {
@@ -151,6 +156,10 @@ typedef struct sl_bucket_waste {
 typedef struct sl_cache_holding {
     sl_cache_share lru[SL_PRIORITY_COUNT], buckets[SL_PRIORITY_COUNT];
 } sl_cache_holding;
+
+/* Of a holding's `lru` or its `buckets`. */
+sl_cache_share sl_sum_of_shares(const sl_cache_share shares[SL_PRIORITY_COUNT]);
+sl_cache_share sl_holding_total(const sl_cache_holding *holding);
 
 /* The smallest of HBase's default size classes that holds a block of this `serialized_size`, or 0. */
 int32_t sl_default_bucket_size(size_t serialized_size);
@@ -218,6 +227,8 @@ void sl_cache_remove_from_buckets(sl_cache *cache, uint64_t file, int64_t first,
 
 /* Tells the listener that every block is dropped, before a cache is freed whose listener lives on. */
 void sl_cache_announce_end(sl_cache *cache);
+
+sl_cache_holding sl_cache_contents(const sl_cache *cache);
 
 /* Adds each block to the holding that `holding_of` gives for its owner. */
 void sl_cache_sum_by_owner(const sl_cache *cache,

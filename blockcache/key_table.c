@@ -12,11 +12,6 @@ static sl_key_node **chain_of(const sl_key_table *table, sl_block_key key)
     return &table->chains[(hash >> 32) & (table->chain_count - 1)];
 }
 
-void sl_key_table_free(sl_key_table *table, const sl_allocator *memory)
-{
-    sl_free(memory, table->chains);
-}
-
 bool sl_key_table_reserve(sl_key_table *table, const sl_allocator *memory)
 {
     if (table->count < table->chain_count / 2)
@@ -31,7 +26,7 @@ bool sl_key_table_reserve(sl_key_table *table, const sl_allocator *memory)
             sl_key_table_add(&grown, node);
         }
     }
-    sl_key_table_free(table, memory);
+    sl_free(memory, table->chains);
     *table = grown;
     return true;
 }

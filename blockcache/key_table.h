@@ -15,10 +15,7 @@ typedef struct sl_key_table {
     size_t count;
 } sl_key_table;
 
-/* Frees none of the members. */
-void sl_key_table_free(sl_key_table *table, const sl_allocator *memory);
-
-/* Makes room for one more node. False when memory has run out. */
+/* Makes room for one more node, from a pool that outlives the table. False when memory has run out. */
 bool sl_key_table_reserve(sl_key_table *table, const sl_allocator *memory);
 
 void sl_key_table_add(sl_key_table *table, sl_key_node *node);

@@ -111,3 +111,21 @@ sl_attribution *sl_attribution_of(const sl_view *view)
 {
     return (sl_attribution *)sl_find_listener(view, hear);
 }
+
+typedef struct tally {
+    const sl_catalog *catalog;
+    sl_cache_holding *holdings;
+} tally;
+
+static sl_cache_holding *holding_of(void *context, uint64_t owner)
+{
+    const tally *self = context;
+    const sl_table *table = sl_catalog_table_by_id(self->catalog, owner);
+    return &self->holdings[table ? sl_catalog_place(self->catalog, table->config.schema->table)
+                                 : self->catalog->tables.count];
+}
+
+void sl_sum_by_table(const sl_catalog *catalog, const sl_cache *cache, sl_cache_holding *holdings)
+{
+    sl_cache_sum_by_owner(cache, holding_of, &(tally){catalog, holdings});
+}

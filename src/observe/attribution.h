@@ -34,4 +34,8 @@ sl_attribution *sl_attribution_of(const sl_view *view);
 
 void sl_attribution_forget_evictions(sl_attribution *attribution);
 
+/* Adds the cache's blocks to `holdings`: one for each of the catalog's tables, and a last for all dropped
+ * ones. */
+void sl_sum_by_table(const sl_catalog *catalog, const sl_cache *cache, sl_cache_holding *holdings);
+
 #endif

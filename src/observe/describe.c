@@ -114,12 +114,6 @@ static json_t *describe_explanation(const sl_explanation *explanation, const int
                   {"cells", describe_cells(explanation, returned_cells)}, {"rows", rows}, {"bytes", bytes});
 }
 
-/* A copy, because the answer is read without the lock. */
-static json_t *describe_warnings(const sl_scan_record *record)
-{
-    return record->warnings ? json_deep_copy(record->warnings) : json_array();
-}
-
 static bool add_explanation(const sl_scan_record *record, json_t *object)
 {
     static const sl_explanation nothing_yet;
@@ -127,7 +121,7 @@ static bool add_explanation(const sl_scan_record *record, json_t *object)
         describe_explanation(record->explanation ? record->explanation : &nothing_yet, record->counts.of);
     sl_buffer text = {.memory = record->arena.memory};
     sl_write_explanation(&text, explain, record->warnings);
-    json_t *added = OBJECT({"warnings", describe_warnings(record)}, {"explain", explain},
+    json_t *added = OBJECT({"warnings", sl_copy_of_list(record->warnings)}, {"explain", explain},
                            {"text", text.failed ? NULL : json_string((const char *)text.data)});
     sl_buffer_free(&text);
     return json_object_update_new(object, added) == 0;
@@ -158,7 +152,7 @@ json_t *sl_describe_scan(const sl_scan_record *record, int64_t threshold)
         {"started", json_integer(record->started)}, {"error", error_if_any(record->status)},
         {"blocks_read", json_integer(blocks)}, {"big", json_boolean(blocks > threshold)},
         {"counters", sl_counts_json(&record->counts, 0, SL_COUNTER_COUNT - 1)},
-        {"warnings", describe_warnings(record)});
+        {"warnings", sl_copy_of_list(record->warnings)});
     if (!record->explanation || add_explanation(record, object))
         return object;
     json_decref(object);

@@ -24,6 +24,15 @@ const char *sl_skip_reason_name(sl_skip_reason reason)
     return reasons[reason];
 }
 
+const char *sl_block_kind_name(sl_block_kind kind)
+{
+    static const char *const kinds[] = {[SL_KIND_DATA] = "data",
+                                        [SL_KIND_INDEX] = "index",
+                                        [SL_KIND_BLOOM] = "bloom",
+                                        [SL_KIND_OTHER] = "other"};
+    return kinds[kind];
+}
+
 static sl_bytes keep(sl_explanation *self, sl_bytes bytes)
 {
     return sl_arena_keep(&self->arena, &bytes) ? bytes : (sl_bytes){0};

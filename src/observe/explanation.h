@@ -45,6 +45,9 @@ void sl_explanation_free(sl_explanation *explanation);
 const char *sl_file_use_name(sl_file_use use);
 const char *sl_skip_reason_name(sl_skip_reason reason);
 
+/* "data", "index", "bloom" or "other" */
+const char *sl_block_kind_name(sl_block_kind kind);
+
 /* For an SL_REPLY_READ. NULL if the call asked for no results. */
 const char *sl_why_reply_ended(const sl_scan_record *record, const sl_event *event);
 

@@ -25,7 +25,7 @@ static bool has_family_markers(const sl_store *store)
     for (size_t i = 0; i < store->files.count; i++)
         if (store->files.items[i]->hfile->family_delete_count != 0)
             return true;
-    const sl_memstore_node *node = store->memstore ? store->memstore->head->next[0] : NULL;
+    const sl_memstore_node *node = sl_memstore_first(store->memstore);
     for (sl_cell cell; node; node = node->next[0]) {
         sl_memstore_node_cell(node, &cell);
         if (sl_cell_is_family_delete(&cell))

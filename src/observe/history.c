@@ -110,19 +110,19 @@ static bool remember_warning(sl_history *history, json_t *warning)
 
 bool sl_history_warn(sl_history *history, sl_scan_record *record, const char *name, const char *format, ...)
 {
-    for (size_t i = 0; i < json_array_size(record->warnings); i++)
-        if (strcmp(sl_text_of(json_array_get(record->warnings, i), "name"), name) == 0)
-            return true;
     if (!record->warnings && !(record->warnings = json_array()))
         return false;
+    size_t known = json_array_size(record->warnings);
     va_list arguments;
     va_start(arguments, format);
-    json_t *warning = json_pack("{ssso}", "name", name, "message", json_vsprintf(format, arguments));
+    bool kept = sl_add_warning(record->warnings, name, format, arguments);
     va_end(arguments);
-    json_t *with_table = sl_with_field(json_copy(warning), "table",
+    json_t *added = json_array_get(record->warnings, known);
+    if (!added)
+        return kept;
+    json_t *with_table = sl_with_field(json_copy(added), "table",
                                        json_stringn((const char *)record->table.data, record->table.size));
-    bool kept = json_array_append_new(record->warnings, warning) == 0 && with_table &&
-                remember_warning(history, with_table);
+    kept = with_table && remember_warning(history, with_table);
     json_decref(with_table);
     history->warnings_given++;
     return kept;

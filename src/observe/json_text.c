@@ -78,6 +78,11 @@ json_t *sl_with_item(json_t *list, json_t *item)
     return NULL;
 }
 
+json_t *sl_copy_of_list(const json_t *list)
+{
+    return list ? json_deep_copy(list) : json_array();
+}
+
 const char *sl_text_of(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));

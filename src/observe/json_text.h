@@ -21,6 +21,9 @@ json_t *sl_escaped_json_in(sl_buffer *scratch, sl_bytes bytes);
 json_t *sl_with_field(json_t *object, const char *key, json_t *value);
 json_t *sl_with_item(json_t *list, json_t *item);
 
+/* For an answer, which is read without the server's lock. A NULL list is an empty one. */
+json_t *sl_copy_of_list(const json_t *list);
+
 /* NULL unless the field is text, and not empty. */
 const char *sl_text_of(const json_t *object, const char *key);
 

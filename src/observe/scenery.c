@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "src/observe/explanation.h"
 #include "src/observe/trace_text.h"
 #include "store/read/file_cursor.h"
 #include "store/read/memstore_cursor.h"
@@ -189,16 +190,12 @@ static int64_t ordinal_of(const sl_hfile *hfile, int64_t offset)
 
 static int draw_block(sl_scenery *self, int source, const sl_store_file *file, const sl_block *block)
 {
-    static const char *const kinds[] = {[SL_KIND_DATA] = "data",
-                                        [SL_KIND_INDEX] = "index",
-                                        [SL_KIND_BLOOM] = "bloom",
-                                        [SL_KIND_OTHER] = "other"};
     int64_t offset = block->cached.key.offset;
     int known = find_block(self, source, offset);
     drawn_block *drawn = known < 0 && source >= 0 ? add_block(self, source, offset) : NULL;
     if (!drawn)
         return known;
-    sl_trace_text_field(&drawn->fields, "kind", kinds[block->cached.kind]);
+    sl_trace_text_field(&drawn->fields, "kind", sl_block_kind_name(block->cached.kind));
     sl_trace_number_field(&drawn->fields, "bytes", block->disk_size);
     if (block->type == SL_BLOCK_DATA) {
         int64_t ordinal = ordinal_of(file->hfile, offset);
@@ -304,7 +301,7 @@ static void draw_store(sl_scenery *self, const sl_sources *sources)
 {
     const sl_memstore *memstore = memstore_of(sources);
     int source = add_source(self, sources, NULL);
-    const sl_memstore_node *first = memstore ? memstore->head->next[0] : NULL, *node = first;
+    const sl_memstore_node *first = sl_memstore_first(memstore), *node = first;
     for (size_t count = 0; node && count < WHOLE_CELLS; count++)
         node = node->next[0];
     if (source >= 0 && first) {

@@ -1,5 +1,6 @@
 #include "src/observe/text.h"
 
+#include "src/observe/explanation.h"
 #include "src/observe/json_text.h"
 
 enum {
@@ -22,22 +23,21 @@ static void write_words(sl_buffer *out, const char *key, int width)
 
 static void write_files(sl_buffer *out, const json_t *files)
 {
-    static const char *const reasons[] = {"time_range", "expired", "key_range", "bloom"};
-    size_t skipped[SL_COUNT_OF(reasons)] = {0}, used = 0, i;
+    size_t skipped[SL_FILE_USED] = {0}, used = 0, i;
     const json_t *file;
     json_array_foreach (files, i, file) {
         used += flag(file, "used");
-        for (size_t r = 0; r < SL_COUNT_OF(reasons) && !flag(file, "used"); r++)
-            skipped[r] += strcmp(sl_text_of(file, "skipped"), reasons[r]) == 0;
+        for (sl_file_use why = 0; why < SL_FILE_USED && !flag(file, "used"); why++)
+            skipped[why] += strcmp(sl_text_of(file, "skipped"), sl_file_use_name(why)) == 0;
     }
     sl_buffer_printf(out, "Files   %zu used, %zu skipped", used, json_array_size(files) - used);
     const char *separator = ": ";
-    for (size_t r = 0; r < SL_COUNT_OF(reasons); r++) {
-        if (skipped[r] == 0)
+    for (sl_file_use why = 0; why < SL_FILE_USED; why++) {
+        if (skipped[why] == 0)
             continue;
         sl_buffer_printf(out, "%s", separator);
-        write_words(out, reasons[r], 0);
-        sl_buffer_printf(out, " %zu", skipped[r]);
+        write_words(out, sl_file_use_name(why), 0);
+        sl_buffer_printf(out, " %zu", skipped[why]);
         separator = ", ";
     }
     sl_buffer_printf(out, "\n");

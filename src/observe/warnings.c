@@ -2,16 +2,21 @@
 #include "src/observe/json_text.h"
 #include "src/observe/warnings_found.h"
 
+bool sl_add_warning(json_t *list, const char *name, const char *format, va_list arguments)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (strcmp(sl_text_of(json_array_get(list, i), "name"), name) == 0)
+            return true;
+    json_t *warning = json_pack("{ssso}", "name", name, "message", json_vsprintf(format, arguments));
+    return json_array_append_new(list, warning) == 0;
+}
+
 void sl_warn(sl_warnings *self, const char *name, const char *format, ...)
 {
-    for (size_t i = 0; i < json_array_size(self->found); i++)
-        if (strcmp(sl_text_of(json_array_get(self->found, i), "name"), name) == 0)
-            return;
     va_list arguments;
     va_start(arguments, format);
-    json_t *warning = json_pack("{ssso}", "name", name, "message", json_vsprintf(format, arguments));
+    self->failed |= !sl_add_warning(self->found, name, format, arguments);
     va_end(arguments);
-    self->failed |= json_array_append_new(self->found, warning) != 0;
 }
 
 static void check_bounds(sl_warnings *self)

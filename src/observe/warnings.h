@@ -17,4 +17,7 @@ typedef struct sl_cache_load {
 json_t *sl_scan_warnings(sl_arena *arena, const sl_server_config *config, const sl_table *table,
                          const sl_scan *scan, const sl_filter_plan *filter, sl_cache_load *load);
 
+/* Adds to such a list, unless it has one of that name. False when memory has run out. */
+bool sl_add_warning(json_t *list, const char *name, const char *format, va_list arguments) SL_PRINTF(3, 0);
+
 #endif

@@ -29,6 +29,11 @@ int sl_bytes_order(const void *a, const void *b)
     return sl_bytes_compare(*(const sl_bytes *)a, *(const sl_bytes *)b);
 }
 
+int sl_newest_first(const void *a, const void *b)
+{
+    return SL_ORDER(*(const int64_t *)b, *(const int64_t *)a);
+}
+
 enum {
     LONGEST_ESCAPE = 4,
 };

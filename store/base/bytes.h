@@ -139,8 +139,9 @@ static inline uint64_t sl_draw_bits(uint64_t *state)
 /* Without ASCII white space at either end. */
 sl_bytes sl_bytes_trim(sl_bytes bytes);
 
-/* For qsort() and bsearch() over sl_bytes. */
+/* For qsort() and bsearch(), over sl_bytes and over timestamps. */
 int sl_bytes_order(const void *a, const void *b);
+int sl_newest_first(const void *a, const void *b);
 
 /* Appends the bytes as the HBase shell prints them: \xHH for a backslash and outside printable ASCII. */
 void sl_escape(sl_buffer *out, sl_bytes bytes);

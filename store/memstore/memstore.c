@@ -148,3 +148,15 @@ void sl_memstore_insert(sl_memstore *memstore, sl_memstore_node *node)
     memstore->may_hide_cells |= before.same_column || after.same_column || cell.type != SL_PUT;
     sl_time_span_include(&memstore->time_span, &cell);
 }
+
+sl_memstore_load sl_memstore_measure(const sl_memstore *memstore)
+{
+    sl_memstore_load load = {0};
+    for (const sl_memstore_node *node = sl_memstore_first(memstore); node; node = node->next[0]) {
+        sl_cell cell;
+        sl_memstore_node_cell(node, &cell);
+        load.cells++;
+        load.bytes += (int64_t)sl_cell_size(&cell);
+    }
+    return load;
+}

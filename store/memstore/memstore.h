@@ -52,6 +52,19 @@ static inline void sl_memstore_node_cell(const sl_memstore_node *node, sl_cell *
     cell->sequence_id = node->sequence_id;
 }
 
+/* NULL if it is empty, or is NULL itself. */
+static inline const sl_memstore_node *sl_memstore_first(const sl_memstore *memstore)
+{
+    return memstore ? memstore->head->next[0] : NULL;
+}
+
+typedef struct sl_memstore_load {
+    int64_t cells, bytes;
+} sl_memstore_load;
+
+/* It walks over every cell. Accepts NULL. */
+sl_memstore_load sl_memstore_measure(const sl_memstore *memstore);
+
 /* The last node before the key, or with no key the very last; `head` if there is none. */
 const sl_memstore_node *sl_memstore_before(const sl_memstore *memstore, const sl_cell *key);
 

@@ -31,18 +31,13 @@ bool sl_deletes_add(sl_delete_tracker *deletes, const sl_cell *marker)
     return true;
 }
 
-static int descending(const void *a, const void *b)
-{
-    return SL_ORDER(*(const int64_t *)b, *(const int64_t *)a);
-}
-
 sl_hidden sl_deletes_check(sl_delete_tracker *deletes, const sl_cell *cell)
 {
     if (family_hides(deletes, cell))
         return SL_COLUMN_HIDDEN;
     if (deletes->family_versions.count > 0 &&
         bsearch(&cell->timestamp, deletes->family_versions.items, deletes->family_versions.count,
-                sizeof(int64_t), descending))
+                sizeof(int64_t), sl_newest_first))
         return SL_VERSION_HIDDEN;
     int order =
         deletes->column_marker != 0 ? sl_bytes_compare(sl_cell_qualifier(cell), deletes->qualifier.bytes) : 1;

@@ -81,12 +81,6 @@ static void tiny_lfu_keeps_more_than_a_share_of_what_is_read_often(void **state)
     assert_int_equal(hot_blocks_after_a_scan(config, 44, 4, false), 44);
 }
 
-static sl_cache_holding *the_holding(void *context, uint64_t owner)
-{
-    (void)owner;
-    return context;
-}
-
 static void no_policy_outgrows_its_capacity_or_loses_count(void **state)
 {
     (void)state;
@@ -104,8 +98,7 @@ static void no_policy_outgrows_its_capacity_or_loses_count(void **state)
             sl_cache_release(cache, read_block(cache, block, SL_KIND_DATA, false));
             if (random_below(&random, 200) == 0)
                 sl_cache_remove_file(cache, number % 5);
-            sl_cache_holding held = {0};
-            sl_cache_sum_by_owner(cache, the_holding, &held);
+            sl_cache_holding held = sl_cache_contents(cache);
             const sl_cache_share *single = &held.lru[SL_PRIORITY_SINGLE],
                                  *multi = &held.lru[SL_PRIORITY_MULTI];
             assert_in_range(single->bytes + multi->bytes, 0, config.lru.capacity);

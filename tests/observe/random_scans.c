@@ -171,3 +171,25 @@ int64_t number_at(const json_t *json, const char *path)
 {
     return json_integer_value(find(json, path));
 }
+
+void fail_each_allocation(void (*fill)(sl_server *server, int rows), int rows, const char *const *steps,
+                          size_t count)
+{
+    timed_env env;
+    bool fired = true;
+    for (long failing = 1; fired; failing++) {
+        sl_server *server = open_timed_server(&env, 1000);
+        fill(server, rows);
+        faulty_env_arm(&env.faulty, failing, 0);
+        sl_error err;
+        for (size_t i = 0; i < count; i++) {
+            sl_status status = try_step(server, steps[i], NULL, &err);
+            assert_true(status == SL_OK || (status == SL_NO_MEMORY && env.faulty.fired));
+        }
+        fired = env.faulty.fired;
+        faulty_env_arm(&env.faulty, 0, 0);
+        assert_answer(server, "{'op':'scan','table':'t','quiet':true}", sl_say("{'count':%d}", rows).text);
+        sl_server_close(server);
+        assert_int_equal(env.faulty.live_allocations, 0);
+    }
+}

@@ -17,6 +17,11 @@ json_t *answer_to(sl_server *server, const json_t *step);
 /* The same for JSON as the engine's tests write it. The step has to succeed. */
 json_t *ask(sl_server *server, const char *format, ...) SL_PRINTF(2, 3);
 
+/* Runs the steps with each allocation failed in turn, on a new server that `fill` has given a table "t" of so
+ * many rows. They may only run out of memory, and must lose and leak nothing. */
+void fail_each_allocation(void (*fill)(sl_server *server, int rows), int rows, const char *const *steps,
+                          size_t count);
+
 /* Follows keys and indexes, as in "scans.0.table". NULL if there is nothing. */
 json_t *find(const json_t *json, const char *path);
 

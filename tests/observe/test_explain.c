@@ -339,37 +339,28 @@ static void a_scanner_explains_itself_from_c_also_after_its_server(void **state)
     sl_scan_free(scan);
 }
 
+static void load_half_flushed(sl_server *server, int rows)
+{
+    run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
+    for (int half = 0; half < 2; half++) {
+        run_step(server,
+                 "{'op':'load','table':'t','prefix':'r','rows':%d,'from':%d,'columns':['f:p','f:q'],"
+                 "'value_bytes':1}",
+                 rows / 2, half * rows / 2);
+        if (half == 0)
+            run_step(server, "{'op':'flush','table':'t'}");
+    }
+}
+
 static void running_out_of_memory_is_reported_and_leaks_nothing(void **state)
 {
     (void)state;
-    static const char *const steps[] = {
-        "{'op':'scan','table':'t','explain':true,'allow_partial':true,'id':'x'}",
-        "{'op':'scan','table':'t','filter':['PageFilter',9]}", "{'op':'scans'}"};
     for (int seed = 2; seed <= 4; seed += 2) {
-        timed_env env = {.faulty.fired = true};
-        for (long failing = 1; env.faulty.fired; failing++) {
-            sl_server *server = open_timed_server(&env, 1000);
-            run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
-            for (int i = 0; i < 2; i++) {
-                run_step(server,
-                         "{'op':'load','table':'t','prefix':'r','rows':3,'from':%d,'columns':['f:p','f:q'],'"
-                         "value_bytes':1}",
-                         3 * i);
-                run_step(server, i == 0 ? "{'op':'flush','table':'t'}" : "{'op':'shake','seed':%d}", seed);
-            }
-            faulty_env_arm(&env.faulty, failing, 0);
-            sl_error err;
-            for (size_t i = 0; i < SL_COUNT_OF(steps); i++) {
-                sl_status status = try_step(server, steps[i], NULL, &err);
-                assert_true(status == SL_OK || (status == SL_NO_MEMORY && env.faulty.fired));
-            }
-            bool fired = env.faulty.fired;
-            faulty_env_arm(&env.faulty, 0, 0);
-            assert_answer(server, "{'op':'scan','table':'t','quiet':true}", "{'count':6}");
-            sl_server_close(server);
-            assert_int_equal(env.faulty.live_allocations, 0);
-            env.faulty.fired = fired;
-        }
+        sl_words shake = sl_say("{'op':'shake','seed':%d}", seed);
+        const char *steps[] = {shake.text,
+                               "{'op':'scan','table':'t','explain':true,'allow_partial':true,'id':'x'}",
+                               "{'op':'scan','table':'t','filter':['PageFilter',9]}", "{'op':'scans'}"};
+        fail_each_allocation(load_half_flushed, 6, steps, SL_COUNT_OF(steps));
     }
 }
 

@@ -141,31 +141,30 @@ static void wide_and_awkward_rows_give_a_small_page(void **state)
     free(page);
 }
 
+static void a_long_scans_last_reply_is_not_folded_away(void **state)
+{
+    sl_server *server = *state;
+    run_step(server,
+             "{'op':'create','table':'t','families':[{'NAME':'f'}],'splits':['r00000100','r00000200']}");
+    run_step(server, "{'op':'load','table':'t','prefix':'r','rows':300,'columns':['f:q'],'value_bytes':1}");
+    run_step(server, WATCH);
+    run_step(server, "{'op':'scan','table':'t','limit':250,'quiet':true}");
+    json_t *traces = ask(server, TRACES), *steps = find(traces, "reads.0.steps");
+    const char *ended = "";
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        if (find(json_array_get(steps, i), "ended"))
+            ended = json_string_value(find(json_array_get(steps, i), "ended"));
+    assert_string_equal(ended, "limit");
+    json_decref(traces);
+}
+
 static void running_out_of_memory_is_reported_and_leaks_nothing(void **state)
 {
     (void)state;
     static const char *const steps[] = {WATCH, "{'op':'get','table':'t','rows':['r00000001']}",
                                         "{'op':'scan','table':'t','caching':2,'filter':['PageFilter',9]}",
                                         TRACES};
-    timed_env env = {.faulty.fired = true};
-    for (long failing = 1; env.faulty.fired; failing++) {
-        sl_server *server = open_timed_server(&env, 1000);
-        make_table(server, 3);
-        faulty_env_arm(&env.faulty, failing, 0);
-        sl_error err;
-        for (size_t i = 0; i < SL_COUNT_OF(steps); i++) {
-            sl_status status = try_step(server, steps[i], NULL, &err);
-            assert_true(status == SL_OK || (status == SL_NO_MEMORY && env.faulty.fired));
-        }
-        bool fired = env.faulty.fired;
-        faulty_env_arm(&env.faulty, 0, 0);
-        json_t *answer = ask(server, "{'op':'scan','table':'t','quiet':true}");
-        assert_int_equal(number_at(answer, "count"), 3);
-        json_decref(answer);
-        sl_server_close(server);
-        assert_int_equal(env.faulty.live_allocations, 0);
-        env.faulty.fired = fired;
-    }
+    fail_each_allocation(make_table, 3, steps, SL_COUNT_OF(steps));
 }
 
 int main(void)
@@ -175,6 +174,7 @@ int main(void)
         server_test(the_latest_reads_stay_and_an_open_scan_outlasts_them),
         server_test(scans_go_on_after_their_traces_are_forgotten),
         server_test(wide_and_awkward_rows_give_a_small_page),
+        server_test(a_long_scans_last_reply_is_not_folded_away),
         cmocka_unit_test(running_out_of_memory_is_reported_and_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

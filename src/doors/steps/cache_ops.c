@@ -2,19 +2,6 @@
 #include "src/doors/steps/ops.h"
 #include "src/observe/attribution.h"
 
-typedef struct tally {
-    const sl_catalog *catalog;
-    sl_cache_holding *holdings; /* one for each table, then one for all that have been dropped */
-} tally;
-
-static sl_cache_holding *holding_of(void *context, uint64_t owner)
-{
-    const tally *self = context;
-    const sl_table *table = sl_catalog_table_by_id(self->catalog, owner);
-    return &self->holdings[table ? sl_catalog_place(self->catalog, table->config.schema->table)
-                                 : self->catalog->tables.count];
-}
-
 /* A table that has been dropped is NULL, and null in the answer. */
 static void list_shares(sl_step_run *run, json_t *list, const char *table, const char *cache,
                         const sl_cache_share *shares)
@@ -31,22 +18,20 @@ static void list_shares(sl_step_run *run, json_t *list, const char *table, const
 static void list_contents(sl_step_run *run, const sl_view *view)
 {
     size_t tables = view->catalog->tables.count;
-    tally found = {view->catalog, sl_alloc_zeroed(run->memory, tables + 1, sizeof(sl_cache_holding))};
-    if (!found.holdings) {
-        sl_step_out_of_memory(run);
-        return;
-    }
+    sl_cache_holding *holdings = sl_step_alloc(run, (tables + 1) * sizeof *holdings);
     int number = sl_existing_server_field(run, view);
+    if (!holdings)
+        return;
+    memset(holdings, 0, (tables + 1) * sizeof *holdings);
     for (int i = 0; i < sl_server_count(view->servers); i++)
         if (number == SL_ANY_SERVER || number == i)
-            sl_cache_sum_by_owner(sl_cache_of(view->servers, i), holding_of, &found);
+            sl_sum_by_table(view->catalog, sl_cache_of(view->servers, i), holdings);
     json_t *list = sl_set_list(run, run->answer, "contents");
     for (size_t i = 0; i <= tables; i++) {
         const char *name = i < tables ? view->catalog->tables.items[i]->config.schema->table : NULL;
-        list_shares(run, list, name, "lru", found.holdings[i].lru);
-        list_shares(run, list, name, "bucket", found.holdings[i].buckets);
+        list_shares(run, list, name, "lru", holdings[i].lru);
+        list_shares(run, list, name, "bucket", holdings[i].buckets);
     }
-    sl_free(run->memory, found.holdings);
 }
 
 static json_t *user_json(sl_step_run *run, const sl_cache_user *user, uint64_t scanner_id)

@@ -14,13 +14,13 @@ static void scan_call(sl_step_run *run)
 {
     sl_scan *scan = sl_read_scan_fields(run);
     sl_scan_request request = {.scanner_id = (uint64_t)sl_long_field(run, "scanner_id", 0),
-                               .region_start = sl_as_bytes(run, sl_field(run->fields, "region"), "region"),
+                               .region_start = sl_binary_field(run, "region"),
                                .region_id = sl_bool_field(run, "stale_region", false) ? UINT64_MAX : 0,
                                .scan = scan,
                                .addressed = sl_field(run->fields, "server"),
                                .server = sl_server_field(run),
                                .read_point = sl_long_field(run, "read_point", 0),
-                               .client = sl_as_text(run, sl_field(run->fields, "client"), "client"),
+                               .client = sl_text_field(run, "client"),
                                .call_number = sl_long_field(run, "call", -1),
                                .results = sl_int_field(run, "max_results", INT32_MAX),
                                .rows = sl_int_field(run, "max_rows", 0),
@@ -96,9 +96,7 @@ void sl_answer_scan_call(sl_step_run *run, const sl_scan_request *request, const
 const sl_op sl_call_ops[] = {
     {"scan_call",
      "server region stale_region read_point client scanner_id call max_results max_rows timeout waits "
-     "takes_partials "
-     "takes_heartbeats "
-     "renew close " SL_SCAN_FIELDS,
+     "takes_partials takes_heartbeats renew close " SL_SCAN_FIELDS,
      .run = scan_call},
     {0},
 };

@@ -86,7 +86,7 @@ static void set_namespace(sl_step_run *run, sl_request *request, json_t *changes
 static void create_namespace(sl_step_run *run)
 {
     sl_request request = {SL_CREATE_NAMESPACE, .space.name = sl_required_text(run, "namespace")};
-    set_namespace(run, &request, sl_as_object(run, sl_field(run->fields, "properties"), "properties"));
+    set_namespace(run, &request, sl_object_field(run, "properties"));
 }
 
 static void alter_namespace(sl_step_run *run)
@@ -140,7 +140,7 @@ static void read_region_action(sl_step_run *run, sl_request *request)
     request->regions.direct = sl_bool_field(run, "direct", false);
     request->regions.later = sl_bool_field(run, "later", false);
     request->regions.then_compact = sl_bool_field(run, "then_compact", false);
-    request->regions.row = sl_as_bytes(run, sl_field(run->fields, "row"), "row");
+    request->regions.row = sl_binary_field(run, "row");
     read_families(run, request);
     if (request->regions.later && request->kind != SL_MAJOR_COMPACT)
         sl_step_refuse(run, "only major_compact can be left for later");
@@ -176,9 +176,8 @@ static void describe_cache(sl_step_run *run, const sl_view *view)
         const sl_table *table = view->catalog->tables.items[i];
         sl_answer_set(run, blocks, table->config.schema->table, json_integer(table->ledger.blocks));
     }
-    sl_answer_set(
-        run, run->answer, "capacity",
-        json_integer(running * (view->config->cache.lru.capacity + view->config->cache.bucket.capacity)));
+    sl_answer_set(run, run->answer, "capacity",
+                  json_integer(running * sl_total_capacity(&view->config->cache)));
     sl_answer_set(run, run->answer, "blocks",
                   json_integer(sl_read_counters(view->servers, SL_ANY_SERVER, SL_ALL_TRAFFIC).of[SL_BLOCKS]));
     sl_answer_set(run, run->answer, "tables", blocks);

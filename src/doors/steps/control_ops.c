@@ -8,7 +8,7 @@ static void start(sl_step_run *run)
     sl_settings settings = {0};
     const char *key;
     const json_t *value;
-    json_t *config = sl_as_object(run, sl_field(run->fields, "config"), "config");
+    json_t *config = sl_object_field(run, "config");
     if (json_object_size(config) > SL_MAX_SETTINGS)
         sl_step_refuse(run, "there can be at most %d settings", SL_MAX_SETTINGS);
     json_object_foreach (config, key, value) {

@@ -1,17 +1,12 @@
 /* Steps that show what scans did, and why; and shaking. */
 #include "src/doors/steps/ops.h"
 #include "src/observe/describe.h"
+#include "src/observe/json_text.h"
 #include "src/observe/watch.h"
 
 enum {
     DEFAULT_THRESHOLD = 1000,
 };
-
-/* Copies, because answers are read without the lock. */
-static json_t *copy_of_list(const json_t *list)
-{
-    return list ? json_deep_copy(list) : json_array();
-}
 
 static void shake(sl_step_run *run, const sl_view *view)
 {
@@ -29,7 +24,7 @@ static void shake(sl_step_run *run, const sl_view *view)
     state->on &= !stops;
     if (state->events)
         sl_answer_set(run, run->answer, "seed", json_integer(state->seed));
-    sl_answer_set(run, run->answer, "events", copy_of_list(state->events));
+    sl_answer_set(run, run->answer, "events", sl_copy_of_list(state->events));
     sl_set_long(run, run->answer, "omitted", state->omitted_events, 0);
 }
 
@@ -114,7 +109,7 @@ static void scans(sl_step_run *run, const sl_view *view)
 static void warnings(sl_step_run *run, const sl_view *view)
 {
     bool reset = sl_bool_field(run, "reset", false);
-    sl_answer_set(run, run->answer, "warnings", copy_of_list(sl_history_of(view)->warnings));
+    sl_answer_set(run, run->answer, "warnings", sl_copy_of_list(sl_history_of(view)->warnings));
     if (reset && sl_step_ok(run))
         json_array_clear(sl_history_of(view)->warnings);
 }

@@ -198,6 +198,26 @@ bool sl_bool_field(sl_step_run *run, const char *key, bool otherwise)
     return sl_as_bool(run, sl_field(run->fields, key), key, otherwise);
 }
 
+const char *sl_text_field(sl_step_run *run, const char *key)
+{
+    return sl_as_text(run, sl_field(run->fields, key), key);
+}
+
+sl_bytes sl_binary_field(sl_step_run *run, const char *key)
+{
+    return sl_as_bytes(run, sl_field(run->fields, key), key);
+}
+
+int sl_name_field(sl_step_run *run, const char *key, const sl_names *names, int otherwise)
+{
+    return sl_as_name(run, sl_field(run->fields, key), key, names, otherwise);
+}
+
+json_t *sl_object_field(sl_step_run *run, const char *key)
+{
+    return sl_as_object(run, sl_field(run->fields, key), key);
+}
+
 const json_t *sl_list_field(sl_step_run *run, const char *key)
 {
     return sl_as_list(run, sl_field(run->fields, key), key);

@@ -62,6 +62,10 @@ bool sl_as_column(sl_step_run *run, const json_t *value, const char *what, sl_by
 int64_t sl_long_field(sl_step_run *run, const char *key, int64_t otherwise);
 int32_t sl_int_field(sl_step_run *run, const char *key, int32_t otherwise);
 bool sl_bool_field(sl_step_run *run, const char *key, bool otherwise);
+const char *sl_text_field(sl_step_run *run, const char *key);
+sl_bytes sl_binary_field(sl_step_run *run, const char *key);
+int sl_name_field(sl_step_run *run, const char *key, const sl_names *names, int otherwise);
+json_t *sl_object_field(sl_step_run *run, const char *key);
 const json_t *sl_list_field(sl_step_run *run, const char *key);
 const json_t *sl_required_list(sl_step_run *run, const char *key);
 const char *sl_required_text(sl_step_run *run, const char *key);

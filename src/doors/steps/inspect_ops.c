@@ -21,35 +21,22 @@ static void list_regions(sl_step_run *run, const sl_view *view, int server)
     if (server == view->meta_server)
         sl_answer_append(run, list,
                          json_pack("{ss ss ss si}", "table", SL_META_TABLE, "start", "", "end", "", "id", 1));
-    for (size_t t = 0; t < view->catalog->tables.count; t++) {
-        const sl_table *table = view->catalog->tables.items[t];
-        for (size_t r = 0; r < table->regions.count; r++)
-            if (sl_region_is_open(table, table->regions.items[r]) &&
-                table->regions.items[r]->server == server)
-                list_replicas(run, list, table->regions.items[r]);
-    }
-}
-
-static sl_cache_holding *one_holding(void *holding, uint64_t owner)
-{
-    (void)owner;
-    return holding;
+    const sl_table *table;
+    const sl_region *region;
+    SL_FOR_EACH_REGION (table, region, view->catalog)
+        if (sl_region_is_on(table, region, server))
+            list_replicas(run, list, region);
 }
 
 static json_t *cache_json(sl_step_run *run, const sl_view *view, const sl_cache *cache)
 {
-    sl_cache_holding held = {0};
-    sl_cache_sum_by_owner(cache, one_holding, &held);
-    int64_t bytes = 0;
-    for (int i = 0; i < SL_PRIORITY_COUNT; i++)
-        bytes += held.lru[i].bytes + held.buckets[i].bytes;
+    sl_cache_holding held = sl_cache_contents(cache);
     sl_counts counts = {0};
     sl_counts_add_cache(&counts, (sl_cache_stats){0}, sl_cache_get_stats(cache));
     counts.of[SL_BLOCKS] = (int64_t)sl_cache_block_count(cache);
     json_t *object = sl_counts_json(&counts, SL_HITS, SL_BLOCKS);
-    sl_set_long(run, object, "bytes", bytes, 0);
-    sl_set_long(run, object, "capacity",
-                view->config->cache.lru.capacity + view->config->cache.bucket.capacity, 0);
+    sl_set_long(run, object, "bytes", sl_holding_total(&held).bytes, 0);
+    sl_set_long(run, object, "capacity", sl_total_capacity(&view->config->cache), 0);
     return object;
 }
 
@@ -77,25 +64,14 @@ static void list_files(sl_step_run *run, json_t *list, const sl_store_files *fil
     }
 }
 
-static void measure_memstore(sl_step_run *run, json_t *object, const sl_memstore *memstore)
-{
-    int64_t cells = 0, bytes = 0;
-    for (const sl_memstore_node *node = memstore->head->next[0]; node; node = node->next[0], cells++) {
-        sl_cell cell;
-        sl_memstore_node_cell(node, &cell);
-        bytes += (int64_t)sl_cell_size(&cell);
-    }
-    sl_set_long(run, object, "memstore_cells", cells, 0);
-    sl_set_long(run, object, "memstore_data", bytes, 0);
-    sl_set_long(run, object, "memstore_heap", memstore->heap_size, 0);
-}
-
 static void list_store(sl_step_run *run, json_t *list, const sl_store *store)
 {
     json_t *object = json_pack("{so si}", "family", sl_bytes_json(run, sl_family_name(&store->family)),
                                "compaction_threshold", store->family.compaction.min_files);
-    if (store->memstore)
-        measure_memstore(run, object, store->memstore);
+    sl_memstore_load unflushed = sl_memstore_measure(store->memstore);
+    sl_set_long(run, object, "memstore_cells", unflushed.cells, 0);
+    sl_set_long(run, object, "memstore_data", unflushed.bytes, 0);
+    sl_set_long(run, object, "memstore_heap", store->memstore ? store->memstore->heap_size : 0, 0);
     list_files(run, sl_set_list(run, object, "files"), &store->files);
     list_files(run, sl_set_list(run, object, "compacted"), &store->compacted);
     sl_answer_append(run, list, object);

@@ -16,31 +16,21 @@ static const sl_names types = {
 static const sl_names periods = {(const char *const[]){"msec", "sec", "min", "hour", "day"}, 5};
 static const sl_names scopes = {(const char *const[]){"MACHINE", "CLUSTER"}, 2};
 
-static sl_bytes bytes_field(sl_step_run *run, const char *key)
-{
-    return sl_as_bytes(run, sl_field(run->fields, key), key);
-}
-
-static int name_field(sl_step_run *run, const char *key, const sl_names *names, int otherwise)
-{
-    return sl_as_name(run, sl_field(run->fields, key), key, names, otherwise);
-}
-
 static void read_quota(sl_step_run *run, sl_request *request)
 {
     sl_quota_change *change = &request->quota;
-    *change = (sl_quota_change){.owner = {bytes_field(run, "user"),
-                                          sl_text(run->table ? sl_table_short_name(run->table) : NULL),
-                                          bytes_field(run, "namespace"), bytes_field(run, "region_server")},
-                                .sets_bypass = sl_field(run->fields, "bypass"),
-                                .bypass = sl_bool_field(run, "bypass", false),
-                                .type = name_field(run, "type", &types, SL_EVERY_THROTTLE)};
+    *change = (sl_quota_change){
+        .owner = {sl_binary_field(run, "user"), sl_text(run->table ? sl_table_short_name(run->table) : NULL),
+                  sl_binary_field(run, "namespace"), sl_binary_field(run, "region_server")},
+        .sets_bypass = sl_field(run->fields, "bypass"),
+        .bypass = sl_bool_field(run, "bypass", false),
+        .type = sl_name_field(run, "type", &types, SL_EVERY_THROTTLE)};
     if (sl_field(run->fields, "limit")) {
         sl_required_field(run, run->fields, "type");
         change->throttle =
             (sl_throttle){sl_long_field(run, "limit", 0),
-                          (sl_time_unit)(SL_MILLISECONDS + name_field(run, "per", &periods, 1)),
-                          name_field(run, "scope", &scopes, 0)};
+                          (sl_time_unit)(SL_MILLISECONDS + sl_name_field(run, "per", &periods, 1)),
+                          sl_name_field(run, "scope", &scopes, 0)};
     } else if (sl_field(run->fields, "per") || sl_field(run->fields, "scope")) {
         sl_required_field(run, run->fields, "limit");
     }
@@ -97,7 +87,7 @@ static void list_quotas(sl_step_run *run, const sl_view *view)
 
 static void read_admission(sl_step_run *run, sl_request *request)
 {
-    request->admission.row = bytes_field(run, "row");
+    request->admission.row = sl_binary_field(run, "row");
     request->admission.demand = (sl_demand){sl_int_field(run, "reads", 0), sl_int_field(run, "writes", 0),
                                             .atomic = sl_bool_field(run, "atomic", false)};
     if (request->admission.demand.reads < 0 || request->admission.demand.writes < 0)
@@ -117,18 +107,13 @@ static json_t *logged_call_json(sl_step_run *run, int server, const sl_logged_ca
     return object;
 }
 
-static sl_bytes text_field(sl_step_run *run, const char *key)
-{
-    return sl_text(sl_as_text(run, sl_field(run->fields, key), key));
-}
-
 static void list_calls(sl_step_run *run, const sl_view *view)
 {
     sl_log_filter filter = {sl_bool_field(run, "large", false),
-                            text_field(run, "region"),
+                            sl_text(sl_text_field(run, "region")),
                             sl_text(run->table),
-                            text_field(run, "client"),
-                            text_field(run, "user"),
+                            sl_text(sl_text_field(run, "client")),
+                            sl_text(sl_text_field(run, "user")),
                             sl_bool_field(run, "match_all", false)};
     int32_t limit = sl_int_field(run, "limit", DEFAULT_LOG_LIMIT);
     int wanted = sl_existing_server_field(run, view);

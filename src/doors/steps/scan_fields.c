@@ -18,8 +18,7 @@ static void read_selection(sl_step_run *run, sl_scan *scan)
     }
     if (sl_as_time_range(run, sl_field(run->fields, "time_range"), "time_range", &range))
         sl_scan_set_time_range(scan, range.min, range.max);
-    json_object_foreach (sl_as_object(run, sl_field(run->fields, "family_time_ranges"), "family_time_ranges"),
-                         key, value) {
+    json_object_foreach (sl_object_field(run, "family_time_ranges"), key, value) {
         if (sl_as_time_range(run, value, key, &range))
             sl_scan_set_family_time_range(scan, key, range.min, range.max);
     }
@@ -56,8 +55,8 @@ static void read_paging(sl_step_run *run, sl_scan *scan)
     sl_scan_set_max_result_size(scan, sl_long_field(run, "max_result_size", 0));
     sl_scan_set_allow_partial(scan, sl_bool_field(run, "allow_partial", false));
     sl_scan_set_need_cursor(scan, sl_bool_field(run, "need_cursor", false));
-    sl_scan_set_read_type(scan, (sl_read_type)sl_as_name(run, sl_field(run->fields, "read_type"), "read_type",
-                                                         &sl_read_type_names, SL_READ_DEFAULT));
+    sl_scan_set_read_type(
+        scan, (sl_read_type)sl_name_field(run, "read_type", &sl_read_type_names, SL_READ_DEFAULT));
 }
 
 sl_scan *sl_read_get_fields(sl_step_run *run)
@@ -75,7 +74,7 @@ sl_scan *sl_read_scan_fields(sl_step_run *run)
     read_paging(run, scan);
     sl_scan_set_raw(scan, sl_bool_field(run, "raw", false));
     if (sl_field(run->fields, "id"))
-        sl_scan_set_id(scan, sl_as_bytes(run, sl_field(run->fields, "id"), "id"));
+        sl_scan_set_id(scan, sl_binary_field(run, "id"));
     return scan;
 }
 

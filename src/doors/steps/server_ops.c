@@ -21,7 +21,7 @@ int sl_existing_server_field(sl_step_run *run, const sl_view *view)
 
 static void read_placement(sl_step_run *run, sl_request *request)
 {
-    request->placement.row = sl_as_bytes(run, sl_field(run->fields, "row"), "row");
+    request->placement.row = sl_binary_field(run, "row");
     request->placement.server = sl_server_field(run);
 }
 
@@ -41,15 +41,14 @@ static void read_member(sl_step_run *run, sl_request *request)
 
 static void list_servers(sl_step_run *run, const sl_view *view)
 {
-    static const char *const states[] = {"running", "stopped", "crashed"};
     sl_spread spread = sl_measure_spread(view->servers, NULL);
     json_t *list = sl_set_list(run, run->answer, "servers");
     for (int i = 0; i < sl_server_count(view->servers); i++) {
         const sl_member *member = sl_member_of(view->servers, i);
-        json_t *server =
-            json_pack("{si ss si ss sI sI}", "server", i, "name", sl_name_of_server(view, i).text, "port",
-                      member->port, "state", states[member->state], "regions", (json_int_t)spread.of_all[i],
-                      "scanners", (json_int_t)sl_scanner_count(view->servers, i));
+        json_t *server = json_pack(
+            "{si ss si ss sI sI}", "server", i, "name", sl_name_of_server(view, i).text, "port", member->port,
+            "state", sl_server_state_name(member->state), "regions", (json_int_t)spread.of_all[i], "scanners",
+            (json_int_t)sl_scanner_count(view->servers, i));
         sl_set_bool(run, server, "meta", i == view->meta_server, false);
         sl_set_bool(run, server, "decommissioned", member->decommissioned && member->state == SL_RUNNING,
                     false);

@@ -14,7 +14,7 @@ static void read_taking(sl_step_run *run, sl_request *request)
     request->snapshot.ttl = sl_long_field(run, "ttl", 0);
     request->snapshot.created = sl_long_field(run, "created", 0);
     request->snapshot.max_file_size = sl_long_field(run, "max_file_size", 0);
-    request->snapshot.owner = sl_as_bytes(run, sl_field(run->fields, "owner"), "owner");
+    request->snapshot.owner = sl_binary_field(run, "owner");
 }
 
 static void read_opening(sl_step_run *run, sl_request *request)

@@ -123,7 +123,7 @@ void sl_answer_finish(sl_step_run *run, const sl_counts *change)
 /* The step's `as`, which is a user or "user@address", as the engine names a client. NULL without one. */
 static const char *client_of(sl_step_run *run)
 {
-    const char *given = sl_as_text(run, sl_field(run->fields, "as"), "as");
+    const char *given = sl_text_field(run, "as");
     if (!*given || strchr(given, '@'))
         return *given ? given : NULL;
     size_t size = strlen(given) + sizeof "@local";

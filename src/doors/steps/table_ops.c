@@ -62,7 +62,7 @@ static void read_schema(sl_step_run *run, sl_schema *schema, bool altering)
     json_array_foreach (sl_list_field(run, "splits"), i, value) {
         sl_schema_add_split(schema, sl_as_bytes(run, value, "a split key"));
     }
-    json_object_foreach (sl_as_object(run, sl_field(run->fields, "attributes"), "attributes"), key, value) {
+    json_object_foreach (sl_object_field(run, "attributes"), key, value) {
         set_attribute(run, schema, NULL, key, value);
     }
 }
@@ -109,13 +109,13 @@ static void read_row(sl_step_run *run, sl_request *request)
 
 static void read_split(sl_step_run *run, sl_request *request)
 {
-    request->regions.row = sl_as_bytes(run, sl_field(run->fields, "row"), "row");
+    request->regions.row = sl_binary_field(run, "row");
     request->kind = request->regions.row.size > 0 ? SL_SPLIT_AT : SL_SPLIT;
 }
 
 static void read_merge(sl_step_run *run, sl_request *request)
 {
-    request->merge.row = sl_as_bytes(run, sl_field(run->fields, "row"), "row");
+    request->merge.row = sl_binary_field(run, "row");
     request->merge.count = sl_int_field(run, "count", 2);
     request->merge.run_janitor = sl_bool_field(run, "run_janitor", true);
 }

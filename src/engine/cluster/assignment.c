@@ -85,11 +85,6 @@ sl_status sl_handle_meta_placement(sl_server *server, sl_request *request, sl_er
 
 /* ---- Servers ---- */
 
-#define FOR_EACH_REGION(table, region, catalog)                             \
-    for (size_t t_ = 0, r_ = 0; t_ < (catalog)->tables.count; t_++, r_ = 0) \
-        for ((table) = (catalog)->tables.items[t_];                         \
-             r_ < (table)->regions.count && ((region) = (table)->regions.items[r_], true); r_++)
-
 /* Gives a server to every region that waits for one. The cells that a crash has left unflushed are flushed
  * there, as HBase's are once it has replayed the log. If that fails, they stay in the memstore. */
 static void assign_waiting_regions(sl_server *server, const sl_call *call)
@@ -99,7 +94,7 @@ static void assign_waiting_regions(sl_server *server, const sl_call *call)
     const sl_table *table, *measured = NULL;
     sl_region *region;
     sl_spread spread;
-    FOR_EACH_REGION (table, region, &server->catalog) {
+    SL_FOR_EACH_REGION (table, region, &server->catalog) {
         if (!table->enabled || region->assignment != SL_AWAITS_SERVER)
             continue;
         if (measured != table)
@@ -134,17 +129,17 @@ static sl_status stop(sl_server *server, const sl_call *call, sl_member *member,
     const sl_table *table;
     sl_region *region;
     sl_status status = SL_OK;
-    FOR_EACH_REGION (table, region, &server->catalog)
-        if (status == SL_OK && !crash && region->server == member->number && sl_region_is_open(table, region))
+    SL_FOR_EACH_REGION (table, region, &server->catalog)
+        if (status == SL_OK && !crash && sl_region_is_on(table, region, member->number))
             status = sl_region_flush_to_close(region, call->now, err);
     if (status != SL_OK || (status = sl_wipe_server(call->servers, member->number, err)) != SL_OK)
         return status;
     sl_drop_scanners(call->servers, member->number);
     member->state = crash ? SL_CRASHED : SL_STOPPED;
-    FOR_EACH_REGION (table, region, &server->catalog) {
+    SL_FOR_EACH_REGION (table, region, &server->catalog) {
         if (region->last_move.from == member->number)
             region->last_move.known_until = 0;
-        if (region->server != member->number || !sl_region_is_open(table, region))
+        if (!sl_region_is_on(table, region, member->number))
             continue;
         sl_close_region(call, region, false);
         region->assignment = SL_AWAITS_SERVER;
@@ -162,8 +157,8 @@ static sl_status offload(sl_server *server, const sl_call *call, int number, sl_
     const sl_table *table, *measured = NULL;
     sl_region *region;
     sl_spread spread;
-    FOR_EACH_REGION (table, region, &server->catalog) {
-        if (region->server != number || !sl_region_is_open(table, region))
+    SL_FOR_EACH_REGION (table, region, &server->catalog) {
+        if (!sl_region_is_on(table, region, number))
             continue;
         if (measured != table)
             spread = sl_measure_spread(call->servers, measured = table);

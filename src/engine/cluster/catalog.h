@@ -33,6 +33,12 @@ typedef struct sl_catalog {
     sl_snapshots snapshots;
 } sl_catalog;
 
+/* Sets the two variables to each region and its table. `break` only skips the rest of a table. */
+#define SL_FOR_EACH_REGION(table, region, catalog)                          \
+    for (size_t t_ = 0, r_ = 0; t_ < (catalog)->tables.count; t_++, r_ = 0) \
+        for ((table) = (catalog)->tables.items[t_];                         \
+             r_ < (table)->regions.count && ((region) = (table)->regions.items[r_], true); r_++)
+
 /* Reads the manifest, makes the regions, and removes the files that it does not list. `host` and `settings`
  * outlive the catalog. Close it also after a failure. */
 sl_status sl_catalog_open(sl_catalog *catalog, sl_region_host *host, const sl_server_config *settings,

@@ -53,11 +53,6 @@ static const sl_cell *timestamps_hint(sl_filter *filter, const sl_cell *cell)
     return &self->hint;
 }
 
-static int newest_first(const void *a, const void *b)
-{
-    return SL_ORDER(*(const int64_t *)b, *(const int64_t *)a);
-}
-
 static sl_status timestamps_build(sl_filter_node *node, sl_filter_builder *builder, sl_error *err)
 {
     timestamps_filter *self = (timestamps_filter *)node;
@@ -67,7 +62,7 @@ static sl_status timestamps_build(sl_filter_node *node, sl_filter_builder *build
         return sl_out_of_memory(err);
     for (size_t i = 0; i < given->count; i++)
         wanted[i] = given->at[i].integer;
-    qsort(wanted, given->count, sizeof *wanted, newest_first);
+    qsort(wanted, given->count, sizeof *wanted, sl_newest_first);
     self->wanted = (timestamp_set){.items = wanted, .count = given->count};
     self->can_hint = sl_filter_flag(node->description, 1, false);
     return given->count > 0 ? sl_filter_check_not_negative(wanted[given->count - 1], "a timestamp", err)

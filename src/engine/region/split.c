@@ -48,8 +48,7 @@ static sl_status inherit_memstores(const sl_region *parent, sl_region *daughters
 {
     for (size_t s = 0; s < parent->stores.count; s++) {
         const sl_memstore *memstore = parent->stores.items[s]->memstore;
-        for (const sl_memstore_node *node = memstore ? memstore->head->next[0] : NULL; node;
-             node = node->next[0]) {
+        for (const sl_memstore_node *node = sl_memstore_first(memstore); node; node = node->next[0]) {
             sl_cell cell;
             sl_memstore_node_cell(node, &cell);
             sl_region *daughter = daughters[sl_compare_row_to(&cell, daughters[1]->start) >= 0];

@@ -26,6 +26,11 @@ typedef enum sl_server_state {
     SL_CRASHED,
 } sl_server_state;
 
+static inline const char *sl_server_state_name(sl_server_state state)
+{
+    return state == SL_RUNNING ? "running" : state == SL_STOPPED ? "stopped" : "crashed";
+}
+
 /* A region server as the master knows it. */
 typedef struct sl_member {
     int number;

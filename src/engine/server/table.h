@@ -35,6 +35,12 @@ static inline bool sl_region_is_open(const sl_table *table, const sl_region *reg
     return table->enabled && region->assignment == SL_ASSIGNED;
 }
 
+/* Whether it is open there. `server` may be SL_ANY_SERVER. */
+static inline bool sl_region_is_on(const sl_table *table, const sl_region *region, int server)
+{
+    return sl_region_is_open(table, region) && (server == SL_ANY_SERVER || server == region->server);
+}
+
 /* The index of the region that holds the row. */
 static inline size_t sl_table_locate(const sl_table *table, sl_bytes row)
 {

@@ -168,13 +168,16 @@ static sl_status install(sl_java_bridge *bridge, sl_server *server, sl_error *er
     return sl_view_end(&view, status);
 }
 
-/* Leaves an exception pending: one that is, or else this. */
-static jlong fail_to_open(JNIEnv *env, const char *message)
+void sl_java_throw(JNIEnv *env, const char *class_name, const char *message)
 {
-    jclass class =
-        (*env)->ExceptionCheck(env) ? NULL : (*env)->FindClass(env, "java/lang/IllegalStateException");
+    jclass class = (*env)->ExceptionCheck(env) ? NULL : (*env)->FindClass(env, class_name);
     if (class)
         (*env)->ThrowNew(env, class, message);
+}
+
+static jlong fail_to_open(JNIEnv *env, const char *message)
+{
+    sl_java_throw(env, "java/lang/IllegalStateException", message);
     return 0;
 }
 

@@ -64,4 +64,7 @@ sl_status sl_java_take_bytes(JNIEnv *env, jbyteArray array, sl_buffer *out, sl_e
 sl_status sl_java_load_comparator(sl_class_loader *loader, sl_bytes name, sl_bytes serialized,
                                   sl_loaded_comparator **out, sl_error *err);
 
+/* Leaves an exception pending: one that is, or else this. */
+void sl_java_throw(JNIEnv *env, const char *class_name, const char *message);
+
 #endif

@@ -27,18 +27,11 @@ static void *as_pointer(jlong handle)
     return (void *)(intptr_t)handle; /* NOLINT(performance-no-int-to-ptr): Java has no pointers */
 }
 
-static void throw_new(JNIEnv *env, const char *class_name, const char *message)
-{
-    jclass class = (*env)->ExceptionCheck(env) ? NULL : (*env)->FindClass(env, class_name);
-    if (class)
-        (*env)->ThrowNew(env, class, message);
-}
-
 /* NULL if it has thrown. */
 static jbyteArray to_java(JNIEnv *env, sl_bytes bytes)
 {
     if (bytes.size > INT32_MAX) {
-        throw_new(env, "java/lang/OutOfMemoryError", "the frame is too long for a Java array");
+        sl_java_throw(env, "java/lang/OutOfMemoryError", "the frame is too long for a Java array");
         return NULL;
     }
     jbyteArray array = (*env)->NewByteArray(env, (jsize)bytes.size);
@@ -71,7 +64,7 @@ JNIEXPORT jlong JNICALL Java_scanlab_HostDoor_attach(JNIEnv *env, jobject door, 
         !(self->take = (*env)->GetMethodID(env, (*env)->GetObjectClass(env, door), "take", "(JI[B[B)V")) ||
         !(self->door = (*env)->NewGlobalRef(env, door))) {
         sl_free(&sl_system_allocator, self);
-        throw_new(env, "java/lang/IllegalStateException", err.message);
+        sl_java_throw(env, "java/lang/IllegalStateException", err.message);
         return 0;
     }
     self->host.take = take;
@@ -97,8 +90,8 @@ JNIEXPORT jbyteArray JNICALL Java_scanlab_HostDoor_serve(JNIEnv *env, jclass cla
     sl_connection connection = ((java_host *)as_pointer(handle))->connection;
     connection.server = server;
     if (is_inside_filter(connection.endpoint->server)) {
-        throw_new(env, "java/lang/IllegalStateException",
-                  "a filter cannot use a region of the server that runs it");
+        sl_java_throw(env, "java/lang/IllegalStateException",
+                      "a filter cannot use a region of the server that runs it");
         return NULL;
     }
     sl_buffer own_header = {.memory = &sl_system_allocator}, own_frame = own_header;
@@ -109,7 +102,7 @@ JNIEXPORT jbyteArray JNICALL Java_scanlab_HostDoor_serve(JNIEnv *env, jclass cla
                               sl_buffer_bytes(&own_frame));
     jbyteArray reply = NULL;
     if (!copied || connection.output.failed)
-        throw_new(env, "java/lang/OutOfMemoryError", "no memory for a region's call");
+        sl_java_throw(env, "java/lang/OutOfMemoryError", "no memory for a region's call");
     else if (!connection.hang_up)
         reply = to_java(env, sl_buffer_bytes(&connection.output));
     sl_buffer_free(&connection.output);
@@ -127,7 +120,7 @@ JNIEXPORT void JNICALL Java_scanlab_HostDoor_post(JNIEnv *env, jclass class, jlo
     bool sends = frame && sl_java_take_bytes(env, frame, &reply, NULL) == SL_OK;
     if (sl_network_post(endpoint, (uint64_t)link, sends ? &(sl_bytes){reply.data, reply.size} : NULL) !=
         SL_OK)
-        throw_new(env, "java/lang/OutOfMemoryError", "no memory for a reply");
+        sl_java_throw(env, "java/lang/OutOfMemoryError", "no memory for a reply");
     sl_buffer_free(&reply);
 }
 
@@ -144,7 +137,7 @@ JNIEXPORT jint JNICALL Java_scanlab_HostDoor_kind(JNIEnv *env, jclass class, jby
     (void)class;
     sl_buffer text = {.memory = &sl_system_allocator};
     if (sl_java_take_bytes(env, name, &text, NULL) != SL_OK)
-        throw_new(env, "java/lang/OutOfMemoryError", "no memory for a name");
+        sl_java_throw(env, "java/lang/OutOfMemoryError", "no memory for a name");
     jint kind = sl_find_class(&sl_idle_coprocessors, sl_buffer_bytes(&text)) >= 0 ? 1
                 : sl_find_class(&sl_stock_endpoints, sl_buffer_bytes(&text)) >= 0 ? 2
                                                                                   : 0;

@@ -7,17 +7,6 @@ typedef struct load {
     int64_t regions, stores, files, most_files, halves, file_bytes, cell_bytes, heap_bytes, reads, writes;
 } load;
 
-static int64_t cell_bytes_of(const sl_memstore *memstore)
-{
-    int64_t bytes = 0;
-    sl_cell cell;
-    for (const sl_memstore_node *node = memstore->head->next[0]; node; node = node->next[0]) {
-        sl_memstore_node_cell(node, &cell);
-        bytes += (int64_t)sl_cell_size(&cell);
-    }
-    return bytes;
-}
-
 static void add_region(load *sum, const sl_region *region)
 {
     sum->regions++;
@@ -30,7 +19,7 @@ static void add_region(load *sum, const sl_region *region)
         int64_t files = (int64_t)store->files.count;
         sum->files += files;
         sum->most_files = files > sum->most_files ? files : sum->most_files;
-        sum->cell_bytes += store->memstore ? cell_bytes_of(store->memstore) : 0;
+        sum->cell_bytes += sl_memstore_measure(store->memstore).bytes;
         for (size_t f = 0; f < store->files.count; f++) {
             sum->file_bytes += store->files.items[f]->hfile->size;
             sum->halves += sl_store_file_is_half(store->files.items[f]);
@@ -38,16 +27,10 @@ static void add_region(load *sum, const sl_region *region)
     }
 }
 
-static bool is_on(int server, const sl_table *table, size_t region)
-{
-    return sl_region_is_open(table, table->regions.items[region]) &&
-           table->regions.items[region]->server == server;
-}
-
 static void add_table(load *sum, const sl_table *table, int server)
 {
     for (size_t r = 0; r < table->regions.count; r++)
-        if (is_on(server, table, r))
+        if (sl_region_is_on(table, table->regions.items[r], server))
             add_region(sum, table->regions.items[r]);
 }
 
@@ -90,21 +73,13 @@ static void tell_load(const meter *to, const load *sum)
         gauge(to, "memStoreHeapSize", sum->heap_bytes);
 }
 
-static sl_cache_holding *the_one_holding(void *holding, uint64_t owner)
-{
-    (void)owner;
-    return holding;
-}
-
 static void tell_cache(const meter *to, const sl_cache *cache, const sl_cache_config *config)
 {
-    sl_cache_holding held = {0};
-    sl_cache_sum_by_owner(cache, the_one_holding, &held);
+    sl_cache_holding held = sl_cache_contents(cache);
     sl_cache_share first = sl_sum_of_shares(held.lru), second = sl_sum_of_shares(held.buckets);
     gauge(to, "blockCacheCount", (int64_t)sl_cache_block_count(cache));
     gauge(to, "blockCacheSize", first.bytes + second.bytes);
-    gauge(to, "blockCacheFreeSize",
-          config->lru.capacity + config->bucket.capacity - first.bytes - second.bytes);
+    gauge(to, "blockCacheFreeSize", sl_total_capacity(config) - first.bytes - second.bytes);
     gauge(to, "l1CacheCount", first.blocks);
     gauge(to, "l1CacheSize", first.bytes);
     gauge(to, "l1CacheFreeSize", config->lru.capacity - first.bytes);
@@ -151,16 +126,14 @@ static void measure_tables(const sl_view *view, int server, taker *take, void *c
 
 static void measure_regions(const sl_view *view, int server, taker *take, void *context)
 {
-    for (size_t t = 0; t < view->catalog->tables.count; t++) {
-        const sl_table *table = view->catalog->tables.items[t];
-        for (size_t r = 0; r < table->regions.count; r++) {
-            const sl_region *region = table->regions.items[r];
-            if (!is_on(server, table, r))
-                continue;
-            load sum = {0};
-            add_region(&sum, region);
-            tell_load(&(meter){take, context, table->config.schema->table, region->encoded_name}, &sum);
-        }
+    const sl_table *table;
+    const sl_region *region;
+    SL_FOR_EACH_REGION (table, region, view->catalog) {
+        if (!sl_region_is_on(table, region, server))
+            continue;
+        load sum = {0};
+        add_region(&sum, region);
+        tell_load(&(meter){take, context, table->config.schema->table, region->encoded_name}, &sum);
     }
 }
 

@@ -25,12 +25,4 @@ typedef struct sl_bean {
 
 extern const sl_bean sl_beans[SL_BEAN_COUNT];
 
-static inline sl_cache_share sl_sum_of_shares(const sl_cache_share shares[SL_PRIORITY_COUNT])
-{
-    sl_cache_share sum = {0};
-    for (int i = 0; i < SL_PRIORITY_COUNT; i++)
-        sum = (sl_cache_share){sum.blocks + shares[i].blocks, sum.bytes + shares[i].bytes};
-    return sum;
-}
-
 #endif

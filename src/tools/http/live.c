@@ -1,13 +1,12 @@
 /* The live page, and the state that its script asks for. A state is bounded whatever the server holds: the
  * page turns through tables and regions, and shows only the first of everything else. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "src/engine/server/placement.h"
+#include "src/observe/attribution.h"
 #include "src/observe/json_text.h"
 #include "src/observe/watch.h"
 #include "src/pages/page.h"
-#include "src/tools/http/beans.h"
 #include "src/tools/http/exchange.h"
 
 static const char style[] =
@@ -84,7 +83,7 @@ static json_t *memstore_json(const sl_memstore *memstore)
 {
     json_t *first = json_array();
     json_int_t count = 0;
-    const sl_memstore_node *node = memstore ? memstore->head->next[0] : NULL;
+    const sl_memstore_node *node = sl_memstore_first(memstore);
     for (sl_cell cell; node && count < COUNTED_CELLS; node = node->next[0]) {
         sl_memstore_node_cell(node, &cell);
         if (count++ < SHOWN_CELLS)
@@ -159,75 +158,52 @@ static json_t *tables_json(const sl_catalog *catalog, const char *only, int64_t 
 
 /* ---- Servers and their caches ---- */
 
-typedef struct owner {
-    sl_cache_holding holding;
-    size_t table; /* its place in the catalog; beyond the last for all that have been dropped */
-    sl_cache_share sum;
-} owner;
-
-typedef struct tally {
-    const sl_catalog *catalog;
-    owner *owners;
-} tally;
-
-static sl_cache_holding *holding_of(void *context, uint64_t id)
+/* Takes the table that holds most out of `holdings`, as sl_sum_by_table() fills them. */
+static json_t *take_fullest(const sl_catalog *catalog, sl_cache_holding *holdings)
 {
-    const tally *self = context;
-    const sl_table *table = sl_catalog_table_by_id(self->catalog, id);
-    size_t at =
-        table ? sl_catalog_place(self->catalog, table->config.schema->table) : self->catalog->tables.count;
-    return &self->owners[at].holding;
+    size_t tables = catalog->tables.count, at = 0;
+    for (size_t i = 1; i <= tables; i++)
+        at = sl_holding_total(&holdings[i]).bytes > sl_holding_total(&holdings[at]).bytes ? i : at;
+    sl_cache_share share = sl_holding_total(&holdings[at]);
+    holdings[at] = (sl_cache_holding){0};
+    const char *name = at < tables ? catalog->tables.items[at]->config.schema->table : NULL;
+    return json_pack("{ss? sI sI}", "table", name, "blocks", (json_int_t)share.blocks, "bytes",
+                     (json_int_t)share.bytes);
 }
 
-static int fuller_first(const void *a, const void *b)
+static json_t *cache_json(const sl_view *view, const sl_cache *cache, sl_cache_holding *holdings)
 {
-    const owner *left = a, *right = b;
-    return left->sum.bytes != right->sum.bytes ? SL_ORDER(right->sum.bytes, left->sum.bytes)
-                                               : SL_ORDER(left->table, right->table);
-}
-
-static json_t *cache_json(const sl_view *view, const sl_cache *cache, owner *owners)
-{
-    size_t tables = view->catalog->tables.count;
-    memset(owners, 0, (tables + 1) * sizeof *owners);
-    sl_cache_sum_by_owner(cache, holding_of, &(tally){view->catalog, owners});
+    size_t tables = view->catalog->tables.count, owners = 0;
+    memset(holdings, 0, (tables + 1) * sizeof *holdings);
+    sl_sum_by_table(view->catalog, cache, holdings);
     sl_cache_share all = {0};
     for (size_t i = 0; i <= tables; i++) {
-        sl_cache_share lru = sl_sum_of_shares(owners[i].holding.lru),
-                       buckets = sl_sum_of_shares(owners[i].holding.buckets);
-        owners[i].table = i;
-        owners[i].sum = (sl_cache_share){lru.blocks + buckets.blocks, lru.bytes + buckets.bytes};
-        all = (sl_cache_share){all.blocks + owners[i].sum.blocks, all.bytes + owners[i].sum.bytes};
+        sl_cache_share share = sl_holding_total(&holdings[i]);
+        all = (sl_cache_share){all.blocks + share.blocks, all.bytes + share.bytes};
+        owners += share.blocks > 0;
     }
-    qsort(owners, tables + 1, sizeof *owners, fuller_first);
     json_t *fullest = json_array();
-    for (const owner *each = owners; each < owners + at_most(tables + 1, SHOWN_OWNERS) && each->sum.blocks;
-         each++) {
-        const sl_table *table = each->table < tables ? view->catalog->tables.items[each->table] : NULL;
-        fullest = sl_with_item(
-            fullest, json_pack("{ss? sI sI}", "table", table ? table->config.schema->table : NULL, "blocks",
-                               (json_int_t)each->sum.blocks, "bytes", (json_int_t)each->sum.bytes));
-    }
+    for (size_t i = 0; i < at_most(owners, SHOWN_OWNERS); i++)
+        fullest = sl_with_item(fullest, take_fullest(view->catalog, holdings));
     sl_cache_stats stats = sl_cache_get_stats(cache);
-    const sl_cache_config *config = &view->config->cache;
-    return json_pack(
-        "{sI sI sI sI sI sI so}", "capacity", (json_int_t)config->lru.capacity + config->bucket.capacity,
-        "blocks", (json_int_t)all.blocks, "bytes", (json_int_t)all.bytes, "hits", (json_int_t)stats.hits,
-        "misses", (json_int_t)stats.misses, "evicted", (json_int_t)stats.evicted, "tables", fullest);
+    return json_pack("{sI sI sI sI sI sI so}", "capacity",
+                     (json_int_t)sl_total_capacity(&view->config->cache), "blocks", (json_int_t)all.blocks,
+                     "bytes", (json_int_t)all.bytes, "hits", (json_int_t)stats.hits, "misses",
+                     (json_int_t)stats.misses, "evicted", (json_int_t)stats.evicted, "tables", fullest);
 }
 
 static json_t *servers_json(sl_exchange *self)
 {
-    static const char *const states[] = {"running", "stopped", "crashed"};
     const sl_view *view = self->view;
-    owner *owners = sl_arena_alloc(&self->arena, (view->catalog->tables.count + 1) * sizeof *owners);
+    sl_cache_holding *holdings =
+        sl_arena_alloc(&self->arena, (view->catalog->tables.count + 1) * sizeof *holdings);
     sl_spread spread = sl_measure_spread(view->servers, NULL);
-    json_t *servers = owners ? json_array() : NULL;
+    json_t *servers = holdings ? json_array() : NULL;
     for (int i = 0; servers && i < sl_server_count(view->servers); i++)
-        servers = sl_with_item(servers,
-                               json_pack("{ss sI so}", "state", states[sl_member_of(view->servers, i)->state],
-                                         "regions", (json_int_t)spread.of_all[i], "cache",
-                                         cache_json(view, sl_cache_of(view->servers, i), owners)));
+        servers = sl_with_item(servers, json_pack("{ss sI so}", "state",
+                                                  sl_server_state_name(sl_member_of(view->servers, i)->state),
+                                                  "regions", (json_int_t)spread.of_all[i], "cache",
+                                                  cache_json(view, sl_cache_of(view->servers, i), holdings)));
     return servers;
 }
 
@@ -241,7 +217,7 @@ static json_t *scan_json(const sl_scan_record *record)
                      "stop", shown(record->read.stop), "rows", (json_int_t)counts[SL_ROWS_SCANNED], "blocks",
                      (json_int_t)counts[SL_BLOCK_READ_OPS_COUNT], "read",
                      (json_int_t)(record->trace && record->trace->body ? record->trace->number : 0),
-                     "warnings", record->warnings ? json_deep_copy(record->warnings) : json_array());
+                     "warnings", sl_copy_of_list(record->warnings));
 }
 
 static json_t *scans_json(const sl_history *history)

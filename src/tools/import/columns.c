@@ -14,8 +14,6 @@ static const char *const key_names[SL_COLUMN_CELL] = {
     [SL_COLUMN_VISIBILITY] = "HBASE_CELL_VISIBILITY",
 };
 
-const sl_names sl_column_key_names = {key_names, SL_COLUMN_CELL};
-
 bool sl_field_is_name(sl_bytes field, sl_bytes name)
 {
     field = sl_bytes_trim(field);
@@ -43,7 +41,7 @@ static void start(sl_import_columns *columns)
 
 static sl_column_role role_of(sl_bytes name)
 {
-    int role = sl_names_find(&sl_column_key_names, name);
+    int role = sl_names_find(&(sl_names){key_names, SL_COLUMN_CELL}, name);
     return role < 0 ? SL_COLUMN_CELL : (sl_column_role)role;
 }
 

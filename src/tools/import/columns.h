@@ -15,9 +15,6 @@ typedef enum sl_column_role {
     SL_COLUMN_CELL,
 } sl_column_role;
 
-/* HBASE_ROW_KEY and so on, by role. */
-extern const sl_names sl_column_key_names;
-
 /* A key has its name only. All three are C strings too. */
 typedef struct sl_import_column {
     sl_column_role role;

@@ -195,9 +195,9 @@ static sl_status hear(sl_listener *listener, const sl_event *event)
 bool sl_observation_begin(sl_observation *self, const sl_view *view)
 {
     self->history = sl_history_of(view);
-    self->attribution = sl_attribution_of(view);
     self->running_scan = SL_NO_SCAN;
-    unsigned blocks = SL_WANTS(SL_BLOCK_MADE + 1) - SL_WANTS(SL_BLOCK_INSERTED);
+    unsigned blocks = SL_WANTS(SL_BLOCK_MADE) | SL_WANTS(SL_BLOCK_INSERTED) | SL_WANTS(SL_BLOCK_HIT) |
+                      SL_WANTS(SL_BLOCK_MISSED) | SL_WANTS(SL_BLOCK_EVICTED) | SL_WANTS(SL_BLOCK_DROPPED);
     observer *added = (observer *)sl_add_listener(
         view, sizeof *added, hear, blocks | SL_WANTS(SL_REQUEST_ENDED) | SL_WANTS(SL_SCANNER_OPENED));
     if (added)

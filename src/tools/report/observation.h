@@ -6,7 +6,6 @@
 
 #include "blockcache/key_table.h"
 #include "blockcache/pool.h"
-#include "src/observe/attribution.h"
 #include "src/observe/history.h"
 
 enum {
@@ -115,8 +114,7 @@ typedef struct sl_observation {
     sl_arena arena;
     sl_key_table blocks_by_key;
     json_t *scans_by_name; /* the index of the first with each */
-    sl_history *history;   /* both the server's, which only this thread calls */
-    const sl_attribution *attribution;
+    sl_history *history;   /* the server's, which only this thread calls */
     uint64_t last_scanner_id, warnings_given;
     size_t line, running_scan;
     int64_t cached[SL_MOST_SEEN_TABLES];

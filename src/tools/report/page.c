@@ -17,10 +17,10 @@ static const char style[] =
     ;
 
 /* For a page that also has counts from a script. */
-static const char servers_counts[] = "<p class='aside'>This report counts all that the server reads. A "
-                                     "scan's own metrics, which a lab prints, can be a "
-                                     "few blocks lower: HBase leaves out those that it reads again when a "
-                                     "long scan switches to streaming.</p>\n";
+static const char servers_counts[] =
+    "<p class='aside'>This report counts all that the server reads. A scan's own metrics, which a lab "
+    "prints, can be a few blocks lower: HBase leaves out those that it reads again when a long scan "
+    "switches to streaming.</p>\n";
 
 size_t sl_leading_run(const sl_runs *runs)
 {

@@ -3,6 +3,7 @@
 #include <csv.h>
 #include <inttypes.h>
 
+#include "src/observe/explanation.h"
 #include "src/tools/report/steps.h"
 #include "src/tools/report/story.h"
 #include "src/tools/report/words.h"
@@ -116,10 +117,6 @@ void sl_write_curve_csv(sl_buffer *out, const sl_runs *runs)
 
 void sl_write_accesses_csv(sl_buffer *out, const sl_runs *runs)
 {
-    static const char *const kinds[] = {[SL_KIND_DATA] = "data",
-                                        [SL_KIND_INDEX] = "index",
-                                        [SL_KIND_BLOOM] = "bloom",
-                                        [SL_KIND_OTHER] = "other"};
     sl_buffer_printf(out, "time,block,size,hit,kind,traffic,run,table,scan\n");
     int64_t earlier_calls = 0;
     size_t earlier_blocks = 0;
@@ -131,8 +128,9 @@ void sl_write_accesses_csv(sl_buffer *out, const sl_runs *runs)
             if (block->kind == SL_KIND_UNKNOWN) /* it could not be read */
                 continue;
             sl_buffer_printf(out, "%" PRId64 ",%zu,%zu,%d,%s,%s,%zu", earlier_calls + access->call,
-                             earlier_blocks + block->number, block->size, access->hit, kinds[block->kind],
-                             sl_traffic_name(access->traffic), runs->items[i].number);
+                             earlier_blocks + block->number, block->size, access->hit,
+                             sl_block_kind_name(block->kind), sl_traffic_name(access->traffic),
+                             runs->items[i].number);
             add_text_field(out, seen->tables.items[block->table].name);
             const sl_seen_scan *scan = access->scan == SL_NO_SCAN ? NULL : &seen->scans.items[access->scan];
             const char *name = scan && !scan->shares_name ? sl_scan_name(scan->step) : NULL;

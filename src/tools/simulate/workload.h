@@ -88,8 +88,7 @@ int64_t sl_flow_rows(const sl_flow *flow);
 /* Of the cache that holds the data blocks. */
 static inline int64_t sl_workload_cache_size(const sl_workload *workload)
 {
-    const sl_cache_config *cache = &workload->config.cache;
-    return cache->bucket.capacity > 0 ? cache->bucket.capacity : cache->lru.capacity;
+    return sl_data_capacity(&workload->config.cache);
 }
 
 /* Of all the tables' cells, uncompressed. */

@@ -51,22 +51,17 @@ static SlAdmin__RegionLoad *load_of(sl_rpc_call *call, const sl_region *region, 
     return load;
 }
 
-static bool is_on(int server, const sl_table *table, const sl_region *region)
-{
-    return sl_region_is_open(table, region) && (server == SL_ANY_SERVER || server == region->server);
-}
-
 void sl_list_region_loads(sl_rpc_call *call, int server, SlAdmin__RegionLoad ***loads, size_t *count)
 {
     if ((!call->table || sl_is_meta_table(call->table)) &&
         (server == SL_ANY_SERVER || server == call->view.meta_server))
         sl_rpc_append(call, loads, count, load_of(call, NULL, 0));
-    for (size_t t = 0; t < call->view.catalog->tables.count; t++) {
-        const sl_table *table = call->view.catalog->tables.items[t];
+    const sl_table *table;
+    const sl_region *region;
+    SL_FOR_EACH_REGION (table, region, call->view.catalog) {
         bool wanted = !call->table || strcmp(call->table, table->config.schema->table) == 0;
-        for (size_t r = 0; wanted && r < table->regions.count; r++)
-            for (int i = 0; i < table->config.replicas && is_on(server, table, table->regions.items[r]); i++)
-                sl_rpc_append(call, loads, count, load_of(call, table->regions.items[r], i));
+        for (int i = 0; wanted && i < table->config.replicas && sl_region_is_on(table, region, server); i++)
+            sl_rpc_append(call, loads, count, load_of(call, region, i));
     }
 }
 
@@ -100,17 +95,13 @@ sl_status sl_serve_online_regions(sl_rpc_call *call)
     int server = call->connection->server;
     if (server == call->view.meta_server)
         sl_rpc_append(call, &reply.regions, &reply.n_regions, sl_rpc_region_info(call, &sl_meta_region));
-    for (size_t t = 0; t < call->view.catalog->tables.count; t++) {
-        const sl_table *table = call->view.catalog->tables.items[t];
-        for (size_t r = 0; r < table->regions.count; r++) {
-            const sl_region *region = table->regions.items[r];
-            if (!is_on(server, table, region))
-                continue;
-            sl_rpc_region found = {table->config.schema->table, region->id, region->start,
-                                   .end = region->end};
-            for (; found.replica < table->config.replicas; found.replica++)
-                sl_rpc_append(call, &reply.regions, &reply.n_regions, sl_rpc_region_info(call, &found));
-        }
+    const sl_table *table;
+    const sl_region *region;
+    SL_FOR_EACH_REGION (table, region, call->view.catalog) {
+        sl_rpc_region found = {table->config.schema->table, region->id, region->start, .end = region->end};
+        for (; found.replica < table->config.replicas && sl_region_is_on(table, region, server);
+             found.replica++)
+            sl_rpc_append(call, &reply.regions, &reply.n_regions, sl_rpc_region_info(call, &found));
     }
     return sl_rpc_reply(call, &reply);
 }

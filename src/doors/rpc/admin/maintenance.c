@@ -121,7 +121,7 @@ sl_status sl_serve_clear_block_cache(sl_rpc_call *call)
     sl_view view;
     sl_status status = sl_view_begin(&view, call->endpoint->server, NULL, &call->error);
     if (status == SL_OK)
-        evictions.cache_size = view.config->cache.lru.capacity + view.config->cache.bucket.capacity;
+        evictions.cache_size = sl_total_capacity(&view.config->cache);
     sl_view_end(&view, status);
     for (size_t i = 0; i < request->n_regions && status == SL_OK; i++)
         status = clear_region(call, &evictions, request->regions[i]);

@@ -47,17 +47,14 @@ sl_status sl_serve_open_regions(sl_rpc_call *call)
     sl_rpc_region meta = sl_meta_region;
     meta.server = call->view.meta_server;
     add_region(call, &list, &meta, 0);
-    for (size_t t = 0; t < call->view.catalog->tables.count; t++) {
-        const sl_table *table = call->view.catalog->tables.items[t];
-        for (size_t r = 0; r < table->regions.count; r++) {
-            const sl_region *region = table->regions.items[r];
-            for (int i = 0; i < table->config.replicas && sl_region_is_open(table, region); i++)
-                add_region(call, &list,
-                           &(sl_rpc_region){table->config.schema->table, region->id, region->start,
-                                            region->end, .server = region->server,
-                                            .coprocessors = table->config.coprocessors, .replica = i},
-                           region->opening);
-        }
-    }
+    const sl_table *table;
+    const sl_region *region;
+    SL_FOR_EACH_REGION (table, region, call->view.catalog)
+        for (int i = 0; i < table->config.replicas && sl_region_is_open(table, region); i++)
+            add_region(call, &list,
+                       &(sl_rpc_region){table->config.schema->table, region->id, region->start, region->end,
+                                        .server = region->server, .coprocessors = table->config.coprocessors,
+                                        .replica = i},
+                       region->opening);
     return sl_rpc_reply(call, &list);
 }
