@@ -34,9 +34,9 @@ tests_engine_test_maintenance_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_test_maintenance_LDADD = libenginetest.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/engine/test_program
-tests_engine_test_program_CPPFLAGS = $(TEST_CPPFLAGS) -DPROGRAM='"$(abs_builddir)/scanlab"'
+tests_engine_test_program_CPPFLAGS = $(TEST_CPPFLAGS)
 EXTRA_tests_engine_test_program_DEPENDENCIES = scanlab$(EXEEXT)
-tests_engine_test_program_LDADD = libenginetest.la $(TEST_LIBS)
+tests_engine_test_program_LDADD = libprogramtest.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/engine/test_properties
 tests_engine_test_properties_CPPFLAGS = $(TEST_CPPFLAGS)

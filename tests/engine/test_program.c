@@ -1,11 +1,5 @@
 /* The `scanlab` program, run as a user runs it. */
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include "tests/engine/engine.h"
+#include "tests/tools/import/program.h"
 
 #define CREATE "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\"}]}\n"
 #define LOAD                                                                                                \
@@ -13,71 +7,27 @@
     "\n"
 #define SCAN "{\"op\":\"scan\",\"table\":\"t\",\"quiet\":true}\n"
 
-typedef struct printed {
-    char text[8192];
-} printed;
-
-typedef struct outcome {
-    int status;
-    printed out, err;
-} outcome;
-
-static int set_up(void **state)
+/* `input` is both the standard input and the file steps.jsonl. */
+static const sandbox *run_with(sandbox *box, const char *input, const char *const *arguments)
 {
-    scratch_dir *dir = *state = malloc(sizeof *dir);
-    *dir = scratch_dir_make();
-    return 0;
+    sandbox_write(box, "steps.jsonl", sl_text(input));
+    program_run_with(box, sl_text(input), arguments);
+    return box;
 }
 
-static int tear_down(void **state)
+#define run(box, input, ...) run_with(box, input, (const char *[]){__VA_ARGS__, NULL})
+
+static void assert_prints(const sandbox *ran, int status, const char *part)
 {
-    scratch_dir_remove(*state);
-    free(*state);
-    return 0;
+    assert_string_equal(text_of(ran->err), "");
+    assert_contains(text_of(ran->out), part);
+    assert_int_equal(ran->status, status);
 }
 
-static printed read_printed(const scratch_dir *dir, const char *name)
+static void assert_complains(const sandbox *ran, int status, const char *part)
 {
-    printed contents = {{0}};
-    int fd = open(path_in(dir, name).text, O_RDONLY);
-    assert_true(read(fd, contents.text, sizeof contents.text - 1) >= 0);
-    close(fd);
-    return contents;
-}
-
-/* Runs in `dir`, where `input` is both the standard input and the file steps.jsonl. */
-static outcome run_with(const scratch_dir *dir, const char *input, const char *out_mode,
-                        const char *const *argv)
-{
-    write_text(dir, "steps.jsonl", input);
-    write_text(dir, "out", "");
-    fflush(NULL);
-    pid_t child = fork();
-    if (child == 0) {
-        if (chdir(dir->path) == 0 && freopen("steps.jsonl", "r", stdin) && freopen("out", out_mode, stdout) &&
-            freopen("err", "w", stderr))
-            execv(PROGRAM, (char *const *)argv);
-        _exit(127);
-    }
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_true(WIFEXITED(status));
-    return (outcome){WEXITSTATUS(status), read_printed(dir, "out"), read_printed(dir, "err")};
-}
-
-#define run(dir, input, ...) run_with(dir, input, "w", (const char *[]){"scanlab", __VA_ARGS__, NULL})
-
-static void assert_prints(outcome ran, int status, const char *part)
-{
-    assert_string_equal(ran.err.text, "");
-    assert_contains(ran.out.text, part);
-    assert_int_equal(ran.status, status);
-}
-
-static void assert_complains(outcome ran, int status, const char *part)
-{
-    assert_contains(ran.err.text, part);
-    assert_int_equal(ran.status, status);
+    assert_contains(text_of(ran->err), part);
+    assert_int_equal(ran->status, status);
 }
 
 static void help_and_version_go_to_standard_output(void **state)
@@ -113,9 +63,9 @@ static void replay_answers_each_step_on_a_line_and_goes_on_after_a_refusal(void 
 
 static void a_malformed_step_stops_the_replay_at_its_line(void **state)
 {
-    outcome ran = run(*state, CREATE "\n{\"op\":\"frob\"}\n" SCAN, "replay", "steps.jsonl");
+    const sandbox *ran = run(*state, CREATE "\n{\"op\":\"frob\"}\n" SCAN, "replay", "steps.jsonl");
     assert_complains(ran, 1, "scanlab: steps.jsonl: line 3: unknown op");
-    assert_string_equal(ran.out.text, "{}\n");
+    assert_string_equal(text_of(ran->out), "{}\n");
     assert_complains(run(*state, CREATE "{oops\n", "replay", "-"), 1, "standard input: line 2");
 }
 
@@ -130,10 +80,11 @@ static void input_that_cannot_be_read_is_status_one(void **state)
 
 static void output_that_cannot_be_written_is_status_one(void **state)
 {
-    assert_complains(run_with(*state, CREATE, "r", (const char *[]){"scanlab", "replay", "-", NULL}), 1,
-                     "cannot write");
-    assert_complains(run_with(*state, "", "r", (const char *[]){"scanlab", "--help", NULL}), 1,
-                     "cannot write");
+    sandbox_write(*state, "steps.jsonl", sl_text(CREATE));
+    sandbox_run(*state, "scanlab replay steps.jsonl 1</dev/null");
+    assert_complains(*state, 1, "cannot write");
+    sandbox_run(*state, "scanlab --help 1</dev/null");
+    assert_complains(*state, 1, "cannot write");
 }
 
 static void check_passes_a_recorded_scenario(void **state)
@@ -147,10 +98,10 @@ static void check_shows_each_difference_with_its_line(void **state)
     static const char steps[] = "{\"op\":\"clock\",\"expect\":{\"now\":1700000000000}}\n"
                                 "{\"op\":\"clock\",\"expect\":{\"now\":5}}\n"
                                 "{\"op\":\"flush\",\"table\":\"t\",\"expect\":{}}\n";
-    outcome ran = run(*state, steps, "replay", "--check", "steps.jsonl");
+    const sandbox *ran = run(*state, steps, "replay", "--check", "steps.jsonl");
     assert_prints(ran, 1, "steps.jsonl: line 2: now differs\n  expected 5\n  got      1700000000000\n");
-    assert_contains(ran.out.text, "table t does not exist");
-    assert_contains(ran.out.text, "1 of 3 answers");
+    assert_contains(text_of(ran->out), "table t does not exist");
+    assert_contains(text_of(ran->out), "1 of 3 answers");
 }
 
 static void check_fails_when_a_step_without_an_expectation_does(void **state)
@@ -168,9 +119,9 @@ static void check_does_not_pass_when_there_is_nothing_to_check(void **state)
 
 static void start_overrides_d_which_overrides_conf(void **state)
 {
-    write_text(*state, "site.xml",
-               "<configuration><property><name>hbase.client.scanner.caching</name><value>2</value></"
-               "property></configuration>");
+    sandbox_write(*state, "site.xml",
+                  sl_text("<configuration><property><name>hbase.client.scanner.caching</name>"
+                          "<value>2</value></property></configuration>"));
     static const char three[] = "-Dhbase.client.scanner.caching=3";
     assert_prints(run(*state, CREATE LOAD SCAN, "replay", "--conf", "site.xml", "-"), 0, "\"RPC_CALLS\":3,");
     assert_prints(
@@ -182,22 +133,20 @@ static void start_overrides_d_which_overrides_conf(void **state)
                   0, "\"RPC_CALLS\":1,");
 }
 
-#define scratch_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        scratch_test(help_and_version_go_to_standard_output),
-        scratch_test(wrong_usage_is_status_two),
-        scratch_test(replay_answers_each_step_on_a_line_and_goes_on_after_a_refusal),
-        scratch_test(a_malformed_step_stops_the_replay_at_its_line),
-        scratch_test(input_that_cannot_be_read_is_status_one),
-        scratch_test(output_that_cannot_be_written_is_status_one),
-        scratch_test(check_passes_a_recorded_scenario),
-        scratch_test(check_shows_each_difference_with_its_line),
-        scratch_test(check_does_not_pass_when_there_is_nothing_to_check),
-        scratch_test(check_fails_when_a_step_without_an_expectation_does),
-        scratch_test(start_overrides_d_which_overrides_conf),
+        sandbox_test(help_and_version_go_to_standard_output),
+        sandbox_test(wrong_usage_is_status_two),
+        sandbox_test(replay_answers_each_step_on_a_line_and_goes_on_after_a_refusal),
+        sandbox_test(a_malformed_step_stops_the_replay_at_its_line),
+        sandbox_test(input_that_cannot_be_read_is_status_one),
+        sandbox_test(output_that_cannot_be_written_is_status_one),
+        sandbox_test(check_passes_a_recorded_scenario),
+        sandbox_test(check_shows_each_difference_with_its_line),
+        sandbox_test(check_does_not_pass_when_there_is_nothing_to_check),
+        sandbox_test(check_fails_when_a_step_without_an_expectation_does),
+        sandbox_test(start_overrides_d_which_overrides_conf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -313,7 +313,7 @@ sl_status sl_cluster_open(const sl_env *env, const char *directory, const sl_set
     if (!server)
         return sl_out_of_memory(err);
     const sl_allocator *memory = &server->env.memory;
-    server->filters = sl_filter_registry_new(memory, 0);
+    server->filters = sl_filter_registry_new(memory);
     server->meta.place.servers = server->servers = sl_servers_new(setup_of(server));
     sl_status status = server->filters && server->servers ? SL_OK : sl_out_of_memory(err);
     server->opened_with.arena.memory = memory;

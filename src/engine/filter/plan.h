@@ -13,7 +13,7 @@ typedef struct sl_filter_plan sl_filter_plan;
 typedef struct sl_filter_registry sl_filter_registry;
 
 /* NULL when memory has run out. It outlives the plans that are made with it. */
-sl_filter_registry *sl_filter_registry_new(const sl_allocator *memory, uint64_t seed);
+sl_filter_registry *sl_filter_registry_new(const sl_allocator *memory);
 void sl_filter_registry_free(sl_filter_registry *registry);
 
 /* Starts its random numbers again. */

@@ -7,13 +7,13 @@ void sl_filter_registry_seed(sl_filter_registry *registry, uint64_t seed)
     registry->random = seed ^ RANDOM_MULTIPLIER;
 }
 
-sl_filter_registry *sl_filter_registry_new(const sl_allocator *memory, uint64_t seed)
+sl_filter_registry *sl_filter_registry_new(const sl_allocator *memory)
 {
     sl_filter_registry *registry = sl_alloc(memory, sizeof *registry);
     if (!registry)
         return NULL;
     *registry = (sl_filter_registry){.arena = {.memory = memory}};
-    sl_filter_registry_seed(registry, seed);
+    sl_filter_registry_seed(registry, 0);
     if (sl_filter_registry_add(registry, "RowSetFilter", &sl_row_set_filter, NULL, NULL) == SL_OK)
         return registry;
     sl_filter_registry_free(registry);

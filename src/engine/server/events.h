@@ -27,7 +27,7 @@ typedef enum sl_event_kind {
     SL_REPLY_SENT,      /* lease, reply; `status` says if it was lost on the way */
     SL_SCAN_CALL_ENDED, /* status */
 
-    SL_REGION_SPLIT,  /* table, parent; its daughters stand in the table from `daughter` on */
+    SL_REGION_SPLIT,  /* table, in which the daughters stand from `daughter` on */
     SL_REGION_PLACED, /* table, region: it has opened or closed, and the table has not */
     SL_SERVER_ADDED,  /* member, whose port a listener may set. A listener's failure is the start's. */
     SL_LEASE_ENDED,   /* lease */
@@ -70,7 +70,6 @@ typedef struct sl_event {
     bool at_limit; /* the scan's limit on rows has ended it */
     struct sl_cut *cut;
     struct sl_read_listener **read_listener;
-    const struct sl_region *parent;
     size_t daughter;
     const struct sl_region *region;
     struct sl_member *member;

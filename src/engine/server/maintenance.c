@@ -60,8 +60,7 @@ static sl_status split(const sl_call *call, size_t index, sl_bytes row, sl_error
     /* HBase opens both at once, and the upper is mostly the first at the block that they share. */
     sl_region_go_online(daughters[1]);
     sl_region_go_online(daughters[0]);
-    sl_announce(call->setup->listeners, SL_REGION_SPLIT, .table = call->table, .parent = parent,
-                .daughter = index);
+    sl_announce(call->setup->listeners, SL_REGION_SPLIT, .table = call->table, .daughter = index);
     sl_region_delete(parent);
     return SL_OK;
 }

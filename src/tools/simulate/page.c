@@ -57,9 +57,9 @@ static void open_chart(page *self, const char *description, int height, sl_axis 
     sl_chart_open(&self->chart);
 }
 
-static void begin_note(const page *self, size_t i, double low, double high)
+static void begin_note(const page *self, size_t i, double high)
 {
-    sl_chart_begin_note(&self->chart, edge(self, i), edge(self, i + 1), low, high);
+    sl_chart_begin_note(&self->chart, edge(self, i), edge(self, i + 1), 0, high);
     sl_chart_note_line(&self->chart,
                        sl_say("%.4g to %.4g %s", edge(self, i), edge(self, i + 1), self->time_label));
 }
@@ -123,7 +123,7 @@ static void draw_panel(page *self, panel *drawn)
     for (size_t s = drawn->count; s-- > 0;)
         draw_series(self, drawn, s);
     for (size_t i = 0; i < self->outcome->interval_count; i++) {
-        begin_note(self, i, 0, self->chart.y.most);
+        begin_note(self, i, self->chart.y.most);
         for (size_t s = 0; s < drawn->count; s++) {
             double value = drawn->value(self, &self->outcome->intervals[i], s);
             if (!isnan(value))
@@ -293,7 +293,7 @@ static void draw_scanners(page *self)
         draw_lane(self, s, (double)s);
     for (size_t i = 0; i < outcome->interval_count; i++) {
         const sl_interval *interval = &outcome->intervals[i];
-        begin_note(self, i, 0, (double)lanes);
+        begin_note(self, i, (double)lanes);
         for (size_t s = 0; s < lanes; s++)
             if (interval->scanned_rows[s] > 0)
                 sl_chart_note_line(

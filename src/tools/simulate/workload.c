@@ -61,7 +61,6 @@ static void read_table(sl_reader *reader, sl_workload *workload, json_t *map)
                  "name rows row_bytes");
     plan->name = sl_read_text(reader, map, "name");
     plan->numbered = sl_field(map, "copies");
-    plan->first_copy = workload->tables.count;
     plan->copies = (size_t)sl_read_number(reader, map, "copies", SL_A_COUNT, "1", "1000", "1");
     int64_t rows = (int64_t)sl_read_number(reader, map, "rows", SL_A_COUNT, "1", "1000B", NULL);
     int64_t row_bytes = (int64_t)sl_read_number(reader, map, "row_bytes", SL_A_SIZE, "0", "8MB", NULL);
@@ -144,7 +143,7 @@ static void read_fields(sl_reader *reader, sl_flow *flow, json_t *map, const cha
     const sl_allocator *memory = &sl_system_allocator;
     sl_step_run run = {
         .memory = memory, .fields = flow->fields, .arena.memory = memory, .scratch.memory = memory};
-    sl_filter_registry *filters = sl_filter_registry_new(memory, 0);
+    sl_filter_registry *filters = sl_filter_registry_new(memory);
     sl_filter_plan *plan = NULL;
     flow->scan = sl_read_scan_fields(&run);
     if (!filters)

@@ -12,7 +12,7 @@
 typedef struct sl_table_plan {
     const char *name;
     bool numbered; /* its copies' names end in 1, 2... */
-    size_t first_copy, copies;
+    size_t copies;
     sl_rows rows;
     int64_t regions;
     double stored_share; /* of a data block, once it is compressed */

@@ -7,12 +7,9 @@
 
 static void check_case(bench *b, const json_t *line, int number)
 {
-    const char *expected = json_string_value(json_object_get(line, "trace"));
     bool reversed = json_is_true(json_object_get(line, "reversed"));
     const char *trace = trace_of_json(b, json_object_get(line, "filter"), reversed);
-    size_t size = strlen(expected);
-    if (strncmp(trace, expected, expected[size - 1] == '?' ? size - 1 : size + 1) != 0)
-        fail_msg("line %d:\nHBase   %s\nscanlab %s\n%s", number, expected, trace, b->err.message);
+    assert_recorded_trace(b, trace, line, number);
 }
 
 static void check_file(bench *b, const char *path)

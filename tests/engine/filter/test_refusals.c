@@ -214,7 +214,7 @@ static void a_registry_is_whole_or_absent(void **state)
     sl_filter_registry *registry = NULL;
     for (long failing = 1; !registry; failing++) {
         faulty_env_arm(&b->faulty, failing, 0);
-        registry = sl_filter_registry_new(&b->faulty.env.memory, 0);
+        registry = sl_filter_registry_new(&b->faulty.env.memory);
         assert_int_equal(registry == NULL, b->faulty.fired);
     }
     sl_filter_registry_free(registry);

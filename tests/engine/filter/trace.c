@@ -9,7 +9,8 @@ int bench_open(void **state)
     assert_non_null(b);
     faulty_env_init(&b->faulty);
     const sl_allocator *memory = &b->faulty.env.memory;
-    b->registry = sl_filter_registry_new(memory, 42);
+    b->registry = sl_filter_registry_new(memory);
+    sl_filter_registry_seed(b->registry, 42);
     b->context = (sl_filter_context){.memory = memory, .scratch = {.memory = memory}};
     b->cell_bytes.memory = b->trace.memory = &sl_system_allocator;
     return 0;
@@ -208,4 +209,12 @@ const char *trace_of(bench *b, const char *filter)
 const char *reversed_trace_of(bench *b, const char *filter)
 {
     return trace_of_text(b, filter, true);
+}
+
+void assert_recorded_trace(const bench *b, const char *trace, const json_t *line, int number)
+{
+    const char *expected = json_string_value(json_object_get(line, "trace"));
+    size_t size = strlen(expected);
+    if (strncmp(trace, expected, expected[size - 1] == '?' ? size - 1 : size + 1) != 0)
+        fail_msg("line %d:\nHBase   %s\nscanlab %s\n%s", number, expected, trace, b->err.message);
 }

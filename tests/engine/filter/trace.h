@@ -48,4 +48,7 @@ const char *trace_of_json(bench *b, const json_t *filter, bool reversed);
 const char *trace_of(bench *b, const char *filter);
 const char *reversed_trace_of(bench *b, const char *filter);
 
+/* Compares with the "trace" of a line that HBase has recorded, of which a last ? stands for anything. */
+void assert_recorded_trace(const bench *b, const char *trace, const json_t *line, int number);
+
 #endif

@@ -6,12 +6,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum {
+    SECONDS_BEFORE_GIVING_UP = 60,
+};
+
 int sandbox_make(void **state)
 {
     sandbox *box = malloc(sizeof *box);
     assert_non_null(box);
     const sl_buffer empty = {.memory = &sl_system_allocator};
-    *box = (sandbox){scratch_dir_make(), empty, empty, empty};
+    *box = (sandbox){scratch_dir_make(), empty, empty, empty, 0};
     *state = box;
     return 0;
 }
@@ -42,16 +46,38 @@ void sandbox_write(const sandbox *box, const char *name, sl_bytes contents)
     assert_int_equal(fclose(file), 0);
 }
 
-void sandbox_read(const sandbox *box, const char *name, sl_buffer *into)
+const char *read_text(sl_buffer *into, const char *directory, const char *name)
 {
-    FILE *file = fopen(sandbox_path(box, name).text, "rb");
-    assert_non_null(file);
+    char path[1024];
+    snprintf(path, sizeof path, "%s/%s", directory, name);
+    FILE *file = fopen(path, "rb");
     sl_buffer_clear(into);
     uint8_t chunk[4096];
-    for (size_t size; (size = fread(chunk, 1, sizeof chunk, file)) > 0;)
+    for (size_t size; file && (size = fread(chunk, 1, sizeof chunk, file)) > 0;)
         sl_buffer_add(into, (sl_bytes){chunk, size});
+    if (file)
+        fclose(file);
     sl_buffer_printf(into, "%s", "");
-    fclose(file);
+    return text_of(*into);
+}
+
+void sandbox_read(const sandbox *box, const char *name, sl_buffer *into)
+{
+    assert_int_equal(access(sandbox_path(box, name).text, R_OK), 0);
+    read_text(into, box->dir.path, name);
+}
+
+/* For a command that writes to the files .out and .err. */
+static void sandbox_wait(sandbox *box, pid_t child)
+{
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    sandbox_read(box, ".out", &box->out);
+    sandbox_read(box, ".err", &box->err);
+    const char *errors = text_of(box->err);
+    if (!WIFEXITED(status) || strstr(errors, "Sanitizer") || strstr(errors, "runtime error"))
+        fail_msg("the program crashed: %s", errors);
+    box->status = WEXITSTATUS(status);
 }
 
 int sandbox_run(sandbox *box, const char *format, ...)
@@ -68,14 +94,51 @@ int sandbox_run(sandbox *box, const char *format, ...)
               "sh", box->dir.path, PROGRAM_DIRECTORY, line, (char *)NULL);
         _exit(127);
     }
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_true(WIFEXITED(status));
-    sandbox_read(box, ".out", &box->out);
-    sandbox_read(box, ".err", &box->err);
-    if (strstr(text_of(box->err), "Sanitizer") || strstr(text_of(box->err), "runtime error"))
-        fail_msg("%s: %s", line, text_of(box->err));
-    return WEXITSTATUS(status);
+    sandbox_wait(box, child);
+    return box->status;
+}
+
+void program_exec(const sandbox *self, const char *const *arguments)
+{
+    const char *argv[12] = {"scanlab"};
+    for (size_t i = 0; arguments[i]; i++)
+        argv[i + 1] = arguments[i];
+    setenv("HOME", self->dir.path, 1);
+    setenv("TZ", "UTC", 1);
+    setenv("TERM", "xterm", 1);
+    alarm(SECONDS_BEFORE_GIVING_UP);
+    if (chdir(self->dir.path) == 0)
+        execv(PROGRAM_DIRECTORY "/scanlab", (char *const *)argv);
+    _exit(127);
+}
+
+static void hide_times(char *text)
+{
+    for (char *took = text; (took = strstr(took, "Took "));) {
+        took += strlen("Took ");
+        size_t whole = strspn(took, "0123456789");
+        assert_true(whole > 0 && took[whole] == '.' && strspn(took + whole + 1, "0123456789") == 4);
+        if (whole > 1)
+            memmove(took, took + whole - 1, strlen(took + whole - 1) + 1);
+        sl_copy((uint8_t *)took, "0.0000", strlen("0.0000"));
+    }
+}
+
+const char *program_run_with(sandbox *self, sl_bytes input, const char *const *arguments)
+{
+    sandbox_write(self, "stdin", input);
+    fflush(NULL);
+    pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0) {
+        if (chdir(self->dir.path) == 0 && freopen("stdin", "r", stdin) && freopen(".out", "w", stdout) &&
+            freopen(".err", "w", stderr))
+            program_exec(self, arguments);
+        _exit(127);
+    }
+    sandbox_wait(self, child);
+    hide_times((char *)self->out.data);
+    return text_of(self->out);
 }
 
 const char *cells_of(sandbox *box, sl_server *server, const char *table)

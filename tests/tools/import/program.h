@@ -10,6 +10,7 @@
 typedef struct sandbox {
     scratch_dir dir;
     sl_buffer out, err, cells;
+    int status; /* of the last command */
 } sandbox;
 
 int sandbox_make(void **state);
@@ -19,11 +20,21 @@ int sandbox_remove(void **state);
 sl_path sandbox_path(const sandbox *box, const char *name);
 void sandbox_write(const sandbox *box, const char *name, sl_bytes contents);
 
-/* Replaces the buffer's contents, and leaves a terminator after them. */
+/* These replace the buffer's contents, and leave a terminator after them. The first returns them, and takes a
+ * missing file for an empty one. */
+const char *read_text(sl_buffer *into, const char *directory, const char *name);
 void sandbox_read(const sandbox *box, const char *name, sl_buffer *into);
 
 /* A line of sh, in which `scanlab` is the program that has been built. Returns its status. */
 int sandbox_run(sandbox *box, const char *format, ...) SL_PRINTF(2, 3);
+
+/* Replaces this process by the program, whose home is the sandbox. `arguments` ends with NULL. */
+void program_exec(const sandbox *self, const char *const *arguments);
+
+/* Returns standard output, in which each Took time reads 0.0000. It lasts until the next run. */
+const char *program_run_with(sandbox *self, sl_bytes input, const char *const *arguments);
+#define program_run(self, input, ...) \
+    program_run_with(self, sl_text(input), (const char *[]){__VA_ARGS__, NULL})
 
 /* For bytes that include zeros. */
 #define LITERAL(text) ((sl_bytes){(const uint8_t *)(text), sizeof(text) - 1})

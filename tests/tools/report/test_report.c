@@ -4,7 +4,7 @@
 
 #include "src/tools/report/report.h"
 #include "src/tools/report/words.h"
-#include "tests/tools/shell/program.h"
+#include "tests/tools/import/program.h"
 
 #define SCENARIO(name) (FIXTURES "/reports/" name ".jsonl")
 #define TABLE                                                                                              \
@@ -18,9 +18,9 @@
 
 #define report(self, input, ...) succeeded(self, program_run(self, input, "report", __VA_ARGS__))
 
-static const char *succeeded(const program *self, const char *out)
+static const char *succeeded(const sandbox *self, const char *out)
 {
-    assert_string_equal(text_of(&self->errors), "");
+    assert_string_equal(text_of(self->err), "");
     assert_int_equal(self->status, 0);
     return out;
 }
@@ -37,7 +37,7 @@ static size_t occurrences(const char *text, const char *part)
  * spared them and read 5,600, to which the server adds one for each switch to streaming. */
 static void the_story_and_the_curve_agree_with_hbase(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     const char *text = report(self, "", SCENARIO("pollution"), "--sizes", "920000,1m,8m");
     assert_contains(
         text,
@@ -72,20 +72,20 @@ static void scans_that_only_together_overfill_the_cache_share_the_blame(void **s
                              "{'op':'scan','table':'%s','name':'%s','cache_blocks':%s,'quiet':true}\n",
                              tables[i], tables[i], i == 3 ? "false" : "true");
     }
-    for (char *quote; (quote = strchr(text_of(&steps), '\''));)
+    for (char *quote; (quote = strchr(text_of(steps), '\''));)
         *quote = '"';
-    const char *text = report(*state, text_of(&steps), "-");
+    const char *text = report(*state, text_of(steps), "-");
     assert_contains(text, "3 scans of several tables, \"a\" to \"c\", together evicted 1 block that gets on");
     assert_contains(text, "Scan \"a\" and 2 others");
     sl_buffer_free(&steps);
 }
 
-static json_t *counters_after(program *self, const char *start)
+static json_t *counters_after(sandbox *self, const char *start)
 {
     sl_buffer file = {.memory = &sl_system_allocator}, steps = file;
     sl_buffer_printf(&steps, "%s%s{\"op\":\"counters\"}", start,
                      strchr(read_text(&file, FIXTURES "/reports", "beside.jsonl"), '\n'));
-    const char *answers = succeeded(self, program_run(self, text_of(&steps), "replay", "-"));
+    const char *answers = succeeded(self, program_run(self, text_of(steps), "replay", "-"));
     sl_buffer_free(&file);
     sl_buffer_free(&steps);
     return json_loads(strstr(answers, "{\"counters\""), 0, NULL);
@@ -99,7 +99,7 @@ static long long counter(const json_t *answer, const char *traffic, const char *
 
 static void each_point_of_the_curve_is_what_a_replay_with_that_cache_counts(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     char *curve = strdup(report(self, "", SCENARIO("beside"), "--curve", "-")), *rest = curve;
     int points[2] = {0};
     strsep(&rest, "\n");
@@ -130,7 +130,7 @@ static void each_point_of_the_curve_is_what_a_replay_with_that_cache_counts(void
 static void the_trace_has_each_look_up_in_order_with_its_size(void **state)
 {
     assert_string_equal(
-        report((program *)*state,
+        report((sandbox *)*state,
                TABLE FLUSH "{\"op\":\"scan\",\"table\":\"t\",\"limit\":6,\"cache_blocks\":false}\n" GET GET
                            "{\"op\":\"start\"}\n" TABLE FLUSH GET,
                "-", "--accesses", "-"),
@@ -146,7 +146,7 @@ static void the_trace_has_each_look_up_in_order_with_its_size(void **state)
 
 static void names_and_row_keys_stay_text(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     assert_contains(report(self, "", SCENARIO("names"), "--accesses", "-"),
                     ",\"'=1+1,\"\"x\"\"\\x0A</title>");
     assert_contains(report(self, "", SCENARIO("names"), "--curve", "-"), ",\"'@second\"\n");
@@ -162,7 +162,7 @@ static void names_and_row_keys_stay_text(void **state)
 
 static void the_page_blames_a_scan_that_runs_beside_the_gets(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     const char *page = report(self, "", SCENARIO("beside"), "--html", "-");
     assert_contains(page, "<tr class='harm'><td class='name'>scan &#34;nightly&#34; of <b>events</b></td><td "
                           "class='name'>gets of <b>users</b>");
@@ -170,7 +170,7 @@ static void the_page_blames_a_scan_that_runs_beside_the_gets(void **state)
 
 static void each_call_is_drawn_with_its_rows_and_warnings_are_shown(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     const char *page = report(self, "", SCENARIO("scans"), "--html", "-");
     assert_contains(page, "ended by: caching\n30 rows scanned, 30 returned");
     assert_contains(page, "first row: row00000120\n");
@@ -184,7 +184,7 @@ static void each_call_is_drawn_with_its_rows_and_warnings_are_shown(void **state
 
 static void the_calls_of_a_recording_make_one_scan(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     const char *page = report(self, "", SCENARIO("recording"), "--html", "-");
     assert_contains(page, "Scan &#34;export&#34; of &#34;big&#34; evicted 1 block that gets on &#34;hot&#34; "
                           "had used. The gets");
@@ -195,7 +195,7 @@ static void the_calls_of_a_recording_make_one_scan(void **state)
 
 static void stories_without_a_culprit_say_so(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     assert_string_equal(report(self, "", "-"),
                         "No get or scan reached the server, so there is nothing to draw.\n");
     assert_string_equal(report(self, "\n" GET, "-"),
@@ -215,7 +215,7 @@ static void stories_without_a_culprit_say_so(void **state)
 
 static void a_cache_is_named_by_its_policy(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     const char *page = report(self, TABLE FLUSH GET SCAN GET, "-", "--html", "-",
                               "-Dhfile.block.cache.policy=TinyLFU", "-Dhfile.block.cache.memory.size=18000");
     assert_contains(page, "TinyLFU cache");
@@ -226,7 +226,7 @@ static void a_cache_is_named_by_its_policy(void **state)
 static void the_remedy_also_covers_scans_that_would_have_done_it_next(void **state)
 {
     const char *text = report(
-        (program *)*state,
+        (sandbox *)*state,
         TABLE FLUSH GET
         "{\"op\":\"create\",\"table\":\"a\",\"families\":[{\"NAME\":\"f\"}]}\n"
         "{\"op\":\"load\",\"table\":\"a\",\"prefix\":\"r\",\"rows\":50,\"columns\":[\"f:q\"],\"value_bytes\":"
@@ -241,7 +241,7 @@ static void the_remedy_also_covers_scans_that_would_have_done_it_next(void **sta
 static void labels_tell_runs_scans_and_steps_apart(void **state)
 {
     const char *page = report(
-        (program *)*state,
+        (sandbox *)*state,
         "{\"op\":\"start\"}\n{\"op\":\"start\",\"name\":\"the run\",\"about\":\"its point\"}\n" TABLE FLUSH
         "{\"op\":\"open\",\"table\":\"t\",\"scanner\":\"s\"}\n{\"op\":\"next\",\"scanner\":\"s\"}\n"
         "{\"op\":\"open\",\"table\":\"t\",\"scanner\":\"s\",\"limit\":2}\n{\"op\":\"next\",\"scanner\":\"s\"}"
@@ -260,7 +260,7 @@ static void labels_tell_runs_scans_and_steps_apart(void **state)
 
 static void only_runs_that_use_the_cache_get_its_charts(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     const char *page = report(self, TABLE FLUSH "{\"op\":\"scan\",\"table\":\"t\",\"cache_blocks\":false}",
                               "-", "--html", "-");
     assert_contains(page, "No data block was cached, so the cache played no part.");
@@ -273,7 +273,7 @@ static void only_runs_that_use_the_cache_get_its_charts(void **state)
 
 static void a_page_is_the_same_each_time_even_if_the_clock_runs(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     /* With the real time, these cells would have expired. */
     const char *steps =
         "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\",\"TTL\":100}]}\n"
@@ -287,7 +287,7 @@ static void a_page_is_the_same_each_time_even_if_the_clock_runs(void **state)
 
 static void a_long_scenario_makes_a_page_of_bounded_size(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     sl_buffer steps = {.memory = &sl_system_allocator};
     sl_buffer_printf(&steps,
                      TABLE FLUSH "{\"op\":\"scan\",\"table\":\"t\",\"name\":\"first\",\"caching\":1}\n");
@@ -302,7 +302,7 @@ static void a_long_scenario_makes_a_page_of_bounded_size(void **state)
                          i, i, i, i);
     for (int i = 0; i < 110; i++)
         sl_buffer_printf(&steps, "{\"op\":\"start\"}\n" TABLE GET);
-    const char *page = report(self, text_of(&steps), "-", "--html", "-", "--sizes", "1m",
+    const char *page = report(self, text_of(steps), "-", "--html", "-", "--sizes", "1m",
                               "-Dhfile.block.cache.memory.size=30000");
     assert_in_range(strlen(page), 1, 200 * 1024);
     assert_contains(page, "These are the 18 of 1,541 scans");
@@ -316,14 +316,14 @@ static void a_long_scenario_makes_a_page_of_bounded_size(void **state)
 #define assert_fails(self, exit_status, part, input, ...) \
     do {                                                  \
         program_run(self, input, "report", __VA_ARGS__);  \
-        assert_contains(text_of(&(self)->errors), part);  \
+        assert_contains(text_of((self)->err), part);      \
         assert_int_equal((self)->status, exit_status);    \
     } while (0)
 
 static void bad_input_is_refused_and_no_file_is_harmed(void **state)
 {
-    program *self = *state;
-    program_write_file(self, "kept", sl_text(GET));
+    sandbox *self = *state;
+    sandbox_write(self, "kept", sl_text(GET));
     assert_fails(self, 1, "standard input: line 3: flush: \"table\" is missing", "\n\n{\"op\":\"flush\"}",
                  "-", "--html", "kept");
     assert_fails(self, 1, "line 2: not one JSON object", GET "{", "-", "--html", "kept");
@@ -357,7 +357,7 @@ static json_t *steps_of(const char *name)
 /* Most of the allocations are the server's, which has its own test, so a seeded sample is enough. */
 static void a_lack_of_memory_gives_an_error_or_the_same_page_and_leaks_nothing(void **state)
 {
-    program *self = *state;
+    sandbox *self = *state;
     json_t *steps = steps_of("recording.jsonl");
     faulty_env faulty;
     faulty_env_init(&faulty);
@@ -379,7 +379,7 @@ static void a_lack_of_memory_gives_an_error_or_the_same_page_and_leaks_nothing(v
         faulty_env_arm(&faulty, 1 + (long)random_below(&random, allocations), 0);
         sl_status status = sl_report(steps, &options, &err);
         assert_true(status == SL_OK || status == SL_NO_MEMORY);
-        assert_string_equal(read_text(&page, self->dir.path, "page"), text_of(&whole));
+        assert_string_equal(read_text(&page, self->dir.path, "page"), text_of(whole));
         assert_int_equal(faulty.live_allocations, 0);
     }
     sl_buffer_free(&whole);
@@ -401,23 +401,23 @@ static void numbers_are_never_rounded_to_all_or_none(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        program_test(scans_that_only_together_overfill_the_cache_share_the_blame),
-        program_test(the_story_and_the_curve_agree_with_hbase),
-        program_test(each_point_of_the_curve_is_what_a_replay_with_that_cache_counts),
-        program_test(the_trace_has_each_look_up_in_order_with_its_size),
-        program_test(names_and_row_keys_stay_text),
-        program_test(the_page_blames_a_scan_that_runs_beside_the_gets),
-        program_test(each_call_is_drawn_with_its_rows_and_warnings_are_shown),
-        program_test(the_calls_of_a_recording_make_one_scan),
-        program_test(stories_without_a_culprit_say_so),
-        program_test(a_cache_is_named_by_its_policy),
-        program_test(the_remedy_also_covers_scans_that_would_have_done_it_next),
-        program_test(labels_tell_runs_scans_and_steps_apart),
-        program_test(a_page_is_the_same_each_time_even_if_the_clock_runs),
-        program_test(a_long_scenario_makes_a_page_of_bounded_size),
-        program_test(bad_input_is_refused_and_no_file_is_harmed),
-        program_test(only_runs_that_use_the_cache_get_its_charts),
-        program_test(a_lack_of_memory_gives_an_error_or_the_same_page_and_leaks_nothing),
+        sandbox_test(scans_that_only_together_overfill_the_cache_share_the_blame),
+        sandbox_test(the_story_and_the_curve_agree_with_hbase),
+        sandbox_test(each_point_of_the_curve_is_what_a_replay_with_that_cache_counts),
+        sandbox_test(the_trace_has_each_look_up_in_order_with_its_size),
+        sandbox_test(names_and_row_keys_stay_text),
+        sandbox_test(the_page_blames_a_scan_that_runs_beside_the_gets),
+        sandbox_test(each_call_is_drawn_with_its_rows_and_warnings_are_shown),
+        sandbox_test(the_calls_of_a_recording_make_one_scan),
+        sandbox_test(stories_without_a_culprit_say_so),
+        sandbox_test(a_cache_is_named_by_its_policy),
+        sandbox_test(the_remedy_also_covers_scans_that_would_have_done_it_next),
+        sandbox_test(labels_tell_runs_scans_and_steps_apart),
+        sandbox_test(a_page_is_the_same_each_time_even_if_the_clock_runs),
+        sandbox_test(a_long_scenario_makes_a_page_of_bounded_size),
+        sandbox_test(bad_input_is_refused_and_no_file_is_harmed),
+        sandbox_test(only_runs_that_use_the_cache_get_its_charts),
+        sandbox_test(a_lack_of_memory_gives_an_error_or_the_same_page_and_leaks_nothing),
         cmocka_unit_test(numbers_are_never_rounded_to_all_or_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,7 @@
 /* The scripts in fixtures/shell. */
 #include <stdio.h>
 
-#include "tests/tools/shell/program.h"
+#include "tests/tools/import/program.h"
 
 #define SCRIPTS FIXTURES "/shell"
 
@@ -31,29 +31,29 @@ static void assert_same_lines(const char *name, const char *got, const char *exp
     }
 }
 
-static void assert_footers(const program *shell, const char *name)
+static void assert_footers(const sandbox *shell, const char *name)
 {
     sl_buffer footers = {.memory = &sl_system_allocator}, expected = footers;
-    for (const char *line = text_of(&shell->out); *line; line = strchr(line, '\n') + 1) {
+    for (const char *line = text_of(shell->out); *line; line = strchr(line, '\n') + 1) {
         size_t digits = strspn(line, "0123456789");
         if (strncmp(line + digits, " row(s)\n", strlen(" row(s)\n")) == 0)
             sl_buffer_printf(&footers, "%.*s\n", (int)digits, line);
     }
     assert_int_equal(shell->status, 0);
     assert_true(footers.size > 0);
-    assert_same_lines(name, text_of(&footers), read_fixture(&expected, name, "rows"));
+    assert_same_lines(name, text_of(footers), read_fixture(&expected, name, "rows"));
     sl_buffer_free(&footers);
     sl_buffer_free(&expected);
 }
 
 static void scripts_print_the_footers_that_hbase_gives(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     sl_buffer script = {.memory = &sl_system_allocator};
     for (size_t i = 0; i < SL_COUNT_OF(with_footers); i++) {
         program_run(shell, read_fixture(&script, with_footers[i], "hbase"), "shell", "-n");
         assert_footers(shell, with_footers[i]);
-        assert_string_equal(text_of(&shell->errors), "");
+        assert_string_equal(text_of(shell->err), "");
     }
     sl_buffer_free(&script);
 }
@@ -64,7 +64,7 @@ static void a_script_saved_on_windows_runs_the_same(void **state)
     sl_buffer_printf(&saved, "\xEF\xBB\xBF");
     for (const char *at = read_fixture(&script, "java-filters", "hbase"); *at; at++)
         sl_buffer_printf(&saved, "%s%c", *at == '\n' ? "\r" : "", *at);
-    program_write_file(*state, "windows.rb", (sl_bytes){saved.data, saved.size - strlen("\r\n")});
+    sandbox_write(*state, "windows.rb", (sl_bytes){saved.data, saved.size - strlen("\r\n")});
     program_run(*state, "", "shell", "-n", "windows.rb");
     assert_footers(*state, "java-filters");
     sl_buffer_free(&script);
@@ -73,13 +73,13 @@ static void a_script_saved_on_windows_runs_the_same(void **state)
 
 static void whole_outputs_are_as_pinned(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     sl_buffer text = {.memory = &sl_system_allocator};
     for (size_t i = 0; i < SL_COUNT_OF(with_output); i++) {
         const char *name = with_output[i];
         program_run(shell, read_fixture(&text, name, "hbase"), "shell");
-        assert_same_lines(name, text_of(&shell->out), read_fixture(&text, name, "out"));
-        assert_same_lines(name, text_of(&shell->errors), read_fixture(&text, name, "err"));
+        assert_same_lines(name, text_of(shell->out), read_fixture(&text, name, "out"));
+        assert_same_lines(name, text_of(shell->err), read_fixture(&text, name, "err"));
         assert_int_equal(shell->status, 0);
     }
     sl_buffer_free(&text);
@@ -87,29 +87,29 @@ static void whole_outputs_are_as_pinned(void **state)
 
 static void quotas_and_the_large_log_print_as_pinned_and_replay(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     sl_buffer text = {.memory = &sl_system_allocator};
     program_run(shell, read_fixture(&text, "operating", "hbase"), "shell", "--record", "steps.jsonl",
                 "-Dhbase.quota.enabled=true", "-Dhbase.regionserver.slowlog.buffer.enabled=true",
                 "-Dhbase.ipc.warn.response.size=200");
-    assert_same_lines("operating", text_of(&shell->out), read_fixture(&text, "operating", "out"));
-    assert_string_equal(text_of(&shell->errors), "");
+    assert_same_lines("operating", text_of(shell->out), read_fixture(&text, "operating", "out"));
+    assert_string_equal(text_of(shell->err), "");
     program_run(shell, "", "replay", "--check", "steps.jsonl");
     assert_int_equal(shell->status, 0);
     sl_buffer_free(&text);
 }
 
-static void record_and_replay(program *shell, const char *name, bool has_footers)
+static void record_and_replay(sandbox *shell, const char *name, bool has_footers)
 {
     sl_buffer text = {.memory = &sl_system_allocator};
     program_run(shell, read_fixture(&text, name, "hbase"), "shell", "--record", "steps.jsonl");
     if (has_footers)
         assert_footers(shell, name);
     else
-        assert_same_lines(name, text_of(&shell->out), read_fixture(&text, name, "out"));
+        assert_same_lines(name, text_of(shell->out), read_fixture(&text, name, "out"));
     program_run(shell, "", "replay", "--check", "steps.jsonl");
     if (shell->status != 0)
-        fail_msg("%s: %s%s", name, text_of(&shell->out), text_of(&shell->errors));
+        fail_msg("%s: %s%s", name, text_of(shell->out), text_of(shell->err));
     sl_buffer_free(&text);
 }
 
@@ -124,11 +124,11 @@ static void recording_changes_no_output_and_replays_exactly(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        program_test(scripts_print_the_footers_that_hbase_gives),
-        program_test(a_script_saved_on_windows_runs_the_same),
-        program_test(quotas_and_the_large_log_print_as_pinned_and_replay),
-        program_test(whole_outputs_are_as_pinned),
-        program_test(recording_changes_no_output_and_replays_exactly),
+        sandbox_test(scripts_print_the_footers_that_hbase_gives),
+        sandbox_test(a_script_saved_on_windows_runs_the_same),
+        sandbox_test(quotas_and_the_large_log_print_as_pinned_and_replay),
+        sandbox_test(whole_outputs_are_as_pinned),
+        sandbox_test(recording_changes_no_output_and_replays_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

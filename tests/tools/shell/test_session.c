@@ -1,11 +1,11 @@
 /* Exit statuses, the command line, limits, and what lasts from one session to the next. */
-#include "tests/tools/shell/program.h"
+#include "tests/tools/import/program.h"
 
 #define TOOK "Took 0.0000 seconds\n"
 
 static void with_n_the_first_error_ends_the_run(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     assert_string_equal(program_run(shell, "2.times { drop 't' }\nputs 1\n", "shell", "-n"),
                         TOOK "ERROR ArgumentError: Table t does not exist.\n");
     assert_int_equal(shell->status, 1);
@@ -20,19 +20,19 @@ static void with_n_the_first_error_ends_the_run(void **state)
 
 static void exit_sets_the_status_except_on_standard_input_without_n(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     assert_string_equal(program_run(shell, "exit 3\nputs 1\n", "shell"), "");
     assert_int_equal(shell->status, 0);
     program_run(shell, "exit 3\n", "shell", "-n");
     assert_int_equal(shell->status, 3);
-    program_write_file(shell, "a.rb", sl_text("[4].each { |status| exit status }"));
+    sandbox_write(shell, "a.rb", sl_text("[4].each { |status| exit status }"));
     assert_string_equal(program_run(shell, "puts 1\n", "shell", "a.rb"), "");
     assert_int_equal(shell->status, 4);
 }
 
 static void standard_input_follows_a_script_that_does_not_exit(void **state)
 {
-    program_write_file(*state, "a.rb", sl_text("a = 20"));
+    sandbox_write(*state, "a.rb", sl_text("a = 20"));
     assert_string_equal(program_run(*state, "a + 1", "shell", "a.rb"), "=> 20\n=> 21\n");
 }
 
@@ -43,7 +43,7 @@ static void list_regions_gives_the_meta_region_its_own_name(void **state)
 
 static void wrong_arguments_are_refused(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     static const struct {
         const char *arguments[5];
         int status;
@@ -59,16 +59,16 @@ static void wrong_arguments_are_refused(void **state)
     for (size_t i = 0; i < SL_COUNT_OF(cases); i++) {
         program_run_with(shell, sl_text("1"), cases[i].arguments);
         assert_int_equal(shell->status, cases[i].status);
-        assert_contains(text_of(&shell->errors), cases[i].message);
+        assert_contains(text_of(shell->err), cases[i].message);
     }
     program_run(shell, "", "shell", "--help");
-    assert_contains(text_of(&shell->out), "--record");
+    assert_contains(text_of(shell->out), "--record");
 }
 
 static void a_recording_overwrites_no_script(void **state)
 {
-    program *shell = *state;
-    program_write_file(shell, "a.rb", sl_text("puts 7"));
+    sandbox *shell = *state;
+    sandbox_write(shell, "a.rb", sl_text("puts 7"));
     program_run(shell, "", "shell", "--record", "a.rb");
     assert_int_equal(shell->status, 1);
     assert_string_equal(program_run(shell, "", "shell", "a.rb"), "7\n");
@@ -109,9 +109,9 @@ static void a_lone_carriage_return_ends_a_line(void **state)
 
 static void text_pasted_from_a_page_gets_a_hint(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     program_run(shell, "hbase(main):001:0> list\nscan \xE2\x80\x98t\xE2\x80\x99\n", "shell");
-    assert_string_equal(text_of(&shell->errors),
+    assert_string_equal(text_of(shell->err),
                         "hint: the statement has a pasted prompt\nhint: the statement has curly quotes\n");
 }
 
@@ -125,21 +125,21 @@ static void numbers_behave_as_in_ruby(void **state)
                     "shell"),
         "=> [1, 1200, 80, 2, -2]\n=> [3, 4, 5]\n");
     program_run(*state, "Proc.allocate.call\n", "shell");
-    assert_int_equal(((program *)*state)->status, 0);
+    assert_int_equal(((sandbox *)*state)->status, 0);
 }
 
 static void a_script_in_utf16_is_refused(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     program_run_with(shell, (sl_bytes){(const uint8_t *)"\xFF\xFEl\0i\0s\0t\0", 10},
                      (const char *[]){"shell", NULL});
     assert_int_equal(shell->status, 1);
-    assert_contains(text_of(&shell->errors), "UTF-16");
+    assert_contains(text_of(shell->err), "UTF-16");
 }
 
 static void no_script_crashes_the_shell(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     static const char *const cases[][2] = {
         {"def f; [1].each { f }; end; f", "SystemStackError"},
         {"def f; Fiber.new { f }.resume; end; f", "SystemStackError"},
@@ -160,7 +160,7 @@ static void no_script_crashes_the_shell(void **state)
     for (size_t i = 0; i < SL_COUNT_OF(cases); i++) {
         sl_buffer_clear(&script);
         sl_buffer_printf(&script, "kept = 'alive'\n%s\nputs kept\n", cases[i][0]);
-        const char *out = program_run(shell, text_of(&script), "shell");
+        const char *out = program_run(shell, text_of(script), "shell");
         assert_contains(out, cases[i][1]);
         assert_contains(out, "\nalive\n");
     }
@@ -173,7 +173,7 @@ static void a_variable_too_many_fails_only_its_statement(void **state)
     for (int i = 0; i < 300; i++)
         sl_buffer_printf(&script, "v%d = %d\n", i, i);
     sl_buffer_printf(&script, "puts v7 + v200\n");
-    const char *out = program_run(*state, text_of(&script), "shell");
+    const char *out = program_run(*state, text_of(script), "shell");
     assert_contains(out, "SyntaxError");
     assert_contains(out, "\n207\n");
     sl_buffer_free(&script);
@@ -181,7 +181,7 @@ static void a_variable_too_many_fails_only_its_statement(void **state)
 
 static void a_long_list_is_read_but_an_endless_statement_is_not(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     sl_buffer list = {.memory = &sl_system_allocator}, endless = list;
     sl_buffer_printf(&list, "[");
     sl_buffer_printf(&endless, "'");
@@ -190,17 +190,17 @@ static void a_long_list_is_read_but_an_endless_statement_is_not(void **state)
         sl_buffer_printf(&endless, "\n");
     }
     sl_buffer_printf(&list, "].size\n");
-    assert_string_equal(program_run(shell, text_of(&list), "shell"), "=> 3000\n");
-    program_run(shell, text_of(&endless), "shell");
+    assert_string_equal(program_run(shell, text_of(list), "shell"), "=> 3000\n");
+    program_run(shell, text_of(endless), "shell");
     assert_int_equal(shell->status, 1);
-    assert_contains(text_of(&shell->errors), "left open");
+    assert_contains(text_of(shell->err), "left open");
     sl_buffer_free(&list);
     sl_buffer_free(&endless);
 }
 
 static void every_command_has_help(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     const char *out = program_run(
         shell, "help\nShell::Commands::HELP.each_key { |name| help name }; nil\nhelp 'ddl'", "shell", "-n");
     assert_contains(
@@ -221,19 +221,19 @@ static void a_folder_of_families_is_bulk_loaded(void **state)
 
 static void a_directory_keeps_cells_and_namespace_properties(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     program_run(shell, "create_namespace 'n', 'a' => 'b'; create 'n:t', 'f'; put 'n:t', 'r', 'f:q', 'v', 7",
                 "shell", "--dir", "db");
     const char *out = program_run(shell, "describe_namespace 'n'; get 'n:t', 'r'", "shell", "--dir", "db",
                                   "-Dhbase.shell.timestamp.format.epoch=true", "--record", "steps.jsonl");
     assert_string_equal(out, "DESCRIPTION\n{NAME => 'n', a => 'b'}\n" TOOK
                              "COLUMN  CELL\n f:q timestamp=7, value=v\n1 row(s)\n" TOOK);
-    assert_contains(text_of(&shell->errors), "the directory has tables");
+    assert_contains(text_of(shell->err), "the directory has tables");
 }
 
 static void a_recording_holds_the_settings_and_keeps_writes_to_a_row_apart(void **state)
 {
-    program *shell = *state;
+    sandbox *shell = *state;
     const char *out = program_run(
         shell,
         "create 't', 'f'; load 't', 30; flush 't'; scan 't'; clock SET => 5; clock RUNNING => true\n"
@@ -248,8 +248,8 @@ static void a_recording_holds_the_settings_and_keeps_writes_to_a_row_apart(void 
 
 static void a_regions_name_confines_the_work_to_it(void **state)
 {
-    program *shell = *state;
-    program_write_file(shell, "splits", sl_text("row00000100\r\n"));
+    sandbox *shell = *state;
+    sandbox_write(shell, "splits", sl_text("row00000100\r\n"));
     const char *out =
         program_run(shell,
                     "create 't', {NAME => 'f', BLOCKSIZE => 1024}, SPLITS_FILE => 'splits'; load 't', 200\n"
@@ -289,27 +289,27 @@ static void a_flush_or_a_compaction_keeps_to_the_named_family(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        program_test(with_n_the_first_error_ends_the_run),
-        program_test(exit_sets_the_status_except_on_standard_input_without_n),
-        program_test(standard_input_follows_a_script_that_does_not_exit),
-        program_test(list_regions_gives_the_meta_region_its_own_name),
-        program_test(wrong_arguments_are_refused),
-        program_test(a_flush_or_a_compaction_keeps_to_the_named_family),
-        program_test(a_script_in_utf16_is_refused),
-        program_test(a_recording_overwrites_no_script),
-        program_test(meta_is_scanned_and_decoded),
-        program_test(regions_merge_by_name_and_the_janitor_forgets_them),
-        program_test(a_lone_carriage_return_ends_a_line),
-        program_test(text_pasted_from_a_page_gets_a_hint),
-        program_test(numbers_behave_as_in_ruby),
-        program_test(no_script_crashes_the_shell),
-        program_test(a_variable_too_many_fails_only_its_statement),
-        program_test(a_long_list_is_read_but_an_endless_statement_is_not),
-        program_test(every_command_has_help),
-        program_test(a_folder_of_families_is_bulk_loaded),
-        program_test(a_directory_keeps_cells_and_namespace_properties),
-        program_test(a_recording_holds_the_settings_and_keeps_writes_to_a_row_apart),
-        program_test(a_regions_name_confines_the_work_to_it),
+        sandbox_test(with_n_the_first_error_ends_the_run),
+        sandbox_test(exit_sets_the_status_except_on_standard_input_without_n),
+        sandbox_test(standard_input_follows_a_script_that_does_not_exit),
+        sandbox_test(list_regions_gives_the_meta_region_its_own_name),
+        sandbox_test(wrong_arguments_are_refused),
+        sandbox_test(a_flush_or_a_compaction_keeps_to_the_named_family),
+        sandbox_test(a_script_in_utf16_is_refused),
+        sandbox_test(a_recording_overwrites_no_script),
+        sandbox_test(meta_is_scanned_and_decoded),
+        sandbox_test(regions_merge_by_name_and_the_janitor_forgets_them),
+        sandbox_test(a_lone_carriage_return_ends_a_line),
+        sandbox_test(text_pasted_from_a_page_gets_a_hint),
+        sandbox_test(numbers_behave_as_in_ruby),
+        sandbox_test(no_script_crashes_the_shell),
+        sandbox_test(a_variable_too_many_fails_only_its_statement),
+        sandbox_test(a_long_list_is_read_but_an_endless_statement_is_not),
+        sandbox_test(every_command_has_help),
+        sandbox_test(a_folder_of_families_is_bulk_loaded),
+        sandbox_test(a_directory_keeps_cells_and_namespace_properties),
+        sandbox_test(a_recording_holds_the_settings_and_keeps_writes_to_a_row_apart),
+        sandbox_test(a_regions_name_confines_the_work_to_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "tests/tools/shell/program.h"
+#include "tests/tools/import/program.h"
 
 #define CONTROL_C "\x03"
 #define CONTROL_D "\x04"
@@ -17,7 +17,7 @@ typedef struct terminal {
     sl_buffer *screen; /* what has been printed since the last wait */
 } terminal;
 
-static terminal start_shell(program *shell)
+static terminal start_shell(sandbox *shell)
 {
     terminal self = {.screen = &shell->out};
     fflush(NULL);
@@ -35,13 +35,13 @@ static const char *wait_for(terminal *self, const char *text)
     sl_buffer_clear(screen);
     sl_buffer_printf(screen, "%s", "");
     for (size_t size = strlen(text);
-         screen->size < size || strcmp(text_of(screen) + screen->size - size, text) != 0;) {
+         screen->size < size || strcmp(text_of(*screen) + screen->size - size, text) != 0;) {
         char byte;
         if (read(self->fd, &byte, 1) != 1)
-            fail_msg("\"%s\" never came after: %s", text, text_of(screen));
+            fail_msg("\"%s\" never came after: %s", text, text_of(*screen));
         sl_buffer_printf(screen, "%c", byte);
     }
-    return text_of(screen);
+    return text_of(*screen);
 }
 
 static void press(const terminal *self, const char *keys)
@@ -61,7 +61,7 @@ static const char *enter(terminal *self, const char *keys, const char *next_prom
 {
     press(self, keys);
     wait_for_prompt(self, next_prompt);
-    return text_of(self->screen);
+    return text_of(*self->screen);
 }
 
 static void leave(terminal *self, const char *keys)
@@ -79,7 +79,7 @@ static void a_person_continues_completes_and_recalls_lines(void **state)
 {
     terminal tty = start_shell(*state);
     wait_for_prompt(&tty, "hbase:001:0> ");
-    assert_contains(text_of(tty.screen), "HBase Shell");
+    assert_contains(text_of(*tty.screen), "HBase Shell");
     enter(&tty, "create 'harbour',\r", "hbase:002:0* ");
     const char *screen = enter(&tty, "'f'\r", "hbase:003:0> ");
     assert_contains(screen, "Created table harbour");
@@ -132,8 +132,8 @@ static void control_c_stops_a_scan_and_not_the_shell(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        program_test(a_person_continues_completes_and_recalls_lines),
-        program_test(control_c_stops_a_scan_and_not_the_shell),
+        sandbox_test(a_person_continues_completes_and_recalls_lines),
+        sandbox_test(control_c_stops_a_scan_and_not_the_shell),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -81,11 +81,8 @@ static void for_each_recorded(bench *b, void (*check)(bench *, const char *, sl_
 
 static void check_trace(bench *b, const char *name, sl_bytes bytes, const json_t *line, int number)
 {
-    const char *expected = json_string_value(json_object_get(line, "trace"));
     const char *trace = trace_of_wire(b, name, bytes, json_is_true(json_object_get(line, "reversed")));
-    size_t size = strlen(expected);
-    if (strncmp(trace, expected, expected[size - 1] == '?' ? size - 1 : size + 1) != 0)
-        fail_msg("line %d:\nHBase   %s\nscanlab %s\n%s", number, expected, trace, b->err.message);
+    assert_recorded_trace(b, trace, line, number);
 }
 
 static void messages_mean_what_they_do_to_hbase(void **state)
