@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -35,6 +34,12 @@ static int system_fsync(void *context, int fd)
 {
     (void)context;
     return fsync(fd);
+}
+
+static int system_stat(void *context, const char *path, struct stat *about, bool follow_link)
+{
+    (void)context;
+    return follow_link ? stat(path, about) : lstat(path, about);
 }
 
 static int system_mkdir(void *context, const char *path)
@@ -76,6 +81,7 @@ sl_env sl_system_env(void)
                     .pread = system_pread,
                     .pwrite = system_pwrite,
                     .fsync = system_fsync,
+                    .stat = system_stat,
                     .mkdir = system_mkdir,
                     .rename = system_rename,
                     .symlink = system_symlink,

@@ -3,6 +3,7 @@
 #ifndef STORE_BASE_ENV_H
 #define STORE_BASE_ENV_H
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "blockcache/allocator.h"
@@ -16,6 +17,7 @@ typedef struct sl_env {
     ssize_t (*pread)(void *context, int fd, void *into, size_t size, int64_t offset);
     ssize_t (*pwrite)(void *context, int fd, const void *from, size_t size, int64_t offset);
     int (*fsync)(void *context, int fd);
+    int (*stat)(void *context, const char *path, struct stat *about, bool follow_link);
     int (*mkdir)(void *context, const char *path);
     int (*rename)(void *context, const char *from, const char *to);
     int (*symlink)(void *context, const char *target, const char *path);

@@ -1,6 +1,7 @@
 #undef _GNU_SOURCE /* whose strerror_r() need not fill the buffer */
 #include "store/base/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -57,6 +58,7 @@ static const struct exception {
     [SL_CORRUPT_SNAPSHOT] = {HBASE "snapshot.CorruptedSnapshotException", false},
     [SL_MERGE_REGION] = {HBASE "exceptions.MergeRegionException", false},
     [SL_RPC_THROTTLING] = {HBASE "quotas.RpcThrottlingException", true},
+    [SL_DISK_FULL] = {"java.io.IOException", true},
 };
 
 static struct exception exception_of(sl_status status)
@@ -109,11 +111,13 @@ void sl_error_set(sl_error *err, sl_status status, const char *format, ...)
     va_end(arguments);
 }
 
-void sl_error_set_system(sl_error *err, int error_number, const char *what, const char *path)
+bool sl_error_set_system(sl_error *err, int error_number, const char *what, const char *path)
 {
     char reason[128] = "unknown error";
     strerror_r(error_number, reason, sizeof reason);
-    sl_error_set(err, SL_IO, "%s %s: %s", what, path, reason);
+    bool is_full = error_number == ENOSPC || error_number == EDQUOT || error_number == EFBIG;
+    sl_error_set(err, is_full ? SL_DISK_FULL : SL_IO, "%s %s: %s", what, path, reason);
+    return is_full;
 }
 
 void sl_error_prefix(sl_error *err, const char *format, ...)

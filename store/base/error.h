@@ -33,10 +33,10 @@ static inline bool sl_failed(sl_status status)
 
 #define sl_interrupted(err) sl_fail(err, SL_INTERRUPTED, "the call was interrupted")
 
-/* Records a failed system call as "what path: reason", and yields SL_IO. */
-void sl_error_set_system(sl_error *err, int error_number, const char *what, const char *path);
+/* Records a failed system call as "what path: reason", and yields SL_DISK_FULL or SL_IO. */
+bool sl_error_set_system(sl_error *err, int error_number, const char *what, const char *path);
 #define sl_fail_system(err, error_number, what, path) \
-    (sl_error_set_system(err, error_number, what, path), SL_IO)
+    (sl_error_set_system(err, error_number, what, path) ? SL_DISK_FULL : SL_IO)
 
 /* Puts "text: " before the message that `err` already holds. */
 void sl_error_prefix(sl_error *err, const char *format, ...) SL_PRINTF(2, 3);

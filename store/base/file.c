@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct sl_cached_descriptor slot;
@@ -23,6 +22,14 @@ static slot *slot_for(sl_descriptor_cache *cache, uint64_t ticket)
         if (each->ticket == ticket || each->last_used < found->last_used)
             found = each;
     return found;
+}
+
+sl_status sl_path_stat(const sl_env *env, const char *path, bool follow_link, struct stat *about,
+                       sl_error *err)
+{
+    if (env->stat(env->context, path, about ? about : &(struct stat){0}, follow_link) == 0)
+        return SL_OK;
+    return errno == ENOENT || errno == ENOTDIR ? SL_END : sl_fail_system(err, errno, "cannot open", path);
 }
 
 sl_status sl_file_open_as(sl_file *file, const sl_env *env, const char *path, int flags, sl_error *err)

@@ -26,6 +26,10 @@ typedef struct sl_file {
     int64_t size;     /* when it was opened, and what has been appended since */
 } sl_file;
 
+/* SL_END if nothing has that path. `about` may be NULL. */
+sl_status sl_path_stat(const sl_env *env, const char *path, bool follow_link, struct stat *about,
+                       sl_error *err);
+
 /* Opens it for reading. On failure the file is closed. */
 sl_status sl_file_open(sl_file *file, const sl_env *env, const char *path, int64_t *size, sl_error *err);
 

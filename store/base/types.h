@@ -61,6 +61,8 @@ typedef enum sl_status {
     SL_CORRUPT_SNAPSHOT,
     SL_MERGE_REGION,
     SL_RPC_THROTTLING,
+    SL_DISK_FULL, /* an IOException, as SL_IO is: the disk, a quota or the limit on a file's size is reached
+                   */
 } sl_status;
 
 /* Why a call failed. Every function that takes one also accepts NULL, and leaves it alone on success. */

@@ -233,7 +233,9 @@ static sl_status create(const sl_env *env, const char *path, sl_error *err)
 sl_status sl_directory_hold(sl_directory *directory, const sl_env *env, const char *path, sl_error *err)
 {
     *directory = (sl_directory){.env = env, .lock = -1};
-    sl_status status = access(path, F_OK) == 0 ? SL_OK : create(env, path, err);
+    sl_status status = sl_path_stat(env, path, true, NULL, err);
+    if (status == SL_END)
+        status = create(env, path, err);
     return status == SL_OK ? take(directory, path, err) : status;
 }
 

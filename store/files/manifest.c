@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <isa-l/crc64.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "store/base/bytes.h"
 #include "store/base/vector.h"
@@ -281,11 +280,13 @@ sl_status sl_manifest_check(const sl_manifest *manifest, sl_error *err)
     const sl_directory *directory = manifest->directory;
     const change_log *log = &manifest->log;
     struct stat named, open;
-    bool intact = stat(manifest->path.text, &named) == 0 && named.st_size >= log->size;
+    sl_status status = sl_path_stat(directory->env, manifest->path.text, true, &named, err);
+    if (sl_failed(status))
+        return status;
+    bool intact = status == SL_OK && named.st_size >= log->size;
     if (intact && !directory->temporary) {
         uint8_t header[HEADER_SIZE]; /* it changes if another manifest is copied over this one */
-        sl_status status = sl_file_read(&log->file, 0, header, sizeof header, err);
-        if (status != SL_OK)
+        if ((status = sl_file_read(&log->file, 0, header, sizeof header, err)) != SL_OK)
             return status;
         intact = sl_load_u64(header + 24) == log->checksum && fstat(log->file.fd, &open) == 0 &&
                  named.st_ino == open.st_ino && fstatat(directory->lock, SL_DATA_NAME, &named, 0) == 0;
@@ -375,11 +376,6 @@ static sl_status open_existing(sl_manifest *manifest, sl_error *err)
     return SL_OK;
 }
 
-static bool exists(const sl_path *path)
-{
-    return lstat(path->text, &(struct stat){0}) == 0 || errno != ENOENT;
-}
-
 static sl_status open_or_create(sl_manifest *manifest, sl_error *err)
 {
     const sl_env *env = manifest->directory->env;
@@ -390,10 +386,13 @@ static sl_status open_or_create(sl_manifest *manifest, sl_error *err)
     if (status != SL_OK)
         return status;
     /* A manifest of format 1 is replaced under its old name, and then renamed: each step is atomic. */
-    bool has_old_name = !exists(&path) && exists(&manifest->path);
+    bool has_old_name = false;
+    if ((status = sl_path_stat(env, path.text, false, NULL, err)) == SL_END)
+        has_old_name = (status = sl_path_stat(env, manifest->path.text, false, NULL, err)) == SL_OK;
     if (!has_old_name)
         manifest->path = path;
-    status = exists(&manifest->path) ? open_existing(manifest, err) : rewrite(manifest, false, err);
+    if (!sl_failed(status))
+        status = status == SL_OK ? open_existing(manifest, err) : rewrite(manifest, false, err);
     if (status == SL_OK)
         status = sl_manifest_each(manifest, SL_RECORD_NEXT_ID, 0, read_next_id, manifest, err);
     if (status == SL_CORRUPT_HFILE)

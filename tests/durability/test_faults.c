@@ -1,4 +1,6 @@
 /* Fails each of scanlab's own I/O calls in turn. */
+#include <errno.h>
+
 #include "tests/durability/workload.h"
 #include "tests/support/inside.h"
 
@@ -43,6 +45,7 @@ static void start(trial *self, sandbox *box, int files)
     sl_error err;
     *self = (trial){.box = box};
     faulty_env_init(&self->faulty);
+    self->faulty.error_number = ENOSPC;
     reopen(self);
     for (int i = 0; i < (files + 1) * WRITES_BETWEEN_FLUSHES; i++, self->done++) {
         if (i > 0 && i % WRITES_BETWEEN_FLUSHES == 0)
@@ -70,7 +73,8 @@ static bool fail_nth_call(trial *self, step what, long nth)
     sl_status status = take_step(self->server, what, &err);
     bool fired = self->faulty.fired;
     faulty_env_arm(&self->faulty, 0, 0);
-    assert_status(status, fired ? SL_IO : SL_OK);
+    assert_status(status, fired ? SL_DISK_FULL : SL_OK);
+    assert_int_equal(status == SL_DISK_FULL, fired); /* its name is that of SL_IO */
     if (fired)
         assert_contains(err.message, "No space left on device");
     self->done += !fired && what.kind <= DELETE_ROW;

@@ -21,7 +21,7 @@ static bool io_fails(faulty_env *faulty)
     if (++faulty->io_calls != faulty->fail_io)
         return false;
     faulty->fired = true;
-    errno = ENOSPC;
+    errno = faulty->error_number;
     return true;
 }
 
@@ -44,6 +44,17 @@ static int faulty_fsync(void *context, int fd)
 {
     (void)fd;
     return io_fails(context) ? -1 : 0;
+}
+
+static int faulty_stat(void *context, const char *path, struct stat *about, bool follow_link)
+{
+    return io_fails(context) ? -1 : sl_system_env().stat(NULL, path, about, follow_link);
+}
+
+static int faulty_remove(void *context, const char *path)
+{
+    faulty_env *faulty = context;
+    return faulty->removals_fail && io_fails(faulty) ? -1 : sl_system_env().remove(NULL, path);
 }
 
 static int faulty_mkdir(void *context, const char *path)
@@ -69,11 +80,13 @@ void faulty_env_init(faulty_env *faulty)
                                    .pread = faulty_pread,
                                    .pwrite = faulty_pwrite,
                                    .fsync = faulty_fsync,
+                                   .stat = faulty_stat,
                                    .mkdir = faulty_mkdir,
                                    .rename = faulty_rename,
                                    .symlink = faulty_symlink,
-                                   .remove = sl_system_env().remove,
-                                   .wall_clock_ms = sl_system_env().wall_clock_ms}};
+                                   .remove = faulty_remove,
+                                   .wall_clock_ms = sl_system_env().wall_clock_ms},
+                           .error_number = EIO};
 }
 
 void faulty_env_arm(faulty_env *faulty, long fail_allocation, long fail_io)

@@ -37,6 +37,8 @@ typedef struct faulty_env {
     sl_env env;
     long fail_allocation, fail_io;
     _Atomic long allocations, io_calls, live_allocations; /* a server's network thread counts too */
+    int error_number;                                     /* of the I/O call; EIO at first */
+    bool removals_fail;                                   /* whether removals count among the I/O calls */
     bool fired;
 } faulty_env;
 

@@ -66,7 +66,7 @@ sl_status sl_rpc_reply(sl_rpc_call *call, const void *response)
 const char *sl_rpc_exception_class(sl_status status)
 {
     const char *name = sl_status_class(status);
-    bool is_io = strncmp(name, "org.", 4) == 0 || status == SL_IO;
+    bool is_io = strncmp(name, "org.", 4) == 0 || status == SL_IO || status == SL_DISK_FULL;
     return is_io ? name : sl_status_class(SL_DO_NOT_RETRY);
 }
 

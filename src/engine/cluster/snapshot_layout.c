@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "src/engine/cluster/snapshot_manifest.h"
@@ -54,20 +53,20 @@ static const char *usable_root(const sl_catalog *catalog)
     return usable ? path : NULL;
 }
 
-static bool is_no_link(void *context, const char *path)
+static bool is_no_link(void *env, const char *path)
 {
-    (void)context;
     struct stat about;
-    return lstat(path, &about) != 0 || !S_ISLNK(about.st_mode);
+    return sl_path_stat(env, path, false, &about, NULL) != SL_OK || !S_ISLNK(about.st_mode);
 }
 
 static void remove_links(const sl_directory *root)
 {
     static const char *const folders[] = {SL_SNAPSHOTS_FOLDER, SL_ARCHIVE_FOLDER};
+    void *env = (void *)root->env;
     sl_path path;
     for (size_t i = 0; i < SL_COUNT_OF(folders); i++)
-        if (sl_directory_path(root, &path, NULL, "%s", folders[i]) == SL_OK && is_no_link(NULL, path.text))
-            sl_remove_tree(root->env, path.text, is_no_link, NULL);
+        if (sl_directory_path(root, &path, NULL, "%s", folders[i]) == SL_OK && is_no_link(env, path.text))
+            sl_remove_tree(env, path.text, is_no_link, env);
 }
 
 static sl_status write_file(const sl_directory *directory, const sl_path *path,
@@ -137,9 +136,9 @@ static sl_status check_is_absent(const sl_directory *root, const char *name, sl_
 {
     sl_path path;
     sl_status status = folder_in(root, name, &path, err);
-    if (status == SL_OK && access(path.text, F_OK) == 0)
+    if (status == SL_OK && (status = sl_path_stat(root->env, path.text, true, NULL, err)) == SL_OK)
         return sl_fail(err, SL_SNAPSHOT_EXISTS, "%s already exists, and is not this server's", path.text);
-    return status;
+    return status == SL_END ? SL_OK : status;
 }
 
 sl_status sl_check_snapshot_place(sl_catalog *catalog, const char *name, sl_error *err)
@@ -212,12 +211,12 @@ static void remove_link(const sl_directory *root, bool is_own, const char *withi
     sl_path path;
     if (sl_directory_path(root, &path, NULL, "%s", within) != SL_OK)
         return;
-    if (is_own || !is_no_link(NULL, path.text))
+    if (is_own || !is_no_link((void *)root->env, path.text))
         root->env->remove(root->env->context, path.text);
     for (char *slash; (slash = strrchr(path.text, '/')) > path.text + strlen(root->path);) {
         *slash = '\0';
         struct stat about;
-        if (lstat(path.text, &about) == 0 &&
+        if (sl_path_stat(root->env, path.text, false, &about, NULL) == SL_OK &&
             (!S_ISDIR(about.st_mode) || root->env->remove(root->env->context, path.text) != 0))
             break;
     }
@@ -250,7 +249,7 @@ static sl_status check_links(const sl_catalog *catalog, const sl_snapshot *snaps
     for (size_t i = 0; i < described->file_count && status == SL_OK; i++) {
         sl_path path;
         status = sl_directory_path(root, &path, err, "%s", described->files[i]->path);
-        if (status == SL_OK && access(path.text, F_OK) != 0)
+        if (status == SL_OK && (status = sl_path_stat(root->env, path.text, true, NULL, err)) == SL_END)
             return sl_fail(err, SL_CORRUPT_SNAPSHOT, "snapshot %s has lost its file %s", snapshot->name,
                            path.text);
     }

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <md5.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "src/engine/cluster/descriptors.h"
 #include "src/engine/cluster/snapshot_manifest.h"
@@ -57,10 +56,11 @@ static sl_status check_exists(const reader *self)
     sl_path path, draft;
     sl_status status =
         sl_directory_path(&self->root, &path, self->err, SL_SNAPSHOTS_FOLDER "/%s", self->name);
-    if (status != SL_OK || access(path.text, F_OK) == 0 || errno != ENOENT)
+    if (status != SL_OK ||
+        (status = sl_path_stat(self->root.env, path.text, true, NULL, self->err)) != SL_END)
         return status;
     if (sl_directory_path(&self->root, &draft, NULL, SL_SNAPSHOTS_FOLDER "/.tmp/%s", self->name) == SL_OK &&
-        access(draft.text, F_OK) == 0)
+        sl_path_stat(self->root.env, draft.text, true, NULL, NULL) == SL_OK)
         return corrupt(self, "its export has not finished: it is still in %s", draft.text);
     return sl_fail(self->err, SL_NO_SUCH_SNAPSHOT, "there is no %s", path.text);
 }
@@ -149,7 +149,8 @@ static sl_status locate(const reader *self, const file_name *name, const char *f
         sl_status status = sl_directory_path(
             &self->root, path, self->err, "%s" SL_DATA_NAME "/%.*s/%s/%s/%s/%s", places[i], (int)space.size,
             (const char *)space.data, sl_table_qualifier(name->table), name->region, family, name->file);
-        if (status != SL_OK || access(path->text, F_OK) == 0 || errno != ENOENT)
+        if (status != SL_OK ||
+            (status = sl_path_stat(self->root.env, path->text, true, NULL, self->err)) != SL_END)
             return status;
     }
     return corrupt(self, "a file is in neither data nor archive: %s", path->text);

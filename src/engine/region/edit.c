@@ -1,7 +1,5 @@
 #include "src/engine/region/edit.h"
 
-#include <sys/stat.h>
-
 #include "src/engine/region/records.h"
 
 sl_status sl_edit_prepare(sl_edit *edit, const sl_region *region, sl_store *store, sl_error *err)
@@ -18,13 +16,13 @@ sl_status sl_edit_prepare(sl_edit *edit, const sl_region *region, sl_store *stor
         return sl_out_of_memory(err);
     sl_status status = sl_store_reserve(store, edit->entries.count + 1, err);
     /* After a crash ids are handed out again, and what it left may have resisted being cleared away. */
-    for (struct stat about; status == SL_OK;) {
+    while (status == SL_OK) {
         edit->next.id = sl_manifest_new_id(edit->host->manifest);
         status = sl_region_path(region, store, edit->next.id, &edit->path, err);
-        if (status == SL_OK && lstat(edit->path.text, &about) != 0)
-            return sl_directory_prepare(edit->host->directory, &edit->path, err);
+        if (status == SL_OK)
+            status = sl_path_stat(edit->host->stores.env, edit->path.text, false, NULL, err);
     }
-    return status;
+    return status == SL_END ? sl_directory_prepare(edit->host->directory, &edit->path, err) : status;
 }
 
 sl_status sl_edit_add(sl_edit *edit, const sl_region *region, sl_store *store, sl_error *err)

@@ -5,7 +5,6 @@
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "store/files/directory.h"
 #include "store/hfile/trailer.h"
@@ -47,8 +46,9 @@ static sl_status visit_entry(walk *self, const char *folder, const char *name, c
     struct stat about;
     if (snprintf(path.text, sizeof path.text, "%s/%s", folder, name) >= (int)sizeof path.text)
         return sl_fail_system(err, ENAMETOOLONG, "cannot list", folder);
-    if (stat(path.text, &about) != 0)
-        return errno == ENOENT ? SL_OK : sl_fail_system(err, errno, "cannot open", path.text);
+    sl_status status = sl_path_stat(self->env, path.text, true, &about, err);
+    if (status != SL_OK)
+        return status == SL_END ? SL_OK : status;
     if (S_ISDIR(about.st_mode) && !family && !matches(&self->other_folders, name))
         return visit_folder(self, path.text, name, err);
     if (!S_ISREG(about.st_mode))
@@ -59,7 +59,7 @@ static sl_status visit_entry(walk *self, const char *folder, const char *name, c
             self->stray = path;
         return SL_OK;
     }
-    sl_status status = sl_has_hfile_version(self->env, path.text, &is_hfile, err);
+    status = sl_has_hfile_version(self->env, path.text, &is_hfile, err);
     if (status != SL_OK || !is_hfile)
         return status;
     self->found = true;
@@ -86,12 +86,12 @@ sl_status sl_load_queue_each(const sl_env *env, const char *path, sl_load_visito
                              sl_error *err)
 {
     struct stat about;
-    if (stat(path, &about) != 0 || !S_ISDIR(about.st_mode))
-        return visit(context, path, NULL, err);
+    sl_status status = sl_path_stat(env, path, true, &about, err);
+    if (status != SL_OK || !S_ISDIR(about.st_mode))
+        return sl_failed(status) ? status : visit(context, path, NULL, err);
     walk self = {.env = env, .visit = visit, .context = context};
     if (regcomp(&self.other_folders, other_folders, REG_EXTENDED | REG_NOSUB) != 0)
         return sl_out_of_memory(err);
-    sl_status status;
     if (regcomp(&self.other_files, other_files, REG_EXTENDED | REG_NOSUB) == 0) {
         status = visit_folder(&self, path, NULL, err);
         regfree(&self.other_files);

@@ -64,10 +64,3 @@ void sl_scenario_file_close(const sl_scenario_file *file)
     if (file->input != stdin)
         fclose(file->input);
 }
-
-bool sl_is_disk_full(sl_status status, const sl_error *err)
-{
-    return sl_failed(status) &&
-           (strstr(err->message, strerror(ENOSPC)) || strstr(err->message, strerror(EDQUOT)) ||
-            strstr(err->message, strerror(EFBIG)));
-}

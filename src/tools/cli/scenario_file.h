@@ -21,7 +21,4 @@ int sl_scenario_file_read(sl_scenario_file *file,
 
 void sl_scenario_file_close(const sl_scenario_file *file);
 
-/* Whether a step failed for want of room on this machine, which is no answer of the scenario's. */
-bool sl_is_disk_full(sl_status status, const sl_error *err);
-
 #endif

@@ -46,7 +46,7 @@ static sl_status update_step(void *context, json_t *step, sl_error *err)
         return sl_fail_system(err, errno, "cannot read", self->file.name);
     json_t *answer;
     sl_status status = sl_run_step(self->server, step, &answer, err);
-    if (!answer || sl_is_disk_full(status, err)) {
+    if (!answer || status == SL_DISK_FULL) { /* which is no answer of the scenario's */
         json_decref(answer);
         return status;
     }

@@ -95,7 +95,7 @@ bool sl_run_scenario(sl_scenario *self, const char *without)
             (line->opener && !follow_scanner(self, line)))
             continue;
         sl_status status = sl_run_step(server, line->step, &line->answer, &self->error);
-        self->broken = status == SL_NO_MEMORY || sl_is_disk_full(status, &self->error);
+        self->broken = status == SL_NO_MEMORY || status == SL_DISK_FULL;
         going = line->answer && !self->broken;
         self->bad_line = going ? 0 : line->number;
         line->now = sl_clock_now(server);
