@@ -10,6 +10,7 @@
 typedef struct sl_shared_files {
     const sl_directory *directory;
     sl_map by_path;
+    uint64_t halves_dropped; /* so far, by any store */
 } sl_shared_files;
 
 typedef struct sl_shared_file {

@@ -89,10 +89,12 @@ void sl_store_file_delete(sl_store_file *file)
 {
     if (!file)
         return;
-    if (file->info.shared)
+    if (file->info.shared) {
+        file->info.shared->all->halves_dropped += sl_store_file_is_half(file);
         sl_shared_file_drop(file->info.shared);
-    else
+    } else {
         file->context->env->remove(file->context->env->context, file->hfile->file.path);
+    }
     free_file(file);
 }
 

@@ -29,22 +29,29 @@ static bool is_obsolete(const sl_table *table, size_t index)
                               !waits_for_ancestor(&table->parents, index));
 }
 
+/* A parent that was needed stays so until a half is dropped, or an older parent goes. Every merge begins with
+ * a run, so the janitor passes over those. */
 static sl_status clean_table(sl_server *server, sl_table *table, int64_t *cleaned, sl_error *err)
 {
     sl_parents *parents = &table->parents;
+    uint64_t era = 1 + server->catalog.host->shared_files.halves_dropped;
+    size_t first = parents->count;
+    while (first > 0 && parents->items[first - 1].needed_in != era)
+        first--;
     bool any = false;
-    for (size_t i = 0; i < parents->count; i++) {
+    for (size_t i = first; i < parents->count; i++) {
         sl_parent *parent = &parents->items[i];
         if ((parent->obsolete = is_obsolete(table, i)))
             sl_manifest_delete(server->manifest,
                                (sl_record_key){SL_RECORD_PARENT, table->config.id, parent->id});
         any |= parent->obsolete;
+        parent->needed_in = any ? 0 : era;
     }
     sl_status status = any ? sl_manifest_commit(server->manifest, SL_OK, err) : SL_OK;
     if (status != SL_OK)
         return status;
-    size_t kept = 0;
-    for (size_t i = 0; i < parents->count; i++) {
+    size_t kept = first;
+    for (size_t i = first; i < parents->count; i++) {
         sl_parent parent = parents->items[i];
         if (!parent.obsolete) {
             parents->items[kept++] = parent;

@@ -15,7 +15,8 @@ typedef struct sl_parent {
     uint64_t children[2]; /* its daughters, or twice the merged region */
     sl_bytes meta_row;    /* its own name, or the merged region's */
     sl_bytes start, split_row, end;
-    bool obsolete; /* the janitor's mark */
+    bool obsolete; /* the janitor's marks */
+    uint64_t needed_in;
     uint8_t *record;
 } sl_parent;
 
