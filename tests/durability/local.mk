@@ -9,6 +9,10 @@ check_PROGRAMS += tests/durability/test_faults
 tests_durability_test_faults_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_durability_test_faults_LDADD = $(durability_libs)
 
+check_PROGRAMS += tests/durability/test_cluster_faults
+tests_durability_test_cluster_faults_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_durability_test_cluster_faults_LDADD = $(durability_libs)
+
 check_PROGRAMS += tests/durability/test_host
 tests_durability_test_host_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_durability_test_host_LDADD = $(durability_libs)

@@ -88,8 +88,9 @@ char *contents_of(sandbox *box, sl_server *server)
             assert_ok(sl_disable_table(server, name, &err));
     }
     for (size_t s = 0; s < server->catalog.snapshots.list.count; s++) {
-        const char *name = server->catalog.snapshots.list.items[s]->name;
-        sl_buffer_printf(&text, "snapshot %s\n%s", name, cells_in_snapshot(box, name));
+        const sl_snapshot *snapshot = server->catalog.snapshots.list.items[s];
+        sl_buffer_printf(&text, "snapshot %s\n%s", snapshot->name,
+                         snapshot->record->folder ? "" : cells_in_snapshot(box, snapshot->name));
     }
     sl_buffer_add_u8(&text, 0);
     return (char *)text.data;

@@ -24,7 +24,8 @@ void prepare_case(sl_server *server, const sharing_case *which, int rows);
 /* As cells_of(). Another server reads them from the directory, by HBase's layout. */
 const char *cells_in_snapshot(sandbox *box, const char *name);
 
-/* Every table's name, regions and cells, and every snapshot's name and cells. Free the text. */
+/* Every table's name, regions and cells, every snapshot's name, and the cells of those that the server took.
+ * Free the text. */
 char *contents_of(sandbox *box, sl_server *server);
 
 #endif

@@ -140,9 +140,12 @@ bool is_state_after(const char *cells, uint64_t seed, int count)
 
 typedef SL_VECTOR(const char *) paths;
 
-static void note_path(paths *listed, const char *path)
+static void note_file(paths *listed, const sl_shared_file *file)
 {
+    const char *path = file->path;
     assert_int_equal(access(path, R_OK), 0);
+    if (file->outside)
+        return;
     for (size_t i = 0; i < listed->count; i++)
         if (strcmp(listed->items[i], path) == 0)
             return;
@@ -158,13 +161,13 @@ static void list_files(const sl_server *server, paths *listed)
             const sl_stores *stores = &regions->items[r]->stores;
             for (size_t s = 0; s < stores->count; s++)
                 for (size_t f = 0; f < stores->items[s]->files.count; f++)
-                    note_path(listed, stores->items[s]->files.items[f]->hfile->file.path);
+                    note_file(listed, stores->items[s]->files.items[f]->info.shared);
         }
     }
     for (size_t s = 0; s < server->catalog.snapshots.list.count; s++) {
         const sl_snapshot *snapshot = server->catalog.snapshots.list.items[s];
         for (size_t f = 0; f < snapshot->files.count; f++)
-            note_path(listed, snapshot->files.items[f].shared->path);
+            note_file(listed, snapshot->files.items[f].shared);
     }
 }
 
@@ -185,7 +188,9 @@ void assert_no_stray_files(const sandbox *box, const sl_server *server)
 {
     paths listed = {0};
     list_files(server, &listed);
-    size_t snapshots = server->catalog.snapshots.list.count;
+    size_t snapshots = 0;
+    for (size_t s = 0; s < server->catalog.snapshots.list.count; s++)
+        snapshots += !server->catalog.snapshots.list.items[s]->record->folder;
     assert_int_equal(count_below(box, "d/data", FTS_F), listed.count);
     assert_int_equal(count_below(box, "d/.hbase-snapshot", FTS_F), 2 * snapshots);
     assert_int_equal(count_below(box, "d/archive", FTS_SLNONE), 0);

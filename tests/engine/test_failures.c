@@ -169,14 +169,6 @@ static long fail_each_call_of_step(size_t index, bool io)
     return nth - 1;
 }
 
-static int open_descriptors(void)
-{
-    int count = 0;
-    for (int fd = 0; fd < 1024; fd++)
-        count += fcntl(fd, F_GETFD) >= 0;
-    return count;
-}
-
 static void fail_each_call(bool io)
 {
     int descriptors = open_descriptors();

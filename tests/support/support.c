@@ -1,6 +1,7 @@
 #include "tests/support/support.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -115,6 +116,14 @@ void scratch_dir_remove(const scratch_dir *dir)
         if (entry->fts_info != FTS_D)
             assert_int_equal(remove(entry->fts_path), 0);
     fts_close(walk);
+}
+
+int open_descriptors(void)
+{
+    int count = 0;
+    for (int fd = 0; fd < 1024; fd++)
+        count += fcntl(fd, F_GETFD) >= 0;
+    return count;
 }
 
 /* SplitMix64. */

@@ -56,6 +56,9 @@ typedef struct scratch_dir {
 scratch_dir scratch_dir_make(void);
 void scratch_dir_remove(const scratch_dir *dir);
 
+/* How many this process has open. */
+int open_descriptors(void);
+
 /* A seeded number below `bound`. */
 uint64_t random_below(uint64_t *state, uint64_t bound);
 

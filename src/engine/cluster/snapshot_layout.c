@@ -231,8 +231,10 @@ static sl_status clear(const sl_catalog *catalog, const sl_snapshot *snapshot,
     if (status != SL_OK)
         return status;
     sl_remove_tree(own->env, folder.text, NULL, NULL);
-    sl_directory_sync_name(own, &folder,
-                           NULL); /* or after a power cut it could be back, without its record */
+    /* What outlasted its record would pass for somebody else's, and block the name for good. */
+    if ((status = sl_path_stat(own->env, folder.text, false, NULL, err)) != SL_END)
+        return status == SL_OK ? sl_fail(err, SL_IO, "cannot remove %s", folder.text) : status;
+    sl_directory_sync_name(own, &folder, NULL); /* or after a power cut it could be back */
     for (size_t r = 0, count = has_root(catalog) ? 2 : 1; r < count; r++) {
         remove_link(roots[r], r == 0, folder.text + strlen(own->path) + 1);
         for (size_t i = 0; i < described->file_count; i++)
