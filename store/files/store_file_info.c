@@ -31,6 +31,12 @@ uint8_t *sl_store_file_info_write(const sl_store_file_info *info, uint8_t *out)
     return sl_copy(out, path.data, path.size);
 }
 
+static sl_status damaged(const sl_shared_files *all, sl_error *err)
+{
+    return sl_fail(err, SL_IO, "%s/" SL_MANIFEST_NAME ": the record of a shared file is damaged",
+                   all->directory->path);
+}
+
 sl_status sl_store_file_info_read(sl_shared_files *all, sl_bytes record, sl_store_file_info *info,
                                   sl_error *err)
 {
@@ -38,11 +44,14 @@ sl_status sl_store_file_info_read(sl_shared_files *all, sl_bytes record, sl_stor
     size_t row_size = record.size >= HEADER_SIZE ? sl_load_u16(at + 26) : 0;
     size_t path_start = HEADER_SIZE + row_size;
     if (record.size <= path_start || record.size - path_start >= PATH_MAX || at[0] > SL_BOTTOM_HALF)
-        return sl_fail(err, SL_IO, "%s/" SL_MANIFEST_NAME ": the record of a shared file is damaged",
-                       all->directory->path);
+        return damaged(all, err);
     sl_path recorded, path;
     *sl_copy((uint8_t *)recorded.text, at + path_start, record.size - path_start) = '\0';
     bool outside = recorded.text[0] == '/';
+    /* Its last holder removes a file that is not outside. */
+    if (!outside && (!sl_bytes_start_with(sl_text(recorded.text), sl_text(SL_DATA_NAME "/")) ||
+                     strstr(recorded.text, "/../")))
+        return damaged(all, err);
     sl_status status = outside ? SL_OK : sl_directory_path(all->directory, &path, err, "%s", recorded.text);
     if (status != SL_OK)
         return status;

@@ -74,6 +74,9 @@ sl_status sl_table_new(const sl_allocator *memory, uint64_t id, const sl_schema 
 /* Accepts NULL. */
 void sl_table_free(const sl_allocator *memory, sl_table *table);
 
+/* Whether a region can be a table's next, after those that end at `*reached`, which it then moves on. */
+bool sl_continues_table(sl_bytes *reached, sl_bytes start, sl_bytes end, bool is_last);
+
 /* Appends a name and its attributes to a record. */
 void sl_write_attributes(sl_buffer *record, const char *name, const sl_settings *attributes);
 

@@ -90,16 +90,25 @@ static int region_order(const void *a, const void *b)
     return sl_bytes_compare((*(sl_region *const *)a)->start, (*(sl_region *const *)b)->start);
 }
 
+bool sl_continues_table(sl_bytes *reached, sl_bytes start, sl_bytes end, bool is_last)
+{
+    if (!sl_bytes_equal(start, *reached))
+        return false;
+    *reached = end;
+    return is_last ? end.size == 0 : sl_bytes_compare(start, end) < 0 && end.size <= SL_MAX_ROW_SIZE;
+}
+
 static bool sort_into_one_range(sl_regions *regions)
 {
     if (regions->count == 0)
         return false;
     qsort(regions->items, regions->count, sizeof(sl_region *), region_order);
     sl_bytes reached = {0};
-    for (size_t i = 0; i < regions->count; reached = regions->items[i++]->end)
-        if (!sl_bytes_equal(regions->items[i]->start, reached))
+    for (size_t i = 0; i < regions->count; i++)
+        if (!sl_continues_table(&reached, regions->items[i]->start, regions->items[i]->end,
+                                i + 1 == regions->count))
             return false;
-    return reached.size == 0;
+    return true;
 }
 
 static sl_status recover_table(void *context, sl_record_key key, sl_bytes value, sl_error *err)

@@ -293,12 +293,8 @@ static sl_status sort_regions(const reader *self, SlPb__DataManifest *manifest)
     bool whole = count > 0;
     for (size_t i = 0; i < count && whole; i++) {
         const SlPb__RegionInfo *info = manifest->regions[i]->region;
-        sl_bytes end = sl_field_bytes(info->end_key);
-        if (!(whole = sl_bytes_equal(sl_field_bytes(info->start_key), reached)))
-            break;
-        whole = i + 1 == count ? end.size == 0
-                               : sl_bytes_compare(reached, end) < 0 && end.size <= SL_MAX_ROW_SIZE;
-        reached = end;
+        whole = sl_continues_table(&reached, sl_field_bytes(info->start_key), sl_field_bytes(info->end_key),
+                                   i + 1 == count);
     }
     return whole ? SL_OK
                  : corrupt(self, "its regions have a gap or an overlap at \"%s\": is its manifest cut short?",

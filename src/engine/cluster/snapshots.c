@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "src/engine/cluster/snapshot_layout.h"
+#include "src/engine/schema/names.h"
 
 static size_t place_of(const sl_snapshots *snapshots, const char *name)
 {
@@ -65,21 +66,37 @@ static sl_status hold_files(sl_catalog *catalog, sl_snapshot *snapshot, const sl
     return status;
 }
 
+/* Its names become paths. */
+static bool is_sound(const sl_catalog *catalog, const sl_snapshot *snapshot)
+{
+    const sl_snapshot_record *record = snapshot->record;
+    sl_bytes reached = {0};
+    for (size_t i = 0; i < record->n_regions; i++)
+        if (!sl_continues_table(&reached, sl_field_bytes(record->regions[i]->start),
+                                sl_field_bytes(record->regions[i]->end), i + 1 == record->n_regions))
+            return false;
+    return record->n_regions > 0 && (uint32_t)record->info->type <= SL_SNAPSHOT_SKIP_FLUSH &&
+           sl_check_snapshot_name(sl_field_bytes(record->info->name), NULL) == SL_OK &&
+           sl_check_table_name(snapshot->table, NULL) == SL_OK &&
+           !sl_find_snapshot(&catalog->snapshots, snapshot->name);
+}
+
 static sl_status read_record(sl_catalog *catalog, sl_snapshot *snapshot, sl_bytes packed, sl_error *err)
 {
     ProtobufCMessage *message;
     sl_status status = sl_message_unpack(&sl_pb__snapshot_record__descriptor, packed, SIZE_MAX / 2,
                                          &snapshot->arena, &message);
     const sl_snapshot_record *record = snapshot->record = (const sl_snapshot_record *)message;
-    if (status == SL_NO_MEMORY)
+    sl_composer composer = SL_COMPOSER(&snapshot->arena);
+    if (status == SL_OK) {
+        snapshot->name = (const char *)sl_compose_bytes(composer, sl_field_bytes(record->info->name)).data;
+        snapshot->table = (const char *)sl_compose_bytes(composer, sl_field_bytes(record->info->table)).data;
+    }
+    if (status == SL_NO_MEMORY || *composer.failed)
         return sl_out_of_memory(err);
-    if (status != SL_OK || record->n_regions == 0 || (uint32_t)record->info->type > SL_SNAPSHOT_SKIP_FLUSH)
+    if (status != SL_OK || !is_sound(catalog, snapshot))
         return sl_fail(err, SL_IO, "%s/" SL_MANIFEST_NAME ": snapshot record %" PRIu64 " is damaged",
                        catalog->host->directory->path, snapshot->id);
-    sl_composer composer = SL_COMPOSER(&snapshot->arena);
-    snapshot->name = (const char *)sl_compose_bytes(composer, sl_field_bytes(record->info->name)).data;
-    snapshot->table = (const char *)sl_compose_bytes(composer, sl_field_bytes(record->info->table)).data;
-    status = *composer.failed ? sl_out_of_memory(err) : SL_OK;
     for (size_t i = 0; i < record->n_regions && status == SL_OK; i++)
         status = hold_files(catalog, snapshot, record->regions[i], err);
     return status;
