@@ -55,6 +55,13 @@ void model_open(model *self, uint64_t seed, bool pre_split)
         PICK(self, "hfile.block.cache.memory.size=20000", "hfile.block.cache.memory.size=1000000"), NULL};
     assert_ok(sl_server_open(settings, &self->server, &err));
     assert_ok(sl_clock_freeze(self->server, 1000, &err));
+    model_create(self, pre_split);
+}
+
+void model_create(model *self, bool pre_split)
+{
+    sl_error err;
+    self->write_count = 0;
     sl_schema *schema = sl_schema_new("t");
     for (int family = 0; family < MODEL_FAMILIES; family++)
         add_family(self, schema, family);
@@ -125,7 +132,7 @@ static sl_shown value_of(int index)
     return value;
 }
 
-static void write_one(model *self)
+sl_status model_write_one(model *self, sl_error *err)
 {
     assert_true(self->write_count < MODEL_WRITES);
     model_write write = random_write(self);
@@ -136,10 +143,11 @@ static void write_one(model *self)
                         sl_text(value_of(self->write_count).text));
     else
         sl_mutation_delete(mutation, write.type, families[write.family], qualifier, write.timestamp);
-    sl_error err;
-    assert_ok(sl_mutate(self->server, "t", mutation, NULL, &err));
+    sl_status status = sl_mutate(self->server, "t", mutation, NULL, err);
     sl_mutation_free(mutation);
-    self->writes[self->write_count++] = write;
+    if (status == SL_OK)
+        self->writes[self->write_count++] = write;
+    return status;
 }
 
 void model_maintain(model *self)
@@ -150,8 +158,9 @@ void model_maintain(model *self)
 
 void model_write_some(model *self, int count, bool maintain)
 {
+    sl_error err;
     for (int i = 0; i < count; i++) {
-        write_one(self);
+        assert_ok(model_write_one(self, &err));
         if (maintain && model_pick(self, 40) == 0)
             model_maintain(self);
     }

@@ -50,6 +50,12 @@ int model_pick(model *self, int bound);
 void model_open(model *self, uint64_t seed, bool pre_split);
 void model_close(model *self);
 
+/* Only the table, on a server that lacks it. The model forgets every write. */
+void model_create(model *self, bool pre_split);
+
+/* A put or a marker, which the model takes only if the table does. */
+sl_status model_write_one(model *self, sl_error *err);
+
 /* Puts and markers, to both the table and the model, and if asked with flushes and compactions between. */
 void model_write_some(model *self, int count, bool maintain);
 

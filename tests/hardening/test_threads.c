@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 #include "src/engine/filter/registry.h"
-#include "tests/hardening/visits.h"
+#include "src/tools/http/door.h"
+#include "tests/hardening/host.h"
 
 enum {
     ROUNDS = 25,
@@ -14,7 +15,8 @@ enum {
 
 typedef struct world {
     sl_server *server;
-    int ports[DOORS];
+    int ports[DOORS], http_port;
+    test_host host;
     visit visits[VISITS];
     atomic_int doors_opened;
 } world;
@@ -61,7 +63,8 @@ static bool increment(world *shared, int round)
     return status == SL_OK;
 }
 
-/* As in HBase, a reversed scan can lose a row when a write is flushed under it, so it need only end well. */
+/* A reversed scan can lose a row when a write is flushed under it, so it need only end well: quirk
+ * "reversed-flush-loses-row". */
 static bool scan_kept_rows(world *shared, int round)
 {
     bool reversed = round % 2 == 1;
@@ -250,6 +253,8 @@ static int end_world(void **state)
 {
     world *shared = *state;
     sl_server_close(shared->server);
+    if (shared->host.host.take)
+        free_host(&shared->host);
     forget_visits(shared->visits);
     free(shared);
     return 0;
@@ -314,6 +319,64 @@ static void regions_move_and_servers_come_and_go_under_load(void **state)
     assert_count(shared->server, TWINS * ROUNDS);
 }
 
+/* The region may have left by the time that a call arrives, so only the host's count is checked. */
+static bool call_through_the_host(world *shared, int round)
+{
+    (void)round;
+    int port = sl_server_port(shared->server, sl_locate_region(shared->server, "t", sl_text(KEPT_ROW)));
+    sl_buffer reply = exchange_through(&shared->host, port, sl_buffer_bytes(&shared->visits[0].requests));
+    sl_buffer_free(&reply);
+    return kept_row_is_intact(shared->server);
+}
+
+/* Twins get in each other's way, so any of these may be refused. But a clone that can be read has its row. */
+static bool share_files(world *shared, int round)
+{
+    sl_server *server = shared->server;
+    sl_take_snapshot(server, "s", "t", true, NULL);
+    sl_clone_snapshot(server, "s", "clone", NULL);
+    sl_major_compact(server, "clone", NULL);
+    if (round % 2)
+        sl_merge_regions(server, "clone", sl_text(""), NULL);
+    else
+        sl_split(server, "clone", sl_text(KEPT_ROW), NULL);
+    bool exists = false;
+    sl_scan *all = sl_scan_new();
+    bool right = sl_exists(server, "clone", sl_text(KEPT_ROW), all, &exists, NULL) != SL_OK || exists;
+    sl_scan_free(all);
+    if (round % 5 == 4) {
+        sl_disable_table(server, "clone", NULL);
+        sl_drop_table(server, "clone", NULL);
+    }
+    sl_delete_snapshot(server, "s", NULL);
+    return right;
+}
+
+static bool read_the_pages(world *shared, int round)
+{
+    static const char *const paths[] = {"/jmx", "/prometheus", "/state?table=t"};
+    sl_words request = sl_say("GET %s HTTP/1.1\r\nHost: localhost\r\n\r\n", paths[round % 3]);
+    sl_buffer reply = exchange(shared->http_port, sl_text(request.text));
+    bool right = holds(&reply, "HTTP/1.1 200");
+    sl_buffer_free(&reply);
+    return right;
+}
+
+static void several_servers_serve_a_host_and_pages_while_files_are_shared(void **state)
+{
+    sl_error err;
+    world *shared = *state;
+    for (int i = 0; i < 2; i++)
+        assert_ok(sl_start_server(shared->server, SL_ANY_SERVER, NULL, &err));
+    assert_ok(open_every_door(shared->server, shared->ports, &err));
+    assert_ok(sl_http_listen(shared->server, "127.0.0.1", &shared->http_port, &err));
+    attach_host(&shared->host, shared->server);
+    job *const jobs[] = {come_and_go, increment, call_through_the_host, share_files, read_the_pages};
+    run_together(shared, jobs, SL_COUNT_OF(jobs));
+    assert_count(shared->server, TWINS * ROUNDS);
+    assert_true(shared->host.served > 0);
+}
+
 static void doors_open_once_while_another_is_in_use(void **state)
 {
     sl_error err;
@@ -338,6 +401,7 @@ int main(void)
         world_test(the_api_and_every_door_work_at_once_and_lose_no_increment),
         world_test(the_rest_of_the_api_works_at_once),
         world_test(regions_move_and_servers_come_and_go_under_load),
+        world_test(several_servers_serve_a_host_and_pages_while_files_are_shared),
         world_test(doors_open_once_while_another_is_in_use),
         world_test(servers_open_and_close_beside_each_other),
     };

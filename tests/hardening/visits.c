@@ -144,26 +144,41 @@ void forget_visits(visit visits[VISITS])
         sl_buffer_free(&visits[i].requests);
 }
 
-sl_buffer exchange(int port, sl_bytes requests)
+int connect_to(int port)
+{
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    struct timeval patience = {.tv_sec = 300};
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    if (fd < 0)
+        return -1;
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    if (connect(fd, (struct sockaddr *)&address, sizeof address) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+bool receive_more(int fd, sl_buffer *reply)
 {
     enum {
         CHUNK = 16 * 1024,
     };
-    struct sockaddr_in address = {
-        .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    struct timeval patience = {.tv_sec = 300};
+    ssize_t got = sl_buffer_reserve(reply, CHUNK) ? recv(fd, reply->data + reply->size, CHUNK, 0) : 0;
+    reply->size += got > 0 ? (size_t)got : 0;
+    return got > 0;
+}
+
+sl_buffer exchange(int port, sl_bytes requests)
+{
     sl_buffer reply = {.memory = &sl_system_allocator};
-    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    int fd = connect_to(port);
     if (fd < 0)
         return reply;
-    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    if (connect(fd, (struct sockaddr *)&address, sizeof address) == 0) {
-        send(fd, requests.data, requests.size, MSG_NOSIGNAL);
-        shutdown(fd, SHUT_WR);
-        for (ssize_t got;
-             sl_buffer_reserve(&reply, CHUNK) && (got = recv(fd, reply.data + reply.size, CHUNK, 0)) > 0;)
-            reply.size += (size_t)got;
-    }
+    send(fd, requests.data, requests.size, MSG_NOSIGNAL);
+    shutdown(fd, SHUT_WR);
+    while (receive_more(fd, &reply))
+        continue;
     close(fd);
     return reply;
 }

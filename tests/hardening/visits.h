@@ -32,6 +32,12 @@ void forget_visits(visit visits[VISITS]);
 /* Appends a call whose request is written as calls.h describes. */
 void add_call(sl_buffer *out, cluster *c, const char *method, const char *request);
 
+/* -1 if nothing listens on that port of 127.0.0.1. */
+int connect_to(int port);
+
+/* Appends what arrives next. False once the server has hung up. */
+bool receive_more(int fd, sl_buffer *reply);
+
 /* Sends the bytes, and gives all that comes back until the server hangs up. It asserts nothing, so any thread
  * may call it. Free the buffer. */
 sl_buffer exchange(int port, sl_bytes requests);
