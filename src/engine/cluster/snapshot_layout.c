@@ -59,14 +59,19 @@ static bool is_no_link(void *env, const char *path)
     return sl_path_stat(env, path, false, &about, NULL) != SL_OK || !S_ISLNK(about.st_mode);
 }
 
-static void remove_links(const sl_directory *root)
+static sl_status remove_links(const sl_directory *root, sl_error *err)
 {
     static const char *const folders[] = {SL_SNAPSHOTS_FOLDER, SL_ARCHIVE_FOLDER};
-    void *env = (void *)root->env;
-    sl_path path;
-    for (size_t i = 0; i < SL_COUNT_OF(folders); i++)
-        if (sl_directory_path(root, &path, NULL, "%s", folders[i]) == SL_OK && is_no_link(env, path.text))
-            sl_remove_tree(env, path.text, is_no_link, env);
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < SL_COUNT_OF(folders) && !sl_failed(status); i++) {
+        sl_path path;
+        struct stat about;
+        if ((status = sl_directory_path(root, &path, err, "%s", folders[i])) == SL_OK &&
+            (status = sl_path_stat(root->env, path.text, false, &about, err)) == SL_OK &&
+            S_ISDIR(about.st_mode))
+            sl_remove_tree(root->env, path.text, is_no_link, (void *)root->env);
+    }
+    return status == SL_END ? SL_OK : status;
 }
 
 static sl_status write_file(const sl_directory *directory, const sl_path *path,
@@ -90,12 +95,9 @@ static sl_status write_file(const sl_directory *directory, const sl_path *path,
 static bool hold_root(sl_directory *root, const sl_env *env, const char *path)
 {
     sl_path mark;
-    if (sl_directory_hold(root, env, path, NULL) != SL_OK ||
-        sl_directory_path(root, &mark, NULL, MARK_NAME) != SL_OK ||
-        write_file(root, &mark, NULL, NULL) != SL_OK)
-        return false;
-    remove_links(root);
-    return true;
+    return sl_directory_hold(root, env, path, NULL) == SL_OK &&
+           sl_directory_path(root, &mark, NULL, MARK_NAME) == SL_OK &&
+           write_file(root, &mark, NULL, NULL) == SL_OK && remove_links(root, NULL) == SL_OK;
 }
 
 /* One that another server has, or that cannot be written, is done without. A real HBase may also have moved
@@ -121,7 +123,7 @@ void sl_leave_snapshot_root(sl_catalog *catalog)
 {
     sl_directory *root = &catalog->snapshots.root;
     if (has_root(catalog) && catalog->host->directory->temporary)
-        remove_links(root);
+        remove_links(root, NULL);
     sl_directory_close(root);
 }
 
@@ -292,9 +294,8 @@ sl_status sl_clear_snapshot_layout(const sl_catalog *catalog, const sl_snapshot 
 sl_status sl_lay_out_snapshots_anew(sl_catalog *catalog, sl_error *err)
 {
     const sl_snapshots *snapshots = &catalog->snapshots;
-    if (!catalog->host->directory->temporary)
-        remove_links(catalog->host->directory);
-    sl_status status = SL_OK;
+    const sl_directory *own = catalog->host->directory;
+    sl_status status = own->temporary ? SL_OK : remove_links(own, err);
     for (size_t i = 0; i < snapshots->list.count && status == SL_OK; i++) {
         if (!snapshots->list.items[i]->record->folder)
             sl_take_snapshot_root(catalog);
