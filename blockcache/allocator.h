@@ -24,4 +24,11 @@ static inline void sl_free(const sl_allocator *memory, const void *allocation)
         memory->resize(memory->context, (void *)allocation, 0);
 }
 
+/* Only a hint to the processor, that these bytes will soon be used. */
+static inline void sl_prefetch(const void *start, size_t size)
+{
+    for (size_t at = 0; at < size; at += 64)
+        __builtin_prefetch((const char *)start + at);
+}
+
 #endif

@@ -5,7 +5,6 @@
 
 enum {
     REAL_SIZE_ALLOWANCE = 16 * 1024 * 1024,
-    BLOCK_HEAD_BYTES = 256,
 };
 
 struct sl_cache {
@@ -80,9 +79,7 @@ sl_block_hold sl_cache_get(sl_cache *cache, sl_block_key key, sl_block_kind expe
             sl_cache_directory_tell(&cache->directory, SL_CACHE_MISSED, key, NULL);
         return (sl_block_hold){0};
     }
-    /* A get mostly waits for memory, so prefetch the block and the fields of the struct around it. */
-    for (size_t at = 0; at < BLOCK_HEAD_BYTES; at += 64)
-        __builtin_prefetch((const char *)entry->block + at);
+    sl_cached_block_expect(entry->block);
     cache->hits[expected]++;
     sl_cache_directory_tell(&cache->directory, SL_CACHE_HIT, key, entry->block);
     sl_policy *policy = policy_of(cache, entry);

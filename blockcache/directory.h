@@ -71,6 +71,12 @@ void sl_cache_directory_destroy(sl_cache_directory *directory, sl_cache_entry *e
 /* Frees the file's record if nothing needs it any more. */
 void sl_cache_directory_tidy(sl_cache_directory *directory, sl_cached_file *file);
 
+/* A large cache mostly waits for memory. This asks for a block, and for the struct around it. */
+static inline void sl_cached_block_expect(const sl_cached_block *block)
+{
+    sl_prefetch(block, 256);
+}
+
 static inline void sl_cached_block_unreference(sl_cached_block *block)
 {
     if (--block->references == 0)

@@ -35,16 +35,18 @@ void sl_key_table_add(sl_key_table *table, sl_key_node *node)
 {
     sl_key_node **chain = chain_of(table, node->key);
     node->next = *chain;
+    node->place = chain;
+    if (node->next)
+        node->next->place = &node->next;
     *chain = node;
     table->count++;
 }
 
 void sl_key_table_remove(sl_key_table *table, const sl_key_node *node)
 {
-    sl_key_node **place = chain_of(table, node->key);
-    while (*place != node)
-        place = &(*place)->next;
-    *place = node->next;
+    *node->place = node->next;
+    if (node->next)
+        node->next->place = node->place;
     table->count--;
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct sl_key_node {
     sl_block_key key;
-    struct sl_key_node *next;
+    struct sl_key_node *next, **place; /* `place` points to it, so that removing it waits for no memory */
 } sl_key_node;
 
 typedef struct sl_key_table {

@@ -92,14 +92,6 @@ static victims oldest_of(const sl_priority_group *group, int64_t bytes)
     return (victims){group->entries.ends.next, &group->entries.ends, bytes, blocks};
 }
 
-static void expect_victim(const bucket_cache *cache, sl_link *next)
-{
-    const sl_cache_entry *entry = SL_MEMBER_OF(next, sl_cache_entry, in_group);
-    __builtin_prefetch(next->next);
-    __builtin_prefetch(entry->block);
-    sl_key_table_expect(&cache->base.directory->entries, &entry->node.key, 1);
-}
-
 /* Returns the bytes freed. HBase tries a block before it asks whether any was wanted. */
 static int64_t evict_oldest(bucket_cache *cache, victims *from, int64_t wanted)
 {
@@ -107,8 +99,7 @@ static int64_t evict_oldest(bucket_cache *cache, victims *from, int64_t wanted)
     while (from->next != from->end && (from->bytes_left >= 0 || from->blocks_left >= 0)) {
         sl_cache_entry *entry = SL_MEMBER_OF(from->next, sl_cache_entry, in_group);
         from->next = from->next->next;
-        if (from->next != from->end) /* a large cache waits for memory at each victim */
-            expect_victim(cache, from->next);
+        sl_expect_next_victim(entry);
         from->bytes_left -= entry->weight;
         from->blocks_left--;
         if (entry->pins == 0) {

@@ -52,6 +52,7 @@ static int64_t evict_oldest(sl_lru *lru, sl_priority priority, int64_t wanted)
     int64_t freed = 0;
     while (group->count > 0) {
         sl_cache_entry *oldest = sl_priority_group_oldest(group);
+        sl_expect_next_victim(oldest);
         freed += oldest->weight;
         sl_priority_remove(&lru->base, oldest, SL_CACHE_EVICTED);
         if (freed >= wanted)

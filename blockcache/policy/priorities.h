@@ -51,6 +51,19 @@ static inline sl_cache_entry *sl_priority_group_oldest(const sl_priority_group *
     return SL_MEMBER_OF(group->entries.ends.next, sl_cache_entry, in_group);
 }
 
+/* Has the processor fetch what evicting the entries after this one will need. */
+static inline void sl_expect_next_victim(const sl_cache_entry *victim)
+{
+    sl_link *link = victim->in_group.next;
+    if (link == &victim->group->entries.ends)
+        return;
+    const sl_cache_entry *next = SL_MEMBER_OF(link, sl_cache_entry, in_group);
+    sl_prefetch(SL_MEMBER_OF(link->next, sl_cache_entry, in_group), sizeof *next + 1);
+    sl_cached_block_expect(next->block);
+    __builtin_prefetch(next->node.place);
+    __builtin_prefetch(next->node.next);
+}
+
 /* The `remove` of a policy that keeps an entry in a group and nowhere else. */
 void sl_priority_remove(sl_policy *policy, sl_cache_entry *entry, sl_cache_event event);
 

@@ -122,16 +122,16 @@ static void narrow(sl_placed_block *place, int64_t wanted)
     place->count = sl_least(2, last - place->first + 1);
 }
 
-static void write_value(uint8_t *at, size_t size, const sl_row_key *key, size_t key_size)
+static void write_value(uint8_t *at, size_t size, const uint8_t *key, size_t key_size)
 {
-    size_t done = (size_t)(sl_copy(at, key->text, size < key_size ? size : key_size) - at);
+    size_t done = (size_t)(sl_copy(at, key, size < key_size ? size : key_size) - at);
     for (; done < size; done *= 2)
         memcpy(at + done, at, size - done < done ? size - done : done);
 }
 
-static void count_up(sl_row_key *key, size_t size)
+static void count_up(uint8_t *key, size_t size)
 {
-    for (char *digit = key->text + size - 1; ++*digit == '9' + 1; digit--)
+    for (uint8_t *digit = key + size - 1; ++*digit == '9' + 1; digit--)
         *digit = '0';
 }
 
@@ -148,14 +148,17 @@ static bool fill_with_cells(const sl_hollow *hollow, const sl_layout *layout, sl
         return false;
     sl_row_key key = sl_key_of_row(rows, place.first);
     sl_cell cell = sl_cell_of_row(rows, &key);
-    for (size_t i = 0; i < count; i++, count_up(&key, rows->key_size)) {
+    size_t head = rows->cell_size - rows->value_size, row_at = SL_KEY_VALUE_HEADER + sizeof cell.row_size;
+    sl_store_u32(at, (uint32_t)(head - SL_KEY_VALUE_HEADER));
+    sl_store_u32(at + 4, (uint32_t)rows->value_size);
+    sl_cell_write_key(&cell, at + SL_KEY_VALUE_HEADER);
+    for (size_t i = 0; i < count; i++) {
         offsets[i] = (uint32_t)(at - data);
-        sl_store_u32(at, (uint32_t)sl_cell_key_size(&cell));
-        sl_store_u32(at + 4, (uint32_t)rows->value_size);
-        at = sl_cell_write_key(&cell, at + SL_KEY_VALUE_HEADER);
+        if (i > 0)
+            count_up((uint8_t *)memcpy(at, data + offsets[i - 1], head) + row_at, rows->key_size);
         if (hollow->with_values)
-            write_value(at, rows->value_size, &key, rows->key_size);
-        at = sl_store_vlong(at + rows->value_size, sl_layout_sequence_id(layout, place.first + (int64_t)i));
+            write_value(at + head, rows->value_size, at + row_at, rows->key_size);
+        at = sl_store_vlong(at + rows->cell_size, sl_layout_sequence_id(layout, place.first + (int64_t)i));
     }
     offsets[count] = (uint32_t)(at - data);
     block->data = (sl_bytes){data, offsets[count]};
@@ -220,15 +223,17 @@ static int64_t last_free_row(const sl_store_scanner *scanner, const sl_layout *l
     return end - 1;
 }
 
-/* A large cache lies far outside the processor's own. Asked for together, the look-ups wait only once. */
-static void expect_blocks(const sl_store_file *file, int64_t first, int64_t last)
+/* A large cache lies far outside the processor's own. Asked for together, the look-ups wait only once. The
+ * next blocks are most likely as large as this one. */
+static void expect_blocks(const sl_block_cursor *cursor, int64_t blocks)
 {
-    sl_block_key keys[MOST_EXPECTED];
+    sl_block_key keys[MOST_EXPECTED], key = cursor->block->cached.key;
     size_t count = 0;
-    for (; first <= last && count < MOST_EXPECTED; first++)
-        keys[count++] =
-            (sl_block_key){file->info.cache_id, sl_layout_data_block(layout_of(file->hfile), first).offset};
-    sl_cache_expect(file->context->cache, keys, count);
+    while ((int64_t)count < blocks && count < MOST_EXPECTED) {
+        key.offset += cursor->block->disk_size;
+        keys[count++] = key;
+    }
+    sl_cache_expect(cursor->file->context->cache, keys, count);
 }
 
 /* Moves the cursor towards a row, for as long as the call's limit on blocks allows. */
@@ -240,7 +245,7 @@ static sl_status pass_blocks(sl_hollow *hollow, sl_block_cursor *cursor, int64_t
     int64_t last = sl_layout_block_of_row(layout, *row);
     int64_t largest = layout->table->family.file.block_size + (int64_t)layout->table->rows.cell_size + 16;
     sl_status status = SL_OK;
-    expect_blocks(cursor->file, number + 1, last);
+    expect_blocks(cursor, last - number);
     hollow->passing = true;
     for (; number < last && status == SL_OK && context->block_bytes + largest < context->block_limit;
          number++) {

@@ -315,7 +315,9 @@ sl_found_block sl_layout_find(const sl_layout *layout, int64_t offset)
         while (others > 0 && layout->others.items[others - 1].data_blocks_before == number)
             others--;
         if (number > 0)
-            found.previous_offset = among_data(layout, number - 1).offset + bytes_of_others(layout, others);
+            found.previous_offset =
+                in_stretch(stretch - (number == stretch->first_block), number - 1).offset +
+                bytes_of_others(layout, others);
         next_data_block = number + 1;
     }
     found.next_disk_size = ahead->is.offset == offset + found.is.disk_size

@@ -199,7 +199,7 @@ static size_t series_of_table(const sl_workload *workload, size_t table)
 
 static double cache_unit(const sl_workload *workload)
 {
-    double size = fmin((double)sl_workload_cache_size(workload), sl_workload_bytes(workload));
+    double size = fmin((double)sl_data_capacity(&workload->config.cache), sl_workload_bytes(workload));
     return size >= 0x1p32 ? 0x1p30 : size >= 0x1p22 ? 0x1p20 : 0x1p10;
 }
 

@@ -12,6 +12,7 @@ typedef struct sl_recycled {
 
 enum {
     SLAB_SIZE = 2 * 1024 * 1024, /* a huge page */
+    LARGEST_RECORD = 16,         /* of a cached block, in units */
 };
 
 /* The sanitizer sees only what malloc() hands out. */
@@ -26,23 +27,34 @@ static size_t units_for(size_t size)
     return (size + sizeof(header) - 1) / sizeof(header);
 }
 
+/* Huge pages spare most walks of the page table. */
+static void *take_large(size_t size)
+{
+    void *taken;
+    if (size < SLAB_SIZE)
+        return malloc(size);
+    if (posix_memalign(&taken, SLAB_SIZE, size) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    madvise(taken, size, MADV_HUGEPAGE);
+#endif
+    return taken;
+}
+
 static header *take_small(sl_recycler *self, size_t units)
 {
     header *taken = self->unused[units];
     if (taken) {
-        self->unused[units] = taken->next_unused;
+        /* An eviction frees far more than the processor's caches hold. */
+        if ((self->unused[units] = taken->next_unused) && units <= LARGEST_RECORD)
+            sl_prefetch(taken->next_unused, units * sizeof(header) + 64);
         return taken;
     }
     size_t size = (units + 1) * sizeof(header);
     if (self->left < size) {
-        char *slab = sl_vector_reserve(&sl_system_allocator, &self->slabs, 1)
-                         ? aligned_alloc(SLAB_SIZE, SLAB_SIZE)
-                         : NULL;
+        char *slab = sl_vector_reserve(&sl_system_allocator, &self->slabs, 1) ? take_large(SLAB_SIZE) : NULL;
         if (!slab)
             return NULL;
-#ifdef MADV_HUGEPAGE
-        madvise(slab, SLAB_SIZE, MADV_HUGEPAGE);
-#endif
         self->slabs.items[self->slabs.count++] = slab;
         self->left = SLAB_SIZE;
     }
@@ -57,7 +69,7 @@ static void *resize(void *context, void *memory, size_t size)
     header *old = memory ? (header *)memory - 1 : NULL, *made = NULL;
     if (size > 0) {
         made = size <= largest                     ? take_small(self, units_for(size))
-               : size <= SIZE_MAX - sizeof(header) ? malloc(sizeof(header) + size)
+               : size <= SIZE_MAX - sizeof(header) ? take_large(sizeof(header) + size)
                                                    : NULL;
         if (!made)
             return NULL;

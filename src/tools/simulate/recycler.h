@@ -6,7 +6,7 @@
 #include "store/base/vector.h"
 
 enum {
-    SL_RECYCLED_SIZES = 32,
+    SL_RECYCLED_SIZES = 256,
 };
 
 /* It must not move once it is initialised. */

@@ -131,7 +131,7 @@ static sl_words got_tables_stay(change *self)
 static sl_words larger_cache(change *self)
 {
     const sl_server_config *config = &self->workload->config;
-    int64_t size = 2 * sl_workload_cache_size(self->workload);
+    int64_t size = 2 * sl_data_capacity(&config->cache);
     if (config->cache.bucket.capacity > 0) {
         set_setting(self, "hbase.bucketcache.size", sl_say("%.0f", (double)size / 0x1p20).text);
         self->remedy->note = "An off-heap cache also needs room in HBASE_OFFHEAPSIZE.";
@@ -194,10 +194,13 @@ static sl_words throttle(change *self)
     return sl_say("Throttle the scans to half their rate");
 }
 
+/* The gets keep as many handlers as they had, or they would starve. Scans and puts each get half as many. */
 static sl_words scan_queues(change *self)
 {
-    set_setting(self, "hbase.ipc.server.callqueue.read.ratio", "0.8");
-    set_setting(self, "hbase.ipc.server.callqueue.scan.ratio", "0.2");
+    set_setting(self, "hbase.regionserver.handler.count",
+                sl_say("%d", 2 * (int)self->workload->calls.handlers).text);
+    set_setting(self, "hbase.ipc.server.callqueue.read.ratio", "0.75");
+    set_setting(self, "hbase.ipc.server.callqueue.scan.ratio", "0.334");
     self->remedy->note = "It helps when scans hold every handler. It spares neither the cache nor the disks.";
     return sl_say("Separate queues for scans");
 }

@@ -32,16 +32,6 @@ int64_t sl_row_of_key(sl_bytes key)
     return row;
 }
 
-sl_cell sl_cell_of_row(const sl_rows *rows, const sl_row_key *key)
-{
-    sl_cell cell =
-        sl_first_on_column((sl_bytes){(const uint8_t *)key->text, rows->key_size}, rows->family,
-                           (sl_bytes){(const uint8_t *)SL_ROW_QUALIFIER, sizeof SL_ROW_QUALIFIER - 1});
-    cell.timestamp = SL_LOAD_TIME;
-    cell.type = SL_PUT;
-    return cell;
-}
-
 int64_t sl_rows_before(const sl_rows *rows, sl_bytes bound)
 {
     size_t row;

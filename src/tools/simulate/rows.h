@@ -28,7 +28,17 @@ sl_row_key sl_key_of_row(const sl_rows *rows, int64_t row);
 int64_t sl_row_of_key(sl_bytes key);
 
 /* It points at `key`, and has no value. */
-sl_cell sl_cell_of_row(const sl_rows *rows, const sl_row_key *key);
+static inline sl_cell sl_cell_of_row(const sl_rows *rows, const sl_row_key *key)
+{
+    return (sl_cell){.row = (const uint8_t *)key->text,
+                     .row_size = (uint16_t)rows->key_size,
+                     .family = rows->family.data,
+                     .family_size = (uint8_t)rows->family.size,
+                     .qualifier = (const uint8_t *)SL_ROW_QUALIFIER,
+                     .qualifier_size = sizeof SL_ROW_QUALIFIER - 1,
+                     .timestamp = SL_LOAD_TIME,
+                     .type = SL_PUT};
+}
 
 /* How many rows sort before any bytes at all. */
 int64_t sl_rows_before(const sl_rows *rows, sl_bytes bound);

@@ -50,6 +50,8 @@ static sl_status fetched(sl_read_watcher *watcher, const sl_watched_fetch *fetch
 {
     sl_stage *self = (sl_stage *)watcher;
     sl_block *block = fetch->block;
+    if (self->setup.note_fetch)
+        self->setup.note_fetch(fetch);
     self->effort.blocks_hit += block->type == SL_BLOCK_DATA && !fetch->from_disk;
     self->effort.blocks_read += block->type == SL_BLOCK_DATA && fetch->from_disk;
     if (fetch->from_disk && self->errand) {
@@ -59,6 +61,8 @@ static sl_status fetched(sl_read_watcher *watcher, const sl_watched_fetch *fetch
         if (!sl_vector_push(memory, &self->errand->reads, read))
             return sl_out_of_memory(err);
     }
+    if (fetch->expected == SL_KIND_UNKNOWN && block->type != SL_BLOCK_DATA) /* a scan only steps over it */
+        return SL_OK;
     return sl_hollow_fill(&self->hollow, fetch->file, block, err);
 }
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "src/tools/simulate/layout.h"
+#include "store/files/read_watcher.h"
 
 typedef struct sl_stage sl_stage;
 
@@ -42,6 +43,7 @@ typedef struct sl_stage_setup {
     const sl_layouts *layouts;
     bool of_snapshots; /* the jobs that read files past the server */
     FILE *steps;       /* gets each step that does the same on real tables; may be NULL */
+    void (*note_fetch)(const sl_watched_fetch *fetch); /* for a trace of the blocks; may be NULL */
 } sl_stage_setup;
 
 /* Why a workload's steps could not be replayed, or NULL. */

@@ -78,7 +78,7 @@ sl_story sl_story_of(const sl_study *study)
                                  sl_say_many((int64_t)workload->tables.count, "table").text,
                                  sl_say_bytes((int64_t)sl_workload_bytes(workload)).text,
                                  workload->config.cache.bucket.capacity > 0 ? "a bucket" : "an on-heap",
-                                 sl_say_bytes(sl_workload_cache_size(workload)).text,
+                                 sl_say_bytes(sl_data_capacity(&workload->config.cache)).text,
                                  sl_say_many(workload->disks.count, "disk").text)};
     const sl_span *before = &outcome->phases[SL_BEFORE_SCANS], *during = &outcome->phases[SL_DURING_SCANS];
     const sl_span *whole = &outcome->whole;

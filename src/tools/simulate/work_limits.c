@@ -85,7 +85,7 @@ void sl_check_work(sl_reader *reader, const sl_workload *workload)
         add(&self, PLANNED_BLOCKS, "rows", blocks);
         blocks *= (double)plan->copies;
         add(&self, SCANNED_BLOCKS, "rows", blocks * (plan->warm + plan->family.cache.prefetch));
-        most_cached = fmax(most_cached, (double)sl_workload_cache_size(workload) / per_block /
+        most_cached = fmax(most_cached, (double)sl_data_capacity(&workload->config.cache) / per_block /
                                             (double)plan->rows.cell_size);
         self.sums[CACHED_BLOCKS] = 0;
         add(&self, CACHED_BLOCKS, "rows", fmin(most_cached, all_blocks += blocks));

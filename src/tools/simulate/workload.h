@@ -85,12 +85,6 @@ void sl_workload_free(sl_workload *workload);
 /* The rows that a scan goes through in one copy. */
 int64_t sl_flow_rows(const sl_flow *flow);
 
-/* Of the cache that holds the data blocks. */
-static inline int64_t sl_workload_cache_size(const sl_workload *workload)
-{
-    return sl_data_capacity(&workload->config.cache);
-}
-
 /* Of all the tables' cells, uncompressed. */
 double sl_workload_bytes(const sl_workload *workload);
 

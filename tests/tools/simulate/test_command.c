@@ -129,6 +129,20 @@ static void remedies_are_ranked_and_have_their_price(void **state)
     json_decref(answer);
 }
 
+/* 2,500 gets a second, of 10 ms each, keep 25 of the 30 handlers busy. */
+static void separate_queues_take_no_handlers_from_the_gets(void **state)
+{
+    sandbox_write(*state, "busy.yaml",
+                  sl_text("duration: 1s\nserver: {disks: {count: 1000, seek: 10ms}}\n"
+                          "tables: [{name: t, rows: 1000, row_bytes: 100}]\ntraffic:\n"
+                          "  - {name: app, get: t, rate: 2500/s, cache_blocks: false}\n"
+                          "  - {name: job, scan: t, cache_blocks: false}\n"));
+    json_t *answer = run_for_json(*state, "--remedies busy.yaml");
+    assert_within(10, figure(remedy_named(answer, "separate scan queues"), "app", "mean_us"),
+                  figure(answer, "app", "mean_us"));
+    json_decref(answer);
+}
+
 static void steps_replay_with_their_own_check(void **state)
 {
     sandbox *box = *state;
@@ -245,6 +259,7 @@ int main(void)
         sandbox_test(the_text_is_the_same_twice_and_tells_the_causes_apart),
         sandbox_test(a_server_that_falls_behind_is_said_to),
         sandbox_test(remedies_are_ranked_and_have_their_price),
+        sandbox_test(separate_queues_take_no_handlers_from_the_gets),
         sandbox_test(steps_replay_with_their_own_check),
         sandbox_test(a_terminal_gets_a_progress_bar),
         sandbox_test(wrong_usage_is_named_and_harms_no_file),
