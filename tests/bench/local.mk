@@ -40,24 +40,34 @@ bench-medians:
 	@python3 $(srcdir)/tests/bench/medians.py build/bench/*.log
 EXTRA_DIST += tests/bench/medians.py
 
+EXTRA_DIST += tests/bench/policies.py tests/bench/policies.yaml
 CLEANFILES += tests/bench/policies
 tests_bench_policies_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_bench_policies_LDADD = $(TEST_LIBS)
+tests_bench_policies_LDADD = libsimulate.la libreport.la $(TEST_LIBS)
+
+if WITH_PYTHON
 BENCH_TARGETS += bench-policies
-bench-policies: tests/bench/policies
-	@tests/bench/policies
+build/libcachesim/ready:
+	$(AM_V_GEN)python3 -m venv --clear $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check \
+		--only-binary :all: libcachesim==0.3.5 && touch $@
+bench-policies: tests/bench/policies build/libcachesim/ready
+	@build/libcachesim/bin/python $(srcdir)/tests/bench/policies.py tests/bench/policies \
+		$(srcdir)/tests/bench/policies.yaml
+endif
 
 EXTRA_DIST += tests/bench/filter tests/bench/java tests/bench/stock
 
 if WITH_JAVA
 BENCH_TARGETS += bench-stock
-BENCH_LONG_TARGETS += bench-java-filter
+BENCH_LONG_TARGETS += bench-stock-long bench-java-filter
 LINT_TARGETS += lint-bench
 
 # `make bench-stock BENCH_ROWS=100000` is quicker.
 BENCH_ROWS = 1000000
 bench-stock: scanlab$(EXEEXT)
-	@$(srcdir)/tests/bench/stock $(BENCH_ROWS)
+	@$(srcdir)/tests/bench/stock short $(BENCH_ROWS)
+bench-stock-long: scanlab$(EXEEXT)
+	@$(srcdir)/tests/bench/stock long $(BENCH_ROWS)
 
 # The filter is the example project's, and the table has ten times the rows.
 filter_bench_sources = $(srcdir)/tests/bench/filter/JavaFilterBench.java \
@@ -74,4 +84,4 @@ lint-bench:
 	$(AM_V_at)cd $(srcdir) && shellcheck -x tests/bench/stock
 endif
 
-.PHONY: bench bench-long bench-medians bench-policies bench-stock bench-java-filter lint-bench
+.PHONY: bench bench-long bench-medians bench-policies bench-stock bench-stock-long bench-java-filter lint-bench

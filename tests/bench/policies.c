@@ -1,80 +1,116 @@
-/* What an access costs each cache policy as the cache grows, with blocks that have a weight and no bytes.
- * Skewed gets of small blocks go on throughout, and in every other stretch scans of large ones flood the
- * cache, so that buckets keep changing their size class. */
+/* What a block access costs in `scanlab simulate`, and in each cache policy alone. policies.py compares.
+ * Usage: policies WORKLOAD TRACE. Writes each block that the simulation fetches to TRACE, and prints JSON. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-#include "blockcache/policy/sketch.h"
+#include "src/tools/simulate/recycler.h"
+#include "src/tools/simulate/remedies.h"
+#include "store/files/read_watcher.h"
 #include "tests/blockcache/blocks.h"
 
 enum {
-    ACCESSES_PER_GIB = 625000,
-    STRETCHES = 8,
-    SMALL = 16 * 1024,
-    LARGE = 64 * 1024,
+    OFFSET_BITS = 40,
 };
+
+/* libCacheSim's "oracleGeneral" format. */
+typedef struct __attribute__((packed)) traced {
+    uint32_t time;
+    uint64_t block;
+    uint32_t size;
+    int64_t next_access;
+} traced;
+
+static const sl_allocator *const memory = &sl_system_allocator;
+static SL_VECTOR(traced) trace;
+static sl_recycler recycler;
+static sl_study study;
+
+static void require(bool holds, const char *problem)
+{
+    if (!holds) {
+        fprintf(stderr, "policies: %s\n", problem);
+        exit(1);
+    }
+}
+
+static void note_fetch(const sl_watched_fetch *fetch)
+{
+    const sl_cached_block *block = &fetch->block->cached;
+    traced access = {.block = block->key.file << OFFSET_BITS | (uint64_t)block->key.offset,
+                     .size = (uint32_t)block->serialized_size};
+    require(sl_vector_push(memory, &trace, access), "out of memory");
+}
+
+static void print_figures(const char *name, clock_t start, sl_cache_stats stats)
+{
+    printf("{\"name\":\"%s\",\"accesses\":%zu,\"seconds\":%f,\"hits\":%f}\n", name, trace.count,
+           (double)(clock() - start) / CLOCKS_PER_SEC, (double)stats.hits / (double)trace.count);
+}
 
 static void free_block(sl_cached_block *block)
 {
-    free(block);
+    sl_free(&recycler.memory, block);
 }
 
-static void access_block(sl_cache *cache, sl_block_key key, size_t size)
+static void access_block(sl_cache *cache, traced access)
 {
+    sl_block_key key = {access.block >> OFFSET_BITS, (int64_t)(access.block % (UINT64_C(1) << OFFSET_BITS))};
     sl_block_hold hold = sl_cache_get(cache, key, SL_KIND_DATA, false);
     if (!hold.block) {
-        if (!(hold.block = malloc(sizeof *hold.block)))
-            abort();
+        require((hold.block = sl_alloc(&recycler.memory, sizeof *hold.block)), "out of memory");
         *hold.block = (sl_cached_block){.key = key,
                                         .kind = SL_KIND_DATA,
-                                        .heap_size = sl_jvm_block(size),
-                                        .serialized_size = size,
+                                        .heap_size = sl_jvm_block(access.size),
+                                        .serialized_size = access.size,
                                         .references = 1,
                                         .destroy = free_block};
-        if (!sl_cache_insert(cache, hold.block, false))
-            abort();
+        require(sl_cache_insert(cache, hold.block, false), "out of memory");
     }
     sl_cache_release(cache, hold);
 }
 
-static void run(const char *name, sl_policy_kind policy, bool buckets, int64_t gib)
+static void replay(const char *name, sl_policy_kind policy, bool buckets)
 {
     sl_cache_config config = default_config();
     config.policy = policy;
-    config.heavy_eviction.periods = 0;
-    *(buckets ? &config.bucket.capacity : &config.lru.capacity) = gib << 30;
-    sl_cache *cache = sl_cache_new(&sl_system_allocator, &config);
-    if (!cache)
-        abort();
-    int64_t accesses = gib * ACCESSES_PER_GIB;
-    uint64_t hot_blocks = (uint64_t)(gib << 30) / SMALL * 2;
+    *(buckets ? &config.bucket.capacity : &config.lru.capacity) =
+        sl_data_capacity(&study.workload.config.cache);
+    sl_cache *cache = sl_cache_new(sl_recycler_init(&recycler), &config);
+    require(cache, "out of memory");
     clock_t start = clock();
-    for (int64_t i = 0; i < accesses; i++) {
-        sl_cache_set_time(cache, i * 3600 * 1000 / accesses);
-        uint64_t random = sl_scramble((uint64_t)i), block = random % (1 + sl_scramble(random) % hot_blocks);
-        /* One block in a thousand is of an odd size. */
-        size_t odd = block % 1000 == 0 ? block / 1000 % 7 * LARGE : 0;
-        if (i * STRETCHES / accesses % 2 == 1 && i % 4 > 0)
-            access_block(cache, (sl_block_key){2 + (uint64_t)i % 7, i * (LARGE + 37)}, LARGE);
-        else
-            access_block(cache, (sl_block_key){1, (int64_t)block * (SMALL + 37)}, SMALL + odd);
-    }
-    double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
-    printf("%-12s %2d GiB %9d accesses %6.2f s %5.0f ns each, %2.0f%% hits\n", name, (int)gib, (int)accesses,
-           seconds, seconds * 1e9 / (double)accesses,
-           100 * (double)sl_cache_get_stats(cache).hits / (double)accesses);
+    for (size_t i = 0; i < trace.count; i++)
+        access_block(cache, trace.items[i]);
+    print_figures(name, start, sl_cache_get_stats(cache));
     sl_cache_free(cache);
+    sl_recycler_destroy(&recycler);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    for (int64_t gib = 2; gib <= 32; gib *= 16) {
-        run("LRU", SL_POLICY_LRU, false, gib);
-        run("AdaptiveLRU", SL_POLICY_ADAPTIVE_LRU, false, gib);
-        run("TinyLFU", SL_POLICY_TINY_LFU, false, gib);
-        run("bucket", SL_POLICY_LRU, true, gib);
-    }
+    static uint8_t yaml[4096];
+    FILE *in = argc == 3 ? fopen(argv[1], "r") : NULL, *out = in ? fopen(argv[2], "wb") : NULL;
+    require(out, "give a workload to read, and a trace to write");
+    sl_error err;
+    require(sl_workload_parse(&study.workload, (sl_bytes){yaml, fread(yaml, 1, sizeof yaml, in)}, &err) ==
+                SL_OK,
+            err.message);
+    fclose(in);
+
+    clock_t start = clock();
+    require(sl_study_run(&study, NULL, NULL, &err) == SL_OK, err.message);
+    clock_t simulating = clock() - start;
+
+    sl_run_outcome again;
+    sl_stage_setup setup = {&study.workload, &study.layouts, .note_fetch = note_fetch};
+    require(sl_simulate(setup, NULL, &again, &err) == SL_OK, err.message);
+    require(again.cache.hits == study.outcome.cache.hits, "the traced run differs from the timed one");
+    require(fwrite(trace.items, sizeof(traced), trace.count, out) == trace.count && fclose(out) == 0,
+            "cannot write the trace");
+    printf("{\"capacity\":%lld}\n", (long long)sl_data_capacity(&study.workload.config.cache));
+    print_figures("simulate", clock() - simulating, again.cache);
+    replay("LRU", SL_POLICY_LRU, false);
+    replay("TinyLFU", SL_POLICY_TINY_LFU, false);
+    replay("bucket cache", SL_POLICY_LRU, true);
     return 0;
 }

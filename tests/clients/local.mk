@@ -1,7 +1,7 @@
 if WITH_JAVA
 TESTS += tests/clients/test_operator.sh
 TESTS += tests/clients/test_admin.sh tests/clients/test_cluster.sh tests/clients/test_go.sh tests/clients/test_java.sh
-BENCH_TARGETS += bench-clients
+BENCH_LONG_TARGETS += bench-clients
 LINT_TARGETS += lint-clients
 endif
 

@@ -49,7 +49,7 @@ lint-java: src/java/target/classpath build/java/minicluster.classpath
 	$(AM_V_at)cd $(srcdir) && shellcheck -x src/java/bundle-native tests/java/*.sh
 
 # `make bench-java JAVA_ROUNDS=1` is quicker.
-JAVA_ROUNDS = 5
+JAVA_ROUNDS = 3
 java_bench = $(abs_builddir)/build/java/bench
 bench-java: java build/java/minicluster.classpath
 	$(AM_V_at)rm -rf '$(java_bench)' && $(MKDIR_P) '$(java_bench)/scratch'

@@ -10,11 +10,11 @@ import org.apache.hadoop.hbase.util.Bytes;
 
 /** One table on one server, and the work that is timed on it. Each read throws if its answer is wrong. */
 final class BenchTable {
-  private static final int ROWS_PER_BATCH = 1000, ROWS_PER_GET = 50;
+  private static final int ROWS_PER_BATCH = 1000;
 
   private final Connection connection;
   private final TableName name;
-  private final int rows;
+  final int rows;
   private int getsMade;
 
   BenchTable(Connection connection, String name, int rows) {
@@ -65,10 +65,10 @@ final class BenchTable {
     }
   }
 
-  /** Each run asks for other rows, and the nth run for the same ones on either server. */
-  void getAtRandom() throws IOException {
+  /** Each run asks for other rows. */
+  void getAtRandom(int gets) throws IOException {
     try (Table table = connection.getTable(name)) {
-      for (int i = 0; i < rows; i += ROWS_PER_GET) {
+      for (int i = 0; i < gets; i++) {
         int number = Math.floorMod(Rows.mix(++getsMade), rows);
         Rows.check(table.get(new Get(Rows.key(number))), number);
       }
@@ -77,7 +77,7 @@ final class BenchTable {
 
   void warmCache() throws IOException {
     scan(false);
-    getAtRandom();
+    getAtRandom(rows / 200);
     checkCache();
   }
 

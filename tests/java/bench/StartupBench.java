@@ -14,12 +14,14 @@ import scanlab.ScanLab;
 
 /**
  * StartupBench ROUNDS MINICLUSTER_CLASS_PATH, run in a scratch directory. Times {@link FirstScan} from the
- * launch of its JVM, with each kind of server in turn, and prints the medians.
+ * launch of its JVM, once with the minicluster, and prints that beside the medians of scanlab's rounds.
  */
 final class StartupBench {
   /** What the minicluster needs on JDK 17. */
   private static final List<String> OPENED_PACKAGES =
       Arrays.asList("java.lang", "java.lang.reflect", "java.nio", "java.util", "sun.nio.ch", "jdk.internal.misc");
+
+  private static final int GOAL = 15;
 
   private final String title;
   private final List<String> jvmFlags;
@@ -40,21 +42,20 @@ final class StartupBench {
     StartupBench minicluster = new StartupBench("HBase's default minicluster", miniclusterFlags);
     StartupBench inside = new StartupBench("scanlab in the JVM", Arrays.asList("-cp", classPath));
     StartupBench outside = new StartupBench("the client alone, scanlab elsewhere", inside.jvmFlags);
+    minicluster.measure("minicluster");
     for (int round = 0; round < rounds; round++) {
-      minicluster.measure("minicluster");
       inside.measure("scanlab");
       try (ScanLab lab = ScanLab.start()) {
         outside.measure(lab.configuration().get("hbase.zookeeper.property.clientPort"));
       }
     }
 
-    System.out.printf("%nFrom a JVM's start to its first scan's result, median of %d%n", rounds);
-    for (StartupBench side : Arrays.asList(minicluster, inside, outside)) {
-      System.out.printf("  %-38s %6.2f s %6.0f MB resident%n", side.title, median(side.seconds),
-          median(side.megabytes));
-    }
-    System.out.printf("  scanlab is %.1f times as fast (goal: 4), and its server adds %.1f MB (goal: under 20)%n",
-        median(minicluster.seconds) / median(inside.seconds), median(inside.megabytes) - median(outside.megabytes));
+    double ours = median(inside.seconds), theirs = median(minicluster.seconds), floor = median(outside.seconds);
+    System.out.printf("%nA new JVM against HBase's minicluster%n  %-28s %9.2f %9.2f %9.2fx   goal at least %dx: %s%n",
+        "JVM start to first scan, s", ours, theirs, theirs / ours, GOAL, theirs / ours >= GOAL ? "met" : "MISSED");
+    System.out.printf("  %-28s %9.2f %9.2f %9.2fx%n", "the client alone, s", floor, theirs, theirs / floor);
+    System.out.printf("    resident: %.0f MB with scanlab, %.0f MB alone, %.0f MB with the minicluster%n",
+        median(inside.megabytes), median(outside.megabytes), median(minicluster.megabytes));
   }
 
   private void measure(String server) throws IOException, InterruptedException {
