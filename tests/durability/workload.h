@@ -3,7 +3,7 @@
 #define TESTS_DURABILITY_WORKLOAD_H
 
 #include "tests/support/inside.h"
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 typedef enum step_kind {
     PUT, /* two new cells of one row, in different families */

@@ -1,5 +1,5 @@
 /* The `scanlab` program, run as a user runs it. */
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 #define CREATE "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\"}]}\n"
 #define LOAD                                                                                                \

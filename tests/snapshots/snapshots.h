@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 /* Expects a variable `sl_error err`. */
 #define assert_refused(call, expected, part) \

@@ -4,7 +4,7 @@
 #include "src/doors/steps/recorder.h"
 #include "src/engine/region/mutation.h"
 #include "tests/support/inside.h"
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 typedef struct taping {
     sl_env env;

@@ -1,4 +1,4 @@
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 #define IMPORT "scanlab import-tsv --dir d -Dimporttsv.timestamp=5 --create --csv "
 #define LISTED "-Dimporttsv.columns=HBASE_ROW_KEY,f:name,f:city "

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 #define IMPORT "scanlab import-tsv --dir d -Dimporttsv.timestamp=5 "
 #define PEOPLE "--create -Dimporttsv.columns=HBASE_ROW_KEY,f:name,f:city "

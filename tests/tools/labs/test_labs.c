@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "src/doors/steps/step.h"
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 static const char *const names[] = {"read",     "write-path",      "tombstones",
                                     "paging",   "partial-results", "filter-volume",

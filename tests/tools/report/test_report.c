@@ -4,7 +4,7 @@
 
 #include "src/tools/report/report.h"
 #include "src/tools/report/words.h"
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 #define SCENARIO(name) (FIXTURES "/reports/" name ".jsonl")
 #define TABLE                                                                                              \

@@ -1,7 +1,7 @@
 /* The scripts in fixtures/shell. */
 #include <stdio.h>
 
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 #define SCRIPTS FIXTURES "/shell"
 

@@ -1,5 +1,5 @@
 /* Exit statuses, the command line, limits, and what lasts from one session to the next. */
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 #define TOOK "Took 0.0000 seconds\n"
 

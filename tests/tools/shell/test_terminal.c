@@ -5,7 +5,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 #define CONTROL_C "\x03"
 #define CONTROL_D "\x04"

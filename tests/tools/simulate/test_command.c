@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "src/observe/json_text.h"
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 #include "tests/tools/simulate/studies.h"
 
 /* The hot table fills half of a bucket cache, and three exports then flush it. */

@@ -1,4 +1,4 @@
-#include "tests/tools/import/program.h"
+#include "tests/support/sandbox.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Runs the scanlab program in a scratch directory, and shows what a table holds. */
-#ifndef TESTS_TOOLS_IMPORT_PROGRAM_H
-#define TESTS_TOOLS_IMPORT_PROGRAM_H
+#ifndef TESTS_SUPPORT_SANDBOX_H
+#define TESTS_SUPPORT_SANDBOX_H
 
 #include "src/scanlab.h"
 #include "store/files/directory.h"
