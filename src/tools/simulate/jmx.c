@@ -249,7 +249,9 @@ sl_status sl_jmx_draft(const json_t *dump, const json_t *other, sl_buffer *out, 
     double seconds = (metric(dump, runtime, "Uptime") - metric(other, runtime, "Uptime")) / 1000;
     if (!bean_named(dump, runtime) || (other && !bean_named(other, runtime)))
         return sl_fail(err, SL_ILLEGAL_ARGUMENT,
-                       "a dump lacks %s, which has the time; save /jmx without ?qry", runtime);
+                       "a dump lacks %s, which has the time; save /jmx without ?qry, from HBase and not from "
+                       "scanlab",
+                       runtime);
     if (other && metric(dump, BEAN "Server", started) != metric(other, BEAN "Server", started))
         return sl_fail(err, SL_ILLEGAL_ARGUMENT,
                        "the dumps are of two servers, or the server restarted between them");

@@ -244,6 +244,8 @@ static void a_dump_is_read_however_it_was_saved(void **state)
     assert_int_equal(
         sandbox_run(box, "sed s/=RegionServer/=Master/ " FIRST " | scanlab simulate --from-jmx -"), 1);
     assert_contains(text_of(box->err), "not from the master");
+    assert_int_equal(sandbox_run(box, "sed s/=Runtime/=Other/ " FIRST " | scanlab simulate --from-jmx -"), 1);
+    assert_contains(text_of(box->err), "from HBase and not from scanlab");
 }
 
 static void the_workload_in_the_help_is_valid(void **state)
