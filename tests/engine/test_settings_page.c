@@ -14,7 +14,7 @@ static const char *table_of(const sl_known_key *key)
     case SL_KEY_COPROCESSORS:
         return "coprocessors";
     case SL_KEY_REFUSED:
-        return "refused";
+        return key->scope == SL_OF_SERVER ? "refused settings" : "refused attributes";
     case SL_KEY_HARMLESS:
         return "harmless";
     default:
@@ -50,8 +50,7 @@ static void print_row(FILE *out, const sl_known_key *key)
     if (key->type == SL_KEY_REFUSED) {
         fprintf(out, "| `%s` | ", key->name);
         print_names(out, key->names);
-        fprintf(out, " | %s |\n",
-                key->scope == SL_OF_SERVER ? "The server starts" : "A table is created or altered");
+        fputs(" |\n", out);
     } else if (key->type == SL_KEY_HARMLESS) {
         for (sl_bytes rest = sl_text(key->name); rest.size > 0;) {
             fputs(rest.size == strlen(key->name) ? "| " : ", ", out);
@@ -69,8 +68,8 @@ static void print_row(FILE *out, const sl_known_key *key)
 static void print_table(FILE *out, const char *table)
 {
     bool coprocessors = strcmp(table, "coprocessors") == 0;
-    if (strcmp(table, "refused") == 0)
-        fputs("| Key | Accepted | Refused when |\n|---|---|---|\n", out);
+    if (strstr(table, "refused"))
+        fputs("| Key | Accepted |\n|---|---|\n", out);
     else if (strcmp(table, "harmless") == 0)
         fputs("| Keys | Why |\n|---|---|\n", out);
     else if (!coprocessors)

@@ -17,7 +17,7 @@ static const char usage[] =
     "Port 0 picks a free one. There is no authentication.\n"
     "\n"
     "  --port N          HBase's native protocol; by default 16020\n"
-    "  --servers N       so many region servers, each with a port of its own; by default 1\n"
+    "  --servers N       the number of region servers, each with a port of its own; by default 1\n"
     "  --zk-port N       a read-only ZooKeeper, for clients that look there first\n"
     "  --thrift-port N   HBase's Thrift 1 service\n"
     "  --control-port N  scenario steps in, answers out\n"
