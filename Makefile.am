@@ -77,6 +77,7 @@ include src/tools/http/local.mk
 include src/tools/import/local.mk
 include src/tools/lab/local.mk
 include src/tools/shell/local.mk
+include src/tools/travel/local.mk
 include tests/support/local.mk
 include tests/blockcache/local.mk
 include tests/snapshots/local.mk

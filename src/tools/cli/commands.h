@@ -4,6 +4,8 @@
 
 int sl_cli_replay(int argc, char **argv);
 int sl_cli_shrink(int argc, char **argv);
+int sl_cli_print(int argc, char **argv);
+int sl_cli_confirm(int argc, char **argv);
 int sl_cli_shell(int argc, char **argv);
 int sl_cli_hfile(int argc, char **argv);
 int sl_cli_import_tsv(int argc, char **argv);

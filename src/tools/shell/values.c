@@ -97,5 +97,7 @@ mrb_value sl_ruby_value(mrb_state *mrb, const json_t *json)
         return mrb_str_new(mrb, json_string_value(json), (mrb_int)json_string_length(json));
     if (json_is_integer(json))
         return mrb_int_value(mrb, json_integer_value(json));
+    if (json_is_real(json))
+        return mrb_float_value(mrb, json_real_value(json));
     return json_is_boolean(json) ? mrb_bool_value(json_is_true(json)) : mrb_nil_value();
 }
