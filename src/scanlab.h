@@ -351,6 +351,19 @@ SL_API size_t sl_result_count(const sl_result *result);
 /* NULL past the last. Valid as long as the result. */
 SL_API const sl_cell *sl_result_cell(const sl_result *result, size_t index);
 
+/* That is a macro too, which reads how every result begins. */
+static inline const sl_cell *sl_inline_result_cell(const sl_result *result, size_t index)
+{
+    struct {
+        const sl_cell *cells;
+        size_t count;
+    } start = {NULL, 0};
+    if (result)
+        __builtin_memcpy(&start, result, sizeof start);
+    return index < start.count ? start.cells + index : NULL;
+}
+#define sl_result_cell(result, index) sl_inline_result_cell(result, index)
+
 /* The column's newest cell, or NULL. */
 SL_API const sl_cell *sl_result_find(const sl_result *result, const char *family, sl_bytes qualifier);
 

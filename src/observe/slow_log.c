@@ -128,7 +128,7 @@ static sl_status hear(sl_listener *listener, const sl_event *event)
         self->held_wall_time = event->wall_time;
     } else if (event->kind == SL_REPLY_READ) {
         self->reply_weight =
-            event->context->taken.heap_bytes + (int64_t)event->reply->results.count * BYTES_PER_RESULT;
+            event->context->taken.heap_bytes + sl_results_in(event->reply) * BYTES_PER_RESULT;
     } else if (event->kind == SL_ENGINE_STARTED) {
         follow_settings(self, event->config);
     } else if (event->kind == SL_ENGINE_STOPPED) {

@@ -22,10 +22,9 @@ sl_bytes(sl_cell_qualifier)(const sl_cell *cell)
     return sl_cell_qualifier(or_empty(cell));
 }
 
-sl_bytes sl_cell_value(const sl_cell *cell)
+sl_bytes(sl_cell_value)(const sl_cell *cell)
 {
-    cell = or_empty(cell);
-    return (sl_bytes){cell->value, cell->value_size};
+    return sl_cell_value(cell);
 }
 
 int64_t sl_cell_timestamp(const sl_cell *cell)

@@ -1,7 +1,10 @@
 /* The cell, its order, and the keys that scanners seek to.
  *
  * A key is stored as  u16 row size | row | u8 family size | family | qualifier | i64 timestamp | u8 type
- * and a KeyValue as   u32 key size | u32 value size | key | value [| u16 tags size | tags]. */
+ * and a KeyValue as   u32 key size | u32 value size | key | value [| u16 tags size | tags].
+ *
+ * An sl_cell (types.h) is a view of such bytes. Tags, if any, start SL_TAGS_HEADER bytes after the value's
+ * end. */
 #ifndef STORE_BASE_CELL_H
 #define STORE_BASE_CELL_H
 
@@ -20,20 +23,10 @@ enum {
 
 #define SL_OLDEST INT64_MIN
 
-/* A view of bytes that lie elsewhere. Tags, if any, start SL_TAGS_HEADER bytes after the value's end. */
-struct sl_cell {
-    const uint8_t *row, *family, *qualifier, *value;
-    int64_t timestamp;
-    int64_t sequence_id;
-    uint32_t qualifier_size, value_size;
-    uint32_t heap_size; /* in a scan: what HBase's object for this cell weighs */
-    uint16_t row_size, tags_size;
-    uint8_t family_size, type;
-    bool in_byte_buffer; /* in a scan: whether that object is backed by a ByteBuffer, which KeyOnlyFilter
-                            weighs */
-};
-
-/* Users call the exported functions of these names. Inside the library they run for every cell. */
+/* Inside the library, a cell is never NULL. */
+#undef sl_cell_row
+#undef sl_cell_family
+#undef sl_cell_qualifier
 #define sl_cell_row(cell) sl_cell_row_inline(cell)
 #define sl_cell_family(cell) sl_cell_family_inline(cell)
 #define sl_cell_qualifier(cell) sl_cell_qualifier_inline(cell)

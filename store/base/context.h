@@ -20,6 +20,8 @@ typedef enum sl_shortcut {
     SL_PASSED_CELLS,
     SL_ROW_RUN,
     SL_REVERSED_ROW_RUN,
+    SL_MERGED_RUN,
+    SL_DROPPED_RUN,
     SL_BORROWED_BLOCK,
     SL_EARLY_RELEASE,
     SL_SHORTCUT_COUNT,

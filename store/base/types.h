@@ -124,6 +124,41 @@ SL_API sl_bytes sl_cell_value(const sl_cell *cell);
 SL_API int64_t sl_cell_timestamp(const sl_cell *cell);
 SL_API sl_cell_type sl_cell_get_type(const sl_cell *cell);
 
+/* Four calls would cost more than the scan that found the cell, so those functions are macros too. Use them,
+ * and not these fields. */
+struct sl_cell {
+    const uint8_t *row, *family, *qualifier, *value;
+    int64_t timestamp;
+    int64_t sequence_id;
+    uint32_t qualifier_size, value_size;
+    uint32_t heap_size; /* in a scan: what HBase's object for this cell weighs */
+    uint16_t row_size, tags_size;
+    uint8_t family_size, type;
+    bool in_byte_buffer; /* in a scan: whether that object is backed by a ByteBuffer, which KeyOnlyFilter
+                            weighs */
+};
+
+static inline sl_bytes sl_inline_bytes(const uint8_t *data, size_t size)
+{
+    sl_bytes bytes = {data, size};
+    return bytes;
+}
+
+#define SL_INLINE_PART(part)                                                                     \
+    static inline sl_bytes sl_inline_##part(const sl_cell *cell)                                 \
+    {                                                                                            \
+        return cell ? sl_inline_bytes(cell->part, cell->part##_size) : sl_inline_bytes(NULL, 0); \
+    }
+SL_INLINE_PART(row)
+SL_INLINE_PART(family)
+SL_INLINE_PART(qualifier)
+SL_INLINE_PART(value)
+
+#define sl_cell_row(cell) sl_inline_row(cell)
+#define sl_cell_family(cell) sl_inline_family(cell)
+#define sl_cell_qualifier(cell) sl_inline_qualifier(cell)
+#define sl_cell_value(cell) sl_inline_value(cell)
+
 #ifdef __cplusplus
 }
 #endif

@@ -13,7 +13,7 @@ static void forget_contents(sl_block *block)
     block->storage = block->cell_offsets = NULL;
     block->data = (sl_bytes){0};
     block->key_samples = NULL;
-    block->cell_flags = NULL;
+    block->rows = NULL;
 }
 
 static void empty(sl_cached_block *cached)
@@ -21,7 +21,7 @@ static void empty(sl_cached_block *cached)
     sl_block *block = (sl_block *)cached;
     sl_free(block->memory, block->cell_offsets);
     sl_free(block->memory, block->key_samples);
-    sl_free(block->memory, block->cell_flags);
+    sl_free(block->memory, block->rows);
     sl_free(block->memory, block->storage);
     forget_contents(block);
 }

@@ -38,7 +38,7 @@ typedef struct sl_block {
     uint32_t cell_count;
     /* Shortcut: each is NULL until store/shortcuts has allocated it, and is freed with the contents. */
     struct sl_key_samples *key_samples;
-    struct sl_cell_flags *cell_flags;
+    struct sl_block_rows *rows;
     const void *storage; /* the allocation that `data` lies in */
 } sl_block;
 

@@ -32,6 +32,9 @@ typedef struct sl_filter_ops {
     void (*edit_row)(sl_filter *filter, sl_cell **cells, size_t *count);
     bool (*drops_row)(sl_filter *filter);                     /* filterRow */
     bool (*needs_family)(sl_filter *filter, sl_bytes family); /* isFamilyEssential */
+    /* Shortcut, for a filter that needs whole rows and keeps nothing from row to row. If it names a column,
+     * it includes every cell before that one, and drops the row once `judge` has said NEXT_ROW of it. */
+    const sl_bytes *(*deciding_qualifier)(sl_filter *filter);
 } sl_filter_ops;
 
 struct sl_filter {

@@ -100,6 +100,18 @@ sl_status sl_merge_requeue(sl_merge *merge, bool keep, sl_error *err)
     return choose_front(merge, err);
 }
 
+sl_cursor *sl_merge_take_next(sl_merge *merge)
+{
+    return dequeue(merge);
+}
+
+void sl_merge_give_back(sl_merge *merge, sl_cursor *const *cursors, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        enqueue(merge, cursors[i]);
+    merge->front = dequeue(merge);
+}
+
 /* A cursor steps forwards within its row, and on leaving it goes back to the row before. */
 static sl_status next_reversed(sl_merge *merge, sl_error *err)
 {

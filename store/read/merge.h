@@ -34,6 +34,11 @@ static inline const sl_cell *sl_merge_cell(const sl_merge *merge)
 /* The front cursor has been moved from outside: lets it wait its turn, or drops it. */
 sl_status sl_merge_requeue(sl_merge *merge, bool keep, sl_error *err);
 
+/* Shortcut, where no seek is pending: takes the first waiting cursor out, to be moved from outside. All that
+ * were taken, and the front one, are then given back together. */
+sl_cursor *sl_merge_take_next(sl_merge *merge);
+void sl_merge_give_back(sl_merge *merge, sl_cursor *const *cursors, size_t count);
+
 sl_status sl_merge_next_in_general(sl_merge *merge, sl_error *err);
 
 /* Only on a cell. A cursor that is alone, going forwards, needs no comparison. */

@@ -20,7 +20,7 @@ typedef struct sl_shortcuts {
     /* Of the `count` keys of a block, or with NULL of the file's root index: those before the range are in
      * earlier rows than this one, and those after it in later rows. */
     sl_range (*narrow_keys)(sl_store_file *file, sl_block *block, size_t count, sl_bytes row);
-    /* Whether a read is simple enough for runs of cells and of rows. */
+    /* Whether a read, apart from its filter, is simple enough for runs of cells and of rows. */
     bool (*allows_runs)(const sl_family *family, const sl_family_read *read);
     /* These two go ahead through the front cell's row, and leave the scanner ready to step once more. The
      * first includes the cells that it comes by, and the second skips them. */

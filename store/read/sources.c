@@ -165,6 +165,7 @@ sl_status sl_sources_follow_flush(sl_sources *sources, sl_error *err)
         cursors->items[cursors->count++] = sources->flushed.items[i];
     sources->flushed.count = 0;
     sources->flush_pending = false;
+    sources->ranks_may_tie = true;
 
     sl_status status = SL_OK;
     for (size_t i = first_new; i < cursors->count && status == SL_OK; i++) {

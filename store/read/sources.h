@@ -15,7 +15,8 @@ typedef struct sl_sources {
     sl_cursors cursors; /* owned: the files from old to new, then the memstore */
     sl_cursors flushed; /* owned: files that a flush has made since the last move */
     bool flush_pending;
-    bool lost_flush; /* there was no memory to note one */
+    bool ranks_may_tie; /* a flushed file has joined, and those have no rank */
+    bool lost_flush;    /* there was no memory to note one */
 } sl_sources;
 
 /* `read` outlives the sources. */

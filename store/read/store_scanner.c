@@ -112,7 +112,7 @@ static sl_status read_row(sl_store_scanner *self, sl_cells *out, sl_scanner_cont
             status = include_cell(self, &cell, size, out, context, err);
             if (status != SL_OK)
                 return status == SL_END ? sl_seek_next_row(self, *cell, err) : status;
-            if (self->takes_runs && merge->front->is_file) /* Shortcut */
+            if (self->takes_runs && !self->read.filter && merge->front->is_file) /* Shortcut */
                 self->sources.shortcuts->include_cells(self, out, context);
         }
 

@@ -3,17 +3,15 @@
 
 bool sl_allows_runs(const sl_family *family, const sl_family_read *read)
 {
-    return !family->new_versions && !family->mob && !read->filter && read->qualifier_count == 0 &&
+    return !family->new_versions && !family->mob && read->qualifier_count == 0 &&
            sl_is_all_time(read->time_range) && read->read->max_versions > 0 && read->read->family_limit < 0 &&
            read->read->family_offset == 0;
 }
 
-/* As sl_cursor_for_run(), if no other cursor waits in the same row. */
 static inline sl_file_cursor *only_cursor_in_row(const sl_store_scanner *scanner)
 {
     const sl_merge *merge = &scanner->sources.merge;
-    bool alone = merge->waiting.count == 0 || !sl_same_row(merge->waiting.items[0]->cell, merge->front->cell);
-    return alone ? sl_cursor_for_run(scanner) : NULL;
+    return sl_is_alone_in_row(merge) ? sl_cursor_for_run(merge->front) : NULL;
 }
 
 void sl_include_cells(sl_store_scanner *scanner, sl_cells *out, sl_scanner_context *context)
@@ -46,7 +44,9 @@ void sl_include_cells(sl_store_scanner *scanner, sl_cells *out, sl_scanner_conte
         size_t key_size = sl_load_u32(key - 8);
         if (key_size < shared || !sl_equal(key, shared, first_key, shared) || key[key_size - 1] != SL_PUT)
             break;
-        sl_read_plain_cell(key, row_size, family_size, cell);
+        sl_point_at_key(cell, key, row_size, family_size);
+        cell->type = SL_PUT;
+        cell->tags_size = 0;
         size_t size = SL_KEY_VALUE_HEADER + key_size + cell->value_size;
         cell->sequence_id = format.has_sequence_ids ? sl_load_sequence_id(cell->value + cell->value_size) : 0;
         cell->heap_size = (uint32_t)sl_block_untagged_weight(&format, 1, size, off_heap);

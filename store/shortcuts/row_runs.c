@@ -2,76 +2,6 @@
 
 #include "store/shortcuts/runs.h"
 
-/* The bits of a cell's flags. */
-enum {
-    SEQUENCE_ID_SIZE = 0x0F,
-    BEGINS_ROW = 0x10,
-    NOT_PLAIN = 0x20, /* a marker, or a further version or family in its row */
-};
-
-enum {
-    LOOK_AHEAD = 1024, /* bytes that the processor is asked to fetch before a scan gets there */
-};
-
-/* A byte for each cell of a block. It is worked out when a scan first asks, so a get never spends the time.
- */
-typedef struct sl_cell_flags {
-    int64_t oldest_timestamp, newest_sequence_id;
-    uint8_t of[];
-} sl_cell_flags;
-
-static inline unsigned flags_after(const sl_cell *before, const sl_cell *cell)
-{
-    if (!sl_same_row(before, cell))
-        return BEGINS_ROW;
-    bool new_column =
-        sl_equal(before->family, before->family_size, cell->family, cell->family_size) &&
-        !sl_equal(before->qualifier, before->qualifier_size, cell->qualifier, cell->qualifier_size);
-    return new_column ? 0 : NOT_PLAIN;
-}
-
-/* NULL when memory has run out, and then no run is taken. */
-static const sl_cell_flags *flags_of(sl_block *block, bool has_sequence_ids)
-{
-    if (block->cell_flags)
-        return block->cell_flags;
-    sl_cell_flags *flags = sl_alloc(block->memory, sizeof *flags + block->cell_count + 1);
-    if (!flags)
-        return NULL;
-    /* Copies, because the compiler must assume that writing a byte changes whatever a pointer leads to. */
-    const sl_block in = *block;
-    const sl_block_format untagged = {.has_sequence_ids = has_sequence_ids};
-    int64_t oldest = SL_LATEST, newest = 0;
-    sl_cell before = {0}, cell = {0};
-    for (uint32_t i = 0; i < in.cell_count; i++, before = cell) {
-        sl_block_cell(&in, &untagged, i, &cell);
-        const uint8_t *end = in.data.data + in.cell_offsets[i + 1];
-        flags->of[i] =
-            (uint8_t)((i == 0 ? BEGINS_ROW : flags_after(&before, &cell)) |
-                      (cell.type == SL_PUT ? 0 : NOT_PLAIN) | (unsigned)(end - cell.value - cell.value_size));
-        oldest = sl_least(oldest, cell.timestamp);
-        newest = cell.sequence_id > newest ? cell.sequence_id : newest;
-    }
-    flags->of[in.cell_count] = NOT_PLAIN; /* the last row may go on in the next block */
-    flags->oldest_timestamp = oldest;
-    flags->newest_sequence_id = newest;
-    return block->cell_flags = flags;
-}
-
-/* As a KeyValue. */
-static inline uint32_t size_at(const uint32_t *offsets, const uint8_t *flags, uint32_t index)
-{
-    return offsets[index + 1] - offsets[index] - (flags[index] & SEQUENCE_ID_SIZE);
-}
-
-/* The first cell of the row before the one that begins at `index`, or 0. */
-static uint32_t start_of_row_before(const uint8_t *flags, uint32_t index)
-{
-    while (index > 0 && !(flags[--index] & BEGINS_ROW))
-        continue;
-    return index;
-}
-
 /* The nearer of the stop row and the row at which another cursor waits. Empty if there is neither. */
 static sl_bytes bound_of(const sl_store_scanner *scanner)
 {
@@ -82,50 +12,89 @@ static sl_bytes bound_of(const sl_store_scanner *scanner)
     return waits ? sl_cell_row(waiting->items[0]->cell) : read->stop;
 }
 
-static bool is_at_bound(const sl_block *block, uint32_t index, sl_bytes bound, bool reversed)
+/* The first cell, in the scan's direction, at which the cursor must not come to stand: it is in that bound's
+ * row or beyond. Backwards, the block's first row is always such. */
+static uint32_t barrier_in(const sl_store_scanner *scanner, const sl_block *block)
 {
-    int order = sl_bytes_compare(sl_key_row(sl_block_key_at(block, index).data), bound);
-    return reversed ? order <= 0 : order >= 0;
-}
-
-/* Fills the run from the cursor's cell on, counts it, and returns the index of the cell that follows it. */
-static uint32_t find_rows(sl_store_scanner *scanner, const sl_block_cursor *blocks, const uint8_t *flags,
-                          sl_row_run *run, sl_scanner_context *context)
-{
-    const sl_block *block = blocks->block;
-    const uint32_t *offsets = block->cell_offsets;
     bool reversed = scanner->read.read->reversed;
     sl_bytes bound = bound_of(scanner);
-    bool bounded = (bound.size > 0 || scanner->sources.merge.waiting.count > 0) &&
-                   is_at_bound(block, reversed ? 0 : block->cell_count - 1, bound, reversed);
+    uint32_t edge = reversed ? 0 : block->cell_count - 1;
+    int order = sl_bytes_compare(sl_row_in_block(block, edge), bound);
+    if ((bound.size == 0 && scanner->sources.merge.waiting.count == 0) || (reversed ? order > 0 : order < 0))
+        return reversed ? 0 : block->cell_count;
+    size_t after;
+    SL_SEARCH(after, block->cell_count,
+              sl_bytes_compare(sl_row_in_block(block, (uint32_t)after), bound) < reversed);
+    return (uint32_t)after - reversed;
+}
+
+static int64_t heap_bytes_of(const sl_block_cursor *blocks, const sl_row_sums *sums)
+{
+    return (int64_t)sl_block_untagged_weight(&blocks->format, (size_t)sums->cells, (size_t)sums->size,
+                                             blocks->fetched.off_heap);
+}
+
+/* The cell that ends a row begins the next, and so is seen twice. */
+static int64_t seen_twice(const sl_block_cursor *blocks, const sl_row_sums *sums, uint32_t next)
+{
+    return 4 * sums->rows + sums->size_of_first_cells - sl_size_in_block(blocks->block, blocks->index) +
+           sl_size_in_block(blocks->block, next);
+}
+
+/* A run as it grows. */
+typedef struct extent {
+    sl_row_sums sums;
+    uint32_t last, next; /* where its last row begins, and the one after that */
+} extent;
+
+/* These two make it longer, and return false if they cannot. */
+static bool add_inner_rows(const sl_block_rows *rows, bool reversed, extent *run)
+{
+    const sl_row_sums *old = &run->sums, *inner = &rows->inner;
+    if (run->next != (reversed ? rows->last_but_one : rows->third) || inner->rows == 0)
+        return false;
+    *run = (extent){{old->rows + inner->rows, old->cells + inner->cells, old->size + inner->size,
+                     old->size_of_first_cells + inner->size_of_first_cells,
+                     old->weight_in_client + inner->weight_in_client},
+                    .last = reversed ? rows->third : rows->last_but_one,
+                    .next = reversed ? rows->second : rows->last};
+    return true;
+}
+
+static bool add_one_row(const sl_block *block, bool reversed, extent *run)
+{
+    int64_t cells_before = run->sums.cells;
+    run->last = run->next;
+    if (run->last == block->rows->last || !sl_add_row(block, run->last, &run->sums))
+        return false;
+    run->next = reversed ? sl_start_of_row_before(block->rows, run->last)
+                         : run->last + (uint32_t)(run->sums.cells - cells_before);
+    return true;
+}
+
+static extent find_rows(const sl_store_scanner *scanner, const sl_block_cursor *blocks, int64_t most_rows,
+                        const sl_scanner_context *context)
+{
+    const sl_block *block = blocks->block;
+    bool reversed = scanner->read.read->reversed;
+    uint32_t barrier = barrier_in(scanner, block);
     int64_t spare = sl_bytes_to_spare(scanner, 0, context);
-    uint32_t first = blocks->index;
-    while (run->rows < run->most_rows) {
-        uint32_t end = first, size = 0;
-        int64_t weight_in_client = 0;
-        do {
-            if (flags[end] & NOT_PLAIN)
-                return first;
-            uint32_t cell_size = size_at(offsets, flags, end);
-            size += cell_size;
-            weight_in_client += (int64_t)sl_jvm_cell_with_own_array(cell_size);
-        } while (!(flags[++end] & BEGINS_ROW));
-        uint32_t count = end - first, next = reversed ? start_of_row_before(flags, first) : end;
-        if (next == 0 || (bounded && is_at_bound(block, next, bound, reversed)))
-            break;
-        int64_t bytes = size + 4 * (int64_t)count;
-        int64_t heap_bytes =
-            (int64_t)sl_block_untagged_weight(&blocks->format, count, size, blocks->fetched.off_heap);
-        int64_t seen_twice =
-            4 + size_at(offsets, flags, next); /* the cell that ends this row begins the next */
-        if ((spare -= bytes + heap_bytes + seen_twice) <= 0)
-            break;
-        run->row[run->rows++] = (sl_block_row){first, count, weight_in_client};
-        sl_count_run(scanner, count, bytes, heap_bytes, context);
-        scanner->bytes_seen += seen_twice;
-        first = next;
+    extent run = {.next = blocks->index};
+    for (bool may_leap = true;;) {
+        extent longer = run;
+        bool leaps = may_leap && add_inner_rows(block->rows, reversed, &longer);
+        if (!leaps && !add_one_row(block, reversed, &longer))
+            return run;
+        const sl_row_sums *sums = &longer.sums;
+        if (sums->rows <= most_rows && (reversed ? longer.next > barrier : longer.next < barrier) &&
+            sums->size + 4 * sums->cells + heap_bytes_of(blocks, sums) +
+                    seen_twice(blocks, sums, longer.next) <
+                spare)
+            run = longer;
+        else if (!leaps)
+            return run;
+        may_leap &= !leaps;
     }
-    return first;
 }
 
 /* Going backwards, HBase walks down the index twice for each row. With `walks` of 0, this says whether such a
@@ -148,47 +117,90 @@ static bool hit_index_path(const sl_block_cursor *blocks, size_t walks)
     return true;
 }
 
-sl_status sl_take_row_run(sl_store_scanner *scanner, sl_row_run *run, sl_scanner_context *context,
-                          sl_error *err)
+sl_status sl_take_row_run(sl_store_scanner *scanner, int64_t most_rows, sl_scanner_context *context,
+                          sl_row_run *run, sl_row_sums *sums, sl_error *err)
 {
-    run->rows = 0;
     sl_file_cursor *cursor = sl_cursor_between_rows(scanner, context);
     bool reversed = scanner->read.read->reversed;
-    if (!cursor || (reversed && !(cursor->knows_row_before && hit_index_path(&cursor->blocks, 0))))
-        return SL_OK;
+    if (!cursor || !sl_is_alone_in_row(&scanner->sources.merge) ||
+        (reversed && !(cursor->knows_row_before && hit_index_path(&cursor->blocks, 0))) ||
+        !sl_rows_for_run(scanner, cursor))
+        return SL_END;
     sl_block_cursor *blocks = &cursor->blocks;
-    const sl_cell_flags *flags = flags_of(blocks->block, blocks->format.has_sequence_ids);
-    if (!flags || flags->newest_sequence_id > cursor->read_point ||
-        flags->oldest_timestamp < scanner->matcher.columns.oldest_unexpired)
-        return SL_OK;
-    uint32_t next = find_rows(scanner, blocks, flags->of, run, context);
-    if (run->rows == 0)
-        return SL_OK;
+    extent found = find_rows(scanner, blocks, most_rows, context);
+    *sums = found.sums;
+    if (sums->rows == 0)
+        return SL_END;
 
-    run->block = blocks->block;
+    *run = (sl_row_run){blocks->block, (uint32_t)sums->rows, blocks->index, found.last};
+    sl_count_run(scanner, sums->cells, sums->size + 4 * sums->cells, heap_bytes_of(blocks, sums), context);
+    scanner->bytes_seen += seen_twice(blocks, sums, found.next);
     sl_status status = SL_OK;
     if (reversed) { /* what the file cursor's enter_row() would have left behind */
-        hit_index_path(blocks, 2 * run->rows);
-        sl_block_cursor_stand_on(blocks, next - 1);
-        status = sl_buffer_set(&cursor->row_before, sl_cell_row(&blocks->cell), err);
+        hit_index_path(blocks, 2 * (size_t)run->rows);
+        status = sl_buffer_set(&cursor->row_before, sl_row_in_block(blocks->block, found.next - 1), err);
     }
-    sl_block_cursor_stand_on(blocks, next);
-    if (context->last_row)
-        sl_buffer_set(context->last_row, sl_cell_row(&blocks->cell), NULL);
-    context->rows_scanned += run->rows;
-    blocks->file->context->shortcuts_taken[reversed ? SL_REVERSED_ROW_RUN : SL_ROW_RUN]++;
+    sl_block_cursor_stand_on(blocks, found.next);
+    sl_end_row_run(scanner, run->rows, reversed ? SL_REVERSED_ROW_RUN : SL_ROW_RUN, context);
     return status;
 }
 
-void sl_read_block_row(const sl_block *block, size_t first, size_t count, bool reversed, sl_cell *out)
+/* Whether the row at `index` is plain up to the column, and the filter drops it for that. It then moves
+ * `index` to the next row. */
+static inline bool drops_row(sl_filter *filter, sl_bytes qualifier, const sl_block *block, bool off_heap,
+                             uint32_t *index)
 {
-    const uint8_t *data = block->data.data + SL_KEY_VALUE_HEADER;
-    const uint32_t *offset = block->cell_offsets + first;
-    size_t row_size = sl_load_u16(data + *offset), family_size = data[*offset + 2 + row_size];
-    ptrdiff_t look_ahead = reversed ? -LOOK_AHEAD : LOOK_AHEAD;
-    for (const sl_cell *end = out + count; out < end; out++) {
-        const uint8_t *key = data + *offset++;
-        __builtin_prefetch(key + look_ahead);
-        sl_read_plain_cell(key, row_size, family_size, out);
-    }
+    const uint8_t *data = block->data.data + SL_KEY_VALUE_HEADER, *flags = block->rows->flags;
+    const uint32_t *offsets = block->cell_offsets;
+    size_t at = *index, row_size = sl_load_u16(data + offsets[at]),
+           family_size = data[offsets[at] + 2 + row_size];
+    size_t before = 3 + row_size + family_size;
+    const uint8_t *found = NULL;
+    do {
+        const uint8_t *key = data + offsets[at];
+        __builtin_prefetch(key + SL_LOOK_AHEAD);
+        if (found)
+            continue;
+        if (flags[at] & SL_NOT_PLAIN)
+            return false;
+        if (sl_equal(key + before, sl_load_u32(key - 8) - before - 9, qualifier.data, qualifier.size))
+            found = key;
+    } while (!(flags[++at] & SL_BEGINS_ROW));
+    if (!found)
+        return false;
+    sl_cell cell = {.type = SL_PUT, .in_byte_buffer = off_heap};
+    sl_point_at_key(&cell, found, row_size, family_size);
+    if (flags[*index] & SL_SEQUENCE_ID_SIZE)
+        cell.sequence_id = sl_load_sequence_id(cell.value + cell.value_size);
+    bool dropped = sl_filter_judge(filter, &cell) == SL_FILTER_NEXT_ROW;
+    sl_filter_reset(filter);
+    *index = (uint32_t)at;
+    return dropped && filter->context->failure.status == SL_OK;
+}
+
+/* The plain path steps over the rest of such a row, once it knows where the block ends. */
+void sl_drop_row_run(sl_store_scanner *scanner, sl_scanner_context *context)
+{
+    sl_filter *filter = scanner->read.filter;
+    sl_file_cursor *cursor =
+        filter->ops->deciding_qualifier ? sl_cursor_for_long_run(scanner, context) : NULL;
+    if (!cursor || !cursor->blocks.base.next_block_key || !sl_is_alone_in_row(&scanner->sources.merge))
+        return;
+    sl_block_cursor *blocks = &cursor->blocks;
+    const sl_block *block = blocks->block;
+    const sl_bytes *qualifier = filter->ops->deciding_qualifier(filter);
+    if (!qualifier || 2 * (int64_t)block->data.size > scanner->max_row_size ||
+        !sl_rows_for_run(scanner, cursor))
+        return;
+    uint32_t barrier = barrier_in(scanner, block), first = blocks->index, next = first, rows = 0;
+    for (; first < block->rows->last &&
+           drops_row(filter, *qualifier, block, blocks->fetched.off_heap, &next) && next < barrier;
+         first = next)
+        rows++;
+    if (rows == 0)
+        return;
+    scanner->cells_seen += first - blocks->index + rows;
+    context->rows_filtered += rows;
+    sl_block_cursor_stand_on(blocks, first);
+    sl_end_row_run(scanner, rows, SL_DROPPED_RUN, context);
 }

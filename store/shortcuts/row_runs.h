@@ -1,36 +1,37 @@
-/* Most rows of a file consist of plain cells (see runs.h). A run of such rows, in either direction within one
- * block, is found and weighed without decoding a cell, and handed to the Scan call as places in that block.
- */
+/* Runs of whole rows, each within the blocks that the cursors are in. Call these between two rows of a
+ * scanner whose family is the only one left. They move it past a run, which stops short of the scan's last
+ * row and of every limit: those are left to the plain path. */
 #ifndef STORE_SHORTCUTS_ROW_RUNS_H
 #define STORE_SHORTCUTS_ROW_RUNS_H
 
 #include "store/read/shortcuts.h"
+#include "store/shortcuts/block_rows.h"
 
 enum {
-    SL_LONGEST_ROW_RUN = 64, /* its cells are packed while they are still in the processor's cache */
+    SL_MOST_MERGED = 16, /* cursors */
+    SL_LONGEST_MERGED_RUN = 256,
 };
 
-/* Cells of a block that have not been decoded yet. They have no tags, and share their row and family. */
-typedef struct sl_block_row {
-    uint32_t first, count;
-    int64_t weight_in_client;
-} sl_block_row;
+/* Most rows of a file consist of plain cells (see runs.h). A run of those, in either direction, is found and
+ * weighed without decoding a cell. SL_END if there is none. */
+sl_status sl_take_row_run(sl_store_scanner *scanner, int64_t most_rows, sl_scanner_context *context,
+                          sl_row_run *run, sl_row_sums *sums, sl_error *err);
 
-typedef struct sl_row_run {
-    size_t most_rows; /* set by the caller, up to SL_LONGEST_ROW_RUN */
+/* Passes the plain rows that the scanner's filter drops because of one column. */
+void sl_drop_row_run(sl_store_scanner *scanner, sl_scanner_context *context);
 
-    size_t rows;
-    sl_block *block; /* that holds them, if there are any */
-    sl_block_row row[SL_LONGEST_ROW_RUN];
-} sl_row_run;
+typedef struct sl_merged_run {
+    size_t rows, block_count;
+    sl_block *blocks[SL_MOST_MERGED]; /* in which the cells lie */
+    struct {
+        size_t cells;
+        int64_t weight_in_client;
+    } row[SL_LONGEST_MERGED_RUN];
+} sl_merged_run;
 
-/* Call it between two rows. It moves the scanner past a run, which may be empty. The run stops short of the
- * scan's last row and of every limit, which are left to the plain path. */
-sl_status sl_take_row_run(sl_store_scanner *scanner, sl_row_run *run, sl_scanner_context *context,
-                          sl_error *err);
-
-/* Decodes such a row for a client, which gets no sequence ids. It needs no lock while the block is retained.
- */
-void sl_read_block_row(const sl_block *block, size_t first, size_t count, bool reversed, sl_cell *out);
+/* Going forwards, rows may also lie in several files, or have versions and markers. This appends their cells
+ * to `out`. The run may be empty. */
+void sl_take_merged_run(sl_store_scanner *scanner, int64_t most_rows, sl_scanner_context *context,
+                        sl_merged_run *run, sl_cells *out);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "src/engine/client/scanner.h"
 #include "store/shortcuts/shortcuts.h"
 #include "tests/engine/engine.h"
 #include "tests/support/inside.h"
@@ -30,22 +31,23 @@ typedef struct row_name {
 static row_name name_of(int row)
 {
     row_name name;
-    snprintf(name.text, sizeof name.text, "r%04d%s", row, row % 7 == 0 ? "-longer" : "");
+    snprintf(name.text, sizeof name.text, "r%04d%s", row % 7 < 3 ? row - row % 7 : row,
+             (const char *[]){"-longer", "-longer-a", "-longer-b", "", "", "", ""}[row % 7]);
     return name;
 }
 
 /* One in `oddity` rows has a marker, or an old timestamp. */
 static void write_row(sl_server *server, uint64_t *random, int row, int oddity)
 {
-    static const char *const qualifiers[] = {"", "p", "pq", "qq", "s"};
+    static const char *const qualifiers[] = {"", "p", "pq", "qq-longer", "qq-longer-a", "s"};
     sl_error err;
     sl_mutation *mutation = sl_mutation_new(sl_text(name_of(row).text));
     int64_t time = below(random, oddity) == 0 ? 1 : 5000 + below(random, 3);
     if (below(random, oddity) == 0)
-        sl_mutation_delete(mutation, below(random, 2) ? SL_DELETE_FAMILY : SL_DELETE_COLUMN, "f",
-                           sl_text("p"), time);
+        sl_mutation_delete(mutation, (sl_cell_type)(SL_DELETE + 2 * below(random, 4)), "f",
+                           sl_text(qualifiers[below(random, 4)]), time);
     else
-        for (int column = below(random, 5); column < 5; column += 1 + below(random, 2))
+        for (int column = below(random, 6); column < 6; column += 1 + below(random, 2))
             sl_mutation_put(mutation, "f", sl_text(qualifiers[column]), time,
                             sl_text(PICK(random, "", "v", "a longer value")));
     assert_ok(sl_mutate(server, "t", mutation, NULL, &err));
@@ -104,6 +106,12 @@ static sl_server *open_table(uint64_t *random, bool with_shortcuts)
     if (below(random, 2))
         write_here_and_there(server, random);
     assert_ok(sl_flush(server, "t", &err));
+    /* Files that overlap, with further versions and markers. */
+    for (int files = below(random, 2) ? 0 : 1 + below(random, 4); files > 0; files--) {
+        for (int row = below(random, 50); row < ROWS; row += below(random, 4))
+            write_row(server, random, row, 8);
+        assert_ok(sl_flush(server, "t", &err));
+    }
     /* A flush drops what has expired, so only this leaves expired cells in files. */
     if (below(random, 5) == 0)
         assert_ok(sl_clock_freeze(server, 8001, &err));
@@ -128,11 +136,15 @@ static sl_scan *random_scan(uint64_t *random)
         sl_scan_set_limit(scan, 1 + below(random, 200));
     if (below(random, 8) == 0)
         sl_scan_set_batch(scan, 1 + below(random, 4));
-    else if (below(random, 5) == 0)
-        sl_scan_set_filter(scan, sl_text(PICK(random, "FirstKeyOnlyFilter()", "KeyOnlyFilter()",
-                                              "SingleColumnValueFilter('f', 's', =, 'binary:v')")));
+    else if (below(random, 3) == 0)
+        sl_scan_set_filter(
+            scan, sl_text(PICK(random, "FirstKeyOnlyFilter()", "KeyOnlyFilter()",
+                               "SingleColumnValueExcludeFilter('f', 'pq', =, 'binary:none', true, true)",
+                               "SingleColumnValueFilter('f', 's', =, 'binary:none', true, false)",
+                               "SingleColumnValueFilter('f', 's', =, 'binary:v')")));
     if (below(random, 8) == 0)
         sl_scan_add_column(scan, "f", sl_text("pq"));
+    sl_scan_set_read_type(scan, (sl_read_type)below(random, 3));
     sl_scan_set_versions(scan, 1 + below(random, 2));
     sl_scan_set_raw(scan, below(random, 8) == 0 && !scan->selects_families);
     sl_scan_set_allow_partial(scan, below(random, 4) == 0);
@@ -140,6 +152,20 @@ static sl_scan *random_scan(uint64_t *random)
     sl_scan_set_cache_blocks(scan, below(random, 4) > 0);
     sl_scan_set_explain(scan, below(random, 8) == 0);
     return scan;
+}
+
+/* What decides where a later call ends, if it is slow or switches to streaming. */
+static void describe_scanners(sl_server *server, sl_buffer *text)
+{
+    const sl_regions *regions = &server->catalog.tables.items[0]->regions;
+    for (size_t i = 0; i < regions->count; i++) {
+        sl_link *ends = &regions->items[i]->stores.items[0]->scanners.ends;
+        for (sl_link *link = ends->next; link != ends; link = link->next) {
+            const sl_store_scanner *one = SL_MEMBER_OF(link, sl_store_scanner, in_store);
+            sl_buffer_printf(text, "seen %" PRId64 " %" PRId64 "\n", one->cells_seen,
+                             one->stream_after == SL_LATEST ? 0 : one->bytes_seen);
+        }
+    }
 }
 
 /* Writes that come in between leave cells that are too new for the scan, also in files. */
@@ -155,6 +181,8 @@ static void describe_run(sl_server *server, const sl_scan *scan, uint64_t *rando
         describe_result(text, result);
         sl_buffer_printf(text, "%s %d call %" PRId64 "\n", sl_show(sl_result_row(result)).text,
                          sl_result_is_partial(result), sl_scanner_counter(scanner, SL_RPC_CALLS));
+        sl_buffer_printf(text, "%zu ready\n", sl_scanner_ready(scanner));
+        describe_scanners(server, text);
         if (results++ != disturbed_at)
             continue;
         write_here_and_there(server, random);

@@ -5,15 +5,18 @@
 #include "src/engine/client/assembler.h"
 #include "src/engine/client/region_calls.h"
 #include "src/engine/schema/names.h"
-#include "store/shortcuts/row_runs.h"
 
 struct sl_scanner {
     const sl_allocator *memory;
     sl_region_calls calls;
     sl_assembler assembler;
     size_t handed_out; /* of the assembler's ready results */
-    sl_result in_hand; /* the last one that was read from its block, with its cells */
+    /* Shortcut: a row of a run is read from its block only as it is handed out, so its cells never leave the
+     * processor's cache. `in_hand` is the last such row, with the rest of its run. */
+    sl_result in_hand;
     sl_cells cells_in_hand;
+    size_t rows_in_runs; /* of the ready results that are still to come, beyond the first of each */
+    bool reversed;
 
     /* The first `in_use` replies hold the bytes of ready or pending cells; the others are spare. */
     SL_VECTOR(sl_scan_reply) replies;
@@ -119,21 +122,6 @@ static sl_scan_reply *spare_reply(sl_scanner *self)
     return &self->replies.items[self->in_use];
 }
 
-/* Shortcut: a row is read from its block only as it is handed out, so its cells never leave the processor's
- * cache. NULL when memory has run out. */
-static inline const sl_result *with_cells(sl_scanner *self, const sl_result *result)
-{
-    if (!result->block)
-        return result;
-    if (!sl_vector_reserve(self->memory, &self->cells_in_hand, result->count))
-        return NULL;
-    self->in_hand.cells = self->cells_in_hand.items;
-    self->in_hand.count = result->count;
-    sl_read_block_row(result->block, result->first_in_block, result->count, self->calls.scan->read.reversed,
-                      self->cells_in_hand.items);
-    return &self->in_hand;
-}
-
 static sl_status take_reply(sl_scanner *self, const sl_scan_reply *reply, allowance *left, sl_error *err)
 {
     sl_assembler *assembler = &self->assembler;
@@ -153,17 +141,17 @@ static sl_status take_reply(sl_scanner *self, const sl_scan_reply *reply, allowa
         const sl_result *result = &assembler->ready.items[i];
         left->results--;
         left->bytes -= result->heap_bytes;
+        self->rows_in_runs += result->run.block ? result->run.rows - 1 : 0;
         for (size_t c = 0; result->heap_bytes == 0 && c < result->count; c++)
             left->bytes -= result->cells[c].heap_size;
     }
     if (status != SL_OK || assembler->ready.count == first)
         return status;
-    const sl_result *last = with_cells(self, &assembler->ready.items[assembler->ready.count - 1]);
-    if (!last)
-        return sl_out_of_memory(err);
+    const sl_result *last = &assembler->ready.items[assembler->ready.count - 1];
+    sl_bytes row = last->run.block ? sl_row_in_block(last->run.block, last->run.last) : sl_result_row(last);
     self->has_resume_row = true;
     self->resume_inclusive = last->partial;
-    return sl_buffer_set(&self->resume_row, sl_result_row(last), err);
+    return sl_buffer_set(&self->resume_row, row, err);
 }
 
 /* With nothing to hand out, a scan that wants cursors is told how far the server has got. */
@@ -204,7 +192,7 @@ static sl_status after_reply(sl_scanner *self, const sl_scan_reply *reply, allow
 static sl_status fill_cache(sl_scanner *self, sl_error *err)
 {
     sl_assembler_clear_ready(&self->assembler);
-    self->handed_out = 0;
+    self->handed_out = self->rows_in_runs = 0;
     release_replies(self);
     const sl_scan *scan = self->calls.scan;
     allowance left = {scan->caching, scan->max_result_size, true};
@@ -248,8 +236,31 @@ static void announce(const sl_scanner *self, const sl_result *result, sl_status 
     sl_view_end(&view, SL_OK);
 }
 
-static inline sl_status next_result(sl_scanner *self, const sl_result **out, sl_error *err)
+/* Shortcut. False when memory has run out. */
+static bool begin_run(sl_scanner *self, sl_row_run run)
 {
+    sl_cells *cells = &self->cells_in_hand;
+    while (cells->count < run.block->rows->widest)
+        if (!sl_vector_push(self->memory, cells, (sl_cell){.type = SL_PUT}))
+            return false;
+    self->in_hand = (sl_result){.cells = cells->items, .run = run};
+    self->rows_in_runs -= run.rows - 1;
+    return true;
+}
+
+static SL_ALWAYS_INLINE sl_status next_in_run(sl_scanner *self, const sl_result **out)
+{
+    sl_result *row = &self->in_hand;
+    *out = row;
+    row->count = self->reversed ? sl_take_row(&row->run, true, self->cells_in_hand.items)
+                                : sl_take_row(&row->run, false, self->cells_in_hand.items);
+    return SL_OK;
+}
+
+static sl_status next_result(sl_scanner *self, const sl_result **out, sl_error *err)
+{
+    if (self->in_hand.run.rows > 0)
+        return next_in_run(self, out);
     if (self->handed_out == self->assembler.ready.count && !self->finished && self->failure.status == SL_OK) {
         sl_error why;
         sl_status status = fill_cache(self, &why);
@@ -264,14 +275,17 @@ static inline sl_status next_result(sl_scanner *self, const sl_result **out, sl_
         return sl_fail(err, self->failure.status, "%s", self->failure.message);
     if (self->handed_out == self->assembler.ready.count)
         return SL_END;
-    *out = with_cells(self, &self->assembler.ready.items[self->handed_out]);
-    if (!*out)
+    const sl_result *result = &self->assembler.ready.items[self->handed_out];
+    if (result->run.block && !begin_run(self, result->run))
         return sl_out_of_memory(err);
     self->handed_out++;
-    return SL_OK;
+    *out = result;
+    return result->run.block ? next_in_run(self, out) : SL_OK;
 }
 
-sl_status sl_scanner_next(sl_scanner *self, const sl_result **out, sl_error *err)
+/* Not inlined, so that a row of a run pays for none of this. */
+__attribute__((noinline)) static sl_status next_in_general(sl_scanner *self, const sl_result **out,
+                                                           sl_error *err)
 {
     *out = NULL;
     if (!self)
@@ -280,6 +294,12 @@ sl_status sl_scanner_next(sl_scanner *self, const sl_result **out, sl_error *err
     if (self->calls.announces)
         announce(self, *out, status);
     return status;
+}
+
+sl_status sl_scanner_next(sl_scanner *self, const sl_result **out, sl_error *err)
+{
+    bool in_run = self && self->in_hand.run.rows > 0 && !self->calls.announces; /* Shortcut */
+    return in_run ? next_in_run(self, out) : next_in_general(self, out, err);
 }
 
 void sl_scanner_finish(sl_scanner *self)
@@ -305,7 +325,7 @@ sl_status sl_scanner_set_client(sl_scanner *self, const char *client, sl_error *
 
 size_t sl_scanner_ready(const sl_scanner *self)
 {
-    return self->assembler.ready.count - self->handed_out;
+    return self->assembler.ready.count - self->handed_out + self->rows_in_runs + self->in_hand.run.rows;
 }
 
 bool sl_scanner_wants_explaining(const sl_scanner *self)
@@ -365,6 +385,7 @@ static sl_status set_up(sl_scanner *self, const sl_view *view, const sl_scan *sc
         calls->scan->caching = calls->config.caching;
     if (scan->max_result_size <= 0)
         calls->scan->max_result_size = calls->config.max_result_size;
+    self->reversed = scan->read.reversed;
     sl_assembler_init(&self->assembler, self->memory, scan);
     return SL_OK;
 }

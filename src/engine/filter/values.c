@@ -70,6 +70,13 @@ static bool single_needs_family(sl_filter *filter, sl_bytes family)
     return !drops_if_missing(filter) || is_tested_family(filter, family);
 }
 
+/* A comparator of the user's own could tell that it is asked twice. */
+static const sl_bytes *single_deciding_qualifier(sl_filter *filter)
+{
+    const sl_filter_argument *at = ((sl_filter_node *)filter)->description->at;
+    return at[3].comparator->type == SL_CLASS_COMPARATOR ? NULL : &at[1].bytes;
+}
+
 static void exclude_edit_row(sl_filter *filter, sl_cell **row, size_t *count)
 {
     sl_cell *cells = *row;
@@ -112,14 +119,16 @@ const sl_filter_kind sl_value_filters[] = {
      .ops = {.reset = column_reset,
              .judge = single_judge,
              .drops_row = single_drops_row,
-             .needs_family = single_needs_family}},
+             .needs_family = single_needs_family,
+             .deciding_qualifier = single_deciding_qualifier}},
     {"SingleColumnValueExcludeFilter", "nnsc|b|b", "ssoe|bb", sizeof(column_filter), .needs_whole_rows = true,
      .part = SL_PART_VALUE,
      .ops = {.reset = column_reset,
              .judge = single_judge,
              .edit_row = exclude_edit_row,
              .drops_row = single_drops_row,
-             .needs_family = single_needs_family}},
+             .needs_family = single_needs_family,
+             .deciding_qualifier = single_deciding_qualifier}},
     {"KeyOnlyFilter", "|b", "|b", sizeof(sl_filter_node), .ops = {.transform = key_only_transform}},
     {0},
 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "src/engine/region/region_scanner.h"
+#include "store/shortcuts/row_runs.h"
 
 enum {
     RELEASE_EVERY_BYTES = 1024 * 1024,
@@ -256,6 +257,9 @@ static sl_status next_result(sl_region_scanner *self, row_in_hand *result, sl_er
         if (emptied ? sl_size_limit_reached(context, result->scope)
                     : sl_any_limit_reached(context, result->scope))
             return SL_OK;
+        const sl_merge *families = &self->essential.merge;
+        if (self->filter && families->front && families->waiting.count == 0) /* Shortcut */
+            sl_drop_row_run((sl_store_scanner *)families->front, context);
     }
 }
 

@@ -87,9 +87,9 @@ size_t sl_result_count(const sl_result *result)
     return result ? result->count : 0;
 }
 
-const sl_cell *sl_result_cell(const sl_result *result, size_t index)
+const sl_cell *(sl_result_cell)(const sl_result *result, size_t index)
 {
-    return index < sl_result_count(result) ? &result->cells[index] : NULL;
+    return sl_result_cell(result, index);
 }
 
 const sl_cell *sl_result_find(const sl_result *result, const char *family, sl_bytes qualifier)

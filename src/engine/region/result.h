@@ -4,18 +4,19 @@
 
 #include "src/scanlab.h"
 #include "store/base/jvm_sizes.h"
-#include "store/hfile/block.h"
 #include "store/read/scanner_context.h"
+#include "store/shortcuts/block_rows.h"
 
+/* The first two fields are part of the binary interface: see sl_result_cell(). */
 struct sl_result {
     const sl_cell *cells; /* a cursor has one that is not counted, for its row */
     size_t count;
     int64_t heap_bytes; /* of its cells in a client; 0 if they are yet to be summed, from `cells` */
     bool partial, cursor;
-    /* Shortcut, only in a reply that borrows blocks: instead of `cells`, where sl_read_block_row() finds
-     * them. */
-    uint32_t first_in_block;
-    const sl_block *block;
+    /* Shortcut, only in a reply that borrows blocks. The cells' bytes lie in those; and if the `run` has a
+     * block, this stands for all its rows, which have `count` cells and no `cells` yet. */
+    bool is_borrowed;
+    sl_row_run run;
 };
 
 /* The room that sl_pack_cells() needs. */

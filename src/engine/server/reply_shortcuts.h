@@ -1,7 +1,7 @@
 /* Faster ways to fill a reply. Like the store's (store/shortcuts/shortcuts.h), and under the same switch,
  * they change no result and no counter.
  *
- * - Runs of plain rows become results without passing through the region scanner.
+ * - Runs of rows become results without passing through the region scanner.
  * - For the built-in client their cells are not even copied: the reply borrows their blocks.
  * - Blocks whose cells have been copied are released before the reply is shipped. */
 #ifndef SRC_ENGINE_SERVER_REPLY_SHORTCUTS_H
@@ -20,8 +20,8 @@ static inline bool sl_row_runs_may_follow(const sl_reading *self)
 {
     const sl_merge *families = &self->lease->scanner->essential.merge;
     const sl_store_scanner *store = (const sl_store_scanner *)families->front;
-    return store && store->takes_runs && families->waiting.count == 0 && !self->context.mid_row &&
-           store->sources.merge.front->is_file;
+    return store && store->takes_runs && !store->read.filter && families->waiting.count == 0 &&
+           !self->context.mid_row && store->sources.merge.front->is_file;
 }
 
 /* Adds the rows that need no decision, but never the one that would fill the reply or end the scan. */

@@ -44,14 +44,20 @@ typedef struct sl_scan_reply {
     bool more_results, more_in_region, heartbeat;
     bool full; /* it has reached its limit on size */
     SL_VECTOR(sl_result) results;
-    sl_cells cells;                 /* of all the results that are not in a block */
-    sl_buffer cell_block;           /* those cells' bytes */
-    SL_VECTOR(sl_block *) borrowed; /* the blocks that the other results are in */
+    sl_cells cells;                 /* of all the results but runs */
+    sl_buffer cell_block;           /* their bytes, unless they are borrowed */
+    SL_VECTOR(sl_block *) borrowed; /* the blocks that the others lie in */
     sl_buffer cursor_row;           /* with a heartbeat, if the scan asked for it */
-    int64_t passed_rows,
-        passed_weight; /* Shortcut: results that only count; see store/files/read_watcher.h */
-    sl_counts counts;  /* the server's part of the ScanMetrics, and what the call did to the cache */
+    /* Shortcut: results that only count (store/files/read_watcher.h), and the rows of runs after their first.
+     */
+    int64_t passed_rows, passed_weight;
+    sl_counts counts; /* the server's part of the ScanMetrics, and what the call did to the cache */
 } sl_scan_reply;
+
+static inline int64_t sl_results_in(const sl_scan_reply *reply)
+{
+    return (int64_t)reply->results.count + reply->passed_rows;
+}
 
 /* `memory` must be the server's, which grows the reply. */
 void sl_scan_reply_init(sl_scan_reply *reply, const sl_allocator *memory);

@@ -62,10 +62,9 @@ static void follow_cell_block(sl_scan_reply *reply, size_t cell_count)
     const uint8_t *packed = reply->cell_block.data;
     const sl_result *result = reply->results.items;
     for (size_t at = 0; at < cell_count; result++) {
-        if (result->block) /* Shortcut */
-            continue;
-        packed = sl_point_at_packed(reply->cells.items + at, result->count, packed);
-        at += result->count;
+        if (!result->is_borrowed) /* Shortcut */
+            packed = sl_point_at_packed(reply->cells.items + at, result->count, packed);
+        at += result->run.block ? 0 : result->count;
     }
 }
 
@@ -127,8 +126,7 @@ static SL_ALWAYS_INLINE sl_status read_results(sl_reading *self, bool cutting, s
 
         bool full = sl_size_limit_reached(context, SL_BETWEEN_ROWS),
              late = sl_time_limit_reached(context, SL_BETWEEN_ROWS);
-        if (full || late || status == SL_END ||
-            (int64_t)reply->results.count + reply->passed_rows >= self->request->results ||
+        if (full || late || status == SL_END || sl_results_in(reply) >= self->request->results ||
             (cutting && self->cut_is_due)) {
             /* Without the flag, a client would take an empty reply for the region's end. */
             reply->full = full;
@@ -174,7 +172,7 @@ static void point_results_at_cells(sl_scan_reply *reply)
     const sl_cell *next = reply->cells.items;
     for (size_t i = 0; i < reply->results.count; i++) {
         sl_result *result = &reply->results.items[i];
-        if (result->block) /* Shortcut */
+        if (result->run.block) /* Shortcut */
             continue;
         result->cells = next;
         next += result->count;
@@ -219,7 +217,7 @@ sl_status sl_read_reply(sl_reading *self, sl_error *err)
                               .context = &self->context, .at_limit = at_limit, .err = err);
     if (status != SL_OK)
         return status;
-    call->counts.of[SL_RESULTS] += (int64_t)reply->results.count;
+    call->counts.of[SL_RESULTS] += sl_results_in(reply);
     call->counts.of[SL_BYTES_IN_RESULTS] += (int64_t)reply->cell_block.size + self->borrowed_cell_bytes;
     call->counts.of[SL_HEARTBEATS] += reply->heartbeat;
     return last ? sl_buffer_set(&lease->partial_row, last->partial ? sl_result_row(last) : (sl_bytes){0}, err)
