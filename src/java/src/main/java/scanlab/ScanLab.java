@@ -82,6 +82,7 @@ public final class ScanLab implements AutoCloseable {
   static ScanLab on(NativeServer server, Configuration conf) throws IOException {
     ScanLab lab = new ScanLab(conf, server, null);
     try {
+      HeadStart.await();
       server.startHost(lab, conf);
     } catch (IOException | RuntimeException | Error e) {
       lab.close();
@@ -96,6 +97,7 @@ public final class ScanLab implements AutoCloseable {
    * this configuration have created.
    */
   public static ScanLab connect(String address, Configuration base) {
+    HeadStart.await();
     Configuration conf = new Configuration(Objects.requireNonNull(base, "configuration"));
     return new ScanLab(conf, null, new RealCluster(Objects.requireNonNull(address, "address"), conf));
   }
