@@ -20,7 +20,7 @@ public final class StockBench {
   private static final int SCALE = 10, SCALE_GOAL = 12;
   private static final double WARM_UP_SECONDS = 4;
   private static final int TESTS = 11, WARM_UP_TESTS = 3;
-  private static final int RUNS = 4, GETS = 5000, WARM_UP_GETS = 40000, ROWS_PER_GET = 50;
+  private static final int RUNS = 4, ROWS_PER_GET = 50;
 
   private interface Action {
     void on(BenchTable table) throws IOException;
@@ -125,11 +125,12 @@ public final class StockBench {
   }
 
   private void compareGets() throws IOException {
-    Work gets = new Work("random gets, us each", 3, RUNS, table -> table.getAtRandom(GETS));
+    int count = Math.max(1, ours.rows / ROWS_PER_GET / RUNS);
+    Work gets = new Work("random gets, us each", 3, RUNS, table -> table.getAtRandom(count));
     BenchTable canned = CannedServer.tableFor(scanlab);
-    theirs.getAtRandom(WARM_UP_GETS);
+    theirs.getAtRandom(2 * RUNS * count); // for the JIT, in HBase and in the client
     double[] our = new double[RUNS], their = new double[RUNS], floor = new double[RUNS];
-    double before = serverSeconds(), each = 1e6 / GETS;
+    double before = serverSeconds(), each = 1e6 / count;
     for (int run = 0; run < RUNS; run++) {
       our[run] = gets.seconds(ours) * each;
       their[run] = gets.seconds(theirs) * each;
