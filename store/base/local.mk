@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
 	store/base/bytes.c store/base/bytes.h \
 	store/base/cell.c store/base/cell.h \
 	store/base/context.h \
+	store/base/crc.c store/base/crc.h \
 	store/base/env.c store/base/env.h \
 	store/base/error.c store/base/error.h \
 	store/base/file.c store/base/file.h \

@@ -20,6 +20,10 @@
 void *sl_vector_grow(const sl_allocator *memory, void *items, size_t *capacity, size_t needed,
                      size_t item_size);
 
+/* As qsort(), but equal items keep their order with every C library. False when memory has run out. */
+bool sl_sort_stably(const sl_allocator *memory, void *items, size_t count, size_t size,
+                    int (*order)(const void *, const void *));
+
 /* Makes room for `extra` more items; false when memory has run out. */
 #define sl_vector_reserve(memory, v, extra)                                                          \
     ((v)->count + (extra) <= (v)->capacity ||                                                        \

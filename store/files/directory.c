@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,16 +17,21 @@
 void sl_remove_tree(const sl_env *env, const char *path, bool (*keep)(void *context, const char *path),
                     void *context)
 {
-    char *roots[] = {(char *)path, NULL};
-    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
-    if (!walk)
+    struct stat about;
+    if (lstat(path, &about) != 0)
         return;
-    for (const FTSENT *entry; (entry = fts_read(walk));) {
-        if (entry->fts_info == FTS_DP ||
-            (entry->fts_info != FTS_D && !(keep && keep(context, entry->fts_path))))
-            env->remove(env->context, entry->fts_path);
+    struct dirent **entries = NULL; /* all at once, so that no descriptor stays open at any depth */
+    int count = S_ISDIR(about.st_mode) ? scandir(path, &entries, NULL, NULL) : 0;
+    for (int i = 0; i < count; free(entries[i++])) {
+        sl_buffer below = {.memory = &sl_system_allocator};
+        sl_buffer_printf(&below, "%s/%s", path, entries[i]->d_name);
+        if (!below.failed && strcmp(entries[i]->d_name, ".") != 0 && strcmp(entries[i]->d_name, "..") != 0)
+            sl_remove_tree(env, (const char *)below.data, keep, context);
+        sl_buffer_free(&below);
     }
-    fts_close(walk);
+    free((void *)entries);
+    if (S_ISDIR(about.st_mode) || !(keep && keep(context, path)))
+        env->remove(env->context, path);
 }
 
 static bool lies_below(void *top, const char *path)

@@ -3,10 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <isa-l/crc64.h>
 #include <stdlib.h>
 
-#include "store/base/bytes.h"
+#include "store/base/crc.h"
 #include "store/base/vector.h"
 #include "store/files/manifest_v1.h"
 
@@ -128,7 +127,7 @@ static sl_status read_changes(sl_manifest *manifest, sl_error *err)
             status = sl_out_of_memory(err);
         else if ((status = read_value(manifest, &change, &value, err)) == SL_OK)
             at = change.offset + (int64_t)change.size;
-        checksum = crc64_ecma_refl(crc64_ecma_refl(checksum, header, sizeof header), value.data, value.size);
+        checksum = sl_crc64(sl_crc64(checksum, (sl_bytes){header, sizeof header}), sl_buffer_bytes(&value));
     }
     sl_buffer_free(&value);
     return status == SL_OK && checksum != log->checksum ? SL_CORRUPT_HFILE : status;
@@ -207,7 +206,7 @@ static sl_status append(change_log *log, sl_buffer *changes, sl_error *err)
     if (status == SL_OK)
         status = sl_file_write(&log->file, log->size, sl_buffer_bytes(changes), err);
     log->size += (int64_t)changes->size;
-    log->checksum = crc64_ecma_refl(log->checksum, changes->data, changes->size);
+    log->checksum = sl_crc64(log->checksum, sl_buffer_bytes(changes));
     sl_buffer_clear(changes);
     return status;
 }

@@ -3,9 +3,7 @@
  */
 #include "store/files/manifest_v1.h"
 
-#include <isa-l/crc64.h>
-
-#include "store/base/bytes.h"
+#include "store/base/crc.h"
 
 enum {
     PAGE_HEADER = sizeof(size_t) + 8, /* it ends in u16 flags | u16 end of the nodes' offsets | u16 */
@@ -67,7 +65,7 @@ static sl_status visit_record(walk *self, size_t page, size_t offset, size_t siz
     if (key[0] == 'S' && size == 8)
         self->checksum += sl_load_u64(value);
     else
-        self->checksum -= crc64_ecma_refl(crc64_ecma_refl(0, key, KEY_SIZE), value, size);
+        self->checksum -= sl_crc64(sl_crc64(0, (sl_bytes){key, KEY_SIZE}), (sl_bytes){value, size});
     bool is_format_record = key[0] == 'S' || key[0] == 'V';
     sl_record_key parts = {key[0], sl_load_u64(key + 1), sl_load_u64(key + 9)};
     return is_format_record ? SL_OK : self->visit(self->context, parts, (sl_bytes){value, size}, err);

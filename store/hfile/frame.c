@@ -1,7 +1,8 @@
 #include "store/hfile/frame.h"
 
-#include <isa-l/crc.h>
+#include <zlib.h>
 
+#include "store/base/crc.h"
 #include "store/hfile/wire.h"
 
 enum {
@@ -40,8 +41,8 @@ static uint32_t checksum_of_part(const sl_frame *frame, sl_bytes covered, size_t
     if (size > frame->bytes_per_checksum)
         size = frame->bytes_per_checksum;
     if (frame->checksum == SL_CHECKSUM_CRC32C)
-        return ~crc32_iscsi((uint8_t *)covered.data + start, (int)size, UINT32_MAX);
-    return frame->checksum == SL_CHECKSUM_CRC32 ? crc32_gzip_refl(0, covered.data + start, size) : 0;
+        return sl_crc32c((sl_bytes){covered.data + start, size});
+    return frame->checksum == SL_CHECKSUM_CRC32 ? (uint32_t)crc32_z(0, covered.data + start, size) : 0;
 }
 
 static bool read_magic(const uint8_t *magic, sl_frame *frame)

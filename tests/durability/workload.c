@@ -1,10 +1,11 @@
 #include "tests/durability/workload.h"
 #include "tests/support/inside.h"
 
-#include <fts.h>
+#include <dirent.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -171,17 +172,29 @@ static void list_files(const sl_server *server, paths *listed)
     }
 }
 
-/* It follows symbolic links. */
-static size_t count_below(const sandbox *box, const char *folder, int kind)
+/* It follows symbolic links, so S_IFLNK counts those that lead nowhere. */
+static size_t count_at(const char *path, mode_t kind)
 {
-    size_t count = 0;
-    sl_path path = sandbox_path(box, folder);
-    FTS *walk = fts_open((char *[]){path.text, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    assert_non_null(walk);
-    for (const FTSENT *entry; (entry = fts_read(walk));)
-        count += entry->fts_info == kind;
-    fts_close(walk);
+    struct stat about;
+    if (stat(path, &about) != 0 && lstat(path, &about) != 0)
+        return 0;
+    size_t count = (about.st_mode & S_IFMT) == kind;
+    DIR *listing = opendir(path);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        sl_path below;
+        assert_in_range(snprintf(below.text, sizeof below.text, "%s/%s", path, entry->d_name), 0,
+                        sizeof below.text - 1);
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            count += count_at(below.text, kind);
+    }
+    if (listing)
+        closedir(listing);
     return count;
+}
+
+static size_t count_below(const sandbox *box, const char *folder, mode_t kind)
+{
+    return count_at(sandbox_path(box, folder).text, kind);
 }
 
 void assert_no_stray_files(const sandbox *box, const sl_server *server)
@@ -191,9 +204,9 @@ void assert_no_stray_files(const sandbox *box, const sl_server *server)
     size_t snapshots = 0;
     for (size_t s = 0; s < server->catalog.snapshots.list.count; s++)
         snapshots += !server->catalog.snapshots.list.items[s]->record->folder;
-    assert_int_equal(count_below(box, "d/data", FTS_F), listed.count);
-    assert_int_equal(count_below(box, "d/.hbase-snapshot", FTS_F), 2 * snapshots);
-    assert_int_equal(count_below(box, "d/archive", FTS_SLNONE), 0);
-    assert_true(snapshots > 0 || count_below(box, "d/archive", FTS_D) == 0);
+    assert_int_equal(count_below(box, "d/data", S_IFREG), listed.count);
+    assert_int_equal(count_below(box, "d/.hbase-snapshot", S_IFREG), 2 * snapshots);
+    assert_int_equal(count_below(box, "d/archive", S_IFLNK), 0);
+    assert_true(snapshots > 0 || count_below(box, "d/archive", S_IFDIR) == 0);
     sl_vector_free(&sl_system_allocator, &listed);
 }

@@ -2,14 +2,14 @@
 #include "src/doors/doors.h"
 #include "tests/support/inside.h"
 
-#include <fts.h>
-#include <isa-l/crc64.h>
+#include <dirent.h>
 #include <stdlib.h>
 
 #include "src/doors/steps/step.h"
 #include "src/tools/http/door.h"
 #include "src/tools/simulate/jmx.h"
 #include "src/tools/simulate/output.h"
+#include "store/base/crc.h"
 #include "tests/doors/rpc/wire_client.h"
 #include "tests/fuzz/fields.h"
 #include "tests/store/hfile/files.h"
@@ -33,16 +33,21 @@ static sl_path path_on(stage *on, const char *folder, const char *within)
 
 static void copy_files(stage *on, const char *from, const char *folder)
 {
-    FTS *walk = fts_open((char *[]){(char *)from, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    assert_non_null(walk);
-    for (const FTSENT *entry; (entry = fts_read(walk));) {
-        if (entry->fts_info != FTS_F)
-            continue;
-        sl_buffer file = load_file(entry->fts_path);
-        save_file(path_on(on, folder, entry->fts_path + strlen(from) + 1).text, sl_buffer_bytes(&file));
-        sl_buffer_free(&file);
+    DIR *listing = opendir(from);
+    assert_non_null(listing);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        sl_path source, below;
+        snprintf(source.text, sizeof source.text, "%s/%s", from, entry->d_name);
+        snprintf(below.text, sizeof below.text, "%s/%s", folder, entry->d_name);
+        if (entry->d_type == DT_REG) {
+            sl_buffer file = load_file(source.text);
+            save_file(path_on(on, folder, entry->d_name).text, sl_buffer_bytes(&file));
+            sl_buffer_free(&file);
+        } else if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
+            copy_files(on, source.text, below.text);
+        }
     }
-    fts_close(walk);
+    closedir(listing);
 }
 
 void open_stage_with_sample(stage *on)
@@ -158,7 +163,7 @@ static void save_manifest(const char *path, sl_bytes changes)
     uint8_t *header = sl_buffer_extend(&file, 3 * 8);
     sl_store_u64(header, 2);
     sl_store_u64(header + 8, file.size + changes.size);
-    sl_store_u64(header + 16, crc64_ecma_refl(0, changes.data, changes.size));
+    sl_store_u64(header + 16, sl_crc64(0, changes));
     sl_buffer_add(&file, changes);
     save_file(path, sl_buffer_bytes(&file));
     sl_buffer_free(&file);

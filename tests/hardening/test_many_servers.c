@@ -1,6 +1,5 @@
 /* A long test run opens a server for each test, and must not slowly run out of anything. */
 #include <glob.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -25,12 +24,18 @@ static size_t count_matches(const char *directory, const char *pattern)
     return count;
 }
 
-/* Also what the libraries hold. Under a sanitizer it is 0, and that looks for leaks instead. */
+/* Also what the libraries hold. Only glibc tells it. Under a sanitizer it is 0, and that looks for leaks
+ * instead. */
+#if __GLIBC__ * 100 + __GLIBC_MINOR__ >= 233
+#include <malloc.h>
 static size_t heap_in_use(void)
 {
     struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
 }
+#else
+#define heap_in_use() ((size_t)0)
+#endif
 
 static void use_a_server(const char *directory, const visit *planned)
 {

@@ -21,3 +21,7 @@ tests_store_test_shortcuts_LDADD = libenginetest.la $(TEST_LIBS)
 check_PROGRAMS += tests/store/test_storage
 tests_store_test_storage_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_store_test_storage_LDADD = libenginetest.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/store/test_base
+tests_store_test_base_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_store_test_base_LDADD = $(TEST_LIBS)

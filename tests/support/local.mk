@@ -1,5 +1,5 @@
 check_LTLIBRARIES += libsupport.la
-libsupport_la_SOURCES = tests/support/inside.h tests/support/support.c tests/support/support.h
+libsupport_la_SOURCES = tests/support/inside.h tests/support/support.c tests/support/support.h tests/support/terminal.h
 libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 
 check_LTLIBRARIES += libprogramtest.la

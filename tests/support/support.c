@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+#include "store/files/directory.h"
 
 static void *faulty_resize(void *context, void *memory, size_t size)
 {
@@ -109,13 +111,9 @@ scratch_dir scratch_dir_make(void)
 
 void scratch_dir_remove(const scratch_dir *dir)
 {
-    char *roots[] = {(char *)dir->path, NULL};
-    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    assert_non_null(walk);
-    for (FTSENT *entry; (entry = fts_read(walk));)
-        if (entry->fts_info != FTS_D)
-            assert_int_equal(remove(entry->fts_path), 0);
-    fts_close(walk);
+    sl_env env = sl_system_env();
+    sl_remove_tree(&env, dir->path, NULL, NULL);
+    assert_int_equal(access(dir->path, F_OK), -1);
 }
 
 int open_descriptors(void)

@@ -33,9 +33,8 @@ static sl_status log_other_families(const sl_region *region, sl_family_names flu
         for (sl_memstore_node *node = store->memstore->head->next[0]; node && listed; node = node->next[0])
             listed = sl_vector_push(memory, &cells, ((sl_prepared_cell){store, node}));
     }
-    if (cells.count > 0)
-        qsort(cells.items, cells.count, sizeof *cells.items, write_order);
-    for (size_t first = 0, end = 1; first < cells.count; end++) {
+    listed = listed && sl_sort_stably(memory, cells.items, cells.count, sizeof *cells.items, write_order);
+    for (size_t first = 0, end = 1; listed && first < cells.count; end++) {
         if (end < cells.count && write_order(&cells.items[first], &cells.items[end]) == 0)
             continue;
         sl_record_write(region, cells.items[first].node->sequence_id, &cells.items[first], end - first);

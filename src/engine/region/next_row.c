@@ -97,8 +97,10 @@ static sl_status read_on_demand(sl_region_scanner *self, row_in_hand *result, ou
     sl_cells *out = result->out;
     sl_status status = read_families(self, &self->on_demand.merge, out, result->context, err);
     self->in_on_demand = sl_any_limit_reached(result->context, SL_BETWEEN_CELLS);
-    if (out->count > result->first)
-        qsort(out->items + result->first, out->count - result->first, sizeof *out->items, cell_order);
+    if (status == SL_OK && out->count > result->first &&
+        !sl_sort_stably(self->filter_context.memory, out->items + result->first, out->count - result->first,
+                        sizeof *out->items, cell_order))
+        status = sl_out_of_memory(err);
     *end = self->in_on_demand ? CUT_SHORT : ROW_READY;
     return status;
 }

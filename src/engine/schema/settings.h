@@ -4,6 +4,7 @@
 #define SRC_ENGINE_SCHEMA_SETTINGS_H
 
 #include "store/base/arena.h"
+#include "store/base/buffer.h"
 #include "store/base/error.h"
 #include "store/base/vector.h"
 #include "store/hfile/format.h"
@@ -33,6 +34,9 @@ const char *sl_settings_get(const sl_settings *settings, const char *key);
 
 /* From "key=value". */
 sl_status sl_settings_assign(sl_settings *settings, sl_arena *arena, const char *assignment, sl_error *err);
+
+/* In place. `encoding` is a name that iconv knows. */
+sl_status sl_convert_to_utf8(const char *encoding, sl_buffer *text, sl_error *err);
 
 /* Adds the properties of an hbase-site.xml and of what it includes. `final` gathers the keys that no later
  * property can change. */

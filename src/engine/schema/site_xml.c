@@ -194,7 +194,7 @@ static int on_unknown_encoding(void *context, const char *name, XML_Encoding *un
     return XML_STATUS_ERROR;
 }
 
-static sl_status convert_to_utf8(const char *encoding, sl_buffer *text, sl_error *err)
+sl_status sl_convert_to_utf8(const char *encoding, sl_buffer *text, sl_error *err)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
@@ -236,7 +236,7 @@ static sl_status parse(reader *self, const char *path, sl_buffer *text, const ch
     self->source = outer;
     self->status = SL_OK; /* the outer parser is yet to be stopped */
     if (from.encoding[0])
-        status = convert_to_utf8(from.encoding, text, self->err);
+        status = sl_convert_to_utf8(from.encoding, text, self->err);
     else if (!parsed && status == SL_OK)
         status =
             sl_fail(self->err, SL_ILLEGAL_ARGUMENT, "%s", XML_ErrorString(XML_GetErrorCode(from.parser)));

@@ -2,71 +2,70 @@
 
 #include <inttypes.h>
 
-enum {
-    FIELD_GROWTH = 256 * 1024,
-};
-
-/* libcsv would trim values. */
-static int is_never_space(unsigned char byte)
-{
-    (void)byte;
-    return 0;
-}
-
-static void start_parser(sl_csv_reader *reader)
-{
-    csv_init(&reader->parser, CSV_STRICT | CSV_REPALL_NL);
-    csv_set_delim(&reader->parser, reader->separator.byte);
-    if (!reader->separator.spaced)
-        csv_set_space_func(&reader->parser, is_never_space);
-    csv_set_blk_size(&reader->parser, FIELD_GROWTH);
-}
-
 void sl_csv_open(sl_csv_reader *reader, sl_separator separator)
 {
     const sl_allocator *memory = &sl_system_allocator;
-    *reader =
-        (sl_csv_reader){.separator = separator, .fields = {.memory = memory}, .text = {.memory = memory}};
-    start_parser(reader);
+    *reader = (sl_csv_reader){
+        .separator = separator, .fields.memory = memory, .text.memory = memory, .value.memory = memory};
 }
 
 void sl_csv_close(sl_csv_reader *reader)
 {
-    csv_free(&reader->parser);
     sl_arena_free(&reader->fields);
     sl_buffer_free(&reader->text);
+    sl_buffer_free(&reader->value);
 }
 
-static void take_field(void *data, size_t size, void *context)
+static bool is_padding(const sl_csv_reader *reader, uint8_t byte)
 {
-    sl_csv_reader *reader = context;
-    sl_bytes field = {data, size};
+    return reader->separator.spaced && byte != reader->separator.byte && (byte == ' ' || byte == '\t');
+}
+
+static void take_field(sl_csv_reader *reader, sl_bytes field)
+{
     if (reader->record->fields.count <= SL_MAX_COLUMNS)
         reader->out_of_memory |= !sl_arena_keep(&reader->fields, &field) ||
                                  !sl_vector_push(&sl_system_allocator, &reader->record->fields, field);
 }
 
-static void end_record(int byte, void *context)
+/* These three take a line that ends in LF, and return where the field ends, or NULL at a stray quote. */
+
+/* A quote within the value, as in 5" disk, is itself. One after nothing but spaces is ambiguous. */
+static const uint8_t *read_plain(sl_csv_reader *reader, const uint8_t *start)
 {
-    (void)byte;
-    ((sl_csv_reader *)context)->ended = true;
+    const uint8_t *end = start;
+    while (*end != '\n' && *end != reader->separator.byte)
+        end++;
+    sl_bytes field = {start, (size_t)(end - start)};
+    while (field.size > 0 && is_padding(reader, field.data[field.size - 1]))
+        field.size--;
+    take_field(reader, field);
+    return sl_bytes_start_with(sl_bytes_trim(field), sl_text("\"")) ? NULL : end;
 }
 
-/* A quote within an unquoted value, as in 5" disk, is itself. libcsv's lenient mode also accepts ambiguous
- * quotes, so it is turned on for that one byte only. */
-static void parse(sl_csv_reader *reader, sl_bytes text)
+static const uint8_t *read_quoted(sl_csv_reader *reader, const uint8_t *at)
 {
-    struct csv_parser *parser = &reader->parser;
-    for (size_t at = 0;; at++) {
-        at += csv_parse(parser, text.data + at, text.size - at, take_field, end_record, reader);
-        if (csv_error(parser) != CSV_EPARSE || parser->quoted ||
-            sl_bytes_trim((sl_bytes){parser->entry_buf, parser->entry_pos}).size == 0)
-            return;
-        parser->status = CSV_SUCCESS;
-        csv_set_opts(parser, CSV_REPALL_NL);
-        csv_parse(parser, text.data + at, 1, take_field, end_record, reader);
-        csv_set_opts(parser, CSV_STRICT | CSV_REPALL_NL);
+    for (; *at != '"' || *++at == '"'; at++) {
+        sl_buffer_add_u8(&reader->value, *at);
+        if (*at == '\n')
+            return at;
     }
+    reader->in_quotes = false;
+    take_field(reader, sl_buffer_bytes(&reader->value));
+    while (is_padding(reader, *at))
+        at++;
+    return *at == '\n' || *at == reader->separator.byte ? at : NULL;
+}
+
+static const uint8_t *read_field(sl_csv_reader *reader, const uint8_t *at)
+{
+    if (reader->in_quotes)
+        return read_quoted(reader, at);
+    while (is_padding(reader, *at))
+        at++;
+    reader->in_quotes = *at == '"';
+    sl_buffer_clear(&reader->value);
+    return reader->in_quotes ? read_quoted(reader, at + 1) : read_plain(reader, at);
 }
 
 /* Every line end counts as LF, so that a value does not depend on the system that saved it. */
@@ -77,12 +76,12 @@ static sl_status feed_line(sl_csv_reader *reader, sl_bytes line, sl_error *err)
     sl_buffer_add_u8(&reader->text, '\n');
     if (reader->text.failed)
         return sl_out_of_memory(err);
-    parse(reader, (sl_bytes){reader->text.data + start, line.size + 1});
-    int code = csv_error(&reader->parser);
-    reader->record->has_stray_quote = code == CSV_EPARSE;
+    const uint8_t *at = reader->text.data + start;
+    while ((at = read_field(reader, at)) && !(reader->out_of_memory |= reader->value.failed) && *at != '\n')
+        at++;
+    reader->record->has_stray_quote = !at;
     reader->record->text = (sl_bytes){reader->text.data, reader->text.size - 1};
-    return reader->out_of_memory || (code != CSV_SUCCESS && code != CSV_EPARSE) ? sl_out_of_memory(err)
-                                                                                : SL_OK;
+    return reader->out_of_memory ? sl_out_of_memory(err) : SL_OK;
 }
 
 /* After this the start of the next record is unknown, so it is a failure and not a bad line. */
@@ -97,14 +96,9 @@ sl_status sl_csv_read(sl_csv_reader *reader, sl_lines *lines, sl_import_record *
     sl_arena_clear(&reader->fields);
     sl_buffer_clear(&reader->text);
     reader->record = record;
-    reader->ended = false;
+    reader->in_quotes = false;
     sl_status status = feed_line(reader, lines->text, err);
-    if (status == SL_OK && record->has_stray_quote) {
-        csv_free(&reader->parser);
-        start_parser(reader);
-        return SL_OK;
-    }
-    while (status == SL_OK && !reader->ended) {
+    while (status == SL_OK && reader->in_quotes) {
         status = sl_lines_next(lines, err);
         if (status == SL_END)
             return unclosed_quote(record, "before the file ends", err);

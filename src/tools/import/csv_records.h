@@ -1,8 +1,6 @@
-/* Records as spreadsheets save them, through libcsv. */
+/* Records as spreadsheets save them. */
 #ifndef SRC_TOOLS_IMPORT_CSV_RECORDS_H
 #define SRC_TOOLS_IMPORT_CSV_RECORDS_H
-
-#include <csv.h>
 
 #include "src/tools/import/lines.h"
 #include "src/tools/import/record.h"
@@ -10,12 +8,11 @@
 #include "store/base/arena.h"
 
 typedef struct sl_csv_reader {
-    struct csv_parser parser;
     sl_separator separator;
     sl_arena fields;
-    sl_buffer text;
+    sl_buffer text, value; /* of the record, and of its latest quoted field */
     sl_import_record *record;
-    bool ended, out_of_memory;
+    bool in_quotes, out_of_memory;
 } sl_csv_reader;
 
 void sl_csv_open(sl_csv_reader *reader, sl_separator separator);

@@ -1,4 +1,3 @@
-scanlab_LDADD += -lcsv
 scanlab_SOURCES += \
 	src/tools/import/bulk_output.c src/tools/import/bulk_output.h \
 	src/tools/import/columns.c src/tools/import/columns.h \

@@ -3,7 +3,6 @@ scanlab_SOURCES += src/tools/report/command.c src/tools/cli/scenario_file.c src/
 # A library of the program's, so that the tests can link it too.
 noinst_LTLIBRARIES += libreport.la
 scanlab_LDADD += libreport.la libcore.la
-libreport_la_LIBADD = -lcsv
 libreport_la_SOURCES = \
 	src/tools/output/save.c src/tools/output/save.h \
 	src/tools/report/chart.c src/tools/report/chart.h \

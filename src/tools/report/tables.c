@@ -1,6 +1,5 @@
 #include "src/tools/report/tables.h"
 
-#include <csv.h>
 #include <inttypes.h>
 
 #include "src/observe/explanation.h"
@@ -80,11 +79,10 @@ static void add_text_field(sl_buffer *out, const char *text)
     const char *first = text + strspn(text, " ");
     sl_buffer_printf(&field, "%s", *first && strchr("=+-@", *first) ? "'" : "");
     sl_add_printable(&field, text);
-    size_t size = csv_write(NULL, 0, field.data, field.size);
-    sl_buffer_add_u8(out, ',');
-    uint8_t *room = sl_buffer_extend(out, size);
-    if (room)
-        csv_write(room, size, field.data, field.size);
+    sl_buffer_add(out, sl_text(",\""));
+    for (size_t i = 0; i < field.size; i++)
+        sl_buffer_add(out, field.data[i] == '"' ? sl_text("\"\"") : (sl_bytes){field.data + i, 1});
+    sl_buffer_add_u8(out, '"');
     out->failed |= field.failed;
     sl_buffer_free(&field);
 }

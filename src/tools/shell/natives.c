@@ -329,8 +329,8 @@ static mrb_value digest(mrb_state *mrb, mrb_value module)
 
 /* mruby runs text[i] without looking up String#[], which text.rb replaces. The linker sends that call here.
  */
-mrb_value sl_index_text(mrb_state *mrb, mrb_value text, mrb_value index,
-                        mrb_value length) __asm__("__wrap_mrb_str_aref");
+#define sl_index_text __wrap_mrb_str_aref /* NOLINT: the linker chooses the name */
+mrb_value sl_index_text(mrb_state *mrb, mrb_value text, mrb_value index, mrb_value length);
 mrb_value sl_index_text(mrb_state *mrb, mrb_value text, mrb_value index, mrb_value length)
 {
     (void)length;

@@ -94,7 +94,8 @@ static void load_history(void)
 
 bool sl_terminal_open(sl_interpreter *interpreter)
 {
-    setlocale(LC_CTYPE, "C.UTF-8");
+    if (!setlocale(LC_CTYPE, "C.UTF-8"))
+        setlocale(LC_CTYPE, "en_US.UTF-8"); /* macOS and old glibc lack the first */
     terminal = (struct terminal){.interpreter = interpreter, .server = interpreter->setup->server};
     terminal.editor = el_init("scanlab", stdin, stdout, stderr);
     terminal.history = history_init();

@@ -1,11 +1,10 @@
 #include "src/tools/simulate/jmx.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <uniconv.h>
 
 #include "src/engine/schema/names.h"
+#include "src/engine/schema/settings.h"
 #include "src/observe/json_text.h"
 #include "store/base/vector.h"
 
@@ -77,13 +76,13 @@ sl_status sl_jmx_parse(sl_bytes text, json_t **out, sl_error *err)
         return sl_fail(err, SL_ILLEGAL_ARGUMENT, "a dump is at most 32 MiB");
     if (text.size < 2 || (sl_load_u16(text.data) != 0xFFFE && sl_load_u16(text.data) != 0xFEFF))
         return parse_page(text, out, err);
-    size_t size = 0; /* PowerShell's > writes UTF-16 */
-    uint8_t *plain =
-        u8_conv_from_encoding("UTF-16", iconveh_error, (const char *)text.data, text.size, NULL, NULL, &size);
-    sl_status status =
-        plain ? parse_page((sl_bytes){plain, size}, out, err)
-              : sl_fail(err, SL_ILLEGAL_ARGUMENT, "cannot read it as UTF-16: %s", strerror(errno));
-    free(plain);
+    sl_buffer plain = {.memory = &sl_system_allocator}; /* PowerShell's > writes UTF-16 */
+    sl_status status = sl_buffer_set(&plain, (sl_bytes){text.data + 2, text.size - 2}, err);
+    if (status == SL_OK)
+        status = sl_convert_to_utf8(text.data[0] == 0xFF ? "UTF-16LE" : "UTF-16BE", &plain, err);
+    if (status == SL_OK)
+        status = parse_page(sl_buffer_bytes(&plain), out, err);
+    sl_buffer_free(&plain);
     return status;
 }
 

@@ -3,7 +3,7 @@ scanlab_SOURCES += src/tools/simulate/command.c
 # A library of the program's, so that the tests can link it too.
 noinst_LTLIBRARIES += libsimulate.la
 scanlab_LDADD += libsimulate.la libreport.la libcore.la
-libsimulate_la_LIBADD = -lyaml -lunistring -lm
+libsimulate_la_LIBADD = -lyaml -lm
 libsimulate_la_SOURCES = \
 	src/tools/simulate/books.c src/tools/simulate/books.h \
 	src/tools/simulate/document.c src/tools/simulate/document.h \

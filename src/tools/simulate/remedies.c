@@ -314,9 +314,13 @@ sl_status sl_study_remedies(sl_study *study, sl_progress_bar *bar, sl_error *err
     trials all = {study, bar, 0};
     pthread_t threads[MOST_THREADS - 1];
     long helpers = 0, cores = sysconf(_SC_NPROCESSORS_ONLN);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, (size_t)8 << 20); /* as the main thread's; musl gives 128 KiB */
     while (helpers + 1 < cores && helpers + 1 < MOST_THREADS &&
-           pthread_create(&threads[helpers], NULL, try_remedies, &all) == 0)
+           pthread_create(&threads[helpers], &attributes, try_remedies, &all) == 0)
         helpers++;
+    pthread_attr_destroy(&attributes);
     try_remedies(&all);
     while (helpers > 0)
         pthread_join(threads[--helpers], NULL);

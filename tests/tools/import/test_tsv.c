@@ -1,9 +1,9 @@
 /* The rules and the reasons for bad lines are those of HBase 2.6.4's ImportTsv. */
-#include <pty.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "tests/support/sandbox.h"
+#include "tests/support/terminal.h"
 
 #define IMPORT "scanlab import-tsv --dir d -Dimporttsv.timestamp=5 "
 #define PEOPLE "--create -Dimporttsv.columns=HBASE_ROW_KEY,f:name,f:city "

@@ -1,11 +1,11 @@
 /* The shell on a pseudo-terminal. */
-#include <pty.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "tests/support/sandbox.h"
+#include "tests/support/terminal.h"
 
 #define CONTROL_C "\x03"
 #define CONTROL_D "\x04"

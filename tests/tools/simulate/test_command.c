@@ -1,10 +1,10 @@
 /* `scanlab simulate` as its users call it. */
-#include <pty.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "src/observe/json_text.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/terminal.h"
 #include "tests/tools/simulate/studies.h"
 
 /* The hot table fills half of a bucket cache, and three exports then flush it. */

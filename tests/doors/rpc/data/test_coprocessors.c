@@ -1,5 +1,5 @@
 /* The built-in endpoint, and the handing over of calls. The Java tests compare both with real HBase. */
-#include <semaphore.h>
+#include <unistd.h>
 
 #include "src/doors/net/network.h"
 #include "tests/doors/net/sockets.h"
@@ -63,7 +63,7 @@ typedef struct test_host {
     sl_rpc_host host;
     uint64_t link;
     sl_buffer header, frame;
-    sem_t taken;
+    int taken[2]; /* a pipe */
 } test_host;
 
 static bool take(sl_rpc_host *host, const sl_connection *from, sl_bytes header, sl_bytes frame)
@@ -72,7 +72,7 @@ static bool take(sl_rpc_host *host, const sl_connection *from, sl_bytes header, 
     self->link = from->link;
     sl_buffer_set(&self->header, header, NULL);
     sl_buffer_set(&self->frame, frame, NULL);
-    return sem_post(&self->taken) == 0;
+    return write(self->taken[1], "", 1) == 1;
 }
 
 static void send_get(fixture *f, int socket, uint32_t id, const char *table_and_row)
@@ -110,7 +110,7 @@ static void other_calls_are_answered_while_the_host_has_one(void **state)
     static test_host host; /* it outlives the server */
     host = (test_host){
         .host.take = take, .header.memory = &sl_system_allocator, .frame.memory = &sl_system_allocator};
-    sem_init(&host.taken, 0, 0);
+    assert_int_equal(pipe(host.taken), 0);
     sl_connection own;
     assert_ok(sl_network_connect(f->server, &own, &err));
     own.endpoint->host = &host.host;
@@ -119,7 +119,7 @@ static void other_calls_are_answered_while_the_host_has_one(void **state)
     send_get(f, socket, 1, "a");
     send_get(f, socket, 2, "plain,a");
     assert_got(f, socket, 2, "");
-    sem_wait(&host.taken);
+    assert_int_equal(read(host.taken[0], &(char){0}, 1), 1);
     sl_rpc_serve_for_host(&own, SL_FROM_CLIENT, sl_buffer_bytes(&host.header), sl_buffer_bytes(&host.frame));
     sl_bytes reply = sl_buffer_bytes(&own.output);
     assert_int_equal(sl_network_post(own.endpoint, host.link + 1, &reply), SL_OK); /* to nobody */
