@@ -192,6 +192,11 @@ sl_status sl_charset_open(sl_arena *arena, sl_bytes name, sl_charset **out, sl_e
         return sl_fail(err, SL_UNSUPPORTED, "the charset '%s' is not supported", shown.text);
     if (kind->encoding == UTF_8)
         return SL_OK;
+#ifndef __GLIBC__ /* whose tables the corrections are for; musl's take thousands of codes that Java does not \
+                   */
+    if (kind->encoding == SEVERAL_BYTES)
+        return sl_fail(err, SL_UNSUPPORTED, "this system's iconv cannot read '%s' as Java does", shown.text);
+#endif
     sl_charset *charset = sl_arena_alloc(arena, sizeof *charset);
     if (!charset)
         return sl_out_of_memory(err);

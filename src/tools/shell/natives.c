@@ -223,9 +223,10 @@ static mrb_value local_time(mrb_state *mrb, mrb_value module)
     mrb_get_args(mrb, "i", &seconds);
     struct tm parts;
     char text[64];
-    bool known = localtime_r(&(time_t){seconds}, &parts);
-    return mrb_str_new(mrb, text,
-                       known ? (mrb_int)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts) : 0);
+    if (!localtime_r(&(time_t){seconds}, &parts))
+        return mrb_str_new_cstr(mrb, "");
+    strftime(text, sizeof text, "%m-%dT%H:%M:%S", &parts); /* musl's %Y signs a long year */
+    return mrb_format(mrb, "%d-%s", parts.tm_year + 1900, text);
 }
 
 /* mruby keeps a float without its last two bits. This gives the eight bytes of the decimal that was meant. */

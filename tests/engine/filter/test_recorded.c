@@ -74,6 +74,9 @@ static void random_patterns_match_as_in_the_jdk_or_are_refused(void **state)
         if (!is_right && wrong++ < 20)
             print_error("%s\nJDK     %s\nscanlab %s %s\n", json_string_value(json_array_get(filter, 2)),
                         expected, trace, b->err.status == SL_OK ? "" : b->err.message);
+#ifndef __GLIBC__
+        is_refused &= !strstr(b->err.message, "iconv cannot read");
+#endif
         refused += is_refused && !json_is_true(json_object_get(line, "may_refuse"));
         cases++;
         json_decref(filter);
