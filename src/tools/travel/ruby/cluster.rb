@@ -5,7 +5,7 @@ module Travel
     NAME = 'a run on a cluster'.freeze
     LACKS = 'the clock, chance, the settings of servers, or when HBase compacts by itself'.freeze
     OPS = JavaTarget::OPS.reject { |op, _| op.end_with?('_namespace') }
-    REMEDIES = %i[unchecked unstamped calm].freeze
+    REMEDIES = %i[unchecked unstamped calm uncompacted].freeze
     METRICS = %w[ROWS_SCANNED ROWS_FILTERED REGIONS_SCANNED].freeze
     NEEDS_CODEC = %w[SNAPPY LZ4 ZSTD].freeze
 
@@ -41,15 +41,18 @@ module Travel
 
     # An attribute that scanlab does not obey may name a class to load. Without the sanity checks, a missing codec
     # would leave a region that cannot open.
+    def safe?(key, value)
+      return remedy?(:unchecked) if key == CHECKS
+      return value.to_i == 0 if key == 'REPLICATION_SCOPE'
+
+      key == 'NAME' || (Native.scope_of(key) && !(remedy?(:unchecked) && NEEDS_CODEC.include?(value.to_s.strip.upcase)))
+    end
+
     def schema(step)
       plain, gone = super, []
       keep = lambda do |attributes|
         attributes&.select do |key, value|
-          safe = key == 'NAME' || (Native.scope_of(key) && !%w[REPLICATION_SCOPE hbase.table.sanity.checks].include?(key) &&
-                                   !(remedy?(:unchecked) && NEEDS_CODEC.include?(value.to_s.strip.upcase)))
-          safe ||= key == 'hbase.table.sanity.checks' && remedy?(:unchecked)
-          gone << Native.escape(key) unless safe || value.nil?
-          safe
+          safe?(key, value).tap { |safe| gone << Native.escape(key) unless safe || value.nil? }
         end
       end
       plain.with('families' => plain['families'].map(&keep), 'attributes' => keep.call(plain['attributes']))
@@ -77,17 +80,14 @@ module Travel
         wanted = wanted(step)
         own = statements(step, wanted) { |gathering| code << gathering }
         own = own.map { |each| "patiently(() -> #{each})" } if %w[split merge].include?(step.op) && !step.error
-        code << "step(#{string(label(step))}, #{Step::READS.include?(step.op)}, #{scanlabs(step, wanted)}, () -> {\n#{own.join(";\n")}; })"
+        code << "step(#{string(label(step))}, #{Step::READS.include?(step.op)}, #{fails?(step) ? scanlabs(step, wanted) : null}, () -> {\n#{own.join(";\n")}; })"
       end
       release(step)
       code.map { |each| laid_out("#{each};") }
     end
 
-    # Its answer, if that is not the expected one.
     def scanlabs(step, wanted)
       own = view(step.answer, floating(step))
-      return null if wanted.all? { |key, value| own[key] == value }
-
       string((own['error'] || (wanted['error'] && 'no error') || own['results']&.join("\n") || own['count']).to_s)
     end
   end

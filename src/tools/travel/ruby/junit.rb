@@ -18,7 +18,7 @@ module Travel
     end
 
     def test_method(name)
-      refuse_astray
+      astray(@steps).each { |step| raise Refusal, cause(step) }
       about = JavaFile.comment(notes(@scenario.start), '  ')
       pieces = @steps.flat_map { |step| written(step) }
       "#{about}  @Test\n  public void #{name}() throws Exception {\n#{set_up}\n#{JavaFile.body(pieces)}  }\n"
@@ -55,8 +55,9 @@ module Travel
     end
 
     def set_up
-      settings = { 'hbase.table.sanity.checks' => 'false' }.merge(settings_of(:server, :table, :family))
+      settings = { CHECKS => 'false' }.merge(settings_of(:server, :table, :family))
       settings['hbase.regionserver.compaction.enabled'] = 'false' unless automatic?
+      settings['hbase.client.pause'] ||= '5' if @steps.any? { |step| step.error == 'IOException' } # which is retried
       unsaid = @scenario.config.keys.reject { |key| settings.key?(key) || key.start_with?('scanlab.') }
       lines = settings.map { |key, value| call('util.getConfiguration().set', text(key), text(value)) }
       lines << "util.startMiniCluster(#{servers if servers > 1})"

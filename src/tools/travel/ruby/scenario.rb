@@ -106,11 +106,12 @@ module Travel
       steps.each { |step| take(step) }
     end
 
-    # The answers by line, when the steps of this op do not run.
-    def answers_without(op)
-      (@without ||= {})[op] ||= begin
+    # The answers by line, when these steps do not run.
+    def answers_without(gone)
+      (@without ||= {})[gone.first.line] ||= begin
+        lines = gone.group_by(&:line)
         Scenario.run(@start)
-        steps.reject { |step| step.op == op }.map { |step| [step.line, Scenario.run(step)] }.to_h
+        steps.reject { |step| lines[step.line] }.map { |step| [step.line, Scenario.run(step)] }.to_h
       end
     end
 
@@ -163,11 +164,14 @@ module Travel
   # The fields of a put, delete, increment or append.
   module Mutations
     class << self
+      # The largest long means the same as none.
+      def timestamp(given) = (given unless given.to_s == '9223372036854775807')
+
       def stamped_by_server?(fields)
         cells = fields['sent'] || fields[fields['op'] == 'delete' ? 'marks' : 'cells'] || []
         return true if %w[increment append].include?(fields['op'])
 
-        cells.empty? ? !fields['ts'] : cells.any? { |cell| cell[1].nil? }
+        cells.empty? ? !timestamp(fields['ts']) : cells.any? { |cell| !timestamp(cell[1]) }
       end
 
       # Gives it the timestamp that the server would. A mark for the newest version must find that itself.
@@ -175,11 +179,11 @@ module Travel
         return fields if %w[increment append].include?(fields['op'])
 
         list = %w[sent marks cells].find { |name| fields[name] && !fields[name].empty? }
-        return fields['op'] == 'delete' ? { 'ts' => time }.merge(fields) : fields unless list
+        return fields['op'] == 'delete' ? fields.merge('ts' => timestamp(fields['ts']) || time) : fields unless list
 
         cells = fields[list].map do |column, given, *rest|
           newest = list != 'cells' && rest[list == 'sent' ? 1 : 0].to_s.casecmp?('Delete')
-          [column, given || (time unless newest), *rest]
+          [column, timestamp(given) || (time unless newest), *rest]
         end
         fields.merge(list => cells)
       end

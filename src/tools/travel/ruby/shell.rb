@@ -28,12 +28,8 @@ module Travel
     end
 
     def script
-      refuse_astray
       @imports = []
-      lines = @steps.flat_map do |step|
-        @step = step
-        notes(step).map { |line| "# #{line}" } + (step.left_out ? [] : [commands(step), outcome(step)].flatten)
-      end
+      lines = @steps.flat_map { |step| written(@step = step) }
       unsaid = @scenario.config.keys - settings_of(:table, :family).keys
       head = notes(@scenario.start) + (unsaid.empty? ? [] : ["These settings are left out, which changes no result: #{Native.escape(unsaid.join(', '))}"])
       (head.map { |line| "# #{line}" } + @imports.uniq.sort.map { |name| "import #{name}" } + lines).map { |line| "#{line}\n" }.join
@@ -42,6 +38,29 @@ module Travel
     private
 
     def client_settings = {}
+
+    def written(step)
+      quick, slow = step.rehearsed.map { |answer| strays?(step, answer) }
+      return unsaid_read(step) if quick
+
+      remarks = notes(step) + (slow ? ['HBase may answer otherwise if it has compacted, or if time has passed.'] : [])
+      remarks.map { |line| "# #{line}" } + (step.left_out ? [] : [commands(step), outcome(step)].flatten)
+    end
+
+    # A read can go, unless it is what the scenario is about.
+    def unsaid_read(step)
+      last = @steps.reverse.find { |each| Step::READS.include?(each.op) }
+      raise Refusal, cause(step) if step.dropped.empty? || !Step::READS.include?(step.op) || fails?(step) || step.equal?(last)
+
+      ["# Line #{step.line}: #{step.op} is left out, since the shell lacks its #{step.dropped.join(', ')}."]
+    end
+
+    def cause(step)
+      reads = @folded.select { |each| each.op == 'next' && each.line >= step.line }.first(2)
+      return super unless step.dropped.empty? && reads.size == 2 && reads[0].line == step.line && reads[0]['scanner'] == reads[1]['scanner']
+
+      "line #{reads[1].line}: next cannot be said in #{NAME}, and a single scan gets another answer"
+    end
 
     # The shell holds no scanner open, so one `scan` stands for a scanner's steps, where the first of them reads.
     def lower(steps)
@@ -83,7 +102,7 @@ module Travel
 
     def simplify(step)
       plain = super(step.with('own limit' => nil))
-      return plain.leave_out if plain.error && !(plain.op == 'put' && plain['cells']&.size == 1) && !%w[get scan create].include?(plain.op)
+      return plain.leave_out if plain.error && !fails_alike?(plain)
 
       case plain.op
       when 'batch', 'mutate_row', *Step::MUTATIONS then single_cells(plain)
@@ -92,6 +111,11 @@ module Travel
       when 'split' then plain['row'] ? plain : (plain.after - plain.before).map { |row| plain.with('row' => row) }
       else plain
       end
+    end
+
+    # The shell makes good some mistakes, and several commands would not fail as one.
+    def fails_alike?(step)
+      %w[get scan].include?(step.op) || (step.op == 'create' ? step.error != 'IllegalArgumentException' : step['cells']&.size == 1)
     end
 
     def single_cells(step)
@@ -128,14 +152,20 @@ module Travel
         start ||= step['prefix']
         stop ||= Native.escape((kept.empty? ? [] : kept[0..-2] << kept.last + 1).pack('C*'))
       end
-      open_start = step['start'] && step['start_inclusive'] == false
-      closed_stop = step['stop'] && step['stop_inclusive'] && !stop.empty?
-      start += '\x00' if open_start && !step['reversed']
-      stop += '\x00' if closed_stop && !step['reversed']
+      start = beside(start, step['reversed']) if step['start'] && step['start_inclusive'] == false
+      stop = beside(stop, step['reversed']) if step['stop'] && step['stop_inclusive']
       plain = step.with('start' => start, 'stop' => stop, 'prefix' => (step['prefix'] unless start || stop), 'start_inclusive' => nil,
                         'stop_inclusive' => (true if start && stop && !start.empty? && spelled(start) == spelled(stop)))
-      plain.dropped += [('start_inclusive' if open_start), ('stop_inclusive' if closed_stop && !plain['stop_inclusive'])].compact if step['reversed']
+      plain.dropped += ['exclusive stop'] if plain['stop_inclusive'] && !step['stop_inclusive']
       plain.drop(%w[versions limit caching batch max_result_size].select { |field| plain[field] && plain[field] < 1 })
+    end
+
+    # The row after this one, or one that is close enough before it.
+    def beside(row, before)
+      *rest, last = Native.unescape(row).bytes
+      return last ? "#{row}\\x00" : row unless before && last
+
+      Native.escape((last == 0 ? rest : rest + [last - 1] + [255] * 4).pack('C*'))
     end
 
     def commands(step)
@@ -166,8 +196,7 @@ module Travel
         lines = ['0 row(s)'] if answer['results']&.empty?
         lines.size > SHOWN ? lines.first(SHOWN) << "and #{lines.size - SHOWN} more" : lines
       end
-      differs = wanted(step).any? { |key, value| view(step.answer, floating(step))[key] != value }
-      (differs ? ['Expected:', *expected, 'scanlab gives:', *own] : own).map { |line| "#   #{line}" }
+      (fails?(step) ? ['Expected:', *expected, 'scanlab gives:', *own] : own).map { |line| "#   #{line}" }
     end
 
     def for_families(step, table) = (step['families']&.any? ? step['families'] : [nil]).map { |family| command(step.op, table, family && quoted(family)) }

@@ -11,7 +11,11 @@ module Travel
     SCANNING = "#{SELECTION} cache_blocks start stop prefix reversed raw caching max_result_size batch allow_partial limit read_type".freeze
     # A cluster that is quick and idle, and one that is slow and compacts by itself.
     PACES = { 1 => { 'scanlab.seed' => 1 }, 1000 => { 'scanlab.seed' => 2, 'scanlab.maintenance.automatic' => true } }.freeze
-    CALM = { 'hbase.hstore.compaction.min' => '1000', 'hbase.hstore.blockingStoreFiles' => '1000' }.freeze
+    CHECKS = 'hbase.table.sanity.checks'.freeze
+    # A remedy is kept if more answers stay with it. These give tables attributes; :unstamped leaves timestamps to
+    # the server, and :clock gives the server the scenario's clock.
+    ATTRIBUTES = { unchecked: { CHECKS => 'false' }, uncompacted: { 'COMPACTION_ENABLED' => 'false' },
+                   calm: { 'hbase.hstore.compaction.min' => '1000', 'hbase.hstore.blockingStoreFiles' => '1000' } }.freeze
 
     def initialize(scenario)
       @scenario = scenario
@@ -46,8 +50,8 @@ module Travel
 
     # The table takes the server's settings, where those are not ours to change.
     def table_settings
-      checks = remedy?(:unchecked) ? { 'hbase.table.sanity.checks' => 'false' } : {}
-      settings_of(:table, :family).reject { |key, _| key == 'hbase.table.sanity.checks' }.merge(checks).merge(remedy?(:calm) ? CALM : {})
+      given = settings_of(:table, :family).reject { |key, _| key == CHECKS }
+      @trying.inject(given) { |all, remedy| all.merge(ATTRIBUTES[remedy] || {}) }
     end
 
     def rehearse(remedies)
@@ -63,7 +67,7 @@ module Travel
       steps
     end
 
-    def conditions = PACES.transform_values { |config| client_settings.merge(config).merge('hbase.table.sanity.checks' => true) }
+    def conditions = PACES.transform_values { |config| client_settings.merge(config).merge(CHECKS => true) }
     def time_of(step) = step.stamps && step.op != 'batch' && step.stamps.values.max || step.now
 
     def lower(steps)
@@ -158,14 +162,20 @@ module Travel
       end
     end
 
-    def astray(steps)
-      steps.reject(&:left_out).select do |step|
-        next false if step.answer.empty? && step.rehearsed.none? { |answer| answer['error'] }
+    def astray(steps) = steps.select { |step| step.rehearsed.any? { |answer| strays?(step, answer) } }
 
-        keys = wanted(step).keys | ['error']
-        own = view(step.answer, floating(step)).values_at(*keys)
-        step.rehearsed.any? { |answer| view(answer, floating(step, answer)).values_at(*keys) != own }
-      end
+    def strays?(step, answer)
+      return answer.key?('error') if step.answer.empty?
+      return false if KEYS.all? { |key| answer[key] == step.answer[key] }
+
+      keys = wanted(step).keys | ['error']
+      view(answer, floating(step, answer)).values_at(*keys) != view(step.answer, floating(step)).values_at(*keys)
+    end
+
+    # Whether scanlab's own answer is not the expected one.
+    def fails?(step)
+      own = step.expect && view(step.answer, floating(step))
+      own && wanted(step).any? { |key, value| own[key] != value }
     end
 
     # The scan metrics that the printed step checks.
@@ -184,9 +194,10 @@ module Travel
     # Why a step gets another answer on the target.
     def cause(step)
       earlier = @steps.select { |each| each.line <= step.line }
-      culprit = earlier.select(&:left_out).uniq(&:op).find do |each|
-        answer = @scenario.answers_without(each.op)[step.line]
-        answer && view(answer, {}) != view(@scenario.steps.find { |own| own.line == step.line }.answer, {})
+      own = view(@scenario.steps.find { |each| each.line == step.line }.answer, {})
+      culprit, = @steps.select(&:left_out).group_by(&:op).values.find do |gone|
+        answer = gone.first.line < step.line && @scenario.answers_without(gone)[step.line]
+        answer && view(answer, {}) != own
       end
       lacking = "cannot be said in #{self.class::NAME}, and without it line #{step.line} gets another answer"
       return "line #{culprit.line}: #{culprit.op} #{lacking}" if culprit
@@ -195,11 +206,6 @@ module Travel
       return "line #{cut.line}: #{cut.op}'s #{cut.dropped.join(', ')} #{lacking}" if cut
 
       "line #{step.line}: #{step.op} gets another answer in #{self.class::NAME}, which cannot repeat #{self.class::LACKS}"
-    end
-
-    def refuse_astray
-      step = astray(@steps).first
-      raise Refusal, cause(step) if step
     end
 
     def notes(step)
