@@ -100,6 +100,7 @@ include tests/python/local.mk
 include tests/observe/local.mk
 include tests/tools/report/local.mk
 include tests/tools/shrink/local.mk
+include tests/tools/travel/local.mk
 include tests/tools/simulate/local.mk
 include tests/pages/local.mk
 include tests/bench/local.mk

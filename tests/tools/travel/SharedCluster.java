@@ -41,10 +41,7 @@ public final class SharedCluster {
   }
 
   Configuration getConfiguration() {
-    if (connection == null) {
-      return settings;
-    }
-    return connection.getConfiguration();
+    return connection == null ? settings : connection.getConfiguration();
   }
 
   void startMiniCluster() throws Exception {
@@ -60,6 +57,9 @@ public final class SharedCluster {
         util.shutdownMiniCluster();
       }
       util = new HBaseTestingUtility();
+      for (String wait : new String[] {"hbase.client.pause", "hbase.procedure.remote.dispatcher.delay.msec", "hbase.assignment.dispatch.wait.msec"}) {
+        util.getConfiguration().setInt(wait, 5);
+      }
       defaults = new Configuration(util.getConfiguration());
       wanted.forEach(util.getConfiguration()::set);
       util.startMiniCluster(servers);

@@ -88,7 +88,9 @@ class Cluster extends Helpers {
       System.out.println((compared - wrong) + " of " + compared + " answers are as expected");
       return wrong > 0 || compared == 0 ? 1 : 0;
     } catch (Exception e) {
-      ERRORS.println("scanlab: " + (stopping ? "interrupted" : address + ": " + reason(e)));
+      if (!stopping) {
+        ERRORS.println("scanlab: " + address + ": " + reason(e));
+      }
       return 1;
     } finally {
       busy.unlock();
@@ -173,11 +175,19 @@ class Cluster extends Helpers {
     broken = false;
   }
 
-  /** After a write has failed, the rest of its scenario would only repeat the difference. */
-  void step(String line, boolean reads, String scanlabsAnswer, Action action) throws Exception {
+  /** Between two steps, the removal of the namespace may begin. */
+  boolean goesOn() throws InterruptedException {
     busy.unlock();
     busy.lock();
-    if (broken) {
+    if (stopping) {
+      throw new InterruptedException();
+    }
+    return !broken;
+  }
+
+  /** After a write has failed, the rest of its scenario would only repeat the difference. */
+  void step(String line, boolean reads, String scanlabsAnswer, Action action) throws Exception {
+    if (!goesOn()) {
       return;
     }
     differs = false;
@@ -201,10 +211,8 @@ class Cluster extends Helpers {
     wrong += differs ? 1 : 0;
   }
 
-  void unrepeatable(String why, Action action) {
-    busy.unlock();
-    busy.lock();
-    if (!broken) {
+  void unrepeatable(String why, Action action) throws InterruptedException {
+    if (goesOn()) {
       System.out.println(why);
       errorOf(action);
     }

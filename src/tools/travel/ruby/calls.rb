@@ -10,9 +10,11 @@ module Travel
     RETRIED = %w[UnknownScanner NotServingRegion RegionMoved RegionOpening OutOfOrderScannerNext ScannerReset
                  CallQueueTooBig RpcThrottling ConnectionClosed RegionServerStopped LeaseException].freeze
 
-    # `pieces` holds what has come of the latest row, and `done` the results since the last `next`. Each has two
-    # lists: scanlab's, and the expected.
-    Scan = Struct.new(:opening, :key, :region, :regions, :resumes, :ended, :last, :pieces, :done, :seen)
+    # `call` opened its latest scanner, and `last` is its latest step. It has two `sides`: scanlab's, and the expected.
+    Scan = Struct.new(:opening, :key, :sides, :last, :call, :resumes, :ended)
+    # `done` holds the results since the last `next`. Of the latest `row`, so many `cells` have come, of which a new
+    # scanner sends some `again`, and these `pieces` are not yet joined.
+    Side = Struct.new(:done, :pieces, :row, :cells, :again)
 
     def self.fold(steps) = new.fold(steps)
 
@@ -41,7 +43,7 @@ module Travel
       @current, @call = scan, call
       expect = call.expect.is_a?(Hash) ? call.expect : {}
       @expects ||= call.expect.is_a?(Hash)
-      [call.answer['results'], expect['results'] || call.answer['results']].each_with_index do |results, side|
+      scan.sides.zip([call.answer['results'], expect['results'] || call.answer['results']]) do |side, results|
         (results || []).each { |result| add(scan, side, result) }
       end
       end_region(scan, call) if call.answer['region_ended'] || call.answer['scan_ended']
@@ -57,9 +59,9 @@ module Travel
         pause
         defaults = { 'op' => 'open', 'scanner' => "call #{call.line}", 'limit' => call['max_rows'], 'caching' => call['max_results'] }
         @out << call.part(defaults.merge(options))
-        @scans << scan = Scan.new(@out.last, key, nil, nil, nil, false, @out.last, [[], []], [[], []], [[], []])
+        @scans << scan = Scan.new(@out.last, key, Array.new(2) { Side.new([], []) }, @out.last)
       end
-      scan.region, scan.regions = spelled(call['region'] || ''), call.before || []
+      scan.call = call
       @by_id[call.answer['scanner_id']] = scan
     end
 
@@ -69,14 +71,15 @@ module Travel
         pause
         @out << call.part('op' => 'expire_scanners') unless @out.last.op == 'expire_scanners'
       end
-      scan.seen = scan.seen.map { |cells| cells.map { |cell| cell.first(3) + [true] } }
-      wait(scan) { true }
+      scan.sides.each { |side| side.again = side.cells }
+      wait(scan) { |opening| opening['read_point'] || [scan.call['start'], scan.sides[0].row].include?(opening['start']) }
     end
 
     def end_region(scan, call)
-      2.times { |side| end_row(scan, side) }
+      scan.sides.each { |side| end_row(scan, side) }
       reversed, stop = scan.opening['reversed'], Native.unescape(scan.opening['stop'] || '')
-      edge = reversed ? scan.region : scan.regions[(scan.regions.index(scan.region) || -2) + 1]
+      region, regions = spelled(scan.call['region'] || ''), scan.call.before || []
+      edge = reversed ? region : regions[(regions.index(region) || regions.size) + 1]
       order = edge && (Native.unescape(edge) <=> stop)
       beyond = !stop.empty? && order && (reversed ? order <= 0 : order > 0 || (order == 0 && !scan.opening['stop_inclusive']))
       scan.ended = call.answer['scan_ended'] || edge.nil? || edge.empty? || beyond
@@ -89,30 +92,25 @@ module Travel
     end
 
     def add(scan, side, result)
-      row, seen = result['row'], scan.seen[side]
-      unless seen.empty? || seen.last[0] == row
+      unless side.row == result['row']
         end_row(scan, side)
-        seen.clear
+        side.row, side.cells, side.again = result['row'], 0, 0
       end
-      cells = result['cells']
-      cells = cells.reject { |cell| seen.include?([row, cell[0], cell[1], true]) } if seen.first&.last == true
-      return if cells.empty?
-
-      cells.each { |cell| seen << [row, cell[0], cell[1]] }
-      return scan.done[side] << result.merge('cells' => cells) if scan.opening['allow_partial']
-
-      scan.pieces[side] << result.merge('cells' => cells)
+      cells = result['cells'].drop(side.again)
+      side.again -= result['cells'].size - cells.size
+      side.cells += cells.size
+      (scan.opening['allow_partial'] ? side.done : side.pieces) << result.merge('cells' => cells) unless cells.empty?
       end_row(scan, side) unless result['more']
     end
 
     def end_row(scan, side)
-      pieces = scan.pieces[side]
+      pieces = side.pieces
       cells = pieces.flat_map { |piece| piece['cells'] }
       batch = scan.opening['batch'].to_i > 0 ? scan.opening['batch'] : cells.size + 1
       groups = cells.each_slice(batch).to_a
       groups.each_with_index do |group, at|
         more = at + 1 < groups.size || (group.size == batch && pieces.last['more'])
-        scan.done[side] << { 'row' => pieces[0]['row'], 'cells' => group, 'more' => more || nil }.compact
+        side.done << { 'row' => pieces[0]['row'], 'cells' => group, 'more' => more || nil }.compact
       end
       pieces.clear
     end
@@ -121,14 +119,14 @@ module Travel
     def pause
       return unless (scan = @current)
 
-      answer, expect = scan.done.map { |results| { 'count' => results.size, 'results' => results, 'cache' => nil } }
+      answer, expect = scan.sides.map { |side| { 'count' => side.done.size, 'results' => side.done } }
       answer = @call.answer if @call.error
       expect = @call.expect if @call.expect.is_a?(Hash) && @call.expect['error']
       wanted = answer['count'] unless scan.ended || @call.error
       step = @call.part('op' => 'next', 'scanner' => scan.opening['scanner'], 'n' => wanted)
       step.answer, step.expect = answer, (expect if @expects)
       @out << scan.last = step unless wanted == 0 && expect['count'] == 0
-      scan.done = [[], []]
+      scan.sides.each { |side| side.done = [] }
       @current = @expects = nil
     end
 

@@ -2,6 +2,7 @@ module Travel
   # Lays statements out as a Java class, with those members and imports of java/*.java that they use.
   module JavaFile
     SOURCES = {} # the build fills it in
+    ENTRIES = %w[stopCluster( main( confirm(].freeze
     WIDTH = 100
     PART = 40_000    # bytes of source that surely fit in one method
     MOST_BREAKS = 800 # javac takes a chain of calls by recursion
@@ -13,7 +14,7 @@ module Travel
         source = SOURCES['Helpers'] + SOURCES[frame]
         all = members(SOURCES[frame]).merge(members(SOURCES['Helpers'])) { |_, first, _| first }
         all.reject! { |word, text| text.include?('abstract ') || own.start_with?("  void #{word}") }
-        used = all.select { |_, text| text.include?('@After') || text.include?(' main(') }
+        used = all.select { |word, _| ENTRIES.include?(word) }
         fresh = [own, *used.values]
         until fresh.empty?
           code = fresh.join

@@ -25,11 +25,13 @@ module Travel
       @remedies = []
       @steps = rehearse([])
       self.class::REMEDIES.each do |remedy|
-        break if (wrong = astray(@steps).size) == 0
+        break if (wrong = astray(@steps)).empty?
 
-        trial = rehearse(kept = @remedies + [remedy])
-        astray(trial).size < wrong ? @steps = trial : kept.pop
-        @remedies = kept
+        left = astray(trial = rehearse(@remedies + [remedy]))
+        next unless left.size < wrong.size || (left.size == wrong.size && left[0].line > wrong[0].line)
+
+        @steps = trial
+        @remedies << remedy
       end
       @trying = @remedies
     end
@@ -195,7 +197,7 @@ module Travel
     def cause(step)
       earlier = @steps.select { |each| each.line <= step.line }
       own = view(@scenario.steps.find { |each| each.line == step.line }.answer, {})
-      culprit, = @steps.select(&:left_out).group_by(&:op).values.find do |gone|
+      culprit, = @steps.select { |each| each.left_out && (each.op != 'clock' || (each['advance'] && !remedy?(:clock))) }.group_by(&:op).values.find do |gone|
         answer = gone.first.line < step.line && @scenario.answers_without(gone)[step.line]
         answer && view(answer, {}) != own
       end
