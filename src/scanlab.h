@@ -454,6 +454,19 @@ SL_API sl_status sl_clear_faults(sl_server *server, const char *table, sl_error 
 /* Lets every scanner's lease lapse. */
 SL_API sl_status sl_expire_scanners(sl_server *server, sl_error *err);
 
+/* From now on, scans meet the cut replies, lost leases and splits that this seed chooses. */
+SL_API sl_status sl_start_shaking(sl_server *server, int64_t seed, sl_error *err);
+SL_API sl_status sl_stop_shaking(sl_server *server, sl_error *err);
+
+/* ---- Recording ---- */
+
+/* From now on, keeps what is done to the server in memory, up to 16 MiB. It must have no tables yet. */
+SL_API sl_status sl_start_recording(sl_server *server, sl_error *err);
+
+/* Writes that as a scenario. With `test_failed`, shaking's events count as its failure, which `scanlab
+ * shrink` can then explain. A file at `path` is replaced. */
+SL_API sl_status sl_save_recording(sl_server *server, const char *path, bool test_failed, sl_error *err);
+
 #ifdef __cplusplus
 }
 #endif

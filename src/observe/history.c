@@ -20,6 +20,7 @@ static void free_if_unused(sl_scan_record *record)
     sl_trace_lose_record(record->trace);
     json_decref(record->warnings);
     sl_buffer_free(&record->awaited_start);
+    sl_buffer_free(&record->shaken_key);
     sl_arena_free(&record->arena);
     sl_free(memory, record);
 }
@@ -226,8 +227,10 @@ static sl_scan_record *new_record(sl_history *history, uint64_t client_scan)
     bool has_room = client_scan == 0 || sl_map_reserve(&history->by_client_scan, memory);
     sl_scan_record *record = has_room ? sl_alloc(memory, sizeof *record) : NULL;
     if (record)
-        *record = (sl_scan_record){
-            .arena.memory = memory, .client_scan = client_scan, .awaited_start.memory = memory};
+        *record = (sl_scan_record){.arena.memory = memory,
+                                   .client_scan = client_scan,
+                                   .awaited_start.memory = memory,
+                                   .shaken_key.memory = memory};
     if (record && client_scan != 0)
         sl_map_add(&history->by_client_scan, sl_id_key(&record->client_scan), record);
     else if (history->by_client_scan.count == 0)

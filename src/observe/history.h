@@ -26,6 +26,7 @@ typedef struct sl_scan_record {
     struct sl_trace *trace;             /* NULL unless it is watched */
     sl_shaken_scan shaken;
     sl_shaken_lease shaken_lease; /* of its latest scanner */
+    sl_buffer shaken_key;         /* holds the place in `shaken` */
 
     /* What a remote client's next opening is recognised by. */
     bool over, awaits_start, lost_scanner;

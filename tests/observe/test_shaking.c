@@ -93,6 +93,47 @@ static void varied_scans_give_the_same_cells_when_shaken(void **state)
             fail_msg("only %d events of \"%s\"", seen[kind], kinds[kind]);
 }
 
+/* Each scan meets a seed on one server, and that seed's list on another. */
+static void a_seeds_list_gives_the_seeds_results(void **state)
+{
+    (void)state;
+    int disturbed = 0, alike = 0;
+    for (int table = 1; table <= TABLES / 3; table++) {
+        sl_server *calm = open_random_table((uint64_t)table), *seeded = open_random_table((uint64_t)table),
+                  *listed = open_random_table((uint64_t)table);
+        uint64_t random = (uint64_t)table;
+        for (int i = 0; i < UNSPLIT_SCANS; i++) {
+            run_step(seeded, "{'op':'shake','seed':%d}", table * 100 + i);
+            json_t *step = random_scan(&random);
+            if (find(step, "batch"))
+                json_object_del(step, "limit");
+            json_t *due = answer_to(seeded, step), *made = ask(seeded, "{'op':'shake','list':true}");
+            json_t *only = find(made, "disturbances"),
+                   *shake = json_pack("{sssO}", "op", "shake", "only", only);
+            json_decref(answer_to(listed, shake));
+            json_t *got = answer_to(listed, step);
+            if (json_array_size(only) > 0) {
+                disturbed++;
+                alike += json_equal(find(due, "results"), find(got, "results"));
+            }
+            /* Nor does a part of the list harm correct code. */
+            for (size_t at = json_array_size(only); at-- > 0;)
+                if (random_below(&random, 2) || json_object_get(json_array_get(only, at), "split_row"))
+                    json_array_remove(only, at);
+            json_decref(answer_to(listed, shake));
+            assert_same_outcome(calm, listed, step, table);
+            for (json_t **each = (json_t *[]){step, due, made, shake, got, NULL}; *each; each++)
+                json_decref(*each);
+        }
+        sl_server_close(calm);
+        sl_server_close(seeded);
+        sl_server_close(listed);
+    }
+    /* A place does not tell the versions of a column apart. */
+    if (disturbed < TABLES || alike < disturbed * 9 / 10)
+        fail_msg("%d of %d scans are alike", alike, disturbed);
+}
+
 static void varied_scans_give_the_same_cells_when_regions_merge(void **state)
 {
     (void)state;
@@ -365,6 +406,26 @@ static void the_events_are_bounded(void **state)
     json_decref(answer);
 }
 
+static void a_list_disturbs_only_at_its_places(void **state)
+{
+    run_step(*state, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
+    for (const char *row = "abcd"; *row; row++)
+        run_step(*state, "{'op':'put','table':'t','row':'%c','cells':[['f:x',1,'v'],['f:y',1,'v']]}", *row);
+    run_step(*state,
+             "{'op':'shake','only':[{'kind':'cut','scan':2,'row':'b','column':'f:x'},"
+             "{'kind':'lease_lapsed','scan':3,'row':'a'},{'kind':'cut','row':'absent'},"
+             "{'kind':'region_split','scan':4,'split_row':'c'},{'kind':'empty_heartbeat','scan':5}]}");
+    assert_answer(*state, "{'op':'scan','table':'t','allow_partial':true,'quiet':true}", "{'count':4}");
+    assert_answer(*state, "{'op':'scan','table':'t','allow_partial':true,'quiet':true}", "{'count':5}");
+    assert_answer(*state, "{'op':'scan','table':'t','filter':'PageFilter(2)','quiet':true}", "{'count':3}");
+    assert_answer(*state, "{'op':'scan','table':'t','filter':'PageFilter(1)','quiet':true}", "{'count':2}");
+    assert_answer(*state, "{'op':'scan','table':'t','need_cursor':true,'quiet':true}", "{'count':5}");
+    sl_error err;
+    assert_refused(try_step(*state, "{'op':'shake','only':[{'kind':'cut'}]}", NULL, &err), SL_BAD_STEP,
+                   "row");
+    assert_refused(try_step(*state, "{'op':'shake','only':[1]}", NULL, &err), SL_BAD_STEP, "a disturbance");
+}
+
 static void the_step_checks_its_fields_and_start_ends_shaking(void **state)
 {
     sl_error err;
@@ -384,6 +445,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(varied_scans_give_the_same_cells_when_shaken),
         cmocka_unit_test(varied_scans_give_the_same_cells_when_regions_merge),
+        cmocka_unit_test(a_seeds_list_gives_the_seeds_results),
+        server_test(a_list_disturbs_only_at_its_places),
         server_test(a_scan_is_not_driven_over_the_end_of_a_bottom_half),
         server_test(a_shaken_split_goes_unnoticed_in_a_clone_too),
         server_test(any_twenty_seeds_in_a_row_find_the_usual_bugs),

@@ -1,4 +1,4 @@
-/* Steps that show what scans did, and why; and shaking. */
+/* Steps that show what scans did, and why. */
 #include "src/doors/steps/ops.h"
 #include "src/observe/describe.h"
 #include "src/observe/json_text.h"
@@ -7,26 +7,6 @@
 enum {
     DEFAULT_THRESHOLD = 1000,
 };
-
-static void shake(sl_step_run *run, const sl_view *view)
-{
-    bool starts = sl_field(run->fields, "seed"), stops = sl_bool_field(run, "stop", false);
-    int64_t seed = sl_long_field(run, "seed", 0);
-    if (starts && stops)
-        sl_step_refuse(run, "give either seed or stop");
-    sl_shake *state = sl_shake_of(view);
-    if (!sl_step_ok(run))
-        return;
-    if (starts) {
-        sl_shake_start(state, seed, &run->error);
-        return;
-    }
-    state->on &= !stops;
-    if (state->events)
-        sl_answer_set(run, run->answer, "seed", json_integer(state->seed));
-    sl_answer_set(run, run->answer, "events", sl_copy_of_list(state->events));
-    sl_set_long(run, run->answer, "omitted", state->omitted_events, 0);
-}
 
 static void explain(sl_step_run *run, const sl_view *view)
 {
@@ -115,7 +95,9 @@ static void warnings(sl_step_run *run, const sl_view *view)
 }
 
 const sl_op sl_explain_ops[] = {
-    {"shake", "seed stop", .view = shake},      {"explain", "on", .view = explain},
-    {"watch", "on traces take", .view = watch}, {"scans", "threshold reset table", .view = scans},
-    {"warnings", "reset", .view = warnings},    {0},
+    {"explain", "on", .view = explain},
+    {"watch", "on traces take", .view = watch},
+    {"scans", "threshold reset table", .view = scans},
+    {"warnings", "reset", .view = warnings},
+    {0},
 };

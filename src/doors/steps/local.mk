@@ -16,6 +16,7 @@ libcore_la_SOURCES += \
 	src/doors/steps/request_steps.c src/doors/steps/request_steps.h \
 	src/doors/steps/scan_fields.c src/doors/steps/scan_fields.h \
 	src/doors/steps/server_ops.c \
+	src/doors/steps/shake_ops.c \
 	src/doors/steps/snapshot_ops.c \
 	src/doors/steps/step.c src/doors/steps/step.h \
 	src/doors/steps/table_ops.c \

@@ -20,7 +20,7 @@ typedef struct sl_op {
 /* Each list ends with a nameless op. */
 extern const sl_op sl_table_ops[], sl_catalog_ops[], sl_write_ops[], sl_read_ops[], sl_control_ops[],
     sl_call_ops[], sl_explain_ops[], sl_cache_ops[], sl_server_ops[], sl_inspect_ops[], sl_snapshot_ops[],
-    sl_operator_ops[];
+    sl_operator_ops[], sl_shake_ops[], sl_record_ops[];
 
 /* What lasts from step to step. One step runs at a time, under `lock`. */
 typedef struct sl_session {

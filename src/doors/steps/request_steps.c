@@ -3,8 +3,8 @@
 #include "src/doors/steps/mutation_fields.h"
 #include "src/doors/steps/ops.h"
 #include "src/doors/steps/scan_fields.h"
+#include "src/engine/server/faults.h"
 
-/* Only steps make the requests that are not here, in a server that is being recorded. */
 static const char *const ops[SL_RESET_COUNTERS + 1] = {
     [SL_GET] = "get",
     [SL_MUTATE_ROW] = "mutate_row",
@@ -46,6 +46,14 @@ static const char *const ops[SL_RESET_COUNTERS + 1] = {
     [SL_SET_SWITCH] = "switch",
     [SL_SET_QUOTA] = "set_quota",
     [SL_ADMIT] = "admit",
+    [SL_FREEZE_CLOCK] = "clock",
+    [SL_ADVANCE_CLOCK] = "clock",
+    [SL_RUN_CLOCK] = "clock",
+    [SL_ARM_FAULT] = "fault",
+    [SL_CLEAR_FAULTS] = "clear_faults",
+    [SL_EXPIRE_SCANNERS] = "expire_scanners",
+    [SL_RESET_SERVER_COUNTERS] = "counters",
+    [SL_RESET_COUNTERS] = "counters",
 };
 
 static void set_text(sl_step_run *run, json_t *step, const char *key, const char *text)
@@ -234,6 +242,27 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
     case SL_SET_SWITCH:
         set_text(run, step, "of", sl_switch_names.names[request->master_switch.which]);
         sl_answer_set(run, step, "on", json_boolean(request->master_switch.on));
+        break;
+    case SL_FREEZE_CLOCK:
+    case SL_ADVANCE_CLOCK:
+        sl_answer_set(run, step, kind == SL_FREEZE_CLOCK ? "set" : "advance", json_integer(request->time));
+        return kind == SL_FREEZE_CLOCK || request->time != 0;
+    case SL_RUN_CLOCK:
+        sl_set_bool(run, step, "running", true, false);
+        break;
+    case SL_ARM_FAULT:
+        if ((unsigned)request->fault.kind >= SL_FAULT_COUNT)
+            return false;
+        set_text(run, step, "kind", sl_fault_names.names[request->fault.kind]);
+        sl_set_long(run, step, "call", request->fault.calls_to_go, 1);
+        sl_set_bool(run, step, "always", request->fault.always, false);
+        sl_set_long(run, step, "ms_per_cell", request->fault.ms_per_cell, 0);
+        break;
+    case SL_RESET_SERVER_COUNTERS:
+    case SL_RESET_COUNTERS:
+        sl_set_long(run, step, "server", kind == SL_RESET_COUNTERS ? SL_ANY_SERVER : request->member.server,
+                    SL_ANY_SERVER);
+        sl_set_bool(run, step, "reset", true, false);
         break;
     default:
         break;

@@ -62,7 +62,8 @@ static const sl_op *find_op(sl_step_run *run)
 {
     static const sl_op *const lists[] = {sl_table_ops,   sl_catalog_ops, sl_write_ops,    sl_read_ops,
                                          sl_control_ops, sl_call_ops,    sl_explain_ops,  sl_cache_ops,
-                                         sl_server_ops,  sl_inspect_ops, sl_snapshot_ops, sl_operator_ops};
+                                         sl_server_ops,  sl_inspect_ops, sl_snapshot_ops, sl_operator_ops,
+                                         sl_shake_ops,   sl_record_ops};
     const char *name = sl_required_text(run, "op");
     for (size_t i = 0; i < SL_COUNT_OF(lists); i++)
         for (const sl_op *op = lists[i]; op->name; op++)
@@ -190,14 +191,15 @@ sl_status sl_run_step(sl_server *server, const json_t *step, json_t **answer, sl
     if (!run.answer)
         return sl_out_of_memory(err);
     pthread_mutex_lock(&session->lock);
-    json_t *recorded = session->recorder ? sl_recorder_begin_step(session->recorder, step) : NULL;
-    run.fields = recorded ? recorded : step;
     const sl_op *op = find_op(&run);
+    sl_recorder *recorder = op && op != sl_record_ops ? session->recorder : NULL;
+    if (recorder)
+        sl_recorder_begin_step(recorder, step);
     if (op)
         run_op(&run, op);
     bool answered = run.error.status != SL_BAD_STEP && run.error.status != SL_NO_MEMORY;
-    if (session->recorder)
-        sl_recorder_end_step(session->recorder, recorded, answered ? run.answer : NULL);
+    if (recorder)
+        sl_recorder_end_step(recorder, step, answered ? run.answer : NULL);
     pthread_mutex_unlock(&session->lock);
     sl_arena_free(&run.arena);
     sl_buffer_free(&run.scratch);

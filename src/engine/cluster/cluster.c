@@ -103,6 +103,11 @@ sl_status sl_view_end(sl_view *view, sl_status status)
     return status;
 }
 
+sl_clock *sl_clock_of(const sl_view *view)
+{
+    return &view->server->clock;
+}
+
 void sl_announce_addresses(const sl_view *view, const char *host)
 {
     sl_meta *meta = &view->server->meta;
@@ -294,8 +299,8 @@ static sl_server *new_server(const sl_env *env)
                                             .wants = SL_WANTS(SL_REGION_SPLIT) | SL_WANTS(SL_REGION_PLACED)};
     server->listeners = (sl_listeners){&server->region_listener, server->region_listener.wants};
     int64_t now = env->wall_clock_ms(env->context);
-    server->clock =
-        (sl_clock){&server->env, .running = true, .now = now, .wall_time = now, .held_wall_time = -1};
+    server->clock = (sl_clock){&server->env,     .running = true,      .now = now,
+                               .wall_time = now, .held_wall_time = -1, .paused_wall_time = -1};
     /* This kind of mutex tells a filter's call back into the server from another thread's call. */
     pthread_mutexattr_t kind;
     pthread_mutexattr_init(&kind);

@@ -60,6 +60,9 @@ sl_status sl_view_begin_even_if_closed(sl_view *view, sl_server *server, sl_erro
 /* Returns `status`. */
 sl_status sl_view_end(sl_view *view, sl_status status);
 
+/* For the recorder, which holds the wall clock still while a step runs. Valid under the lock. */
+sl_clock *sl_clock_of(const sl_view *view);
+
 /* Both give the host by which hbase:meta names every server from now on. The first is for when ports have
  * changed too. */
 void sl_announce_addresses(const sl_view *view, const char *host);

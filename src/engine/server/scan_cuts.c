@@ -36,6 +36,8 @@ sl_status sl_next_with_cut(sl_reading *self, sl_error *err)
                            ? take_rest(self, err)
                            : sl_region_scanner_next(self->lease->scanner, out, &self->context, err);
     size_t count = out->count - first;
+    if (cut->aim && !sl_failed(status) && count > 0)
+        cut->aim(cut, out, first, self->context.mid_row);
     if (sl_failed(status) || count == 0 || out->count < cut->cells)
         return status;
     /* A table of single cells would otherwise go unshaken. */

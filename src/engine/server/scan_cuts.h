@@ -20,6 +20,10 @@ typedef struct sl_cut {
     bool heartbeat;
     bool only_cut; /* no limit may end the reply inside a row */
     bool made;     /* the reply did not end sooner by itself */
+    /* If not NULL, it sees each result, which begins at `first` of the reply's cells, and may change the cut.
+     */
+    void (*aim)(struct sl_cut *cut, const sl_cells *cells, size_t first, bool partial);
+    void *context;
 } sl_cut;
 
 #endif

@@ -363,6 +363,82 @@ static void a_new_start_keeps_the_servers_own_settings(void **state)
     assert_string_equal(text_of(box->out), "2\n");
 }
 
+static void a_c_test_is_recorded_and_shaken_without_its_secrets(void **state)
+{
+    sandbox *box = *state;
+    sl_error err;
+    sl_server *server;
+    sl_scanner *scanner;
+    const sl_result *result;
+    const char *settings[] = {"fs.s3a.secret.key=hunter2", "hbase.rootdir=s3a://me:hunter2@bucket", "ms=900",
+                              "hbase.rpc.timeout=${ms}", NULL};
+    sl_path path = sandbox_path(box, "r.jsonl");
+    assert_ok(sl_server_open(settings, &server, &err));
+    assert_status(sl_save_recording(server, path.text, false, &err), SL_ILLEGAL_STATE);
+    assert_contains(err.message, "no recording");
+    assert_ok(sl_start_recording(server, &err));
+    assert_status(sl_start_recording(server, &err), SL_ILLEGAL_STATE);
+    assert_contains(err.message, "already");
+    assert_ok(sl_start_shaking(server, 1, &err));
+    assert_ok(
+        sl_step(server, "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\"}]}", NULL, &err));
+    assert_ok(sl_clock_freeze(server, 5, &err));
+    for (int i = 0; i < 40; i++)
+        assert_ok(sl_put(server, "t", sl_say("r%d", i / 4).text, sl_say("f:%d", i).text, "v", &err));
+    assert_ok(sl_clock_advance(server, 2, &err));
+    assert_ok(sl_arm_fault(server, "t", SL_FAULT_SERVER_BUSY, 1, false, 0, &err));
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_allow_partial(scan, true);
+    assert_ok(sl_scanner_open(server, "t", scan, &scanner, &err));
+    while (sl_scanner_next(scanner, &result, &err) == SL_OK)
+        continue;
+    sl_scanner_close(scanner);
+    sl_scan_free(scan);
+    assert_ok(sl_stop_shaking(server, &err));
+    assert_ok(sl_save_recording(server, path.text, false, &err));
+    assert_int_equal(sandbox_run(box, "scanlab replay --check r.jsonl && ! grep hunter2 r.jsonl && "
+                                      "grep -q 'timeout\":\"900' r.jsonl"),
+                     0);
+    assert_ok(sl_save_recording(server, path.text, true, &err));
+    assert_int_equal(sandbox_run(box, "scanlab replay --check r.jsonl"), 1);
+    assert_contains(text_of(box->out), "events differs");
+    assert_status(sl_save_recording(server, "/dev/full", true, &err), SL_IO);
+    assert_contains(err.message, "cannot write");
+    sl_server_close(server);
+}
+
+static void a_recording_in_memory_is_bounded_and_leaves_the_clock_running(void **state)
+{
+    sl_error err;
+    sl_server *server;
+    taping self = {.env = sl_system_env(), .now = 1800000000000};
+    self.env.context = &self;
+    self.env.wall_clock_ms = read_wall_clock;
+    sl_path path = sandbox_path(*state, "r.jsonl");
+    assert_ok(sl_server_open_with(&self.env, NULL, NULL, &server, &err));
+    assert_ok(sl_start_recording(server, &err));
+    assert_ok(
+        sl_step(server, "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\"}]}", NULL, &err));
+    assert_ok(sl_step(server,
+                      "{\"op\":\"load\",\"table\":\"t\",\"prefix\":\"r\",\"rows\":9,\"columns\":[\"f:a\"],"
+                      "\"value_bytes\":30000}",
+                      NULL, &err));
+    for (int i = 0; i < 70; i++)
+        assert_ok(sl_step(server, "{\"op\":\"scan\",\"table\":\"t\"}", NULL, &err));
+    self.now += 7;
+    assert_int_equal(sl_clock_now(server), self.now);
+    assert_ok(sl_save_recording(server, path.text, false, &err));
+    assert_int_equal(sandbox_run(*state, "grep -c results r.jsonl && scanlab replay --check r.jsonl"), 0);
+    assert_string_equal(text_of(((sandbox *)*state)->out), "2\n6 of 6 answers are as expected\n");
+    static char value[1 << 20];
+    memset(value, 'v', sizeof value - 1);
+    for (int i = 0; i < 17; i++)
+        assert_ok(sl_put(server, "t", "r", "f:a", value, &err));
+    assert_status(sl_save_recording(server, path.text, false, &err), SL_UNSUPPORTED);
+    assert_contains(err.message, "16 MiB");
+    sl_server_close(server);
+}
+
 static void serve_prints_its_addresses_records_and_stops_on_sigterm(void **state)
 {
     sandbox *box = *state;
@@ -450,6 +526,8 @@ int main(void)
         sandbox_test(a_scan_that_outlives_its_region_replays),
         sandbox_test(steps_that_read_meta_replay_without_the_port),
         sandbox_test(a_new_start_keeps_the_servers_own_settings),
+        sandbox_test(a_c_test_is_recorded_and_shaken_without_its_secrets),
+        sandbox_test(a_recording_in_memory_is_bounded_and_leaves_the_clock_running),
         sandbox_test(serve_prints_its_addresses_records_and_stops_on_sigterm),
         sandbox_test(serve_names_what_is_wrong),
     };
