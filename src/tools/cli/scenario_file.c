@@ -1,11 +1,27 @@
 #include "src/tools/cli/scenario_file.h"
 
 #include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "src/tools/cli/options.h"
 
+int sl_check_output_is_not(const char *path)
+{
+    struct stat input, output;
+    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(path, &input)) != 0 ||
+        fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(input.st_mode) || input.st_dev != output.st_dev ||
+        input.st_ino != output.st_ino)
+        return SL_EXIT_OK;
+    return sl_cli_fail("the output goes to %s itself%s: send it to another file",
+                       strcmp(path, "-") == 0 ? "the input" : path,
+                       input.st_size == 0 ? ", which the shell emptied before scanlab started" : "");
+}
+
 int sl_scenario_file_open(sl_scenario_file *file, const char *path)
 {
+    if (sl_check_output_is_not(path) != SL_EXIT_OK)
+        return SL_EXIT_FAILURE;
     bool standard = strcmp(path, "-") == 0;
     *file = (sl_scenario_file){.input = standard ? stdin : fopen(path, "r"),
                                .name = standard ? "standard input" : path};

@@ -12,6 +12,9 @@ typedef struct sl_scenario_file {
     long line_number; /* of the latest step */
 } sl_scenario_file;
 
+/* Refuses `scanlab COMMAND FILE >> FILE`. Returns an exit status. */
+int sl_check_output_is_not(const char *path);
+
 /* "-" is standard input. Returns an exit status. */
 int sl_scenario_file_open(sl_scenario_file *file, const char *path);
 

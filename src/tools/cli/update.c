@@ -142,6 +142,8 @@ int sl_update_scenario(const sl_arguments *arguments, const char *path)
         return sl_cli_fail("cannot open %s: %s", path, strerror(errno));
     if (!S_ISREG(like.st_mode))
         return sl_cli_fail("cannot update %s: it is not a regular file", path);
+    if (sl_check_output_is_not(path) != SL_EXIT_OK)
+        return SL_EXIT_FAILURE;
     sl_cli_note_interruptions();
     update self = {.before.memory = &sl_system_allocator, .after.memory = &sl_system_allocator};
     int exit_status = sl_cli_open_server(arguments, &self.server);

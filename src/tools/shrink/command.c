@@ -1,6 +1,5 @@
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -28,24 +27,13 @@ typedef struct shrinking {
     bool quiet, broken;
 } shrinking;
 
-/* The search edits JSON at every turn, and has nothing to save. */
-static void *allocate_or_end(size_t size)
-{
-    void *memory = malloc(size);
-    if (!memory)
-        _exit(sl_cli_fail("out of memory"));
-    return memory;
-}
-
 static sl_status add_line(void *context, json_t *step, sl_error *err)
 {
     shrinking *self = context;
     if (sl_given(step, "expect") && !json_is_object(sl_given(step, "expect")))
         return sl_fail(err, SL_BAD_STEP, "expect must be an object");
-    if (!sl_vector_push(&sl_system_allocator, &self->search.scenario.lines,
-                        (sl_line){.step = step, .number = self->file.line_number}))
-        return sl_out_of_memory(err);
-    json_incref(step);
+    sl_scenario *scenario = &self->search.scenario;
+    sl_insert_line(scenario, scenario->lines.count, json_incref(step), self->file.line_number);
     return SL_OK;
 }
 
@@ -122,9 +110,10 @@ static int find_failure(shrinking *self)
     sl_link_lines(scenario);
     if (self->command && prepare_command(self) != SL_EXIT_OK)
         return SL_EXIT_FAILURE;
-    if (!self->command && !sl_find_failure(&search->failure, scenario))
-        return sl_cli_fail(
-            "%s does not fail: no answer differs from its \"expect\", so there is nothing to shrink", name);
+    const char *why_not = self->command ? NULL : sl_find_failure(&search->failure, scenario);
+    if (why_not)
+        return was_stopped(self) ? SL_EXIT_FAILURE
+                                 : sl_cli_fail("%s %s, so there is nothing to shrink", name, why_not);
     if (sl_still_fails(search))
         return SL_EXIT_OK;
     if (was_stopped(self))
@@ -133,6 +122,31 @@ static int find_failure(shrinking *self)
         return sl_cli_fail("the command exits with %d, not 0, for %s itself, so there is nothing to shrink",
                            self->exit_status, name);
     return sl_cli_fail("%s does not fail in the same way twice: does its clock run?", name);
+}
+
+static void explain(const shrinking *self, size_t steps_before)
+{
+    const sl_search *search = &self->search;
+    const sl_failure *failure = &search->failure;
+    fprintf(stderr, "%zu of %zu steps are left", search->scenario.lines.count, steps_before);
+    if (!self->command)
+        fprintf(stderr, "; the last was line %ld", sl_last_line(&search->scenario)->number);
+    fputs(json_array_size(search->events) > 0 ? "\nOf all that shaking did, this was enough:\n" : "\n",
+          stderr);
+    for (size_t i = 0; i < json_array_size(search->events); i++)
+        fprintf(stderr, "  %s\n", strstr(sl_string_of(json_array_get(search->events, i)), ": ") + 2);
+    if (failure->by_reply)
+        fputs("The client got the same results, but in a shorter reply. Only code that looks at replies can "
+              "tell.\n",
+              stderr);
+    if (failure->of_a_client)
+        fputs("The last step expects what the test got without shaking.\n", stderr);
+    if (failure->kind == SL_OFF_BY_AS_MUCH || failure->loosened == 2)
+        fputs("To get this far, the expectation was moved with the answer. It shows how they differ, and "
+              "perhaps not why.\n",
+              stderr);
+    if (search->stopped)
+        fputs("The search reached its limit. Shrink the result to go on.\n", stderr);
 }
 
 static int shrink(shrinking *self)
@@ -154,22 +168,16 @@ static int shrink(shrinking *self)
         sl_restore_expectations(&search->failure, scenario);
     if (!sl_print_scenario(scenario, stdout))
         return sl_cli_fail("cannot write the output: %s", strerror(errno));
-    fprintf(stderr, "%zu of %zu steps are left", scenario->lines.count, before);
-    if (scenario->disturbances > 0)
-        fprintf(stderr, ", and %" PRId64 " of shaking's events", scenario->disturbances);
-    if (!self->command)
-        fprintf(stderr, "; the last was line %ld", scenario->lines.items[scenario->lines.count - 1].number);
-    fputs(search->stopped ? "\nThe search reached its limit. Shrink the result to go on.\n" : "\n", stderr);
+    explain(self, before);
     return SL_EXIT_OK;
 }
 
 static void release(shrinking *self)
 {
     sl_scenario *scenario = &self->search.scenario;
-    for (size_t i = 0; i < scenario->lines.count; i++)
-        scenario->lines.items[i].removed = true;
-    sl_drop_removed(scenario);
-    sl_vector_free(&sl_system_allocator, &scenario->lines);
+    sl_free_lines(&scenario->lines);
+    json_decref(scenario->shaking);
+    json_decref(self->search.events);
     json_decref(self->search.failure.expected);
     json_decref(self->search.failure.got);
     json_decref(self->search.failure.disputed);
@@ -191,11 +199,9 @@ static int run(void *context, sl_arguments *arguments)
         return sl_cli_misuse(usage, "shrink takes no --dir, since every trial would change it");
     if (self->command && sl_bytes_trim(sl_text(self->command)).size == 0)
         return sl_cli_misuse(usage, "the command is empty");
-    if (sl_cli_is_same_file(stdout, arguments->operands[0]))
-        return sl_cli_fail("the output goes to %s itself: send it to another file", arguments->operands[0]);
     if (sl_scenario_file_open(&self->file, arguments->operands[0]) != SL_EXIT_OK)
         return SL_EXIT_FAILURE;
-    json_set_alloc_funcs(allocate_or_end, free);
+    json_set_alloc_funcs(sl_allocate_or_end, free);
     self->search.scenario.arguments = arguments;
     int exit_status = sl_scenario_file_read(&self->file, add_line, self);
     sl_scenario_file_close(&self->file);

@@ -1,168 +1,17 @@
 #include "src/tools/shrink/failure.h"
 
-#include <stdlib.h>
-
-static sl_line *last_line(const sl_scenario *scenario)
-{
-    return &scenario->lines.items[scenario->lines.count - 1];
-}
+#include "src/tools/shrink/difference.h"
+#include "src/tools/shrink/rewrites.h"
 
 const json_t *sl_failing_read(const sl_scenario *scenario)
 {
-    const sl_line *opener = sl_find_line(scenario, last_line(scenario)->opener);
-    return (opener ? opener : last_line(scenario))->step;
-}
-
-static char *cell_key(const json_t *result, const json_t *cell)
-{
-    json_t *pair = json_pack("[O?O]", sl_given(result, "row"), cell);
-    char *key = json_dumps(pair, JSON_COMPACT);
-    json_decref(pair);
-    return key;
-}
-
-/* The answer's cells as a set, each with its [row, column]. */
-static json_t *cells_of(const json_t *answer)
-{
-    json_t *cells = json_object(), *result, *cell;
-    size_t i, j;
-    json_array_foreach (sl_given(answer, "results"), i, result) {
-        json_array_foreach (sl_given(result, "cells"), j, cell) {
-            char *key = cell_key(result, cell);
-            json_object_set_new(cells, key,
-                                json_pack("[O?O?]", sl_given(result, "row"), json_array_get(cell, 0)));
-            free(key);
-        }
-    }
-    return cells;
-}
-
-static json_t *cells_only_in(const json_t *answer, const json_t *other)
-{
-    json_t *cells = cells_of(answer), *others = cells_of(other), *value;
-    const char *key;
-    json_object_foreach (others, key, value) {
-        json_object_del(cells, key);
-    }
-    json_decref(others);
-    return cells;
-}
-
-static bool has_more_cells(const json_t *answer, const json_t *other)
-{
-    json_t *cells = cells_only_in(answer, other);
-    bool has = json_object_size(cells) > 0;
-    json_decref(cells);
-    return has;
-}
-
-/* An error outweighs the results, and those the counters, which differ with them. */
-static int weight_of(const char *key, const json_t *expected, const json_t *answer)
-{
-    if (strcmp(key, "error") == 0)
-        return 3;
-    if (strcmp(key, "results") == 0)
-        return 2;
-    return json_object_get(expected, key) || json_object_get(answer, key);
-}
-
-/* The weightiest difference, as [key, expected, got]; NULL if there is none. */
-static json_t *main_difference(const json_t *expected, const json_t *answer)
-{
-    json_t *differences = sl_answer_differences(expected, answer), *each, *found = NULL;
-    int most = -1;
-    size_t i;
-    json_array_foreach (differences, i, each) {
-        int weight = weight_of(sl_string_of(json_array_get(each, 0)), expected, answer);
-        found = weight > most ? each : found;
-        most = weight > most ? weight : most;
-    }
-    json_incref(found);
-    json_decref(differences);
-    return found;
-}
-
-static int order_of(const json_t *a, const json_t *b)
-{
-    return SL_ORDER(json_integer_value(a), json_integer_value(b));
-}
-
-/* What differs and in which direction, but not by how much. Empty if nothing does. */
-static sl_words manner_of(const json_t *expected, const json_t *answer)
-{
-    json_t *difference = main_difference(expected, answer);
-    const char *key = sl_string_of(json_array_get(difference, 0));
-    const json_t *due = json_array_get(difference, 1), *got = json_array_get(difference, 2);
-    sl_words manner = {""};
-    if (strcmp(key, "results") == 0)
-        manner = sl_say("results %d %d %d", SL_ORDER(json_array_size(due), json_array_size(got)),
-                        has_more_cells(expected, answer), has_more_cells(answer, expected));
-    else if (difference)
-        manner = sl_say("%s %d %s/%s", key, order_of(due, got), sl_string_of(sl_given(expected, "error")),
-                        sl_string_of(sl_given(answer, "error")));
-    json_decref(difference);
-    return manner;
+    const sl_line *opener = sl_opener_of(scenario, sl_last_line(scenario));
+    return (opener ? opener : sl_last_line(scenario))->step;
 }
 
 static bool is_about_counters(const json_t *expected, const json_t *answer)
 {
-    json_t *difference = main_difference(expected, answer);
-    bool is = difference && weight_of(sl_string_of(json_array_get(difference, 0)), expected, answer) == 0;
-    json_decref(difference);
-    return is;
-}
-
-/* Counters that are not the failure change with every step that goes. */
-static void unpin_counters(json_t *expected, const json_t *answer)
-{
-    static const char *const keys[] = {"metrics", "cache"};
-    for (size_t i = 0; i < SL_COUNT_OF(keys); i++)
-        if (json_object_get(expected, keys[i]) || json_object_get(answer, keys[i]))
-            json_object_set_new(expected, keys[i], json_null());
-}
-
-static bool is_too_costly(const json_t *expected, const json_t *answer)
-{
-    json_t *difference = main_difference(expected, answer);
-    bool is = is_about_counters(expected, answer) &&
-              order_of(json_array_get(difference, 1), json_array_get(difference, 2)) < 0;
-    json_decref(difference);
-    return is;
-}
-
-/* The expectation, with no counter pinned but the one that fails. */
-static json_t *pin_one_counter(const sl_failure *self, const json_t *answer)
-{
-    static const char *const groups[] = {"metrics", "cache"};
-    json_t *expected = json_deep_copy(self->expected), *difference = main_difference(expected, self->got);
-    const char *failing = sl_string_of(json_array_get(difference, 0)), *key;
-    for (size_t i = 0; i < SL_COUNT_OF(groups); i++) {
-        json_t *counters = json_object(), *value;
-        json_object_update(counters, sl_given(self->expected, groups[i]));
-        json_object_update(counters, sl_given(self->got, groups[i]));
-        json_object_update(counters, sl_given(answer, groups[i]));
-        json_object_foreach (counters, key, value) {
-            json_object_set(counters, key,
-                            strcmp(key, failing) == 0 ? json_array_get(difference, 1) : json_null());
-        }
-        json_object_set(expected, groups[i], sl_given(counters, failing) ? counters : json_null());
-        json_decref(counters);
-    }
-    json_decref(difference);
-    return expected;
-}
-
-/* Pins no more than `model` does. */
-static void copy_nulls(json_t *expected, json_t *model)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach (model, key, value) {
-        if (json_is_null(value))
-            json_object_set(expected, key, value);
-        else if (json_is_object(value))
-            copy_nulls(sl_given(expected, key), value);
-    }
+    return sl_main_difference(expected, answer).group;
 }
 
 /* NULL if the failing step is not reached, or another now gets an error. */
@@ -170,103 +19,168 @@ static json_t *answer_without(sl_scenario *scenario, const char *ops)
 {
     if (!sl_run_scenario(scenario, ops))
         return NULL;
-    for (const sl_line *line = scenario->lines.items; line < last_line(scenario); line++)
+    for (const sl_line *line = scenario->lines.items; line < sl_last_line(scenario); line++)
         if (!line->failed && sl_given(line->answer, "error") && !sl_is_op(line->step, "scan_call "))
             return NULL;
-    return json_deep_copy(last_line(scenario)->answer);
+    return json_deep_copy(sl_last_line(scenario)->answer);
 }
 
-static bool is_met_when_calm(sl_failure *self, sl_scenario *scenario, const char *calm)
+/* Looks for the cause among these lists of ops and options, up to a NULL. */
+static bool is_met_when_calm(sl_failure *self, sl_scenario *scenario, const char *const *lists)
 {
-    json_t *answer = answer_without(scenario, calm);
-    bool met = answer &&
-               (!*manner_of(self->expected, answer).text ||
-                (is_about_counters(self->expected, answer) && !is_about_counters(self->expected, self->got)));
-    json_decref(answer);
-    self->calm = calm;
-    return met;
+    for (bool met = false; *lists; lists++) {
+        json_t *answer = answer_without(scenario, *lists);
+        met = answer &&
+              (!*sl_manner_of(self->expected, answer).text ||
+               (is_about_counters(self->expected, answer) && !is_about_counters(self->expected, self->got)));
+        json_decref(answer);
+        self->calm = sl_say("%s", *lists);
+        if (met)
+            return true;
+    }
+    return false;
+}
+
+/* Whether a missing cell was handed out before the failing step. */
+static bool came_earlier(const sl_failure *self, const sl_scenario *scenario)
+{
+    bool came = false;
+    json_t *missing = NULL, *place;
+    for (const sl_line *line = scenario->lines.items; line < sl_last_line(scenario) && !came; line++) {
+        if (!line->reads || sl_number_of(line->answer, "count") == 0)
+            continue;
+        missing = missing ? missing : sl_disputed_cells(self->expected, self->got, true);
+        json_t *cells = sl_disputed_cells(line->answer, NULL, false);
+        const char *key;
+        json_object_foreach (missing, key, place) {
+            came |= json_object_get(cells, key) != NULL;
+        }
+        json_decref(cells);
+    }
+    json_decref(missing);
+    return came;
+}
+
+static bool has_wrong_cells(sl_failure *self)
+{
+    if (!sl_given(self->expected, "results") || !sl_given(self->got, "results"))
+        return false;
+    json_t *missing = sl_disputed_cells(self->expected, self->got, true),
+           *surplus = sl_disputed_cells(self->got, self->expected, true);
+    self->missing = json_object_size(missing) > 0;
+    self->surplus = json_object_size(surplus) > 0;
+    self->swapped = json_equal(json_array_get(json_object_iter_value(json_object_iter(missing)), 0),
+                               json_array_get(json_object_iter_value(json_object_iter(surplus)), 0));
+    json_decref(missing);
+    json_decref(surplus);
+    return self->missing || self->surplus;
+}
+
+static sl_failure_kind kind_of(sl_failure *self, sl_scenario *scenario)
+{
+    static const char *const disturbances[] = {SL_DISTURBING_OPS, SL_DISTURBING_OPS SL_MAINTAINING_OPS,
+                                               SL_DISTURBING_OPS "expire_scanners max_result_size ", NULL};
+    static const char *const other_causes[] = {"delete ", "clock ", "filter ", NULL};
+    if (!self->expected)
+        return SL_REFUSED;
+    self->came_earlier = came_earlier(self, scenario);
+    if (is_met_when_calm(self, scenario, disturbances))
+        return SL_DISTURBED;
+    if (sl_given(self->got, "error") && !json_object_get(self->expected, "error"))
+        return SL_REFUSED;
+    sl_difference difference = sl_main_difference(self->expected, self->got);
+    if (difference.group)
+        return sl_is_op(sl_last_line(scenario)->step, "get scan close ") && difference.due < difference.got
+                   ? SL_TOO_COSTLY
+                   : SL_WRONG_ANSWER;
+    if (has_wrong_cells(self))
+        return SL_WRONG_CELLS;
+    return is_met_when_calm(self, scenario, other_causes) ? SL_DISTURBED : SL_WRONG_ANSWER;
+}
+
+/* Ends the scenario with the last read whose results shaking changes. */
+static bool find_shaken_read(sl_failure *self, sl_scenario *scenario)
+{
+    json_t *calm = json_array();
+    bool ran = sl_run_scenario(scenario, "shake ");
+    for (size_t i = 0; ran && i < scenario->lines.count; i++) {
+        const json_t *answer = scenario->lines.items[i].answer;
+        json_array_append_new(calm, answer ? json_incref((json_t *)answer) : json_null());
+    }
+    ran = ran && sl_run_scenario(scenario, "");
+    sl_link_lines(scenario);
+    for (size_t i = scenario->lines.count; ran && !self->expected && i-- > 0;) {
+        const sl_line *line = &scenario->lines.items[i];
+        const json_t *due = sl_given(json_array_get(calm, i), "results");
+        if (!due || !sl_is_op(line->step, "scan next ") || json_equal(due, sl_given(line->answer, "results")))
+            continue;
+        self->expected = sl_expectation_from(json_array_get(calm, i), NULL, false);
+        self->got = json_incref(line->answer);
+        sl_end_with(scenario, i);
+    }
+    json_decref(calm);
+    return self->expected;
+}
+
+/* The test's code is not here, but what it took for granted is: the answers of a run without shaking. */
+static const char *find_clients_failure(sl_failure *self, sl_scenario *scenario)
+{
+    *self = (sl_failure){SL_DISTURBED, .calm = sl_say("shake "), .of_a_client = true};
+    sl_shake_each_read(scenario, true, false);
+    if (find_shaken_read(self, scenario))
+        return NULL;
+    self->by_reply = true;
+    if (sl_read_one_reply(scenario) && find_shaken_read(self, scenario))
+        return NULL;
+    return "has no scan whose results are changed by shaking";
 }
 
 static bool fails(const sl_line *line)
 {
     const json_t *expected = json_object_get(line->step, "expect");
-    return expected ? json_is_object(expected) && *manner_of(expected, line->answer).text : line->failed;
+    return expected ? json_is_object(expected) && *sl_main_difference(expected, line->answer).key.text
+                    : line->failed;
 }
 
-static sl_failure_kind kind_of(sl_failure *self, sl_scenario *scenario)
+const char *sl_find_failure(sl_failure *self, sl_scenario *scenario)
 {
-    if (!self->expected)
-        return SL_REFUSED;
-    if (is_met_when_calm(self, scenario, SL_DISTURBING_OPS) ||
-        is_met_when_calm(self, scenario, SL_DISTURBING_OPS SL_MAINTAINING_OPS))
-        return SL_DISTURBED;
-    if (sl_given(self->got, "error") && !json_object_get(self->expected, "error"))
-        return SL_REFUSED;
-    if (sl_is_op(last_line(scenario)->step, "get scan ") && is_too_costly(self->expected, self->got))
-        return SL_TOO_COSTLY;
-    if (!sl_given(self->expected, "results") || !sl_given(self->got, "results"))
-        return SL_WRONG_ANSWER;
-    self->missing = has_more_cells(self->expected, self->got);
-    self->surplus = has_more_cells(self->got, self->expected);
-    return self->missing || self->surplus ? SL_WRONG_CELLS : SL_WRONG_ANSWER;
-}
-
-bool sl_find_failure(sl_failure *self, sl_scenario *scenario)
-{
-    const sl_line *failing = NULL;
-    for (size_t i = 0; i < scenario->lines.count; i++) {
-        sl_line *line = &scenario->lines.items[i];
-        line->removed = failing;
-        if (!failing && fails(line)) {
-            failing = line;
-            self->expected = json_incref(sl_given(line->step, "expect"));
-            self->got = json_incref(line->answer);
-        }
+    sl_line *lines = scenario->lines.items, *last = sl_last_line(scenario), *failing = lines;
+    while (failing <= last && !fails(failing))
+        failing++;
+    if (failing > last)
+        return "does not fail: no answer differs from its \"expect\"";
+    const json_t *events = sl_given(sl_given(last->step, "expect"), "events");
+    bool blames_shaking = events && json_array_size(events) == 0 && fails(last) && !failing->failed;
+    if (!blames_shaking) {
+        self->expected = json_incref(sl_given(failing->step, "expect"));
+        self->got = json_incref(failing->answer);
+    }
+    for (sl_line *line = lines; line <= last; line++)
         json_object_del(line->step, "expect");
-    }
-    if (!failing)
-        return false;
-    sl_drop_removed(scenario);
-    for (sl_line *line = scenario->lines.items; line <= failing; line++)
-        line->reads =
-            line == failing ||
-            (failing->opener && (line->number == failing->opener || line->opener == failing->opener));
+    if (blames_shaking)
+        return find_clients_failure(self, scenario);
+    sl_end_with(scenario, (size_t)(failing - lines));
     self->kind = kind_of(self, scenario);
-    return true;
-}
-
-/* The expectation without the cells that have left the answer. NULL if the answer has gained a cell, or lost
- * a surplus one. */
-static json_t *expect_fewer_cells(const sl_failure *self, const json_t *answer)
-{
-    json_t *gone = cells_only_in(self->got, answer), *expected = json_deep_copy(self->expected);
-    json_t *results = sl_given(expected, "results"), *count = sl_given(expected, "count");
-    for (size_t i = json_array_size(results); i-- > 0;) {
-        json_t *result = json_array_get(results, i), *cells = sl_given(result, "cells");
-        for (size_t j = json_array_size(cells); j-- > 0;) {
-            char *key = cell_key(result, json_array_get(cells, j));
-            if (json_object_del(gone, key) == 0 && json_array_remove(cells, j) == 0 &&
-                json_array_size(cells) == 0 && json_array_remove(results, i) == 0)
-                json_integer_set(count, json_integer_value(count) - 1);
-            free(key);
-        }
-    }
-    bool alike =
-        json_object_size(gone) == 0 && sl_given(answer, "results") && !has_more_cells(answer, self->got) &&
-        (!self->by_position || json_equal(sl_given(answer, "results"), sl_given(self->got, "results")));
-    json_decref(gone);
-    if (alike)
-        return expected;
-    json_decref(expected);
     return NULL;
 }
 
-static bool is_same_answer(const sl_failure *self, const json_t *answer)
+bool sl_loosen(sl_failure *self)
 {
-    json_t *before = json_deep_copy(self->got);
-    if (self->kind == SL_TOO_COSTLY || !is_about_counters(self->expected, self->got))
-        unpin_counters(before, answer);
-    bool same = !*manner_of(before, answer).text;
+    if (self->kind < SL_WRONG_CELLS || self->loosened == 2)
+        return false;
+    self->loosened++;
+    if (self->kind != SL_WRONG_CELLS)
+        self->kind = SL_OFF_BY_AS_MUCH;
+    return true;
+}
+
+static bool is_same_answer(const sl_failure *self, const json_t *answer, bool counters)
+{
+    json_t *before = sl_expectation_from(self->got, NULL, counters);
+    for (size_t i = 0; !counters && i < 2; i++)
+        json_object_set_new(before, i ? "metrics" : "cache", json_null());
+    json_object_set_new(before, "scanner_id", json_null());
+    bool same = !*sl_main_difference(before, answer).key.text;
     json_decref(before);
     return same;
 }
@@ -274,52 +188,84 @@ static bool is_same_answer(const sl_failure *self, const json_t *answer)
 /* A write at another time has another timestamp. */
 static bool keeps_times(const sl_scenario *scenario)
 {
-    for (const sl_line *line = scenario->lines.items; line <= last_line(scenario); line++)
+    for (const sl_line *line = scenario->lines.items; line <= sl_last_line(scenario); line++)
         if (line->facts && (!line->answer || (line->time >= 0 && line->time != line->now)))
             return false;
     return true;
 }
 
+/* `calm` is the answer without the disturbances, and `results` the read's number of those. NULL if the answer
+ * is not wrong in the same way. */
+static json_t *expectation_of(const sl_failure *self, const sl_scenario *scenario, const json_t *answer,
+                              const json_t *calm, int64_t results)
+{
+    sl_difference was = sl_main_difference(self->expected, self->got);
+    if (self->kind == SL_DISTURBED) {
+        json_t *expected = sl_expectation_from(calm, self->expected, was.group);
+        if (!was.group && sl_given(answer, "cache"))
+            json_object_set_new(expected, "cache", json_null());
+        if (strcmp(sl_manner_of(expected, answer).text, sl_manner_of(self->expected, self->got).text) == 0)
+            return expected;
+        json_decref(expected);
+        return NULL;
+    }
+    if (self->kind == SL_WRONG_CELLS) {
+        bool moved = self->by_position && sl_has_more_cells(answer, self->got);
+        if (moved || (self->by_position && sl_has_more_cells(self->got, answer)) ||
+            (!self->came_earlier && came_earlier(self, scenario)))
+            return NULL;
+        return sl_expect_cells(self->expected, self->got, answer,
+                               self->swapped || self->loosened > 0 || (self->disputed && !self->by_position),
+                               json_is_true(sl_given(sl_failing_read(scenario), "reversed")));
+    }
+    if (self->kind == SL_TOO_COSTLY)
+        return is_same_answer(self, answer, false) && (results == self->results || !self->disputed)
+                   ? sl_expect_counter(self->expected, self->got, answer, was.due)
+                   : NULL;
+    if (self->kind == SL_WRONG_ANSWER && !is_same_answer(self, answer, was.group))
+        return NULL;
+    /* A cost that is far too high has a cause, which stays if fewer results may cost only their share. */
+    if (self->kind == SL_OFF_BY_AS_MUCH && was.group && was.due <= was.got / 2 && was.due > 0 &&
+        self->results > 0)
+        return results == 0 ? NULL
+                            : sl_expect_counter(
+                                  self->expected, self->got, answer,
+                                  (json_int_t)((double)was.due * (double)results / (double)self->results));
+    return sl_expect_alike(self->expected, self->got, answer);
+}
+
 bool sl_fails_alike(sl_failure *self, sl_scenario *scenario)
 {
-    json_t *expected = self->kind == SL_DISTURBED ? answer_without(scenario, self->calm) : NULL;
-    json_t *answer = self->kind == SL_DISTURBED && !expected ? NULL : answer_without(scenario, "");
+    json_t *calm = self->kind == SL_DISTURBED ? answer_without(scenario, self->calm.text) : NULL;
+    json_t *answer = self->kind == SL_DISTURBED && !calm ? NULL : answer_without(scenario, ""),
+           *expected = NULL;
+    int64_t results = 0;
+    for (const sl_line *line = scenario->lines.items; line <= sl_last_line(scenario); line++)
+        results += line->reads ? sl_number_of(line->answer, "count") : 0;
     bool alike = answer && keeps_times(scenario);
     if (alike && self->kind == SL_REFUSED) {
         expected = json_incref(self->expected);
         alike = json_equal(sl_given(answer, "error"), sl_given(self->got, "error")) &&
                 json_equal(sl_given(answer, "message"), sl_given(self->got, "message"));
-    } else if (alike && self->kind == SL_DISTURBED) {
-        copy_nulls(expected, self->expected);
-        alike = strcmp(manner_of(expected, answer).text, manner_of(self->expected, self->got).text) == 0;
-    } else if (alike && self->kind == SL_TOO_COSTLY) {
-        expected = pin_one_counter(self, answer);
-        alike = is_too_costly(expected, answer) && is_same_answer(self, answer);
-    } else if (alike && self->kind == SL_WRONG_CELLS) {
-        expected = expect_fewer_cells(self, answer);
-        alike = expected;
     } else if (alike) {
-        expected = json_deep_copy(self->expected);
-        alike = is_same_answer(self, answer);
+        expected = expectation_of(self, scenario, answer, calm, results);
+        alike = expected && strcmp(sl_main_difference(expected, answer).key.text,
+                                   sl_main_difference(self->expected, self->got).key.text) == 0;
     }
-    if (alike && expected && !is_about_counters(self->expected, self->got)) {
-        unpin_counters(expected, answer);
-        /* Nor does it matter which scanner this is. */
-        if (json_equal(sl_given(self->expected, "scanner_id"), sl_given(self->got, "scanner_id")))
-            json_object_set(expected, "scanner_id", sl_given(answer, "scanner_id"));
-    }
+    json_decref(calm);
     json_decref(alike ? self->expected : expected);
     json_decref(alike ? self->got : answer);
     if (alike) {
         self->expected = expected;
         self->got = answer;
+        self->results = results;
     }
     return alike;
 }
 
 void sl_restore_expectations(const sl_failure *self, const sl_scenario *scenario)
 {
-    for (const sl_line *line = scenario->lines.items; line < last_line(scenario); line++)
+    for (const sl_line *line = scenario->lines.items; line < sl_last_line(scenario); line++)
         if (sl_given(line->answer, "error"))
             json_object_set_new(line->step, "expect",
                                 json_pack("{sOsn}", "error", sl_given(line->answer, "error"), "cache"));
@@ -328,24 +274,5 @@ void sl_restore_expectations(const sl_failure *self, const sl_scenario *scenario
     if (self->kind == SL_REFUSED) /* any answer but an error will do, as the data may have gone */
         for (void *at = json_object_iter(expected); at; at = json_object_iter_next(expected, at))
             json_object_iter_set_new(expected, at, json_null());
-    json_object_set_new(last_line(scenario)->step, "expect", expected);
-}
-
-void sl_dispute_cells(sl_failure *self, const sl_scenario *scenario)
-{
-    json_decref(self->disputed);
-    self->disputed = json_object();
-    json_t *cells = cells_only_in(self->expected, self->got), *place;
-    json_object_update_new(cells, cells_only_in(self->got, self->expected));
-    for (const sl_line *line = scenario->lines.items; line <= last_line(scenario); line++)
-        if (line->reads && (self->by_position || self->kind == SL_TOO_COSTLY))
-            json_object_update_new(cells, cells_of(line->answer));
-    const char *key;
-    json_object_foreach (cells, key, place) {
-        const char *row = sl_string_of(json_array_get(place, 0));
-        if (!sl_given(self->disputed, row))
-            json_object_set_new(self->disputed, row, json_object());
-        json_object_set(sl_given(self->disputed, row), sl_string_of(json_array_get(place, 1)), json_true());
-    }
-    json_decref(cells);
+    json_object_set_new(sl_last_line(scenario)->step, "expect", expected);
 }

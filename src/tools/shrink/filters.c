@@ -1,6 +1,7 @@
 #include "src/tools/shrink/filters.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "src/tools/shrink/scenario.h"
 
@@ -49,6 +50,11 @@ static void simplify_text(json_t *out, const char *whole, const char *from, cons
         }
         simplify_text(out, whole, from, joint, wider);
         simplify_text(out, whole, rest, to, wider);
+    } else if (strncmp(from, "PageFilter(", strlen("PageFilter(")) == 0) {
+        long long rows = strtoll(strchr(from, '(') + 1, NULL, 10);
+        if (!wider && rows > 1)
+            json_array_append_new(
+                out, json_sprintf("%.*sPageFilter(%lld)%s", (int)(from - whole), whole, rows - rows / 2, to));
     } else if (to - from > 5 && (strncmp(from, "SKIP", 4) == 0 || strncmp(from, "WHILE", 5) == 0)) {
         const char *rest = skip_spaces(from + (*from == 'S' ? 4 : 5), to);
         if (wider)
@@ -72,6 +78,9 @@ json_t *sl_simpler_filters(const json_t *filter, bool wider)
     bool nests = sl_is_among(name, "AND OR SKIP WHILE FilterWrapper ");
     bool is_union =
         sl_is_among(name, "OR MultiRowRangeFilter FuzzyRowFilter RowSetFilter MultipleColumnPrefixFilter ");
+    json_int_t rows = json_integer_value(json_array_get(filter, 1));
+    if (!wider && strcmp(name, "PageFilter") == 0 && rows > 1)
+        json_array_append_new(out, json_pack("[sI]", name, rows - rows / 2));
     if (nests && size == 2 && (wider || !sl_is_among(name, "SKIP WHILE ")))
         json_array_append(out, json_array_get(filter, 1));
     for (size_t i = 1; size > 2 && i < size && (wider ? sl_is_among(name, "AND ") : is_union); i++) {

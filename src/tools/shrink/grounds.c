@@ -2,14 +2,16 @@
 
 #include <stdlib.h>
 
-#define READING_OPS "get exists scan open next close scan_call "
+#include "src/tools/shrink/difference.h"
+
+#define READING_OPS "get exists " SL_SCANNING_OPS
 #define WATCHING_OPS "describe regions describe_regions files locate counters scans admit "
 #define WRITING_OPS "put delete increment append batch mutate_row check_and_mutate load "
 #define LABELS "at as name about id client "
 
 static bool has_grounds(const sl_failure *failure)
 {
-    return failure->kind != SL_DISTURBED && failure->kind != SL_REFUSED;
+    return failure->kind >= SL_WRONG_CELLS;
 }
 
 static bool mentions(const json_t *value, const char *text)
@@ -54,8 +56,7 @@ static const json_t *find_escaped(const json_t *object, const char *key)
 static void add_whole(json_t *facts, const json_t *step)
 {
     json_t *fact = json_deep_copy(step);
-    for (const char *label = LABELS; *label; label = strchr(label, ' ') + 1)
-        json_object_deln(fact, label, strcspn(label, " "));
+    sl_remove_fields(fact, LABELS);
     json_array_append_new(facts, fact);
 }
 
@@ -112,6 +113,21 @@ static void add_write(const sl_failure *failure, const json_t *read, json_t *fac
     }
 }
 
+/* The last resort: of all the writes, only one of a missing cell's value. */
+static bool writes_a_missing_value(const sl_failure *failure, const json_t *facts)
+{
+    json_t *missing = sl_disputed_cells(failure->expected, failure->got, true), *place;
+    const char *key;
+    bool found = false;
+    json_object_foreach (missing, key, place) {
+        char *value = json_dumps(json_array_get(json_array_get(place, 1), 2), JSON_ENCODE_ANY);
+        found |= value && mentions(facts, value);
+        free(value);
+    }
+    json_decref(missing);
+    return found;
+}
+
 static json_t *facts_of(const sl_failure *failure, const json_t *read, const sl_line *line)
 {
     const json_t *step = line->step, *table = sl_given(step, "table"), *wanted = sl_given(read, "table");
@@ -120,7 +136,8 @@ static json_t *facts_of(const sl_failure *failure, const json_t *read, const sl_
     json_t *facts = json_array(), *row;
     size_t i;
     if (line->reads) {
-        json_array_append(facts, json_true());
+        if (!by_cells || failure->by_position || !line->opener)
+            json_array_append(facts, json_true());
         json_array_foreach (sl_given(step, "rows"), i, row) {
             if (find_escaped(failure->disputed, sl_string_of(row)))
                 json_array_append(facts, row);
@@ -137,7 +154,8 @@ static json_t *facts_of(const sl_failure *failure, const json_t *read, const sl_
                           : !by_cells && sl_given(step, "config")) {
         add_whole(facts, step);
     }
-    if (json_array_size(facts) > 0)
+    if (json_array_size(facts) > 0 &&
+        (line->reads || failure->loosened < 2 || writes_a_missing_value(failure, facts)))
         return facts;
     json_decref(facts);
     return NULL;
@@ -161,22 +179,46 @@ static bool is_whole_read(const sl_failure *failure, const sl_scenario *scenario
            json_array_size(sl_given(failure->expected, "results")) < room;
 }
 
+static void dispute_cells(sl_failure *failure, const sl_scenario *scenario)
+{
+    json_decref(failure->disputed);
+    failure->disputed = json_object();
+    json_t *cells = sl_disputed_cells(failure->expected, failure->got, !failure->by_position), *place;
+    json_object_update_new(cells, sl_disputed_cells(failure->got, failure->expected, !failure->by_position));
+    for (const sl_line *line = scenario->lines.items; line <= sl_last_line(scenario); line++)
+        if (line->reads && (failure->by_position || failure->kind == SL_TOO_COSTLY))
+            json_object_update_new(cells, sl_disputed_cells(line->answer, NULL, false));
+    const char *key;
+    json_object_foreach (cells, key, place) {
+        const char *row = sl_string_of(json_array_get(place, 0));
+        if (!sl_given(failure->disputed, row))
+            json_object_set_new(failure->disputed, row, json_object());
+        json_object_set(sl_given(failure->disputed, row),
+                        sl_string_of(json_array_get(json_array_get(place, 1), 0)), json_true());
+    }
+    json_decref(cells);
+}
+
 void sl_take_facts(sl_failure *failure, const sl_scenario *scenario)
 {
+    for (size_t i = 0; i < scenario->lines.count; i++) {
+        json_decref(scenario->lines.items[i].facts);
+        scenario->lines.items[i].facts = NULL;
+    }
     if (!has_grounds(failure))
         return;
     const json_t *read = sl_failing_read(scenario), *filter = sl_given(read, "filter");
     bool limited = sl_given(read, "limit") || mentions(filter, "Page") || mentions(filter, "WHILE");
-    failure->by_position = !is_whole_read(failure, scenario) || sl_given(read, "batch") ||
-                           sl_given(read, "allow_partial") || (failure->surplus && limited);
+    failure->by_position = !failure->loosened && !failure->swapped &&
+                           (!is_whole_read(failure, scenario) || sl_given(read, "batch") ||
+                            sl_given(read, "allow_partial") || (failure->surplus && limited));
     failure->whole_rows = filter || sl_given(read, "family_limit") || sl_given(read, "family_offset");
     for (size_t i = 0; i < scenario->lines.count; i++)
         failure->any_table |= sl_is_op(scenario->lines.items[i].step, "clone_snapshot restore_snapshot ");
     if (failure->kind != SL_WRONG_ANSWER)
-        sl_dispute_cells(failure, scenario);
+        dispute_cells(failure, scenario);
     for (size_t i = 0; i < scenario->lines.count; i++) {
         sl_line *line = &scenario->lines.items[i];
-        json_decref(line->facts);
         line->facts = facts_of(failure, read, line);
         failure->expires |= mentions(line->facts, "\"ttl\"") || mentions(line->facts, "\"TTL\"");
         bool has_timestamps = sl_is_op(line->step, "put ") && !mentions(line->facts, "null");
@@ -200,9 +242,10 @@ bool sl_may_change(const sl_failure *failure, const sl_line *line, const char *f
 {
     if (!has_grounds(failure) || !line->reads || sl_is_among(field, LABELS))
         return true;
-    if (failure->kind != SL_WRONG_CELLS)
-        return false;
-    if (sl_is_among(field, "caching max_result_size read_type cache_blocks load_on_demand "))
+    if (failure->kind != SL_WRONG_CELLS || failure->loosened == 2)
+        return failure->loosened == 2;
+    if (sl_is_among(field, "caching max_result_size read_type cache_blocks load_on_demand n fetch_once "
+                           "max_results call timeout read_point "))
         return !failure->by_position;
     if (sl_is_among(field,
                     "start stop prefix filter columns time_range family_time_ranges limit family_limit "))

@@ -22,8 +22,8 @@ static void add(json_t *strings, json_t *value, sl_name_kind kind)
 
 void sl_gather_names(json_t *strings, json_t *holder, sl_name_kind kind)
 {
-    static const char *const fields[] = {"row rows start stop region splits cursor ", "column columns ",
-                                         "value "};
+    static const char *const fields[] = {"row rows start stop region splits split_row cursor ",
+                                         "column columns ", "value "};
     const char *key;
     json_t *value, *each;
     size_t i;

@@ -15,7 +15,10 @@ typedef struct sl_search {
 
     bool stopped;  /* by the judge, the user, or the limit on work */
     bool timeless; /* it did not follow the wall clock, and must not come to */
+    bool recorded; /* its steps came with times */
     long gains;
+    int64_t patience; /* the work after which a large scenario's grounds are loosened */
+    json_t *events;   /* those of shaking that the failure needs, or NULL */
 } sl_search;
 
 /* Runs the scenario as it stands, and says whether it is still of interest. */

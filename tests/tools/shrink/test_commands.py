@@ -126,15 +126,49 @@ class Commands(unittest.TestCase):
         self.assertEqual(small[-1]["filter"], f"PrefixFilter('{key(2)}')")
 
     def test_a_wrong_count_keeps_the_rows_in_range(self):
-        read = {
-            "op": "scan",
-            "table": "t",
-            "quiet": True,
-            "stop": key(2) + "0",
-            "filter": "PrefixFilter('x')",
-        }
-        small = self.shrink([*table(50), {**read, "expect": {"count": 3, **UNPINNED}}])
+        read = {"op": "scan", "table": "t", "quiet": True, "stop": key(2) + "0"}
+        small = self.shrink([*table(50), {**read, "expect": {"count": 2, **UNPINNED}}])
         self.assertEqual(small[:-1], table(3))
+
+    def test_a_wrong_count_shows_the_delete_that_explains_it(self):
+        delete = {"op": "delete", "table": "t", "row": key(77)}
+        read = {"op": "scan", "table": "t", "quiet": True, "expect": {"count": 1200, **UNPINNED}}
+        self.assertEqual(ops(self.shrink([*table(1200), delete, read])), ["create", "put", "delete", "scan"])
+
+    def recorded(self, steps):
+        """The steps, with scanlab's answers to spoil."""
+        self.save(steps)
+        self.assertEqual(self.call("replay", "--update", self.file).returncode, 0)
+        return [json.loads(line) for line in self.file.read_text().splitlines()]
+
+    def test_a_wrong_cell_deep_in_a_paged_or_partial_scan(self):
+        opening = {"op": "open", "table": "t", "scanner": "s", "batch": 2, "allow_partial": True}
+        pages = [opening, *[{"op": "next", "scanner": "s", "n": 7}] * 300]
+        calls = [{"op": "scan_call", "table": "t", "region": "", "max_results": 4}]
+        calls += [{"op": "scan_call", "scanner_id": 1, "call": n, "max_results": 4} for n in range(250)]
+        for reads in pages, calls:
+            for spoil in lambda cells: cells.pop(), lambda cells: cells[0].__setitem__(2, "another"):
+                steps = self.recorded([*table(1100), *reads])
+                spoil(steps[-1]["expect"]["results"][1]["cells"])
+                small = self.shrink(steps)
+                self.assertEqual(ops(small), ["create", "put", reads[0]["op"], reads[1]["op"]])
+
+    def test_a_counter_that_is_off_by_one_moves_with_the_data(self):
+        reads = [{"op": "open", "table": "t", "scanner": "s"}, {"op": "next", "scanner": "s", "quiet": True}]
+        for by in 1, -1:
+            steps = self.recorded([*table(1100), *reads, {"op": "close", "scanner": "s"}])
+            steps[-1]["expect"]["metrics"]["ROWS_SCANNED"] += by
+            small = self.shrink(steps)
+            self.assertEqual(ops(small), ["create", "put", "open", "next", "close"])
+            self.assertEqual(small[-1]["expect"]["metrics"]["ROWS_SCANNED"], 1 + by)
+            self.assertIn("moved with the answer", self.ran.stderr)
+
+    def test_names_that_only_answers_hold_do_not_keep_the_search_going(self):
+        add = {"op": "increment", "table": "t", "row": "a", "cells": [["f:n", 5]]}
+        steps = self.recorded([*table(20), add])
+        steps[-1]["expect"]["count"] = 0
+        self.assertEqual(ops(self.shrink(steps)), ["create", "increment"])
+        self.assertNotIn("limit", self.ran.stderr)
 
     def test_a_load_shrinks_to_the_row(self):
         load = {"op": "load", "table": "t", "prefix": "r", "rows": 900, "columns": ["f:a"], "value_bytes": 1}
@@ -149,12 +183,30 @@ class Commands(unittest.TestCase):
         self.assertEqual(ops(small), ["create", "disable", "scan"])
         self.assertTrue(self.passes([small[0], small[2]]))
 
-    def test_a_shaken_failure_passes_when_calm(self):
+    def test_a_shaken_failure_becomes_plain_steps_and_passes_without_them(self):
         small = self.shrink([*table(1200), {"op": "shake", "seed": 7}, scan(range(1200), allow_partial=True)])
-        self.assertEqual(ops(small), ["create", "put", "shake", "scan"])
+        self.assertEqual(ops(small), ["create", "put", "scan"])
         self.assertEqual(len(small[1]["cells"]), 2)
-        self.assertIn("and 1 of shaking's events", self.ran.stderr)
-        self.assertTrue(self.passes(small[:2] + small[3:]))
+        self.assertRegex(self.ran.stderr, "this was enough:\n  [^\n]* inside row [^\n]*\n$")
+        self.assertEqual(small[2].pop("max_result_size"), 1)
+        self.assertTrue(self.passes(small))
+
+    def test_each_way_to_lose_a_scanner_has_its_plain_step(self):
+        for op, disturbance in [
+            ("expire_scanners", {"kind": "lease_lapsed", "row": key(7)}),
+            ("reopen", {"kind": "region_moved", "row": key(7)}),
+            ("split", {"kind": "region_split", "split_row": key(3)}),
+        ]:
+            only = [{"kind": "cut", "row": key(1)}, disturbance]
+            small = self.shrink([*table(99), {"op": "shake", "only": only}, scan(range(25), filter="PageFilter(25)")])
+            self.assertEqual(set(ops(small)) - {"create", "put", "scan", "open", "next"}, {op})
+            self.assertEqual(ops(small).count("put"), 2 if op == "split" else 3)
+            self.assertTrue(self.passes([step for step in small if step["op"] != op]))
+
+    def test_a_disturbance_that_no_plain_step_repeats_stays_listed(self):
+        steps = [*table(50), {"op": "shake", "only": [{"kind": "empty_heartbeat"}] * 3}]
+        small = self.shrink([*steps, scan(range(50), allow_partial=True, need_cursor=True)])
+        self.assertEqual(small[-2], {"op": "shake", "only": [{"kind": "empty_heartbeat"}]})
 
     def test_recorded_calls_follow_their_scanner(self):
         opening = {"op": "scan_call", "table": "t", "region": "", "max_results": 1}
@@ -212,8 +264,14 @@ class Commands(unittest.TestCase):
         self.assert_refused("cannot write", "shrink", "--while", "true", preexec_fn=fill)
         with open(self.folder / "small", "w") as small:
             self.assert_refused("cannot write the output", "shrink", stdout=small, preexec_fn=fill)
-        with self.file.open("a") as itself:
-            self.assert_refused("another file", "shrink", stdout=itself)
+
+    def test_output_into_the_file_itself(self):
+        self.save([*table(2), scan([0])])
+        for command in ["shrink"], ["replay", "--update"], ["replay"]:
+            with self.file.open("a") as itself:
+                self.assert_refused("another file", *command, stdout=itself)
+        with self.file.open("w") as emptied:
+            self.assert_refused("the shell emptied", "shrink", stdout=emptied)
 
     def test_an_interrupted_shrink(self):
         self.save(table(2))
