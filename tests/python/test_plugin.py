@@ -3,6 +3,8 @@
 import json
 import re
 import socket
+import subprocess
+from pathlib import Path
 
 import happybase
 import pytest
@@ -193,6 +195,55 @@ def test_shaking_finds_a_bug_under_xdist_and_its_seed_repeats_it(pytester, pytes
     again = pytester.runpytest_subprocess(found[3], found[4])
     again.assert_outcomes(failed=1)
     assert re.search(section, again.stdout.str(), re.S).groups() == found.groups()
+
+
+PROGRAM = Path("scanlab").resolve()
+
+
+def run_printed(result, label):
+    arguments = re.search(rf"^To {label} it: \S+ (.*)", result.stdout.str(), re.M)[1]
+    return subprocess.run(f"'{PROGRAM}' {arguments}", shell=True, capture_output=True, text=True, check=False)
+
+
+def test_only_a_failure_leaves_a_scenario_and_it_holds_no_secret(pytester, pytest_on):
+    source = """
+        import pytest
+
+        @pytest.mark.scanlab_settings({"fs.s3a.secret.key": "hunter2"})
+        @pytest.mark.parametrize("rows", [1, 2])
+        def test_it(hbase, rows):
+            hbase.create_table("t", {"f": {}})
+            hbase.table("t").put(b"r", {b"f:q": b"v"})
+            assert len(list(hbase.table("t").scan())) == rows
+    """
+    pytest_on(source, "--scanlab-scenarios=off").stdout.no_fnmatch_line("*To replay*")
+    assert list(pytester.path.rglob("*.jsonl")) == []
+    result = pytest_on(source)
+    [saved] = pytester.path.rglob("*.jsonl")
+    assert "test_it_2" in saved.name and "hunter2" not in saved.read_text()
+    replayed = run_printed(result, "replay")
+    assert replayed.returncode == 0 and "answers are as expected" in replayed.stdout
+
+
+def test_a_shaken_failure_shrinks_to_the_scan_that_breaks_the_code(pytester, pytest_on):
+    source = """
+        import pytest
+
+        @pytest.mark.shake(runs=6)
+        def test_it(scanlab, hbase):
+            table = scanlab.create_table("t", ["f"])
+            for row in range(50):
+                table.put(f"r{row:02}", {"f:a": "v", "f:b": "v"})
+            page = list(hbase.table("t").scan(filter="PageFilter(20)"))
+            assert sum(map(len, table.scan(allow_partial=True))) == 100
+            assert len(page) == 20
+    """
+    result = pytest_on(source, "--scanlab-scenarios", "it's here")
+    assert sum(result.parseoutcomes().values()) == 6
+    assert len(list(pytester.path.glob("it's here/*"))) == 1
+    assert run_printed(result, "shrink").returncode == 0
+    [small] = [path.read_text() for path in pytester.path.glob("it's here/*.small.jsonl")]
+    assert "PageFilter" in small and "allow_partial" not in small and small.count("\n") <= 8
 
 
 @pytest.mark.shake(runs=10)

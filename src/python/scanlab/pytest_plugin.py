@@ -1,12 +1,15 @@
-"""The fixtures `scanlab` and `hbase`, the markers `scanlab_settings` and `shake`, and failure reports."""
+"""The fixtures `scanlab` and `hbase`, the markers `scanlab_settings` and `shake`, and what a failed test leaves."""
 
 import os
 import shlex
 from collections.abc import Generator, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
+from _pytest.runner import runtestprotocol
 
+from ._scenarios import SavedScenario, narrow
 from ._server import Server
 from ._values import Setting
 from .errors import ScanLabError
@@ -16,6 +19,9 @@ if TYPE_CHECKING:
 
 _SERVER = pytest.StashKey[Server]()
 _SETTINGS = pytest.StashKey[dict[str, Setting]]()
+_SAVED = pytest.StashKey[dict[str, str]]()  # by test, the advice on its scenario
+_FAILURE = pytest.StashKey[tuple[type, SavedScenario, list[object]]]()  # of a shaken run, with its disturbances
+_TRIAL = pytest.StashKey[list[object]]()  # the disturbances of the run under way, in place of its seed
 _SEED = "_scanlab_seed"
 _SCANS_SHOWN = 20
 
@@ -26,6 +32,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         type=int,
         metavar="N",
         help="run each test that is marked `shake` once, with this seed",
+    )
+    parser.getgroup("scanlab").addoption(
+        "--scanlab-scenarios",
+        metavar="DIR",
+        help="where to save what a failed test did, or `off`; by default in pytest's cache",
     )
 
 
@@ -125,7 +136,11 @@ def scanlab(request: pytest.FixtureRequest, _scanlab_seed: int | None) -> Iterat
     """An empty HBase region server, for this test alone."""
     settings = request.node.stash[_SETTINGS] = _settings_of(request.node)
     with Server(settings) as server:
-        if _scanlab_seed is not None:
+        if request.config.getoption("--scanlab-scenarios") != "off":
+            server.step({"op": "record", "start": True})
+        if _TRIAL in request.node.stash:
+            server.step({"op": "shake", "only": request.node.stash[_TRIAL]})
+        elif _scanlab_seed is not None:
             server.shake(_scanlab_seed)
         request.node.stash[_SERVER] = server
         yield server
@@ -161,16 +176,64 @@ def _sections(item: pytest.Item, server: Server, error: BaseException | None) ->
         yield f"scanlab: shaken with seed {seed}", "\n".join(lines)
 
 
+def _folder(config: pytest.Config) -> Path:
+    if given := config.getoption("--scanlab-scenarios"):
+        return config.invocation_params.dir / str(given)
+    return config.cache.mkdir("scanlab") if hasattr(config, "cache") else config.rootpath / "scanlab-scenarios"
+
+
+def _save(item: pytest.Item, server: Server, error: BaseException | None) -> str:
+    """The seeds of a shaken test share the scenario of the first that fails."""
+    seed, config = _seed_of(item), item.config
+    has_trials = seed is not None and config.getoption("--shake-seed") is None
+    name = item.nodeid.replace(f"seed{seed}", "shaken") if has_trials else item.nodeid
+    saved = config.stash.setdefault(_SAVED, {})
+    if has_trials and name in saved:
+        return saved[name]
+    try:
+        # Each of pytest-xdist's workers has its own first.
+        scenario = SavedScenario(_folder(config), name + os.environ.get("PYTEST_XDIST_WORKER", ""))
+        saved[name] = scenario.write(server)
+        if has_trials and error and not config.getoption("usepdb", False):
+            made = server.step({"op": "shake", "list": True})["disturbances"]
+            item.stash[_FAILURE] = type(error), scenario, made
+    except (ScanLabError, OSError) as reason:
+        return f"None was saved: {reason}"
+    return saved[name]
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> Generator[None, Any, None]:
+    """After a seed's failure, runs the test again with fewer of its disturbances. Those runs are not reported."""
+    yield
+    if _FAILURE not in item.stash:
+        return
+
+    def fails_with(only: list[object]) -> bool:
+        item.stash[_TRIAL] = only
+        reports = runtestprotocol(item, log=False, nextitem=nextitem)
+        return any(getattr(report, "scanlab_failed_alike", False) for report in reports)
+
+    narrow(item.stash[_FAILURE][2], fails_with)
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item, call: "pytest.CallInfo[None]") -> Generator[None, Any, None]:
     report = (yield).get_result()
     server = item.stash.get(_SERVER, None)
     if not report.failed or server is None:
         return
+    error = call.excinfo.value if call.excinfo else None
     try:
-        sections = list(_sections(item, server, call.excinfo.value if call.excinfo else None))
-    except ScanLabError:  # such as a closed server; raising here would end the whole run
+        if _TRIAL in item.stash:
+            kind, scenario, _ = item.stash[_FAILURE]
+            report.scanlab_failed_alike = type(error) is kind and bool(scenario.write(server))
+            return
+        sections = list(_sections(item, server, error))
+    except (ScanLabError, OSError):  # such as a closed server; raising here would end the whole run
         return
+    if item.config.getoption("--scanlab-scenarios") != "off":
+        sections.append(("scanlab: scenario", _save(item, server, error)))
     for title, text in sections:
         # Beside the traceback, it also reaches --junitxml and survives --show-capture=no.
         if hasattr(report.longrepr, "addsection"):
