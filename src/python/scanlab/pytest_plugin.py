@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 _SERVER = pytest.StashKey[Server]()
 _SETTINGS = pytest.StashKey[dict[str, Setting]]()
 _SAVED = pytest.StashKey[dict[str, str]]()  # by test, the advice on its scenario
-_FAILURE = pytest.StashKey[tuple[type, SavedScenario, list[object]]]()  # of a shaken run, with its disturbances
+_FAILURE = pytest.StashKey[
+    tuple[type, SavedScenario, list[object]]
+]()  # of a shaken run, with its disturbances
 _TRIAL = pytest.StashKey[list[object]]()  # the disturbances of the run under way, in place of its seed
 _SEED = "_scanlab_seed"
 _SCANS_SHOWN = 20
@@ -179,7 +181,9 @@ def _sections(item: pytest.Item, server: Server, error: BaseException | None) ->
 def _folder(config: pytest.Config) -> Path:
     if given := config.getoption("--scanlab-scenarios"):
         return config.invocation_params.dir / str(given)
-    return config.cache.mkdir("scanlab") if hasattr(config, "cache") else config.rootpath / "scanlab-scenarios"
+    return (
+        config.cache.mkdir("scanlab") if hasattr(config, "cache") else config.rootpath / "scanlab-scenarios"
+    )
 
 
 def _save(item: pytest.Item, server: Server, error: BaseException | None) -> str:

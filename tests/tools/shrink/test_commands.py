@@ -198,7 +198,9 @@ class Commands(unittest.TestCase):
             ("split", {"kind": "region_split", "split_row": key(3)}),
         ]:
             only = [{"kind": "cut", "row": key(1)}, disturbance]
-            small = self.shrink([*table(99), {"op": "shake", "only": only}, scan(range(25), filter="PageFilter(25)")])
+            small = self.shrink(
+                [*table(99), {"op": "shake", "only": only}, scan(range(25), filter="PageFilter(25)")]
+            )
             self.assertEqual(set(ops(small)) - {"create", "put", "scan", "open", "next"}, {op})
             self.assertEqual(ops(small).count("put"), 2 if op == "split" else 3)
             self.assertTrue(self.passes([step for step in small if step["op"] != op]))
