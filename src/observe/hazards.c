@@ -4,12 +4,29 @@ enum {
     LARGEST_SPLIT = 16 * 1024 * 1024, /* bytes, all of which a later split or merge has to compact first */
 };
 
+/* Quirk "rowcol-bloom-misorders-rows". The client drops a cell that comes out of order in a later reply. */
+static bool blooms_can_misorder(const sl_region *region, const sl_scan *scan)
+{
+    size_t families = 0;
+    bool asks_bloom = false;
+    for (size_t i = 0; i < region->stores.count; i++) {
+        const sl_store *store = region->stores.items[i];
+        const sl_scan_family *family = sl_scan_find_family(scan, sl_family_name(&store->family));
+        families += family && family->selected;
+        for (size_t f = 0; family && family->qualifiers.count > 0 && f < store->files.count; f++)
+            asks_bloom |= store->files.items[f]->hfile->general_bloom.type == SL_BLOOM_ROWCOL;
+    }
+    return asks_bloom && families > 1 && !scan->read.reversed;
+}
+
 const char *sl_why_not_to_shake(const sl_scan_request *request, const sl_lease *lease)
 {
     if (lease->scan->batch > 0 && request->rows > 0)
         return "with both a batch and a limit HBase's client miscounts rows";
     if (lease->scanner->on_demand.scanners.count > 0 && !sl_filter_plan_needs_whole_rows(lease->filter))
         return "HBase can lose a row when a reply ends in a family that is loaded on demand";
+    if (blooms_can_misorder(lease->region, lease->scan))
+        return "HBase can misorder named columns of several families, if one has a ROWCOL bloom filter";
     return NULL;
 }
 
@@ -69,6 +86,16 @@ static bool can_overrun(const sl_region *region)
     return false;
 }
 
+/* Quirk "fuzzy-in-or-remembers": a new scanner's filter would lack what this one has learnt. */
+static bool has_fuzzy_in_or(const sl_filter_description *filter, bool in_or)
+{
+    bool found = in_or && sl_bytes_equal(filter->name, sl_text("FuzzyRowFilter"));
+    in_or |= sl_bytes_equal(filter->name, sl_text("OR"));
+    for (size_t i = 0; i < filter->count && !found; i++)
+        found = filter->at[i].type == SL_ARGUMENT_FILTER && has_fuzzy_in_or(filter->at[i].inner, in_or);
+    return found;
+}
+
 bool sl_may_resume_unnoticed(const sl_lease *lease)
 {
     /* After the region's last row, the client would take this read point to the next region. */
@@ -76,6 +103,8 @@ bool sl_may_resume_unnoticed(const sl_lease *lease)
         return false;
     /* Walking backwards over files, HBase trips on rows that are too new for the scanner. */
     if (lease->scan->read.reversed && lease->region->sequence != lease->scanner->read_point)
+        return false;
+    if (lease->filter && has_fuzzy_in_or(sl_filter_plan_description(lease->filter), false))
         return false;
     return !can_overrun(lease->region) && !named_columns_are_fragile(lease->region, lease->scan);
 }

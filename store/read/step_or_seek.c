@@ -53,9 +53,9 @@ static sl_status spin_on_fake_key(sl_store_scanner *self, const sl_cell *key, sl
     return sl_seek_onwards(self, &target, err);
 }
 
-/* Quirk "empty-qualifier-hides-family-marker": family markers lie among the versions of the empty qualifier.
- * The seek takes care not to jump them, but the steps pass them unseen, and then the cells that they should
- * hide come back.
+/* Quirks "empty-qualifier-hides-family-marker" and "empty-qualifier-uncovers-deleted-cell": family markers
+ * lie among the versions of the empty qualifier. The seek takes care not to jump them, but the steps pass
+ * them unseen, and then the cells that they should hide come back.
  */
 static sl_status go_to_next_column(sl_store_scanner *self, const sl_cell *cell, sl_scanner_context *context,
                                    sl_error *err)

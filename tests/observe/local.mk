@@ -6,6 +6,12 @@ check_PROGRAMS += tests/observe/test_shaking
 tests_observe_test_shaking_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_observe_test_shaking_LDADD = librandomscans.la libenginetest.la $(TEST_LIBS)
 
+SHAKEN_TABLES = 4000
+shake: $(BUILT_SOURCES)
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -s tests/observe/test_shaking
+	$(AM_V_at)tests/observe/test_shaking $(SHAKEN_TABLES)
+.PHONY: shake
+
 check_PROGRAMS += tests/observe/test_explain
 tests_observe_test_explain_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_observe_test_explain_LDADD = librandomscans.la libenginetest.la $(TEST_LIBS)

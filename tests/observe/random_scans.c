@@ -61,9 +61,9 @@ sl_server *open_random_table(uint64_t seed)
 
 static void add_filter(sl_buffer *step, uint64_t *random, int depth)
 {
-    /* In a list, what this one has seen of earlier rows matters. */
-    if (depth == 0 && below(random, 20) == 0) {
-        sl_buffer_printf(step, "['FuzzyRowFilter',['m','0']]");
+    if (below(random, 20) == 0) {
+        sl_buffer_printf(step, "['FuzzyRowFilter',%s]",
+                         PICK(random, "['m','0']", "['m','0']", "['ab','10']", "['aa','01'],['m','0']"));
         return;
     }
     if (depth < 2 && below(random, 4) == 0) {

@@ -8,7 +8,7 @@
 /* A server with a table "t". The same seed gives the same server. */
 sl_server *open_random_table(uint64_t seed);
 
-/* A `scan` step on it, whose cells do not depend on where regions end. */
+/* A `scan` step on it. */
 json_t *random_scan(uint64_t *random);
 
 /* The answer, also of a step that HBase would refuse. */

@@ -151,6 +151,8 @@ static sl_status count_build(sl_filter_node *node, sl_filter_builder *builder, s
     return sl_filter_check_not_negative(node->description->at[0].integer, "the limit", err);
 }
 
+/* A seek to the next column stops at the empty qualifier's next version, which is then counted too: quirk
+ * "pagination-counts-empty-qualifier-twice". */
 static sl_filter_code pagination_judge(sl_filter *filter, const sl_cell *cell)
 {
     counter *self = (counter *)filter;

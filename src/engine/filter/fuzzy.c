@@ -27,7 +27,8 @@ static bool is_fixed(const pattern *wanted, size_t at)
     return at < wanted->size && wanted->mask[at] == '0';
 }
 
-/* As in HBase, a row that is shorter than the pattern fits if the bytes that it has do. */
+/* As in HBase, a row that is shorter than the pattern fits if the bytes that it has do. The hints
+ * do not allow for that: quirk "reversed-fuzzy-passes-short-row". */
 static bool fits(const pattern *wanted, const sl_cell *cell)
 {
     for (size_t at = 0; at < wanted->size && at < cell->row_size; at++)
