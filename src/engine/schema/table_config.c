@@ -107,7 +107,8 @@ static sl_family read_family(sl_lookup *lookup, const sl_table_config *table, co
     family.ttl_ms = for_ever ? SL_LATEST : (int64_t)set.ttl_seconds * 1000;
     family.file.block_size = set.block_size < 0 ? -1 : (int32_t)set.block_size;
     if (family.file.max_predicted_size == SL_UNSET)
-        family.file.max_predicted_size = 10 * family.file.block_size;
+        family.file.max_predicted_size =
+            (int32_t)(10U * (uint32_t)family.file.block_size); /* wraps, as in Java */
     if (!set.blooms)
         family.file.bloom = SL_BLOOM_NONE;
     if (family.pread_max_bytes == SL_UNSET)
