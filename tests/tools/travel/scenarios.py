@@ -11,7 +11,21 @@ PROGRAM = str(Path("scanlab").resolve())
 SOURCES = Path(os.environ.get("srcdir", ".")).resolve()  # noqa: SIM112
 NOW = 1700000000000
 CREATE = {"op": "create", "table": "t", "families": [{"NAME": "f", "VERSIONS": 3}]}
-AWKWARD = ['"', "'", "\\x5C", "\\x5Cu000a", '\\x5C"', "#{exit}", "#$0", "*/", "\\x0A", "\\x00\\xFF", "a, b", " ", "\\xC3\\xA9"]
+AWKWARD = [
+    '"',
+    "'",
+    "\\x5C",
+    "\\x5Cu000a",
+    '\\x5C"',
+    "#{exit}",
+    "#$0",
+    "*/",
+    "\\x0A",
+    "\\x00\\xFF",
+    "a, b",
+    " ",
+    "\\xC3\\xA9",
+]
 
 
 def verified(name):
@@ -49,7 +63,9 @@ def awkward():
     steps += [put(row["row"], *row["cells"]) for row in rows]
     for row in rows:
         steps.append(scan(row, filter=["ValueFilter", "=", "binary:" + row["row"]]))
-        steps.append({"op": "get", "table": "t", "rows": [row["row"]], "columns": [f"f:{row['row']}"], **expect(row)})
+        steps.append(
+            {"op": "get", "table": "t", "rows": [row["row"]], "columns": [f"f:{row['row']}"], **expect(row)}
+        )
     return [*steps, scan(*rows), scan(rows[-1], filter="PrefixFilter('\\xC3')")]
 
 
@@ -74,7 +90,7 @@ def page_after(*disturbance):
 
 
 def recording():
-    """A stock client's calls, as `serve --record` writes them: two regions, a row in pieces and a lost lease."""
+    """Calls as `serve --record` writes them: two regions, a row in pieces and a lost lease."""
     options = {"op": "scan_call", "table": "t", "max_result_size": 1, "client": "app"}
     steps = [
         {"op": "clock", "set": NOW, "running": True},
@@ -106,7 +122,9 @@ class Case(unittest.TestCase):
         return name
 
     def scanlab(self, *arguments, status=0, **options):
-        run = subprocess.run([PROGRAM, *arguments], cwd=self.folder, capture_output=True, text=True, **options)
+        run = subprocess.run(
+            [PROGRAM, *arguments], cwd=self.folder, capture_output=True, text=True, **options
+        )
         self.assertEqual(run.returncode, status, run.stderr + run.stdout[-3000:])
         return run
 

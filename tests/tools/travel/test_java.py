@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs printed JUnit tests and `scanlab confirm`: on the stand-in and `scanlab serve`, or with ON_HBASE=1 on HBase."""
+"""Runs printed JUnit tests and `scanlab confirm` on scanlab, or with ON_HBASE=1 on real HBase."""
 
 import json
 import os
@@ -30,7 +30,9 @@ from scenarios import (
 ON_HBASE = bool(os.environ.get("ON_HBASE"))
 STAND_IN = [Path(f"src/java/target/scanlab{part}.jar").resolve() for part in ("-minicluster", "")]
 BRIEF = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
-OPENED = "java.lang java.lang.reflect java.io java.nio java.util java.util.concurrent sun.nio.ch jdk.internal.misc"
+OPENED = (
+    "java.lang java.lang.reflect java.io java.nio java.util java.util.concurrent sun.nio.ch jdk.internal.misc"
+)
 DISTURBANCES = {
     "Lease": {"op": "expire_scanners"},
     "Reopen": {"op": "reopen", "table": "t"},
@@ -48,7 +50,12 @@ def expiry():
     cell = ["f:a", NOW, "x"]
     increment = {"op": "increment", "table": "t", "row": "b", "cells": [["f:a", 65]]}
     counter = result("b", ["f:a", NOW, "\\x00" * 7 + "A"])
-    steps = [CREATE, {**put("a", ["f:a", None, "x"]), "ttl": 5000}, increment, scan(result("a", cell), counter)]
+    steps = [
+        CREATE,
+        {**put("a", ["f:a", None, "x"]), "ttl": 5000},
+        increment,
+        scan(result("a", cell), counter),
+    ]
     return [*steps, {"op": "clock", "advance": 6000}, scan(counter)]
 
 
@@ -65,16 +72,24 @@ class JUnit(Case):
             java = self.printed("junit", steps, "--class", name)
             self.assertNotRegex(java, r"import scanlab|scanlab\.[A-Z]")
             if name != "AsPrinted":
-                java = java.replace("HBaseTestingUtility util = new HBaseTestingUtility", "SharedCluster util = new SharedCluster")
+                java = java.replace(
+                    "HBaseTestingUtility util = new HBaseTestingUtility",
+                    "SharedCluster util = new SharedCluster",
+                )
             (self.folder / f"{name}.java").write_text(java)
         (self.folder / "list").write_text("\n".join(scenarios))
         sources = [*self.folder.glob("*.java"), SOURCES / "tests/tools/travel/SharedCluster.java"]
         javac = ["javac", *(f"-J{flag}" for flag in BRIEF), "--release", "8", "-nowarn", "-proc:none"]
         subprocess.run([*javac, "-cp", hbase_jars(), "-d", self.folder, *sources], check=True)
 
-        path = [".", SOURCES / "tests/java/example/src/test/resources", *([] if ON_HBASE else STAND_IN), hbase_jars()]
+        path = [
+            ".",
+            SOURCES / "tests/java/example/src/test/resources",
+            *([] if ON_HBASE else STAND_IN),
+            hbase_jars(),
+        ]
         flags = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED.split()]
-        flags += ["-Dread.at.start=^hbase.server|scanner.timeout"] * ON_HBASE
+        flags += ["-Dread.at.start=^hbase.server.scanner|scanner.timeout"] * ON_HBASE
         command = ["java", *BRIEF, *flags, "-cp", ":".join(map(str, path)), "SharedCluster", "list"]
         run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         self.assertEqual(run.returncode, 0, run.stderr[-3000:])
@@ -96,7 +111,11 @@ class JUnit(Case):
         }
         passing = {"Undisturbed": page_after(), "Awkward": awkward(), "Recording": recording()}
         passing |= {"Expiry": expiry(), "Large": large()}
-        for name in ["conditions", "batches", "families", "deltas"] + ["splits", "tables", "comparators"] * ON_HBASE:
+        for name in ["conditions", "batches", "families", "deltas"] + [
+            "splits",
+            "tables",
+            "comparators",
+        ] * ON_HBASE:
             passing[name.title()] = verified(name)[0]
 
         outcomes = self.outcomes({name: steps for name, (steps, _) in failing.items()} | passing)
@@ -109,7 +128,9 @@ class Confirm(Case):
     @classmethod
     def setUpClass(cls):
         serve = [PROGRAM, "serve", "--port", "0", "--zk-port", "0", "--control-port", "0"]
-        cls.server = subprocess.Popen([SOURCES / "tests/clients/real-hbase"] if ON_HBASE else serve, stdout=subprocess.PIPE)
+        cls.server = subprocess.Popen(
+            [SOURCES / "tests/clients/real-hbase"] if ON_HBASE else serve, stdout=subprocess.PIPE
+        )
         cls.ports = json.loads(cls.server.stdout.readline())
 
     @classmethod
@@ -124,14 +145,18 @@ class Confirm(Case):
             return json.loads(lines.readline())
 
     def holdings(self):
-        """What the cluster has. Real HBase cannot be asked in this way; there, a namespace that stays is a message."""
-        return [] if ON_HBASE else [self.ask(op=op) for op in ("namespaces", "tables", "snapshots", "switches")]
+        """Real HBase cannot be asked in this way. There, a namespace that stays shows as a message."""
+        return (
+            [] if ON_HBASE else [self.ask(op=op) for op in ("namespaces", "tables", "snapshots", "switches")]
+        )
 
     def confirm(self, steps, cluster=None):
         options = ["--cluster", cluster or self.ports["zookeeper"], "--classpath", hbase_jars()]
         environment = os.environ | {"JAVA_OPTS": " ".join(BRIEF), "TMPDIR": str(self.folder)}
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen([PROGRAM, "confirm", *options, self.save(steps)], cwd=self.folder, env=environment, **pipes)
+        return subprocess.Popen(
+            [PROGRAM, "confirm", *options, self.save(steps)], cwd=self.folder, env=environment, **pipes
+        )
 
     def test_it_shows_the_differences_and_touches_nothing_else(self):
         if not ON_HBASE:
@@ -156,7 +181,9 @@ class Confirm(Case):
         output, errors = run.communicate()
         self.assertEqual((run.returncode, errors), (1, ""), output)
         self.assertEqual(re.findall(r"line (\d+): \w+ differs", output), ["4", "21"], output)
-        self.assertIn("  expected a: f:a/7=x\n  got      nothing\n  scanlab gives the same as the cluster\n", output)
+        self.assertIn(
+            "  expected a: f:a/7=x\n  got      nothing\n  scanlab gives the same as the cluster\n", output
+        )
         self.assertIn("line 11: scan is not compared: line 10: clock", output)
         self.assertIn("left out: switch", output)
         self.assertEqual(self.holdings(), before)

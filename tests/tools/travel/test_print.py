@@ -5,12 +5,30 @@ import json
 import re
 import unittest
 
-from scenarios import CREATE, NOW, Case, awkward, expect, hidden_put, page_after, put, recording, result, scan, verified
+from scenarios import (
+    CREATE,
+    NOW,
+    Case,
+    awkward,
+    expect,
+    hidden_put,
+    page_after,
+    put,
+    recording,
+    result,
+    scan,
+    verified,
+)
 
 
 def cells_read(steps):
     reads = (step["expect"] for step in steps if step["op"] in ("get", "scan", "next"))
-    return [(found["row"], *cell) for read in reads for found in read.get("results", []) for cell in found["cells"]]
+    return [
+        (found["row"], *cell)
+        for read in reads
+        for found in read.get("results", [])
+        for cell in found["cells"]
+    ]
 
 
 class Shell(Case):
@@ -56,10 +74,38 @@ class Shell(Case):
         written = [("a", "f:a", NOW + 1, "2"), ("a", "f:b", NOW + 1, "3"), ("z", "f:a", NOW + 1, "4")]
         self.assertEqual(self.run_in_shell(recording()), written)
 
+    def test_a_recording_need_not_hold_the_call_that_failed(self):
+        steps = recording()
+        steps[7:10] = [{**steps[9], "read_point": 5}]
+        self.assertEqual(
+            [cell[:2] for cell in self.run_in_shell(steps)], [("a", "f:a"), ("a", "f:b"), ("z", "f:a")]
+        )
+
+    def test_a_scanner_that_is_read_in_part_gets_a_limit(self):
+        steps = page_after()
+        steps[-1] |= {"n": 1}
+        del steps[5]["filter"]
+        self.assertEqual([cell[0] for cell in self.run_in_shell(steps)], ["a", "b"])
+
+    def test_a_get_of_several_versions_needs_no_columns(self):
+        cells = [["f:a", 6, "new"], ["f:a", 5, "old"]]
+        get = {"op": "get", "table": "t", "rows": ["a", "b"], "versions": 2, **expect(result("a", *cells))}
+        self.assertEqual(self.run_in_shell([CREATE, put("a", *cells), get]), cells_read([get]))
+
     def test_a_load_writes_the_same_rows(self):
-        load = {"op": "load", "table": "t", "prefix": "é#{", "rows": 2, "from": 9, "columns": ["f:a"], "value_bytes": 13}
+        load = {
+            "op": "load",
+            "table": "t",
+            "prefix": "é#{",
+            "rows": 2,
+            "from": 9,
+            "columns": ["f:a"],
+            "value_bytes": 13,
+        }
         keys = [f"\\xC3\\xA9#{{000000{n}" for n in ("09", "10")]
-        self.assertEqual(self.run_in_shell([CREATE, load, scan()]), [(key, "f:a", NOW, key + "\\xC3") for key in keys])
+        self.assertEqual(
+            self.run_in_shell([CREATE, load, scan()]), [(key, "f:a", NOW, key + "\\xC3") for key in keys]
+        )
 
 
 class WhatCannotBeSaid(Case):
@@ -78,10 +124,14 @@ class WhatCannotBeSaid(Case):
         self.assertRegex(self.refusal("junit", steps), "line 8: fault cannot be said .* line 9 gets another")
         change = {"op": "check_and_mutate", "table": "t", "if": {"column": "f:a"}}
         change["mutations"] = [{"op": "put", "row": "a", "cells": [["f:a", 5, "x"]]}]
-        self.assertIn("line 2: check_and_mutate cannot be said", self.refusal("shell", [CREATE, change, scan()]))
+        self.assertIn(
+            "line 2: check_and_mutate cannot be said", self.refusal("shell", [CREATE, change, scan()])
+        )
 
     def test_the_shell_holds_no_scanner_open(self):
-        self.assertIn("line 9: next cannot be said", self.refusal("shell", page_after({"op": "expire_scanners"})))
+        self.assertIn(
+            "line 9: next cannot be said", self.refusal("shell", page_after({"op": "expire_scanners"}))
+        )
 
     def test_an_option_that_matters_is_refused_by_name(self):
         steps = [CREATE, put("a", ["f:a", 5, "x"], ["f:b", 5, "y"]), scan(family_limit=1)]
@@ -96,15 +146,27 @@ class WhatCannotBeSaid(Case):
     def test_chance_and_foreign_classes_are_refused(self):
         steps = [CREATE, *(put(f"r{n}", ["f:a", 5, "x"]) for n in range(40))]
         self.assertIn("chance", self.refusal("junit", [*steps, scan(filter=["RandomRowFilter", 0.5])]))
-        self.assertIn("line 2: the filter class:a.B", self.refusal("junit", [CREATE, scan(filter=["class:a.B", ""])]))
+        self.assertIn(
+            "line 2: the filter class:a.B", self.refusal("junit", [CREATE, scan(filter=["class:a.B", ""])])
+        )
 
     def test_a_failure_that_the_test_cannot_show_gets_a_warning(self):
-        steps = [CREATE, {"op": "get", "table": "t", "rows": ["a"], "expect": {**expect()["expect"], "cache": {"hits": 3}}}]
+        steps = [
+            CREATE,
+            {
+                "op": "get",
+                "table": "t",
+                "rows": ["a"],
+                "expect": {**expect()["expect"], "cache": {"hits": 3}},
+            },
+        ]
         self.assertIn("Line 2 expects another hits", self.scanlab("print", "junit", self.save(steps)).stderr)
 
     def test_bad_input_is_named(self):
         self.assertIn('line 2: flush: "table" is missing', self.refusal("junit", [CREATE, {"op": "flush"}]))
-        self.assertIn("line 2: expect", self.refusal("junit", [CREATE, {**scan(), "expect": {"results": [5]}}]))
+        self.assertIn(
+            "line 2: expect", self.refusal("junit", [CREATE, {**scan(), "expect": {"results": [5]}}])
+        )
         self.assertIn("no steps", self.refusal("shell", []))
         self.scanlab("print", "python", "s.jsonl", status=2)
         self.scanlab("print", "junit", "--class", "A {", "s.jsonl", status=2)

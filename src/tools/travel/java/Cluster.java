@@ -24,6 +24,8 @@ import org.apache.hadoop.hbase.client.ConnectionFactory;
 class Cluster extends Helpers {
   static final String NAMESPACE = "scanlab_" + UUID.randomUUID().toString().replace("-", "");
 
+  static final PrintStream OUT = System.out;
+
   static final PrintStream ERRORS = System.err;
 
   final Configuration conf = HBaseConfiguration.create();
@@ -49,6 +51,7 @@ class Cluster extends Helpers {
         public void write(int ignored) {
         }
       }));
+      System.setOut(System.err);
     }
     System.exit(new Cluster().confirm(arguments[0]));
   }
@@ -70,6 +73,7 @@ class Cluster extends Helpers {
       conf.set(prefix + "property.clientPort", parts.group(2));
     }
     conf.set("zookeeper.znode.parent", parts.group(3) == null ? "/hbase" : parts.group(3));
+    conf.setInt("zookeeper.recovery.retry", 2);
     conf.setInt("hbase.client.retries.number", 7);
     conf.setInt("hbase.client.sync.wait.timeout.msec", 180_000);
     try {
@@ -83,9 +87,9 @@ class Cluster extends Helpers {
     try {
       busy.lock();
       within(60, admin -> admin.createNamespace(NamespaceDescriptor.create(NAMESPACE).build()));
-      System.out.println("Running in the namespace " + NAMESPACE);
+      OUT.println("Running in the namespace " + NAMESPACE);
       scenarios();
-      System.out.println((compared - wrong) + " of " + compared + " answers are as expected");
+      OUT.println((compared - wrong) + " of " + compared + " answers are as expected");
       return wrong > 0 || compared == 0 ? 1 : 0;
     } catch (Exception e) {
       if (!stopping) {
@@ -105,7 +109,7 @@ class Cluster extends Helpers {
     void run(Admin admin) throws Exception;
   }
 
-  /** The client's own time-outs add up to many minutes. */
+  /** The client's own time-outs add up to many minutes. Time in which it is busy, as with loading classes, counts for less. */
   void within(int seconds, Task task) throws Exception {
     FutureTask<Void> future = new FutureTask<>(() -> {
       try (Connection own = ConnectionFactory.createConnection(conf); Admin admin = own.getAdmin()) {
@@ -113,8 +117,12 @@ class Cluster extends Helpers {
         return null;
       }
     });
-    new Thread(future).start();
-    future.get(seconds, TimeUnit.SECONDS);
+    Thread thread = new Thread(future);
+    thread.start();
+    for (int left = seconds * 100; left > 0 && thread.isAlive(); left -= thread.getState() == Thread.State.RUNNABLE ? 1 : 10) {
+      thread.join(100);
+    }
+    future.get(0, TimeUnit.SECONDS);
   }
 
   static void empty(Admin admin) throws IOException {
@@ -143,6 +151,7 @@ class Cluster extends Helpers {
           // It was never made.
         }
       }));
+      System.setOut(System.err);
     } catch (Exception e) {
       ERRORS.println("scanlab: cannot remove the namespace " + NAMESPACE + " and the snapshots " + NAMESPACE + "-*: " + reason(e));
       Runtime.getRuntime().halt(1);
@@ -201,11 +210,11 @@ class Cluster extends Helpers {
       }
       within(20, admin -> admin.listNamespaceDescriptors());
       assertEquals(line, "no error", cause(e).getClass().getSimpleName());
-      System.out.println("  message  " + reason(e) + (reads ? "" : "\nThe rest of this scenario is not run."));
+      OUT.println("  message  " + reason(e) + (reads ? "" : "\nThe rest of this scenario is not run."));
       broken = !reads;
     }
     if (scanlabs != null && !differs) {
-      System.out.println(line + " is as expected on the cluster, but not on scanlab");
+      OUT.println(line + " is as expected on the cluster, but not on scanlab");
     }
     compared++;
     wrong += differs ? 1 : 0;
@@ -213,7 +222,7 @@ class Cluster extends Helpers {
 
   void unrepeatable(String why, Action action) throws InterruptedException {
     if (goesOn()) {
-      System.out.println(why);
+      OUT.println(why);
       errorOf(action);
     }
   }
@@ -230,11 +239,11 @@ class Cluster extends Helpers {
       return;
     }
     differs = true;
-    System.out.println(line + " differs" + (same > 0 ? ", after " + same + " that are alike" : ""));
+    OUT.println(line + " differs" + (same > 0 ? ", after " + same + " that are alike" : ""));
     show("  expected ", wanted.subList(same, wanted.size()));
     show("  got      ", got.subList(same, got.size()));
     if (scanlabs != null && fits(scanlabs, actual.toString())) {
-      System.out.println("  scanlab gives the same as the cluster");
+      OUT.println("  scanlab gives the same as the cluster");
     }
   }
 
@@ -245,16 +254,20 @@ class Cluster extends Helpers {
 
   static void show(String label, List<String> lines) {
     for (String line : lines.isEmpty() ? Arrays.asList("") : lines.subList(0, Math.min(5, lines.size()))) {
-      System.out.println(label + (line.isEmpty() ? "nothing" : line.length() > 2000 ? line.substring(0, 2000) + "..." : line));
+      OUT.println(label + (line.isEmpty() ? "nothing" : line.length() > 2000 ? line.substring(0, 2000) + "..." : line));
     }
     if (lines.size() > 5) {
-      System.out.println(label + "and " + (lines.size() - 5) + " more");
+      OUT.println(label + "and " + (lines.size() - 5) + " more");
     }
   }
 
   /** The state is NONE also until the compaction has begun. */
-  void compact(TableName table, boolean major) throws Exception {
-    if (major) {
+  void compact(TableName table, boolean major, byte[]... row) throws Exception {
+    if (row.length > 0 && major) {
+      admin.majorCompactRegion(region(table, row[0]).getRegionName());
+    } else if (row.length > 0) {
+      admin.compactRegion(region(table, row[0]).getRegionName());
+    } else if (major) {
       admin.majorCompact(table);
     } else {
       admin.compact(table);

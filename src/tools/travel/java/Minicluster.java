@@ -36,9 +36,11 @@ abstract class Minicluster extends Helpers {
     return writes || expires || !caller.startsWith("org.apache.") ? now : System.currentTimeMillis();
   }
 
-  void compact(TableName table, boolean major) throws IOException {
+  /** Compacts every region, or the one that holds the row. */
+  void compact(TableName table, boolean major, byte[]... row) throws IOException {
     for (HRegion region : util.getMiniHBaseCluster().getRegions(table)) {
-      if (region.getTableDescriptor().isCompactionEnabled()) {
+      if (region.getTableDescriptor().isCompactionEnabled()
+        && (row.length == 0 || region.getRegionInfo().containsRow(row[0]))) {
         region.compact(major);
       }
       for (HStore store : region.getStores()) {

@@ -19,7 +19,7 @@ module Travel
     def self.fold(steps) = new.fold(steps)
 
     def fold(steps)
-      @out, @by_id, @scans, @waiting = [], {}, [], {}
+      @out, @by_id, @scans, @waiting, @latest = [], {}, [], {}, {}
       steps.each do |step|
         next take(step) if step.op == 'scan_call'
 
@@ -53,21 +53,31 @@ module Travel
     def open(call)
       options = call.fields.reject { |name, _| OF_THE_CALL.include?(name) }
       key = [call['client'], options.reject { |name, _| MOVING.include?(name) }].inspect
-      scan = (@waiting[key] || []).find { |each| each.resumes.call(call) }
-      @waiting[key].reject! { |each| each.equal?(scan) } if scan
+      scan = resumed(key, call)
+      if !scan && call['read_point'] && @latest[key] && !@latest[key].ended # the recording lacks the call that failed
+        lose(@latest[key], call, true)
+        scan = resumed(key, call)
+      end
       unless scan
         pause
-        defaults = { 'op' => 'open', 'scanner' => "call #{call.line}", 'limit' => call['max_rows'], 'caching' => call['max_results'] }
+        defaults = { 'op' => 'open', 'scanner' => "call #{call.line}", 'limit' => call['max_rows'],
+                     'caching' => call['max_results'], 'about' => "The scan whose calls begin at line #{call.line}." }
         @out << call.part(defaults.merge(options))
         @scans << scan = Scan.new(@out.last, key, Array.new(2) { Side.new([], []) }, @out.last)
       end
       scan.call = call
+      @latest[key] = scan
       @by_id[call.answer['scanner_id']] = scan
     end
 
+    def resumed(key, call)
+      at = (@waiting[key] || []).index { |scan| scan.resumes.call(call) }
+      at && @waiting[key].delete_at(at)
+    end
+
     # The client goes on with a new scanner, which may send the latest row's cells again.
-    def lose(scan, call)
-      if call.error == 'UnknownScannerException'
+    def lose(scan, call, lapsed = call.error == 'UnknownScannerException')
+      if lapsed
         pause
         @out << call.part('op' => 'expire_scanners') unless @out.last.op == 'expire_scanners'
       end

@@ -20,7 +20,7 @@ module Travel
       @astray = astray(@steps).map { |step| [step.object_id, true] }.to_h
       settings = client_settings.flat_map { |pair| pair.map { |part| text(part) } }
       start = call('start', "#{rpc_client || 'NettyRpcClient'}.class.getName()", *settings)
-      [start, *remarks.map { |line| "System.out.println(#{string("#{file}: #{line}")})" }].map { |code| laid_out("#{code};") } +
+      [start, *remarks.map { |line| "OUT.println(#{string("#{file}: #{line}")})" }].map { |code| laid_out("#{code};") } +
         @steps.reject(&:left_out).flat_map { |step| written(step) }
     end
 
@@ -80,7 +80,8 @@ module Travel
         wanted = wanted(step)
         own = statements(step, wanted) { |gathering| code << gathering }
         own = own.map { |each| "patiently(() -> #{each})" } if %w[split merge].include?(step.op) && !step.error
-        code << "step(#{string(label(step))}, #{Step::READS.include?(step.op)}, #{fails?(step) ? scanlabs(step, wanted) : null}, () -> {\n#{own.join(";\n")}; })"
+        head = [string(label(step)), Step::READS.include?(step.op), fails?(step) ? scanlabs(step, wanted) : null]
+        code << "step(#{head.join(', ')}, () -> {\n#{own.join(";\n")}; })"
       end
       release(step)
       code.map { |each| laid_out("#{each};") }

@@ -32,11 +32,11 @@ module Travel
       end
 
       # nil if it is too long for Java.
-      def statement(code, indent = '    ')
+      def statement(code)
         return if code.count_bytewise(JavaTarget::BREAK) > MOST_BREAKS
 
         code.split("\n").each_with_index.map do |line, at|
-          fill(line.split(JavaTarget::BREAK), at == 0 ? indent : "#{indent}  ", "#{indent}  ")
+          fill(line.split(JavaTarget::BREAK), ' ' * (at == 0 ? 4 : 6), ' ' * 6)
         end.join
       end
 
@@ -46,7 +46,8 @@ module Travel
 
         size = PART + 1
         parts = pieces.each_with_object([]) do |piece, found|
-          (size += piece.bytesize) > PART ? (size = piece.bytesize; found << [piece]) : found.last << piece
+          size = piece.bytesize if (full = (size += piece.bytesize) > PART)
+          full ? found << [piece] : found.last << piece
         end
         parts.map { |part| "    new Action() { public void run() throws Exception {\n#{part.join}    } }.run();\n" }.join
       end
@@ -74,7 +75,8 @@ module Travel
       end
 
       def uses?(code, word)
-        code.include?(word.chomp('(')) && Regexp.new("(?<![\\w.\"])#{Regexp.escape(word)}#{'(?![\\w\"])' unless word.end_with?('(')}|::#{word.chomp('(')}\\b").match?(code)
+        name = word.chomp('(')
+        code.include?(name) && /(?<![\w."])#{name}#{name == word ? '(?![\w"])' : '\('}|::#{name}\b/.match?(code)
       end
 
       def imports(source, body)

@@ -8,8 +8,8 @@ module Travel
     CHANGE = 'row cells sent ttl durability time_range'.freeze
     OPS = {
       'create' => 'families splits attributes', 'alter' => 'families delete_families attributes', 'disable' => '',
-      'enable' => '', 'reopen' => '', 'truncate' => 'keep_splits', 'drop' => '', 'flush' => 'families', 'compact' => '',
-      'major_compact' => '', 'split' => 'row', 'merge' => 'row count run_janitor', 'regions' => '', 'move' => 'row',
+      'enable' => '', 'reopen' => '', 'truncate' => 'keep_splits', 'drop' => '', 'flush' => 'families row', 'compact' => 'row',
+      'major_compact' => 'row', 'split' => 'row', 'merge' => 'row count run_janitor', 'regions' => '', 'move' => 'row',
       'assign' => 'row', 'unassign' => 'row', 'clear_block_cache' => '', 'create_namespace' => 'namespace',
       'drop_namespace' => 'namespace', 'snapshot' => 'snapshot skip_flush', 'clone_snapshot' => 'snapshot',
       'restore_snapshot' => 'snapshot', 'delete_snapshot' => 'snapshot', 'put' => CHANGE, 'increment' => CHANGE,
@@ -29,11 +29,16 @@ module Travel
                        'BLOCKSIZE' => 'setBlocksize' }.freeze
     MARKS = { 'delete' => 'addColumn', 'deletecolumn' => 'addColumns', 'deletefamily' => 'addFamily',
               'deletefamilyversion' => 'addFamilyVersion' }.freeze
+    TYPES = %w[Put Delete DeleteColumn DeleteFamily DeleteFamilyVersion].freeze
     BREAK = "\t".freeze # where a long line may be broken
     LONG_LIST = 100     # beyond it, items would take too much of a method's 64 KiB
     LONG_STRING = 30_000
 
+    def fields = (@variables || []).each_index.map { |at| "ResultScanner scanner#{at + 1 if at > 0}" }
+
     private
+
+    def laid_out(code) = JavaFile.statement(code) || unknown("#{@step.op} with so many parts")
 
     def simplify(step)
       return step.leave_out if step.op == 'fault' && !FAULTS.include?(step['kind'].downcase)
@@ -61,23 +66,31 @@ module Travel
     end
 
     def checks(step, label, wanted, action)
-      if step.op == 'check_and_mutate' && (!wanted['applied'].nil? || wanted['results'])
-        applied = call('assertEquals', label, (!!wanted['applied']).to_s, 'outcome.isSuccess()') unless wanted['applied'].nil?
-        return ["outcome = #{action}", *applied, *(result_checks(label, wanted, 'found(outcome.getResult())') if wanted['count'] || step.answer['count'])]
-      end
-      listed = wanted['exists'] || wanted['regions']&.map { |row| spelled(row) }
-      return [call('assertEquals', label, string("[#{Native.escape(Native.unescape(listed.join(', ')))}]"), "#{action}.toString()")] if listed
+      listed = wanted['exists'] || wanted['regions']
+      return [call('assertEquals', label, string(spelled("[#{listed.join(', ')}]")), "#{action}.toString()")] if listed
+      return conditional_checks(step, label, wanted, action) if step.op == 'check_and_mutate'
+      return [action] unless %w[get scan next].include?(step.op) || returns_cells?(step, wanted)
 
-      gives = %w[get scan next].include?(step.op)
-      gives_one = %w[increment append mutate_row].include?(step.op) || step['rows']&.then { |rows| step.op == 'get' && rows.size == 1 }
-      checks = result_checks(label, wanted, gives_one ? "found(#{action})" : action) if gives || (gives_one && (wanted['count'] || step.answer['count']))
-      checks&.any? ? checks : [action]
+      many = %w[scan next].include?(step.op) || (step.op == 'get' && step['rows'].size != 1)
+      found = result_checks(label, wanted, many ? action : "found(#{action})")
+      found.empty? ? [action] : found
+    end
+
+    def returns_cells?(step, wanted)
+      %w[increment append mutate_row check_and_mutate].include?(step.op) && (wanted['count'] || step.answer['count'])
+    end
+
+    def conditional_checks(step, label, wanted, action)
+      found = returns_cells?(step, wanted) ? result_checks(label, wanted, 'found(outcome.getResult())') : []
+      found.unshift(call('assertEquals', label, (wanted['applied'] == true).to_s, 'outcome.isSuccess()')) unless wanted['applied'].nil?
+      found.empty? ? [action] : ["outcome = #{action}", *found]
     end
 
     def result_checks(label, wanted, results)
       lines, count = wanted.values_at('results', 'count')
       lines ||= [] if wanted.key?('results') && wanted.key?('count') && !count
-      return count ? [call('assertEquals', label, Integer(count).to_s, "#{results}.size()")] : [] if !lines || (count && count != lines.size)
+      return [call('assertEquals', label, count.to_s, "#{results}.size()")] if count && count != lines&.size
+      return [] unless lines
 
       ["assertResults(#{label},#{BREAK}#{results}#{strings(lines).map { |line| ",\n#{line}" }.join})"]
     end
@@ -85,7 +98,7 @@ module Travel
     def action(step)
       name = "name(#{text(step['table'])})" if step['table']
       table = "table(#{text(step['table'])})" if name
-      region = "region(#{name}, #{bytes(step['row'] || '')})" if %w[move assign unassign].include?(step.op)
+      region = "region(#{name}, #{bytes(step['row'] || '')})" if %w[move assign unassign flush].include?(step.op)
       case step.op
       when 'put', 'delete', 'increment', 'append' then "#{table}.#{step.op}(#{mutation(step.fields)})"
       when 'batch' then call('batch', table, *batch(step))
@@ -97,13 +110,13 @@ module Travel
       when 'open' then "#{variable(step['scanner'])} = #{opening(step, counted?(step))}"
       when 'next' then next_results(step)
       when 'close' then "#{variable(step['scanner'])}.close()"
-      when 'create' then call('admin.createTable', descriptor(step, name), *(prefixes(step['splits'].map { |row| bytes(row) }) if step['splits']&.any?))
+      when 'create' then call('admin.createTable', descriptor(step, name), *optional(step['splits']) { |rows| prefixes(rows) })
       when 'alter' then alter(step, name)
       when 'disable', 'enable' then "admin.#{step.op}Table(#{name})"
       when 'drop' then "admin.deleteTable(#{name})"
       when 'truncate' then "admin.truncateTable(#{name}, #{!!step['keep_splits']})"
-      when 'flush' then call('admin.flush', name, *(list(step['families'].map { |family| bytes(family) }) if step['families']&.any?))
-      when 'compact', 'major_compact' then "compact(#{name}, #{step.op != 'compact'})"
+      when 'flush' then flush(step, name, region)
+      when 'compact', 'major_compact' then call('compact', name, (step.op != 'compact').to_s, *(bytes(step['row']) if step['row']))
       when 'split' then call('split', name, *(bytes(step['row']) if step['row']))
       when 'merge' then call('merge', name, bytes(step['row'] || ''), (step['count'] || 2).to_s)
       when 'reopen', 'regions' then "#{step.op}(#{name})"
@@ -117,13 +130,28 @@ module Travel
       when 'restore_snapshot' then call('admin.restoreSnapshot', snapshot(step), 'false')
       when 'delete_snapshot' then call('admin.deleteSnapshot', snapshot(step))
       when 'expire_scanners' then 'LapsingClient.loseLeases()'
-      when 'fault' then call('Fault.ARMED.add', make('Fault', 'admin', name, text(step['kind'].downcase), number(step['call'] || 1), (!!step['always']).to_s))
+      when 'fault' then call('Fault.ARMED.add', fault(step, name))
       when 'clear_faults' then "Fault.ARMED.removeIf(fault -> fault.table.equals(#{name}))"
       end
     end
 
     def snapshot(step) = text(step['snapshot'])
-    def opening(step, counted) = "table(#{text(step['table'])}).getScanner(#{scan(step)}#{"#{BREAK}.setScanMetricsEnabled(true)" if counted})"
+    def optional(items) = items&.any? ? [yield(items.map { |item| bytes(item) })] : []
+
+    def flush(step, name, region)
+      return call('admin.flush', name, *optional(step['families']) { |families| list(families) }) unless step['row']
+
+      unknown("a flush of several of a region's families") if (step['families'] || []).size > 1
+      call('admin.flushRegion', "#{region}.getRegionName()", *optional(step['families'], &:first))
+    end
+
+    def fault(step, name)
+      make('Fault', 'admin', name, text(step['kind'].downcase), number(step['call'] || 1), (!!step['always']).to_s)
+    end
+
+    def opening(step, counted)
+      "table(#{text(step['table'])}).getScanner(#{chain(scan(step), ('.setScanMetricsEnabled(true)' if counted))})"
+    end
 
     def next_results(step)
       return call('fetchOnce', variable(step['scanner']), number(step['n'] || 2_147_483_647)) if step['fetch_once']
@@ -191,7 +219,7 @@ module Travel
         call(".#{adder}", *column(name).first(adder.start_with?('addFamily') ? 1 : 2), *(number(time) if time))
       end
       parts += (fields['sent'] || []).map do |name, time, value, type|
-        type = "KeyValue.Type.#{%w[Put Delete DeleteColumn DeleteFamily DeleteFamilyVersion].find { |each| each.casecmp?(type || 'Put') }}"
+        type = "KeyValue.Type.#{TYPES.find { |each| each.casecmp?(type || 'Put') }}"
         ".add(#{make('KeyValue', row, *column(name), time ? number(time) : 'Long.MAX_VALUE', type, bytes(value))})"
       end
       chain(make(op.capitalize, row, *(number(fields['ts']) if fields['ts'] && parts.empty?)), parts, time_range(fields),
@@ -215,7 +243,8 @@ module Travel
       matches = test['filter'] ? [filter_of(test)] : [*column(test['column']), operator, test['value'] ? bytes(test['value']) : null]
       range = ".timeRange(#{call('TimeRange.between', *test['time_range'].map { |time| number(time) })})" if test['time_range']
       changes = step.mutations.size == 1 ? mutation(step.mutations[0]) : row_mutations(step)
-      chain("CheckAndMutate.newBuilder(#{bytes(step['row'] || step.mutations.dig(0, 'row') || '')})", call('.ifMatches', *matches), range, ".build(#{changes})")
+      row = bytes(step['row'] || step.mutations.dig(0, 'row') || '')
+      chain("CheckAndMutate.newBuilder(#{row})", call('.ifMatches', *matches), range, ".build(#{changes})")
     end
 
     def load(step, table)
@@ -259,7 +288,11 @@ module Travel
 
     # Java's words.
 
-    def call(name, *arguments) = "#{name}(#{arguments.join(arguments.any? { |each| each.bytesize > 30 } || arguments.size > 5 ? ",#{BREAK}" : ', ')})"
+    def call(name, *arguments)
+      long = arguments.size > 5 || arguments.any? { |argument| argument.bytesize > 30 }
+      "#{name}(#{arguments.join(long ? ",#{BREAK}" : ', ')})"
+    end
+
     def chain(*parts) = parts.flatten.compact.join(BREAK)
     def make(type, *arguments) = call("new #{type}#{'<>' if type == 'Pair'}", *arguments)
     def constant(*path) = path.join('.')
@@ -269,7 +302,7 @@ module Travel
     def chance(digits) = "#{digits}f"
     def null = 'null'
     def long(value) = "#{Integer(value)}L"
-    def number(value) = value.is_a?(Integer) && value.to_s.delete('-').size > 9 && value.to_s != '2147483647' ? long(value) : value.to_s
+    def number(value) = value.is_a?(Integer) && ![0, -1].include?(value >> 31) ? long(value) : value.to_s
     def bytes(escaped) = "bytes(#{string(spelled(escaped))})"
     def parsed(language) = "new ParseFilter().parseFilterString(#{bytes(language)})"
     def with_flags(filter, *flags) = call('withFlags', filter, *flags.map(&:to_s))

@@ -28,8 +28,8 @@ module Travel
 
     def stands_in? = @scenario.steps.none?(&:expect)
     def label(step) = "line #{step.line}"
-    def table_settings = {}
     def floating(*) = {}
+    def server_settings = settings_of(:server).merge(CHECKS => @scenario.config.fetch(CHECKS, false).to_s)
     def servers = (@scenario.config['scanlab.servers'] || 1).to_i
     def automatic? = @scenario.config['scanlab.maintenance.automatic'].to_s.casecmp?('true')
 
@@ -39,7 +39,7 @@ module Travel
     end
 
     def conditions
-      own = settings_of(:server, :table, :family).merge('scanlab.servers' => servers, 'scanlab.maintenance.automatic' => automatic?)
+      own = server_settings.merge('scanlab.servers' => servers, 'scanlab.maintenance.automatic' => automatic?)
       PACES.transform_values { |config| config.merge(own) }
     end
 
@@ -48,17 +48,17 @@ module Travel
       @metric_names ||= begin
         schemas = @steps.map { |step| step['families'] }.inspect
         blocks = !automatic? && !uses?('split', 'merge') && !Native.found?('(?i)"(IS_MOB"=>"true|SNAPPY|LZ4|ZSTD)', schemas)
-        cache = blocks && servers == 1 && @scenario.config.keys.none? { |key| key.include?('bucketcache') || key.include?('prefetch') } &&
-                !Native.found?('(?i)PREFETCH_BLOCKS_ON_OPEN"=>"true', schemas) && @scenario.steps.none? { |step| step.answer.dig('cache', 'evicted') }
+        filled_later = Native.found?('(?i)bucketcache|prefetchblocks|PREFETCH_BLOCKS_ON_OPEN"=>"true', schemas + @scenario.config.keys.join)
+        cache = blocks && servers == 1 && !filled_later && @scenario.steps.none? { |step| step.answer.dig('cache', 'evicted') }
         METRICS + (servers == 1 ? CALL_METRICS : []) + (blocks ? BLOCK_METRICS : []) + (cache ? CACHE_METRICS : [])
       end
     end
 
     def set_up
-      settings = { CHECKS => 'false' }.merge(settings_of(:server, :table, :family))
+      settings = server_settings
       settings['hbase.regionserver.compaction.enabled'] = 'false' unless automatic?
       settings['hbase.client.pause'] ||= '5' if @steps.any? { |step| step.error == 'IOException' } # which is retried
-      unsaid = @scenario.config.keys.reject { |key| settings.key?(key) || key.start_with?('scanlab.') }
+      unsaid = @scenario.config.keys.reject { |key| settings.key?(key) || table_settings.key?(key) || key.start_with?('scanlab.') }
       lines = settings.map { |key, value| call('util.getConfiguration().set', text(key), text(value)) }
       lines << "util.startMiniCluster(#{servers if servers > 1})"
       lines << (rpc_client ? "connection = connect(util.getConfiguration(), #{rpc_client}.class)" : 'connection = util.getConnection()')
@@ -96,16 +96,6 @@ module Travel
 
       ["Line #{step.line} expects another #{Native.escape(names.join(', '))} than scanlab gives, which this test cannot check."]
         .each { |line| warn "scanlab: warning: #{line}" }
-    end
-  end
-
-  class JavaTarget
-    def fields = (@variables || []).each_index.map { |at| "ResultScanner scanner#{at + 1 if at > 0}" }
-
-    private
-
-    def laid_out(code, indent = '    ')
-      JavaFile.statement(code, indent) || unknown("#{@step.op} with so many parts")
     end
   end
 end

@@ -19,7 +19,7 @@ module Travel
     # describe() in Helpers.java writes the same.
     def describe(result)
       parts = result['cells'].map do |column, timestamp, value, type|
-        replace_all("#{spelled(column)}/#{timestamp}#{type ? " #{type}" : "=#{spelled(value)}"}", ',', '\x2C')
+        replace_all(spelled("#{column}/#{timestamp}") + spelled(type ? " #{type}" : "=#{value}"), ',', '\x2C')
       end
       "#{spelled(result['row'])}: #{(parts + %w[more cursor].select { |flag| result[flag] }).join(', ')}"
     end

@@ -31,7 +31,8 @@ module Travel
       @imports = []
       lines = @steps.flat_map { |step| written(@step = step) }
       unsaid = @scenario.config.keys - settings_of(:table, :family).keys
-      head = notes(@scenario.start) + (unsaid.empty? ? [] : ["These settings are left out, which changes no result: #{Native.escape(unsaid.join(', '))}"])
+      head = notes(@scenario.start)
+      head << "These settings are left out, which changes no result: #{Native.escape(unsaid.join(', '))}" if unsaid.any?
       (head.map { |line| "# #{line}" } + @imports.uniq.sort.map { |name| "import #{name}" } + lines).map { |line| "#{line}\n" }.join
     end
 
@@ -71,37 +72,34 @@ module Travel
         openings[name] = step if step.op == 'open' && !step.error
         next [] if openings[name] && (step.op == 'close' || openings[name].equal?(step))
         next step.op == 'open' ? step.with('op' => 'scan', 'scanner' => nil) : step unless step.op == 'next' && openings[name]
-        next read_on(scans[name], step) && [] if scans[name]
 
-        scans[name] = step.with(openings[name].fields.merge('op' => 'scan', 'scanner' => nil, 'n' => nil, 'fetch_once' => nil))
-        limit(scans[name], step)
+        first = !scans[name]
+        scans[name] ||= step.with('n' => nil, 'fetch_once' => nil).with(openings[name].fields.merge('op' => 'scan', 'scanner' => nil))
+        read_on(scans[name], step) unless first
+        scans[name].fields = scans[name].with('limit' => rows_read(scans[name], step) || openings[name]['limit']).fields
+        first ? scans[name] : []
       end
       super(whole)
     end
 
     def read_on(scan, step)
-      joined = lambda do |a, b|
-        next b if b['error']
-
-        { 'count' => a['count'] && b['count'] && a['count'] + b['count'], 'results' => a['results'] && b['results'] && a['results'] + b['results'] }
-      end
       expects = [scan, step].map { |each| each.expect.is_a?(Hash) ? each.expect : each.answer }
-      scan.expect, scan.answer = joined.call(*expects), joined.call(scan.answer, step.answer)
-      scan.fields = scan.fields.merge('limit' => scan['own limit'], 'own limit' => nil, 'quiet' => scan['quiet'] || step['quiet']).compact
-      limit(scan, step)
+      scan.expect, scan.answer = joined(*expects), joined(scan.answer, step.answer)
     end
 
-    # LIMIT ends the scan where the steps stopped reading.
-    def limit(scan, step)
-      scan.fields['own limit'] = scan['limit']
-      return scan if step.error || !(step['fetch_once'] || step['n'] == step.answer['count'])
+    def joined(first, second)
+      second['error'] ? second : %w[count results].map { |key| [key, first[key] && second[key] && first[key] + second[key]] }.to_h
+    end
 
-      scan.fields['limit'] = scan.answer['results']&.map { |result| result['row'] }&.uniq&.size || scan.answer['count']
-      scan
+    # nil unless the steps stopped reading before the end.
+    def rows_read(scan, step)
+      return if step.error || !(step['fetch_once'] || step['n'] == step.answer['count'])
+
+      scan.answer['results']&.map { |result| result['row'] }&.uniq&.size || scan.answer['count']
     end
 
     def simplify(step)
-      plain = super(step.with('own limit' => nil))
+      plain = super
       return plain.leave_out if plain.error && !fails_alike?(plain)
 
       case plain.op
@@ -191,15 +189,23 @@ module Travel
     end
 
     def outcome(step)
-      own, expected = [view(step.answer, floating(step)), wanted(step)].map do |answer|
-        lines = answer['error'] ? ["ERROR #{Native.escape(answer['error'])}"] : answer['results'] || [*answer['count']&.then { |count| "#{count} row(s)" }]
-        lines = ['0 row(s)'] if answer['results']&.empty?
-        lines.size > SHOWN ? lines.first(SHOWN) << "and #{lines.size - SHOWN} more" : lines
-      end
-      (fails?(step) ? ['Expected:', *expected, 'scanlab gives:', *own] : own).map { |line| "#   #{line}" }
+      own = shown(view(step.answer, floating(step)))
+      (fails?(step) ? ['Expected:', *shown(wanted(step)), 'scanlab gives:', *own] : own).map { |line| "#   #{line}" }
     end
 
-    def for_families(step, table) = (step['families']&.any? ? step['families'] : [nil]).map { |family| command(step.op, table, family && quoted(family)) }
+    def shown(answer)
+      return ["ERROR #{Native.escape(answer['error'].to_s)}"] if answer['error']
+
+      lines = answer['results'] || []
+      return answer['count'] ? ["#{answer['count']} row(s)"] : [] if lines.empty?
+
+      lines.size > SHOWN ? lines.first(SHOWN) << "and #{lines.size - SHOWN} more" : lines
+    end
+
+    def for_families(step, table)
+      families = step['families']&.any? ? step['families'].map { |family| quoted(family) } : [nil]
+      families.map { |family| command(step.op, table, family) }
+    end
 
     def write(step, table)
       name, *rest = (step['cells'] || []).first || unknown("#{step.op} without cells")
@@ -235,13 +241,15 @@ module Travel
       columns = step['columns'] if step['columns']&.any?
       range ||= [0, 0x7FFF_FFFF_FFFF_FFFF] if step.op == 'get' && step['versions'] && !columns # or it refuses VERSIONS
       language = step['filter'].is_a?(String)
-      pairs = { 'ROWPREFIXFILTER' => step['prefix'], 'STARTROW' => step['start'], 'STOPROW' => step['stop'] }.compact.transform_values { |row| quoted(row) }
+      pairs = { 'ROWPREFIXFILTER' => step['prefix'], 'STARTROW' => step['start'], 'STOPROW' => step['stop'] }
+              .compact.transform_values { |row| quoted(row) }
       pairs['COLUMNS'] = columns && "[#{columns.map { |name| column(name) }.join(', ')}]"
       pairs['TIMERANGE'] = range && "[#{range.join(', ')}]"
       pairs['FILTER'] = step['filter'] && (language ? quoted(step['filter']) : filter_of(step))
       OPTIONS.each { |field, name| pairs[name] = step[field]&.to_s }
       pairs['READ_TYPE'] = step['read_type'] && text(step['read_type'].upcase)
-      pairs['ALL_METRICS'] = 'true' if step.op == 'scan' && step.expect.is_a?(Hash) && step.expect['metrics'] && step.expect['metrics'] != step.answer['metrics']
+      counters = step.expect['metrics'] if step.op == 'scan' && step.expect.is_a?(Hash)
+      pairs['ALL_METRICS'] = 'true' if counters && counters != step.answer['metrics']
       table_of(pairs.compact)
     end
 
@@ -249,13 +257,17 @@ module Travel
       families = step['families'].map do |family|
         rest = family.reject { |key, _| key == 'NAME' }
         unknown("the unsetting of a family's attribute") if rest.any? { |_, value| value.nil? } && step.op == 'alter'
-        rest.empty? && step.op == 'create' ? quoted(family['NAME']) : table_of({ 'NAME' => quoted(family['NAME']) }.merge(pairs(rest, Shell::SchemaChange::FAMILY_KEYS)))
+        name = quoted(family['NAME'])
+        next name if rest.empty? && step.op == 'create'
+
+        table_of({ 'NAME' => name }.merge(pairs(rest, Shell::SchemaChange::FAMILY_KEYS)))
       end
       own = step['attributes'] || {}
       unset = own.keys.select { |key| own[key].nil? && step.before&.dig('attributes', key) }
       table = pairs(own, Shell::SchemaChange::TABLE_KEYS)
       table['SPLITS'] = "[#{step['splits'].map { |row| text(spelled(row)) }.join(', ')}]" if step['splits']&.any? # it unescapes these
-      families + [table_of(table)] + unset.map { |key| table_of('METHOD' => "'table_att_unset'", 'NAME' => text(key.delete_prefix('metadata.'))) } +
+      families + [table_of(table)] +
+        unset.map { |key| table_of('METHOD' => "'table_att_unset'", 'NAME' => text(key.delete_prefix('metadata.'))) } +
         (step['delete_families'] || []).map { |family| table_of('NAME' => quoted(family), 'METHOD' => "'delete'") }
     end
 
@@ -264,7 +276,10 @@ module Travel
         known.include?(key) ? nil : key.include?('.') && !key.start_with?('metadata.') ? 'CONFIGURATION' : 'METADATA'
       end
       plain = (groups.delete(nil) || []).map { |key, value| [key, value.to_i.to_s == value ? value : text(value)] }.to_h
-      plain.merge(groups.transform_values { |rest| table_of(rest.map { |key, value| [text(key.delete_prefix('metadata.')), text(value)] }.to_h) })
+      groups.each do |group, rest|
+        plain[group] = table_of(rest.map { |key, value| [text(key.delete_prefix('metadata.')), text(value)] }.to_h)
+      end
+      plain
     end
 
     # Ruby's words.

@@ -50,7 +50,7 @@ module Travel
 
     def client_settings = settings_of(:server).select { |key, _| key.start_with?('hbase.client.', 'hbase.rpc.') }
 
-    # The table takes the server's settings, where those are not ours to change.
+    # Tables take these from the server. There they would also hold for hbase:meta, and for other people's tables.
     def table_settings
       given = settings_of(:table, :family).reject { |key, _| key == CHECKS }
       @trying.inject(given) { |all, remedy| all.merge(ATTRIBUTES[remedy] || {}) }
@@ -63,7 +63,8 @@ module Travel
         Scenario.run(@scenario.start.with('config' => config))
         steps.reject(&:left_out).each_with_index do |step, at|
           Native.step(op: 'clock', set: remedy?(:clock) ? time_of(step) : @today + (at + 1) * pace)
-          step.rehearsed << Scenario.run(step)
+          regional = step['row'] && %w[flush compact major_compact].include?(step.op)
+          step.rehearsed << Scenario.run(regional ? step.with('op' => 'on_region', 'action' => step.op) : step)
         end
       end
       steps
@@ -78,7 +79,7 @@ module Travel
         next step.leave_out if !fields || step.left_out || step['table'].to_s.start_with?('hbase:')
         next step.leave_out if step.error == 'IllegalStateException' && step['scanner']
 
-        step.drop(step.fields.keys - IDLE_FIELDS - fields.split)
+        step.drop(step.fields.keys.reject { |name| step[name] == {} } - IDLE_FIELDS - fields.split)
       end
     end
 
@@ -105,8 +106,9 @@ module Travel
       action = step['action'].downcase
       return step.with('op' => 'split', 'action' => nil, 'row' => (step.after - step.before).first) if action == 'split' && !step.error
 
-      whole = step.with('op' => action, 'action' => nil)
-      action == 'split' ? step.leave_out : step.before&.size == 1 ? whole.with('row' => nil) : whole.drop(['row'])
+      return step.leave_out if action == 'split'
+
+      step.with('op' => action, 'action' => nil, 'row' => (step['row'] || '' unless step.before&.size == 1))
     end
 
     # Attributes get HBase's spelling, and `replace` becomes the unsetting of the others.
@@ -141,7 +143,7 @@ module Travel
 
     def view(answer, floating)
       KEYS.map do |key|
-        value = answer[key]
+        value = key == 'count' && answer[key] ? answer[key] + 0 : answer[key]
         value = value.map { |result| describe(floating.empty? ? result : masked(result, floating)) } if value && key == 'results'
         [key, value]
       end.to_h
@@ -195,26 +197,33 @@ module Travel
 
     # Why a step gets another answer on the target.
     def cause(step)
-      earlier = @steps.select { |each| each.line <= step.line }
-      own = view(@scenario.steps.find { |each| each.line == step.line }.answer, {})
-      culprit, = @steps.select { |each| each.left_out && (each.op != 'clock' || (each['advance'] && !remedy?(:clock))) }.group_by(&:op).values.find do |gone|
-        answer = gone.first.line < step.line && @scenario.answers_without(gone)[step.line]
-        answer && view(answer, {}) != own
-      end
       lacking = "cannot be said in #{self.class::NAME}, and without it line #{step.line} gets another answer"
-      return "line #{culprit.line}: #{culprit.op} #{lacking}" if culprit
+      gone = missed_by(step)
+      return "line #{gone.line}: #{gone.op} #{lacking}" if gone
 
-      cut = step.dropped.empty? ? earlier.reverse.find { |each| !each.dropped.empty? && !Step::READS.include?(each.op) } : step
+      changes = @steps.select { |each| each.line < step.line && each['table'] && !Step::READS.include?(each.op) }
+      cut = [step, *changes.reverse].find { |each| each.dropped.any? }
       return "line #{cut.line}: #{cut.op}'s #{cut.dropped.join(', ')} #{lacking}" if cut
 
       "line #{step.line}: #{step.op} gets another answer in #{self.class::NAME}, which cannot repeat #{self.class::LACKS}"
+    end
+
+    # The first of the steps of one op, without which this step's answer changes.
+    def missed_by(step)
+      own = view((@by_line ||= @scenario.steps.group_by(&:line))[step.line].first.answer, {})
+      @gone ||= @steps.select(&:left_out).reject { |each| each.op == 'clock' && (remedy?(:clock) || !each['advance']) }.group_by(&:op)
+      @gone.values.find do |steps|
+        answer = steps.first.line < step.line && @scenario.answers_without(steps)[step.line]
+        answer && view(answer, {}) != own
+      end&.first
     end
 
     def notes(step)
       lines = [step['name'], step['about']].compact.map { |text| Native.escape(text.to_s) }
       if step.left_out
         op = [step.op, step['kind']].compact.join(' ')
-        lines << "Line #{step.line}: #{Native.escape(op)} is left out, which changes no result." unless said_otherwise?(step)
+        fate = said_otherwise?(step) ? 'shows in the times that follow' : 'is left out, which changes no result'
+        lines << "Line #{step.line}: #{Native.escape(op)} #{fate}."
       elsif !step.dropped.empty?
         lines << "Line #{step.line} is without its #{step.dropped.join(', ')}, which changes no result."
       end
