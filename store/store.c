@@ -39,10 +39,14 @@ void sl_store_delete(sl_store *store)
 
 sl_memstore_node *sl_store_prepare(sl_store *store, const sl_cell *cell)
 {
-    if (!store->memstore)
+    if (!store->memstore) {
         store->memstore =
             sl_memstore_new(store->context->memory, store->family.row_order, store->family.chunks);
-    return store->memstore ? sl_memstore_prepare(store->memstore, cell) : NULL;
+        if (!store->memstore)
+            return NULL;
+        store->memstore->arena.spare = store->context->spare_memory;
+    }
+    return sl_memstore_prepare(store->memstore, cell);
 }
 
 sl_status sl_store_reserve(sl_store *store, size_t new_files, sl_error *err)

@@ -67,6 +67,25 @@ static inline uint8_t *sl_copy(uint8_t *to, const void *from, size_t size)
     return to + size;
 }
 
+/* The same for a part of a cell, which is mostly so short that a call would cost more than the copy. */
+static SL_ALWAYS_INLINE uint8_t *sl_copy_part(uint8_t *to, const uint8_t *from, size_t size)
+{
+    if (size > 16)
+        return sl_copy(to, from, size);
+    if (size >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
+    }
+    return to + size;
+}
+
 /* Unsigned, a prefix first. Written out because keys are short, where a call to memcmp() costs more. The last
  * word may overlap the one before it. */
 static inline int sl_compare(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_size)

@@ -67,16 +67,16 @@ bool sl_key_is_valid(sl_bytes key)
 uint8_t *sl_cell_write_key(const sl_cell *cell, uint8_t *out)
 {
     sl_store_u16(out, cell->row_size);
-    out = sl_copy(out + 2, cell->row, cell->row_size);
+    out = sl_copy_part(out + 2, cell->row, cell->row_size);
     *out++ = cell->family_size;
-    out = sl_copy(out, cell->family, cell->family_size);
-    out = sl_copy(out, cell->qualifier, cell->qualifier_size);
+    out = sl_copy_part(out, cell->family, cell->family_size);
+    out = sl_copy_part(out, cell->qualifier, cell->qualifier_size);
     sl_store_u64(out, (uint64_t)cell->timestamp);
     out[8] = cell->type;
     return out + 9;
 }
 
-uint8_t *sl_cell_write_key_value(const sl_cell *cell, uint8_t *out)
+__attribute__((flatten)) uint8_t *sl_cell_write_key_value(const sl_cell *cell, uint8_t *out)
 {
     sl_store_u32(out, (uint32_t)sl_cell_key_size(cell));
     sl_store_u32(out + 4, cell->value_size);

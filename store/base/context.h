@@ -34,6 +34,7 @@ typedef struct sl_store_context {
     bool sync_files;
     _Atomic bool interrupted; /* see sl_interrupt() */
     sl_io_counters io;
+    struct sl_arena *spare_memory;        /* what flushed memstores leave to the next ones; may be NULL */
     sl_buffer bloom_key;                  /* scratch */
     const struct sl_shortcuts *shortcuts; /* NULL turns them all off, as a test does */
     struct sl_read_watcher *watcher;      /* NULL but in a simulation */

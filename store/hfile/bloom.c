@@ -39,7 +39,8 @@ static uint32_t next_bit(probes *probe)
 {
     uint32_t magnitude = (int32_t)probe->hash < 0 ? -probe->hash : probe->hash;
     probe->hash += probe->step;
-    return magnitude % probe->bit_count;
+    uint32_t count = probe->bit_count; /* mostly a power of two, which needs no division */
+    return count & (count - 1) ? magnitude % count : magnitude & (count - 1);
 }
 
 void sl_bloom_set_bits(uint8_t *bits, size_t size, uint32_t hash_count, sl_bytes key)

@@ -6,7 +6,7 @@ static inline int compare_rows(const sl_merge *merge, const sl_cell *a, const sl
 }
 
 /* Negative if `a` is to be read first. */
-static int compare(const sl_merge *merge, const sl_cursor *a, const sl_cursor *b)
+__attribute__((flatten)) static int compare(const sl_merge *merge, const sl_cursor *a, const sl_cursor *b)
 {
     int order = merge->reversed ? compare_rows(merge, b->cell, a->cell) : 0;
     if (order == 0)

@@ -35,6 +35,8 @@ sl_range sl_narrow_files(sl_store_context *context, const sl_store_files *files,
     size_t end = high.size > 0 ? first : files->count;
     while (end < files->count && sl_bytes_compare(files->items[end]->lower_bound, high) <= 0)
         end++;
+    if (end - first == 1)
+        sl_expect_row(files->items[first], read->start);
     context->shortcuts_taken[SL_FILE_BOUNDS] += end - first < files->count;
     return (sl_range){first, end};
 }

@@ -6,12 +6,22 @@ enum {
     CELL_SHIFT = 4, /* every 16th cell is sampled, every 4th entry of an index block, and all of the root */
     ENTRY_SHIFT = 2,
     CACHE_LINE = 64,
+    USUAL_SAMPLE_BYTES = 1024,
     MOST_PREFETCHED_BYTES = 2048,
 };
 
-/* The prefix that all the rows share follows the samples, which are the eight bytes after it. */
+/* Where the block of a root entry was when it was last searched. A get would wait for each of these in turn.
+ * They may have been freed since, so they are only ever prefetched. */
+typedef struct whereabouts {
+    const void *entry, *block, *samples;
+} whereabouts;
+
+/* The samples are the eight bytes after the prefix that all the rows share. The root's are followed by their
+ * whereabouts, and a data block's by where their cells begin, and its size. */
 typedef struct sl_key_samples {
-    size_t prefix_size;
+    whereabouts *last_sought; /* of the root */
+    size_t count, prefix_size;
+    const uint8_t *prefix;
     uint64_t samples[];
 } sl_key_samples;
 
@@ -42,14 +52,17 @@ take_samples(const sl_store_file *file, const sl_block *block, size_t keys, unsi
     sl_bytes first = row_at(file, block, 0), last = row_at(file, block, keys - 1);
     while (shared < first.size && shared < last.size && first.data[shared] == last.data[shared])
         shared++;
-    sl_key_samples *taken = sl_alloc(block ? block->memory : file->context->memory,
-                                     sizeof *taken + count * sizeof(uint64_t) + shared);
+    size_t size = sizeof(sl_key_samples) + count * sizeof(uint64_t) +
+                  (block ? (count + 1) * sizeof(uint32_t) : count * sizeof(whereabouts));
+    sl_key_samples *taken = sl_alloc_zeroed(block ? block->memory : file->context->memory, 1, size + shared);
     if (!taken)
         return NULL;
-    taken->prefix_size = shared;
-    sl_copy((uint8_t *)(taken->samples + count), first.data, shared);
+    *taken = (sl_key_samples){.count = count, .prefix_size = shared, .prefix = (uint8_t *)taken + size};
+    sl_copy((uint8_t *)taken + size, first.data, shared);
     for (size_t i = 0; i < count; i++)
         taken->samples[i] = sample_of(row_at(file, block, i << shift), shared);
+    for (size_t i = 0; block && block->type == SL_BLOCK_DATA && i <= count; i++)
+        ((uint32_t *)(taken->samples + count))[i] = block->cell_offsets[i < count ? i << shift : keys];
     return taken;
 }
 
@@ -73,6 +86,37 @@ static size_t count_below(const uint64_t *samples, size_t count, uint64_t sample
     return low + (samples[low] < sample);
 }
 
+/* The samples from `first` up to `end` are like the row's. False if the row lacks the prefix. */
+static inline bool find_samples(const sl_key_samples *in, sl_bytes row, sl_range *alike)
+{
+    if (!sl_bytes_start_with(row, (sl_bytes){in->prefix, in->prefix_size}))
+        return false;
+    const uint64_t *samples = in->samples;
+    uint64_t sample = sample_of(row, in->prefix_size);
+    size_t count = in->count, below = count_below(samples, count, sample), up_to = below;
+    if (up_to < count && samples[up_to] == sample)
+        up_to++;
+    if (up_to < count && samples[up_to] == sample)
+        up_to =
+            sample == UINT64_MAX ? count : up_to + count_below(samples + up_to, count - up_to, sample + 1);
+    *alike = (sl_range){below, up_to};
+    return true;
+}
+
+static whereabouts *whereabouts_in(sl_key_samples *root)
+{
+    return (whereabouts *)(root->samples + root->count);
+}
+
+/* A search of the root is followed by one of the block that it names. */
+static void note_whereabouts(sl_key_samples *root, const sl_block *block)
+{
+    if (!root || !root->last_sought)
+        return;
+    *root->last_sought = (whereabouts){block->cached.entry, block, block->key_samples};
+    root->last_sought = NULL;
+}
+
 sl_range sl_narrow_keys(sl_store_file *file, sl_block *block, size_t keys, sl_bytes row)
 {
     bool of_cells = block && block->type == SL_BLOCK_DATA;
@@ -80,25 +124,42 @@ sl_range sl_narrow_keys(sl_store_file *file, sl_block *block, size_t keys, sl_by
     sl_key_samples **kept = block ? &block->key_samples : &file->root_samples;
     if (!*kept && (keys <= 1U << shift || !(*kept = take_samples(file, block, keys, shift))))
         return (sl_range){0, keys};
-    const uint64_t *samples = (*kept)->samples;
+    sl_key_samples *taken = *kept;
     size_t count = ((keys - 1) >> shift) + 1;
-    prefetch(samples, count * sizeof *samples);
-    sl_bytes prefix = {(const uint8_t *)(samples + count), (*kept)->prefix_size};
-    if (!sl_bytes_start_with(row, prefix))
+    if (block) {
+        prefetch(taken, sizeof *taken + count * (sizeof(uint64_t) + sizeof(uint32_t)) + CACHE_LINE);
+        note_whereabouts(file->root_samples, block);
+    }
+    sl_range alike;
+    if (!find_samples(taken, row, &alike))
         return (sl_range){0, keys};
-
-    uint64_t sample = sample_of(row, prefix.size);
-    size_t below = count_below(samples, count, sample), up_to = below;
-    if (up_to < count && samples[up_to] == sample)
-        up_to++;
-    if (up_to < count && samples[up_to] == sample)
-        up_to =
-            sample == UINT64_MAX ? count : up_to + count_below(samples + up_to, count - up_to, sample + 1);
-    sl_range range = {below > 0 ? ((below - 1) << shift) + 1 : 0, up_to < count ? up_to << shift : keys};
+    size_t before = alike.first > 0 ? alike.first - 1 : 0;
+    if (!block && alike.end > 0)
+        taken->last_sought = &whereabouts_in(taken)[alike.end - 1];
     if (of_cells) {
-        size_t start = block->cell_offsets[range.first];
-        prefetch(block->data.data + start, block->cell_offsets[range.end] - start + CACHE_LINE);
+        const uint32_t *starts = (const uint32_t *)(taken->samples + count);
+        prefetch(block->cell_offsets + (before << shift), 2 * CACHE_LINE);
+        prefetch(block->data.data + starts[before], starts[alike.end] - starts[before] + 4 * CACHE_LINE);
     }
     file->context->shortcuts_taken[SL_KEY_SAMPLES]++;
-    return range;
+    return (sl_range){alike.first > 0 ? (before << shift) + 1 : 0,
+                      alike.end < count ? alike.end << shift : keys};
+}
+
+void sl_expect_row(const sl_store_file *file, sl_bytes row)
+{
+    sl_range alike;
+    if (!file->root_samples || !find_samples(file->root_samples, row, &alike) || alike.end == 0)
+        return;
+    const sl_index_entry *entry = &file->hfile->root[alike.end - 1];
+    const whereabouts *was = &whereabouts_in(file->root_samples)[alike.end - 1];
+    __builtin_prefetch(entry + 1);
+    __builtin_prefetch(was);
+    sl_cache_expect(file->context->cache, &(sl_block_key){file->info.cache_id, entry->offset}, 1);
+    __builtin_prefetch(entry->key.data + entry->key.size + CACHE_LINE / 2);
+    if (!was->block)
+        return;
+    prefetch(was->entry ? was->entry : was->block, 2 * CACHE_LINE);
+    prefetch(was->block, sizeof(sl_block) + CACHE_LINE);
+    prefetch(was->samples, USUAL_SAMPLE_BYTES);
 }

@@ -17,7 +17,8 @@ enum {
 typedef struct head {
     uint64_t row, column; /* the initials of the row at `first`, and of the qualifier at `at` */
     size_t first, at;
-    const uint8_t *key; /* at `at` */
+    int64_t timestamp; /* these two at `at` */
+    const uint8_t *key;
     const uint8_t *data, *flags;
     const uint32_t *offsets;
     size_t last;                      /* where the block's last row begins */
@@ -42,9 +43,11 @@ typedef struct merging {
  * be read. */
 static SL_ALWAYS_INLINE uint64_t initials_of(const uint8_t *name, size_t size)
 {
-    if (size >= LONG_NAME)
-        return (sl_load_u64(name) & ~UINT64_C(0xFF)) | LONG_NAME;
-    return (sl_load_u64(name) & ~(UINT64_MAX >> 8 * size)) | size;
+    static const uint64_t masks[] = {0,           0xFFULL << 56, 0xFFFFULL << 48, 0xFFFFFFULL << 40,
+                                     ~0ULL << 32, ~0ULL << 24,   ~0ULL << 16,     ~0ULL << 8,
+                                     ~0ULL << 8};
+    size = size < LONG_NAME ? size : LONG_NAME;
+    return (sl_load_u64(name) & masks[size]) | size;
 }
 
 static inline sl_bytes row_of(const head *one)
@@ -118,6 +121,7 @@ static inline sl_bytes find_lowest_row(merging *self)
         }
     }
     self->in_row_count = count;
+    in_row[count] = NULL;
     return row_of(in_row[0]);
 }
 
@@ -145,8 +149,10 @@ static SL_ALWAYS_INLINE void stand_on(head *one, size_t at, size_t before)
 {
     const uint8_t *key = one->data + one->offsets[at];
     __builtin_prefetch(key + SL_LOOK_AHEAD / 2);
+    sl_bytes qualifier = qualifier_in(key, before);
     one->key = key;
-    one->column = initials_of(key + before, qualifier_in(key, before).size);
+    one->timestamp = (int64_t)sl_load_u64(qualifier.data + qualifier.size);
+    one->column = initials_of(qualifier.data, qualifier.size);
 }
 
 typedef struct version {
@@ -167,6 +173,18 @@ __attribute__((noinline)) static bool overtakes(version b, version a)
     return a.of != b.of && sl_compare_cells(&cells[1], &cells[0]) < 0;
 }
 
+__attribute__((noinline)) static void sort_versions(version *versions, const version *end)
+{
+    for (version *next = versions + 1; next < end; next++) {
+        version one = *next, *at = next;
+        for (; at > versions && at[-1].timestamp <= one.timestamp &&
+               (at[-1].timestamp < one.timestamp || overtakes(one, at[-1]));
+             at--)
+            at[0] = at[-1];
+        *at = one;
+    }
+}
+
 /* Of the heads with these initials. */
 __attribute__((noinline)) static sl_bytes lowest_long_qualifier(const merging *self, uint64_t column,
                                                                 size_t before)
@@ -182,36 +200,46 @@ __attribute__((noinline)) static sl_bytes lowest_long_qualifier(const merging *s
 }
 
 /* Moves the heads past a column, puts its cells in order, and sets `column` to the next. Returns their end,
- * or NULL if there are too many. */
-static SL_ALWAYS_INLINE version *gather_column(merging *self, uint64_t *column, size_t before,
-                                               version *versions)
+ * or NULL if there are too many. `whole` is the column's qualifier, if that is long. */
+static SL_ALWAYS_INLINE version *gather_column(merging *self, uint64_t *column, const sl_bytes *whole,
+                                               size_t before, version *versions)
 {
     uint64_t wanted = *column, next = ROW_ENDED;
-    sl_bytes whole = wanted & LONG_NAME ? lowest_long_qualifier(self, wanted, before) : (sl_bytes){0};
     version *end = versions;
-    for (head *const *each = self->in_row, *const *after = each + self->in_row_count; each < after; each++) {
-        head *one = *each;
-        while (one->column == wanted &&
-               (!whole.data || sl_bytes_equal(qualifier_in(one->key, before), whole))) {
+    int64_t older_than = SL_LATEST;
+    bool in_order = true;
+    for (head *const *each = self->in_row, *one; (one = *each); each++) {
+        while (one->column == wanted && (!whole || sl_bytes_equal(qualifier_in(one->key, before), *whole))) {
             if (end == versions + MOST_VERSIONS)
                 return NULL;
-            const uint8_t *key = one->key;
-            version found = {(int64_t)sl_load_u64(key + sl_load_u32(key - 8) - 9), key, one}, *at = end++;
-            for (; at > versions && at[-1].timestamp <= found.timestamp &&
-                   (at[-1].timestamp < found.timestamp || overtakes(found, at[-1]));
-                 at--)
-                at[0] = at[-1];
-            *at = found;
+            in_order &= one->timestamp < older_than;
+            *end++ = (version){older_than = one->timestamp, one->key, one};
             size_t index = ++one->at;
-            if (one->flags[index] & SL_BEGINS_ROW)
+            if (one->flags[index] & SL_BEGINS_ROW) {
                 one->column = ROW_ENDED;
-            else
-                stand_on(one, index, before);
+                break;
+            }
+            stand_on(one, index, before);
         }
         next = one->column < next ? one->column : next;
     }
+    if (!in_order)
+        sort_versions(versions, end);
     *column = next;
     return end;
+}
+
+__attribute__((noinline)) static version *gather_long_column(merging *self, uint64_t *column, size_t before,
+                                                             version *versions)
+{
+    sl_bytes whole = lowest_long_qualifier(self, *column, before);
+    return gather_column(self, column, &whole, before, versions);
+}
+
+__attribute__((noinline)) static version *gather_short_column(merging *self, uint64_t *column, size_t before,
+                                                              version *versions)
+{
+    return gather_column(self, column, NULL, before, versions);
 }
 
 /* As the matcher would say, with a move to the next row for what is left to it. */
@@ -291,7 +319,8 @@ __attribute__((noinline)) static bool merge_row(merging *self, const sl_cell *en
     merged_row row = *out;
     while (column != ROW_ENDED) {
         version versions[MOST_VERSIONS];
-        const version *end = gather_column(self, &column, before, versions);
+        const version *end =
+            (column & LONG_NAME ? gather_long_column : gather_short_column)(self, &column, before, versions);
         if (!end || row.end + MOST_VERSIONS > end_of_room ||
             !judge_column(self, matcher, versions, end, &row))
             return false;
@@ -322,6 +351,8 @@ static inline bool commit_row(merging *self, const merged_row *row, int64_t *spa
     for (size_t i = 0; i < self->in_row_count; i++) {
         head *one = self->in_row[i];
         one->charged = one->judged;
+        __builtin_prefetch(one->offsets + one->at + 32);
+        __builtin_prefetch(one->flags + one->at + 64);
         enter_row(one, one->at, self->prefix.size);
     }
     return true;

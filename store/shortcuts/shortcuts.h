@@ -18,6 +18,9 @@ extern const sl_shortcuts sl_all_shortcuts;
 /* After the store's files have changed, from index `from` on. */
 void sl_update_file_bounds(const sl_store_files *files, size_t from);
 
+/* Has the processor fetch what a seek to this row will need of the file, while the bloom filter is asked. */
+void sl_expect_row(const sl_store_file *file, sl_bytes row);
+
 /* The members of the table. */
 sl_range sl_narrow_files(sl_store_context *context, const sl_store_files *files, const sl_read *read);
 sl_range sl_narrow_keys(sl_store_file *file, sl_block *block, size_t count, sl_bytes row);

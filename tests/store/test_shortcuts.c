@@ -382,6 +382,32 @@ static void results_outlast_their_blocks_in_the_cache_and_their_server(void **st
     sl_scan_free(scan);
 }
 
+static void a_full_memstore_leaves_its_memory_to_the_next(void **state)
+{
+    (void)state;
+    census allocations = {0};
+    sl_server *server = open_counted_server(&allocations);
+    const sl_arena *spare = &server->servers->host.spare_memory;
+    sl_error err;
+    sl_schema *schema;
+    assert_ok(sl_describe_table(server, "t", &schema, &err));
+    sl_schema_set(schema, NULL, "MEMSTORE_FLUSHSIZE", "6000000");
+    assert_ok(sl_alter_table(server, schema, &err));
+    sl_schema_free(schema);
+    static const char load[] =
+        "{'op':'load','table':'t','prefix':'r','rows':%d,'columns':['f:p'],'value_bytes':10000}";
+    run_step(server, load, 650);
+    size_t left = spare->used;
+    assert_in_range(left, 3000000, 6000000);
+    run_step(server, load, 200);
+    assert_in_range(spare->used, 1, left - 1);
+    assert_ok(sl_flush(server, "t", &err));
+    assert_int_equal(spare->used, 0);
+    run_step(server, load, 650);
+    sl_server_close(server);
+    assert_int_equal(allocations.live, 0);
+}
+
 /* The rows that a `load` numbers from `first` to before `end`, each with one cell. */
 static void assert_next_rows(sl_scanner *scanner, int first, int end)
 {
@@ -508,6 +534,7 @@ int main(void)
         cmocka_unit_test(key_samples_rule_out_only_other_rows),
         cmocka_unit_test(a_scan_that_drops_every_row_holds_few_of_its_blocks),
         cmocka_unit_test(results_outlast_their_blocks_in_the_cache_and_their_server),
+        cmocka_unit_test(a_full_memstore_leaves_its_memory_to_the_next),
         server_test(a_run_takes_no_cell_that_is_too_new),
         server_test(a_reply_may_end_with_a_run),
         cmocka_unit_test(runs_are_read_from_a_cache_that_empties_blocks),

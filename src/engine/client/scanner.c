@@ -6,6 +6,10 @@
 #include "src/engine/client/region_calls.h"
 #include "src/engine/schema/names.h"
 
+enum {
+    ROWS_AHEAD = 4, /* at which the processor is asked to fetch borrowed cells */
+};
+
 struct sl_scanner {
     const sl_allocator *memory;
     sl_region_calls calls;
@@ -278,6 +282,9 @@ static sl_status next_result(sl_scanner *self, const sl_result **out, sl_error *
     const sl_result *result = &self->assembler.ready.items[self->handed_out];
     if (result->run.block && !begin_run(self, result->run))
         return sl_out_of_memory(err);
+    if (result->is_borrowed && self->handed_out + ROWS_AHEAD < self->assembler.ready.count)
+        for (size_t i = 0; result[ROWS_AHEAD].cells && i < result[ROWS_AHEAD].count; i++)
+            __builtin_prefetch(result[ROWS_AHEAD].cells[i].value);
     self->handed_out++;
     *out = result;
     return result->run.block ? next_in_run(self, out) : SL_OK;

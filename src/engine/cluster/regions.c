@@ -61,6 +61,7 @@ sl_status sl_handle_upkeep(sl_server *server, const sl_call *call, sl_request *r
         else if (may_compact)
             status = sl_region_compact(region, families, request->kind == SL_MAJOR_COMPACT, call->now, err);
     }
+    sl_arena_free(&table->regions.items[0]->host->spare_memory); /* asked for, a flush gives memory back */
     return status;
 }
 

@@ -2,6 +2,40 @@
 
 #include <inttypes.h>
 
+/* A usual mutation is one allocation, which is most of what it costs to make. */
+typedef struct roomy_mutation {
+    sl_mutation mutation;
+    size_t bytes_used;
+    uint8_t bytes[256];
+    sl_cell cells[6];
+} roomy_mutation;
+
+static inline uint8_t *room_for_bytes(sl_mutation *mutation, size_t size)
+{
+    roomy_mutation *self = (roomy_mutation *)mutation;
+    if (size > sizeof self->bytes - self->bytes_used)
+        return sl_arena_alloc(&mutation->request.arena, size);
+    self->bytes_used += size;
+    return self->bytes + self->bytes_used - size;
+}
+
+/* The vector has no capacity while its cells are the mutation's own. */
+static inline bool room_for_cell(sl_mutation *mutation)
+{
+    roomy_mutation *self = (roomy_mutation *)mutation;
+    sl_cells *cells = &mutation->cells, moved = {0};
+    if (cells->capacity > 0)
+        return sl_vector_reserve(mutation->request.arena.memory, cells, 1);
+    if (cells->count < SL_COUNT_OF(self->cells))
+        return true;
+    if (!sl_vector_reserve(mutation->request.arena.memory, &moved, 2 * cells->count))
+        return false;
+    memcpy(moved.items, self->cells, sizeof self->cells);
+    moved.count = cells->count;
+    *cells = moved;
+    return true;
+}
+
 sl_status sl_check_row(sl_bytes row, sl_error *err)
 {
     if (row.size == 0)
@@ -31,15 +65,25 @@ void sl_mutation_restart(sl_mutation *mutation, sl_bytes row)
     mutation->row_timestamp = mutation->ttl = SL_LATEST;
     mutation->time_range = SL_ALL_TIME;
     mutation->durability = SL_USE_DEFAULT;
-    bool kept = sl_check_row(row, &mutation->request.failure) == SL_OK && sl_builder_keep(mutation, &row);
-    mutation->row = kept ? row : (sl_bytes){0};
+    mutation->row = (sl_bytes){0};
+    ((roomy_mutation *)mutation)->bytes_used = 0;
+    if (sl_check_row(row, &mutation->request.failure) != SL_OK)
+        return;
+    uint8_t *copy = room_for_bytes(mutation, row.size);
+    if (copy)
+        mutation->row = (sl_bytes){memcpy(copy, row.data, row.size), row.size};
+    else
+        sl_builder_out_of_memory(mutation);
 }
 
 sl_mutation *sl_mutation_new_in(const sl_allocator *memory, sl_bytes row)
 {
-    sl_mutation *mutation = sl_builder_new(memory, sizeof *mutation);
-    sl_mutation_restart(mutation, row);
-    return mutation;
+    roomy_mutation *self = sl_builder_new(memory, sizeof *self);
+    if (!self)
+        return NULL;
+    self->mutation.cells.items = self->cells;
+    sl_mutation_restart(&self->mutation, row);
+    return &self->mutation;
 }
 
 sl_mutation *sl_mutation_new(sl_bytes row)
@@ -51,7 +95,8 @@ void sl_mutation_free(sl_mutation *mutation)
 {
     if (!mutation)
         return;
-    sl_vector_free(mutation->request.arena.memory, &mutation->cells);
+    if (mutation->cells.capacity > 0)
+        sl_vector_free(mutation->request.arena.memory, &mutation->cells);
     sl_builder_free(mutation);
 }
 
@@ -81,13 +126,13 @@ void sl_mutation_add(sl_mutation *mutation, sl_mutation_kind kind, sl_cell_type 
     mutation->family_markers_replace |= type == SL_DELETE_FAMILY;
     if (type == SL_DELETE_FAMILY || type == SL_DELETE_FAMILY_VERSION)
         qualifier.size = 0;
-    uint8_t *bytes = sl_arena_alloc(&mutation->request.arena, family.size + qualifier.size + value.size);
-    if (!bytes || !sl_vector_reserve(mutation->request.arena.memory, &mutation->cells, 1)) {
+    uint8_t *bytes = room_for_bytes(mutation, family.size + qualifier.size + value.size);
+    if (!bytes || !room_for_cell(mutation)) {
         sl_builder_out_of_memory(mutation);
         return;
     }
-    sl_copy(sl_copy(sl_copy(bytes, family.data, family.size), qualifier.data, qualifier.size), value.data,
-            value.size);
+    sl_copy(sl_copy_part(sl_copy_part(bytes, family.data, family.size), qualifier.data, qualifier.size),
+            value.data, value.size);
     mutation->cells.items[mutation->cells.count++] = (sl_cell){.row = mutation->row.data,
                                                                .row_size = (uint16_t)mutation->row.size,
                                                                .family = bytes,
@@ -100,8 +145,8 @@ void sl_mutation_add(sl_mutation *mutation, sl_mutation_kind kind, sl_cell_type 
                                                                .type = (uint8_t)type};
 }
 
-void sl_mutation_put(sl_mutation *mutation, const char *family, sl_bytes qualifier, int64_t timestamp,
-                     sl_bytes value)
+__attribute__((flatten)) void sl_mutation_put(sl_mutation *mutation, const char *family, sl_bytes qualifier,
+                                              int64_t timestamp, sl_bytes value)
 {
     sl_mutation_add(mutation, SL_MUTATION_PUT, SL_PUT, sl_text(family), qualifier, timestamp, value);
 }

@@ -39,6 +39,7 @@ struct sl_mutation {
     sl_receipt *receipt; /* may be NULL */
 };
 
+/* Only a mutation that was made so can be restarted, added to or freed. */
 sl_mutation *sl_mutation_new_in(const sl_allocator *memory, sl_bytes row);
 
 /* Makes it as new, for this row, keeping its memory. */

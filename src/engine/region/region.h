@@ -42,6 +42,7 @@ typedef struct sl_region_host {
     int64_t memstore_size;              /* of them all */
     SL_VECTOR(sl_prepared_cell) staged; /* by the write under way */
     bool has_work_due;                  /* perhaps, in some region */
+    sl_arena spare_memory;              /* it counts towards the limit on memstores */
 } sl_region_host;
 
 typedef SL_VECTOR(sl_store *) sl_stores;

@@ -32,7 +32,7 @@ sl_status sl_region_check_sizes(const sl_region *region, const sl_mutation *muta
     return status;
 }
 
-static bool is_of_family(const sl_cell *cell, sl_bytes family)
+static inline bool is_of_family(const sl_cell *cell, sl_bytes family)
 {
     return sl_equal(cell->family, cell->family_size, family.data, family.size);
 }
@@ -84,7 +84,7 @@ typedef struct staging {
     SL_VECTOR(const sl_cell *) by_family, readers;
 } staging;
 
-static inline sl_status stage(staging *self, sl_cell *cell, sl_error *err)
+static SL_ALWAYS_INLINE sl_status stage(staging *self, sl_cell *cell, sl_error *err)
 {
     cell->sequence_id = self->sequence_id;
     if (!self->store || !is_of_family(cell, sl_family_name(&self->store->family)))

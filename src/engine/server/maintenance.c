@@ -24,6 +24,9 @@ sl_status sl_relieve_memstores(const sl_call *call, sl_region *region, sl_error 
         status = sl_region_flush(fullest, call->now, err);
         sl_region_request(fullest, SL_SPLIT_DUE | SL_COMPACTION_DUE);
     }
+    sl_arena *spare = &region->host->spare_memory;
+    if (region->host->memstore_size + (int64_t)spare->used > call->setup->config->memstore_limit)
+        sl_arena_free(spare);
     return status;
 }
 

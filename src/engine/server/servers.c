@@ -18,8 +18,12 @@ static bool make_server(sl_region_servers *all)
     server->all = all;
     server->stores = number == 0 ? &all->host.stores : &server->own_stores;
     const sl_env *env = all->setup.env;
-    *server->stores = (sl_store_context){
-        .env = env, .memory = &env->memory, .shortcuts = &sl_all_shortcuts, .bloom_key.memory = &env->memory};
+    *server->stores = (sl_store_context){.env = env,
+                                         .memory = &env->memory,
+                                         .shortcuts = &sl_all_shortcuts,
+                                         .spare_memory = &all->host.spare_memory,
+                                         .bloom_key.memory = &env->memory};
+    all->host.spare_memory.memory = &env->memory;
     sl_list_init(&server->leases.open);
     all->items[number] = server;
     all->made++;
@@ -122,6 +126,7 @@ void sl_servers_close(sl_region_servers *servers)
     servers->of_lost_caches = (sl_counts){0};
     sl_map_free(&servers->host.regions, memory);
     sl_vector_free(memory, &servers->host.staged);
+    sl_arena_free(&servers->host.spare_memory);
     for (; servers->count > 0; servers->count--) {
         sl_store_context *stores = servers->items[servers->count - 1]->stores;
         sl_cache_free(stores->cache);
