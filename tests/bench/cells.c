@@ -6,7 +6,6 @@
 
 enum {
     SIDES = 2,
-    LOAD_REPEATS = 2,
     LOAD_GOAL = 5,
 };
 
@@ -40,7 +39,7 @@ static void report(const char *what, const side *sides, long rows, int goal)
 static void compare_loads(side *sides, long rows)
 {
     sides[0].best = sides[1].best = INFINITY;
-    for (int run = 0; run < LOAD_REPEATS * SIDES; run++) {
+    for (int run = 0; run < BENCH_REPEATS * SIDES; run++) {
         side *one = &sides[run % SIDES];
         if (one->store)
             one->is->close(one->store);
