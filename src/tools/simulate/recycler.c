@@ -11,8 +11,9 @@ typedef struct sl_recycled {
 } header;
 
 enum {
-    SLAB_SIZE = 2 * 1024 * 1024, /* a huge page */
-    LARGEST_RECORD = 16,         /* of a cached block, in units */
+    HUGE_PAGE = 2 * 1024 * 1024,
+    SLAB_SIZE = 16 * HUGE_PAGE, /* so large that free() returns it to the system */
+    LARGEST_RECORD = 16,        /* of a cached block, in units */
 };
 
 /* The sanitizer sees only what malloc() hands out. */
@@ -31,9 +32,9 @@ static size_t units_for(size_t size)
 static void *take_large(size_t size)
 {
     void *taken;
-    if (size < SLAB_SIZE)
+    if (size < HUGE_PAGE)
         return malloc(size);
-    if (posix_memalign(&taken, SLAB_SIZE, size) != 0)
+    if (posix_memalign(&taken, HUGE_PAGE, size) != 0)
         return NULL;
 #ifdef MADV_HUGEPAGE
     madvise(taken, size, MADV_HUGEPAGE);
