@@ -43,7 +43,8 @@ sl_status sl_store_file_info_read(sl_shared_files *all, sl_bytes record, sl_stor
     const uint8_t *at = record.data;
     size_t row_size = record.size >= HEADER_SIZE ? sl_load_u16(at + 26) : 0;
     size_t path_start = HEADER_SIZE + row_size;
-    if (record.size <= path_start || record.size - path_start >= PATH_MAX || at[0] > SL_BOTTOM_HALF)
+    if (record.size <= path_start || record.size - path_start >= PATH_MAX || at[0] > SL_BOTTOM_HALF ||
+        (int64_t)sl_load_u64(at + 18) > INT64_MAX / 2)
         return damaged(all, err);
     sl_path recorded, path;
     *sl_copy((uint8_t *)recorded.text, at + path_start, record.size - path_start) = '\0';

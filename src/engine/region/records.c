@@ -209,7 +209,7 @@ sl_status sl_region_recover(sl_region_host *host, const sl_table_config *table, 
     *out = NULL;
     const size_t header = 8 + 2;
     size_t start_size = record.size >= header ? sl_load_u16(record.data + 8) : 0;
-    if (record.size < header + start_size)
+    if (record.size < header + start_size || sl_load_u64(record.data) >= FLAG)
         return damaged(host, "region", id, err);
     sl_bytes start = {record.data + header, start_size};
     sl_bytes end = {start.data + start_size, record.size - header - start_size};
