@@ -28,7 +28,7 @@ static inline bool room_for_cell(sl_mutation *mutation)
         return sl_vector_reserve(mutation->request.arena.memory, cells, 1);
     if (cells->count < SL_COUNT_OF(self->cells))
         return true;
-    if (!sl_vector_reserve(mutation->request.arena.memory, &moved, 2 * cells->count))
+    if (!sl_vector_reserve(mutation->request.arena.memory, &moved, 2 * SL_COUNT_OF(self->cells)))
         return false;
     memcpy(moved.items, self->cells, sizeof self->cells);
     moved.count = cells->count;
