@@ -21,10 +21,10 @@ typedef struct head {
     const uint8_t *key;
     const uint8_t *data, *flags;
     const uint32_t *offsets;
-    size_t last;                      /* where the block's last row begins */
-    uint32_t taken_cells, taken_size; /* in this row */
-    bool can_step;                    /* it knows where the next block begins */
-    bool judged, charged;             /* a cell of it has been judged: by now, and before this row */
+    size_t last;    /* where the block's last row begins */
+    uint64_t taken; /* in this row: the number of cells in the upper half, and their size in the lower */
+    bool can_step;  /* it knows where the next block begins */
+    bool judged, charged; /* a cell of it has been judged: by now, and before this row */
     sl_block_cursor *blocks;
 } head;
 
@@ -255,31 +255,34 @@ __attribute__((noinline)) static sl_match judge_by_markers(sl_delete_tracker *de
     return sl_skip(SL_SKIP_DELETED, hidden == SL_VERSION_HIDDEN ? SL_MOVE_NEXT_CELL : SL_MOVE_NEXT_COLUMN);
 }
 
-/* What a row has come to. */
+/* What a row has come to. It has its own copy of what every cell needs, which can then stay in registers. */
 typedef struct merged_row {
+    size_t row_size, family_size;
+    bool has_markers;
     sl_cell *end; /* of its cells */
     int64_t weight_in_client, columns_passed;
 } merged_row;
 
-static SL_ALWAYS_INLINE void take(const merging *self, const version *one, merged_row *row)
+static SL_ALWAYS_INLINE void take(const version *one, merged_row *row)
 {
+    const uint8_t *key = one->key;
+    uint32_t size = SL_KEY_VALUE_HEADER + sl_load_u32(key - 8) + sl_load_u32(key - 4);
+    one->of->taken += (uint64_t)1 << 32 | size;
     sl_cell *cell = row->end++;
-    sl_point_at_key(cell, one->key, self->row_size, self->family_size);
+    sl_point_at_key(cell, key, row->row_size, row->family_size);
     sl_make_plain(cell);
-    uint32_t size = SL_KEY_VALUE_HEADER + (uint32_t)(cell->value - one->key) + cell->value_size;
-    one->of->taken_cells++;
-    one->of->taken_size += size;
     row->weight_in_client += (int64_t)sl_jvm_cell_with_own_array(size);
 }
 
 /* False if the plain path would seek past the rest of the column. */
-static SL_ALWAYS_INLINE bool judge_column(const merging *self, sl_matcher *matcher, const version *one,
-                                          const version *end, merged_row *row)
+static SL_ALWAYS_INLINE bool judge_column(sl_matcher *matcher, const version *one, const version *end,
+                                          merged_row *row)
 {
     const version *counted = NULL;
     for (int32_t wanted = matcher->columns.max_versions; one < end; one++) {
         one->of->judged = true;
-        if (matcher->deletes.any || one->key[sl_load_u32(one->key - 8) - 1] != SL_PUT) {
+        if (row->has_markers || one->key[sl_load_u32(one->key - 8) - 1] != SL_PUT) {
+            row->has_markers = true;
             sl_match match = judge_by_markers(&matcher->deletes, one->key);
             if (match.move == SL_MOVE_NEXT_ROW)
                 return false;
@@ -292,7 +295,7 @@ static SL_ALWAYS_INLINE bool judge_column(const merging *self, sl_matcher *match
             continue;
         if (wanted-- == 0)
             break;
-        take(self, counted = one, row);
+        take(counted = one, row);
     }
     row->columns_passed += one < end;
     for (; one < end; one++)
@@ -311,7 +314,7 @@ __attribute__((noinline)) static bool merge_row(merging *self, const sl_cell *en
         head *one = self->in_row[i];
         if (one->first >= one->last)
             return false;
-        one->taken_cells = one->taken_size = 0;
+        one->taken = 0;
         stand_on(one, one->at = one->first, before);
         column = one->column < column ? one->column : column;
     }
@@ -321,8 +324,7 @@ __attribute__((noinline)) static bool merge_row(merging *self, const sl_cell *en
         version versions[MOST_VERSIONS];
         const version *end =
             (column & LONG_NAME ? gather_long_column : gather_short_column)(self, &column, before, versions);
-        if (!end || row.end + MOST_VERSIONS > end_of_room ||
-            !judge_column(self, matcher, versions, end, &row))
+        if (!end || row.end + MOST_VERSIONS > end_of_room || !judge_column(matcher, versions, end, &row))
             return false;
     }
     *out = row;
@@ -336,10 +338,11 @@ static inline bool commit_row(merging *self, const merged_row *row, int64_t *spa
     int64_t seen = row->columns_passed, bytes = 0, heap_bytes = 0;
     for (size_t i = 0; i < self->in_row_count; i++) {
         const head *one = self->in_row[i];
+        uint32_t cells = (uint32_t)(one->taken >> 32), size = (uint32_t)one->taken;
         seen += (int64_t)(one->at - one->first);
-        bytes += one->taken_size + 4 * (int64_t)one->taken_cells;
-        heap_bytes += (int64_t)sl_block_untagged_weight(&one->blocks->format, one->taken_cells,
-                                                        one->taken_size, one->blocks->fetched.off_heap);
+        bytes += size + 4 * (int64_t)cells;
+        heap_bytes += (int64_t)sl_block_untagged_weight(&one->blocks->format, cells, size,
+                                                        one->blocks->fetched.off_heap);
     }
     sl_bytes stop = self->scanner->read.read->stop;
     const head *any = self->in_row[0];
@@ -408,7 +411,7 @@ void sl_take_merged_run(sl_store_scanner *scanner, int64_t most_rows, sl_scanner
     uint64_t empty_rows = 0;
     while ((int64_t)run->rows < sl_least(most_rows, SL_LONGEST_MERGED_RUN) && gather_row(&self) &&
            sl_vector_reserve(memory, out, MOST_VERSIONS + ROOM_FOR_A_ROW)) {
-        merged_row row = {.end = out->items + out->count};
+        merged_row row = {self.row_size, self.family_size, .end = out->items + out->count};
         if (!merge_row(&self, out->items + out->capacity, &row) || !commit_row(&self, &row, &spare, context))
             break;
         size_t cells = (size_t)(row.end - out->items) - out->count;
