@@ -13,7 +13,7 @@ from ._server import Server
 
 _LONGEST_NAME = 150
 _MOST_TRIALS = 40
-_MOST_SECONDS = 30
+_MOST_SECONDS = 60
 
 
 def _program() -> str:
@@ -49,6 +49,6 @@ def narrow(needed: list[object], fails_with: Callable[[list[object]], bool]) -> 
         if fails_with(fewer := needed[:start] + needed[end:]):
             needed = fewer
         end = start
-        if end == 0 and left_out > 1 and len(needed) > 1:
-            end = len(needed)
+        if end == 0 or end == len(needed) <= left_out:  # the second would leave none, which has been tried
+            end = len(needed) if left_out > 1 and len(needed) > 1 else 0
             left_out = (min(left_out, end) + 1) // 2

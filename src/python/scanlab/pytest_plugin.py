@@ -1,4 +1,4 @@
-"""The fixtures `scanlab` and `hbase`, the markers `scanlab_settings` and `shake`, and what a failed test leaves."""
+"""The fixtures `scanlab` and `hbase`, the markers `scanlab_settings` and `shake`, and failure reports."""
 
 import os
 import shlex
@@ -208,7 +208,7 @@ def _save(item: pytest.Item, server: Server, error: BaseException | None) -> str
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> Generator[None, Any, None]:
-    """After a seed's failure, runs the test again with fewer of its disturbances. Those runs are not reported."""
+    """After a seed's failure, runs the test again with fewer of its disturbances, unreported."""
     yield
     if _FAILURE not in item.stash:
         return

@@ -139,6 +139,11 @@ static void explain(const shrinking *self, size_t steps_before)
         fputs("The client got the same results, but in a shorter reply. Only code that looks at replies can "
               "tell.\n",
               stderr);
+    if (failure->suspects > 1)
+        fprintf(stderr,
+                "Shaking changed the results of %ld scans. This is the last, and another may be the one that "
+                "broke the test.\n",
+                failure->suspects);
     if (failure->of_a_client)
         fputs("The last step expects what the test got without shaking.\n", stderr);
     if (failure->kind == SL_OFF_BY_AS_MUCH || failure->loosened == 2)

@@ -125,6 +125,8 @@ json_t *sl_expectation_from(const json_t *answer, const json_t *model, bool coun
 static json_t *with_count(json_t *expected, const json_t *model)
 {
     json_int_t off = sl_number_of(model, "count") - (json_int_t)json_array_size(sl_given(model, "results"));
+    if (!json_is_integer(sl_given(model, "count")))
+        off = 0;
     if (sl_given(model, "count"))
         json_object_set_new(expected, "count",
                             json_integer(off + (json_int_t)json_array_size(sl_given(expected, "results"))));

@@ -109,14 +109,20 @@ static bool find_shaken_read(sl_failure *self, sl_scenario *scenario)
     }
     ran = ran && sl_run_scenario(scenario, "");
     sl_link_lines(scenario);
-    for (size_t i = scenario->lines.count; ran && !self->expected && i-- > 0;) {
+    size_t last = 0;
+    for (size_t i = 0; ran && i < scenario->lines.count; i++) {
         const sl_line *line = &scenario->lines.items[i];
         const json_t *due = sl_given(json_array_get(calm, i), "results");
-        if (!due || !sl_is_op(line->step, "scan next ") || json_equal(due, sl_given(line->answer, "results")))
-            continue;
-        self->expected = sl_expectation_from(json_array_get(calm, i), NULL, false);
-        self->got = json_incref(line->answer);
-        sl_end_with(scenario, i);
+        if (due && sl_is_op(line->step, "scan next ") &&
+            !json_equal(due, sl_given(line->answer, "results"))) {
+            self->suspects++;
+            last = i;
+        }
+    }
+    if (self->suspects > 0) {
+        self->expected = sl_expectation_from(json_array_get(calm, last), NULL, false);
+        self->got = json_incref(scenario->lines.items[last].answer);
+        sl_end_with(scenario, last);
     }
     json_decref(calm);
     return self->expected;

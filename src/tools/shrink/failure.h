@@ -35,6 +35,7 @@ typedef struct sl_failure {
     sl_words calm;          /* for SL_DISTURBED, those ops and options */
     bool of_a_client;       /* it is a shaken test's, whose own code went wrong */
     bool by_reply;          /* and all that this code can have noticed is where a reply ended */
+    long suspects;          /* how many of its scans shaking has changed */
     bool surplus, missing;  /* whether there are such cells */
     bool swapped;           /* both, and in one row */
     bool came_earlier;      /* a missing one is in an earlier answer of the scanner */
