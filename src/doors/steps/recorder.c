@@ -15,7 +15,7 @@
  * results again. */
 enum {
     MOST_KEPT_MIB = 16,
-    MOST_KEPT_RESULTS = 512 * 1024, /* bytes */
+    MOST_KEPT_RESULTS = 256 * 1024, /* bytes */
 };
 
 static const char checks_key[] = "hbase.table.sanity.checks";

@@ -12,7 +12,6 @@ from pathlib import Path
 from ._server import Server
 
 _LONGEST_NAME = 150
-_MOST_TRIALS = 40
 _MOST_SECONDS = 60
 
 
@@ -39,16 +38,12 @@ class SavedScenario:
         return advice
 
 
-def narrow(needed: list[object], fails_with: Callable[[list[object]], bool]) -> None:
-    """Tries the whole list of disturbances, then none, then leaves out ever shorter runs of them."""
-    deadline, trials = time.monotonic() + _MOST_SECONDS, 1
-    left_out = end = len(needed) if needed and fails_with(needed) else 0
-    while end > 0 and trials < _MOST_TRIALS and time.monotonic() < deadline:
-        trials += 1
-        start = max(0, end - left_out)
-        if fails_with(fewer := needed[:start] + needed[end:]):
-            needed = fewer
-        end = start
-        if end == 0 or end == len(needed) <= left_out:  # the second would leave none, which has been tried
-            end = len(needed) if left_out > 1 and len(needed) > 1 else 0
-            left_out = (min(left_out, end) + 1) // 2
+def narrow(disturbances: list[object], fails_with: Callable[[list[object]], bool]) -> None:
+    """Bisects for the shortest beginning that fails, and then tries ever longer ends of that."""
+    deadline = time.monotonic() + _MOST_SECONDS
+    passes, fails, ending = -1, len(disturbances), 1
+    while passes + 1 < fails and time.monotonic() < deadline:
+        length = 0 if passes < 0 else (passes + fails) // 2
+        passes, fails = (passes, length) if fails_with(disturbances[:length]) else (length, fails)
+    while ending < fails and time.monotonic() < deadline:
+        ending = fails if fails_with(disturbances[fails - ending : fails]) else 2 * ending

@@ -8,7 +8,7 @@ enum {
 
 /* All that one scan did, kept at its first line. */
 typedef struct whole_scan {
-    json_t *only;
+    json_t *only, *results;
     json_int_t taken;
     bool answered, ended, fails;
 } whole_scan;
@@ -41,10 +41,30 @@ static void add_answer(whole_scan *scan, const sl_line *line)
     if (!sl_given(line->answer, "count") || (is_call && sl_given(line->step, "close") && line->opener))
         return;
     scan->answered = true;
+    json_array_extend(scan->results = scan->results ? scan->results : json_array(),
+                      sl_given(line->answer, "results"));
     scan->taken += count > 0 || !is_call ? count : 1; /* an empty reply may have become a cursor */
     scan->ended = is_call ? sl_given(line->answer, "region_ended") || sl_given(line->answer, "scan_ended")
                   : sl_given(line->step, "fetch_once") ? count == 0
                                                        : wanted == 0 || count < wanted;
+}
+
+/* A server cannot see how much of a reply its client took. But if the client's next scan begins just after a
+ * row of which it had a piece, it stopped there. */
+static void note_resumption(whole_scan *scan, const json_t *next_read)
+{
+    const char *start = sl_string_of(sl_given(next_read, "start"));
+    bool is_exclusive = json_is_false(sl_given(next_read, "start_inclusive"));
+    for (size_t i = 0; i < json_array_size(scan->results); i++) {
+        const json_t *result = json_array_get(scan->results, i);
+        const char *row = sl_string_of(sl_given(result, "row"));
+        if (sl_given(result, "more") && strncmp(start, row, strlen(row)) == 0 &&
+            strcmp(start + strlen(row), is_exclusive ? "" : "\\x00") == 0) {
+            scan->taken = (json_int_t)i + 1;
+            scan->ended = false;
+            return;
+        }
+    }
 }
 
 static sl_line *append(sl_scenario *self, json_t *step, long number, long opener)
@@ -97,8 +117,12 @@ bool sl_shake_each_read(sl_scenario *self, bool joins, bool only_failing)
     size_t *first = first_lines(self);
     whole_scan *scans = memset(sl_allocate_or_end(count * sizeof *scans), 0, count * sizeof *scans);
     sl_lines old = self->lines;
-    for (size_t i = 0, shared_out = 0; i < count; i++) {
+    for (size_t i = 0, previous = 0, shared_out = 0; i < count; i++) {
         whole_scan *scan = &scans[first[i]];
+        if (first[i] == i && sl_is_op(old.items[i].step, SL_SCANNING_OPS)) {
+            note_resumption(&scans[previous], old.items[i].step);
+            previous = i;
+        }
         add_answer(scan, &old.items[i]);
         scan->fails |= old.items[i].reads;
         for (; i > seeded && shared_out < old.items[i].disturbed; shared_out++) {
@@ -113,6 +137,7 @@ bool sl_shake_each_read(sl_scenario *self, bool joins, bool only_failing)
         if (scans[i].only && (scans[i].fails || !only_failing))
             append(self, json_pack("{sssO}", "op", "shake", "only", scans[i].only), line->number, 0);
         json_decref(scans[i].only);
+        json_decref(scans[i].results);
         bool joined = joins && sl_is_op(line->step, SL_SCANNING_OPS);
         if (joined && scans[i].answered) {
             append_joined(self, line, &scans[i]);

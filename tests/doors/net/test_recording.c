@@ -421,7 +421,7 @@ static void a_recording_in_memory_is_bounded_and_leaves_the_clock_running(void *
         sl_step(server, "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\"}]}", NULL, &err));
     assert_ok(sl_step(server,
                       "{\"op\":\"load\",\"table\":\"t\",\"prefix\":\"r\",\"rows\":9,\"columns\":[\"f:a\"],"
-                      "\"value_bytes\":30000}",
+                      "\"value_bytes\":20000}",
                       NULL, &err));
     for (int i = 0; i < 70; i++)
         assert_ok(sl_step(server, "{\"op\":\"scan\",\"table\":\"t\"}", NULL, &err));

@@ -205,6 +205,22 @@ class Commands(unittest.TestCase):
             self.assertEqual(ops(small).count("put"), 2 if op == "split" else 3)
             self.assertTrue(self.passes([step for step in small if step["op"] != op]))
 
+    def test_a_failed_tests_pager_stopped_where_its_next_scan_begins(self):
+        page = {"op": "scan_call", "table": "t", "region": "", "allow_partial": True}
+        small = self.shrink(
+            [
+                *table(50),
+                {"op": "shake", "only": [{"kind": "cut", "row": key(19), "column": "f:x"}]},
+                page,
+                {"op": "scan_call", "scanner_id": 1},
+                {**page, "start": key(19) + "\\x00"},
+                {"op": "shake", "stop": True, "expect": {"events": []}},
+            ]
+        )
+        self.assertEqual(ops(small), ["create", "put", "open", "next"])
+        self.assertEqual(small[1], put(19))
+        self.assertEqual(small[3]["n"], 1)
+
     def test_a_disturbance_that_no_plain_step_repeats_stays_listed(self):
         steps = [*table(50), {"op": "shake", "only": [{"kind": "empty_heartbeat"}] * 3}]
         small = self.shrink([*steps, scan(range(50), allow_partial=True, need_cursor=True)])
