@@ -152,6 +152,11 @@ static void json_of_countless_tiny_values_is_refused(void **state)
 static void json_within_the_limits_that_does_not_fit_is_out_of_memory(void **state)
 {
     fixture *self = *state;
+    void *volatile past_the_cap = malloc(MEMORY_CAP);
+    if (past_the_cap) { /* qemu and macOS take no notice of the cap */
+        free(past_the_cap);
+        skip();
+    }
     sl_buffer json = spell_out(&(oversized){SCAN "['OR',", "{},", 6 * MIB, .middle = "0]}"});
     assert_status(sl_step(self->c.server, (const char *)json.data, NULL, NULL), SL_NO_MEMORY);
     sl_buffer_free(&json);
@@ -387,8 +392,7 @@ int main(void)
 #ifdef SANITIZED
     return 77; /* skipped: a sanitizer reserves terabytes */
 #endif
-    if (setrlimit(RLIMIT_AS, &(struct rlimit){MEMORY_CAP, MEMORY_CAP}) != 0)
-        return 1;
+    setrlimit(RLIMIT_AS, &(struct rlimit){MEMORY_CAP, MEMORY_CAP});
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steps_past_a_limit_are_refused),
         cmocka_unit_test(a_long_row_key_times_many_cells_is_refused),
