@@ -75,6 +75,7 @@ final class Settings {
     setAddresses(conf, rpcPort, zooKeeperPort);
     conf.set(REGISTRY_KEY, ZOOKEEPER_REGISTRY);
     conf.set("hbase.security.authentication", "simple");
+    LocalUser.standInIfNeeded(conf);
     // The server is ready again as soon as it has refused a call. How often the client tries is left alone.
     long usualPause = HConstants.DEFAULT_HBASE_CLIENT_PAUSE;
     if (conf.getLong(HConstants.HBASE_CLIENT_PAUSE, usualPause) == usualPause) {
@@ -100,6 +101,7 @@ final class Settings {
   static void pointAtZooKeeper(Configuration conf, String quorum, int port) {
     setZooKeeper(conf, quorum, port);
     conf.set(REGISTRY_KEY, ZOOKEEPER_REGISTRY);
+    LocalUser.standInIfNeeded(conf);
   }
 
   private static void setZooKeeper(Configuration conf, String quorum, int port) {
