@@ -1,8 +1,9 @@
 ACLOCAL_AMFLAGS = -I m4
 AM_MAKEFLAGS = --no-print-directory
 AM_CPPFLAGS = -D_DEFAULT_SOURCE -I$(srcdir) -I$(builddir) $(CORE_CFLAGS)
+# A fused multiply-add would round otherwise than Java does.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR) \
-	-fvisibility=hidden -pthread
+	-fvisibility=hidden -ffp-contract=off -pthread
 
 # Each source is compiled once, as position-independent code. The static library is made of the same objects.
 AM_LIBTOOLFLAGS = --tag=disable-static
@@ -106,6 +107,7 @@ include tests/pages/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk
 include tests/hardening/local.mk
+include tests/portable/local.mk
 include tests/local.mk
 include src/packaging/local.mk
 

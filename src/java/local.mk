@@ -19,12 +19,12 @@ src_java_libscanlab_jni_la_LIBADD = libcore.la
 src_java_libscanlab_jni_la_LDFLAGS = -module -avoid-version -rpath $(libdir) -export-symbols-regex '^(Java|JNI)_' \
 	-Wl,--disable-new-dtags,-rpath,'$$ORIGIN',-z,nodelete,-z,now
 
-src/java/native/index: src/java/libscanlab_jni.la src/java/bundle-native
-	$(AM_V_GEN)STRIP='$(STRIP)' $(SHELL) $(srcdir)/src/java/bundle-native src/java/.libs/libscanlab_jni.so $(@D)
+src/java/native/targets: src/java/libscanlab_jni.la scanlab$(EXEEXT) src/java/bundle-native
+	$(AM_V_GEN)STRIP='$(STRIP)' $(SHELL) $(srcdir)/src/java/bundle-native src/java/.libs/libscanlab_jni.so scanlab $(@D)
 
 # The same run of Maven leaves scanlab-minicluster.jar.
-src/java/target/scanlab.jar: src/java/native/index src/java/pom.xml LICENSE NOTICE $(java_sources)
-	$(AM_V_at)rm -rf src/java/target/classes/scanlab/native
+src/java/target/scanlab.jar: src/java/native/targets src/java/pom.xml LICENSE NOTICE $(java_sources)
+	$(AM_V_at)rm -rf src/java/target/classes/scanlab/native src/java/target/classes/META-INF/licenses
 	$(AM_V_GEN)$(java_maven) -Dmaven.test.skip package
 
 src/java/target/classpath: src/java/pom.xml

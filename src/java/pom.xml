@@ -99,7 +99,14 @@
     <resources>
       <resource>
         <directory>${scanlab.builddir}/native</directory>
-        <targetPath>scanlab/native/${os.name}-${os.arch}</targetPath>
+        <excludes>
+          <exclude>licenses/**</exclude>
+        </excludes>
+        <targetPath>scanlab/native</targetPath>
+      </resource>
+      <resource>
+        <directory>${scanlab.builddir}/native/licenses</directory>
+        <targetPath>META-INF/licenses</targetPath>
       </resource>
       <resource>
         <directory>${project.basedir}/../..</directory>
@@ -172,6 +179,11 @@
                 <exclude>**/*minicluster/**</exclude>
                 <exclude>META-INF/services/**</exclude>
               </excludes>
+              <archive>
+                <manifest>
+                  <mainClass>scanlab.Program</mainClass>
+                </manifest>
+              </archive>
             </configuration>
           </execution>
           <execution>

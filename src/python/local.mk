@@ -1,7 +1,6 @@
 python_package = $(wildcard $(srcdir)/src/python/scanlab/*.py) $(srcdir)/src/python/scanlab/py.typed
 EXTRA_DIST += \
 	pyproject.toml \
-	src/python/add_licences.py \
 	src/python/build_hook.py \
 	src/python/requirements.txt \
 	src/python/tools.txt \
@@ -30,21 +29,18 @@ build/python/ready: $(python_package) libscanlab.la
 	$(AM_V_at)cp $(python_package) $(wildcard .libs/libscanlab.so) build/python/scanlab
 	$(AM_V_at)touch $@
 
-# Leaves the source package in $(wheel_dir), and a wheel made from it that carries the libraries it needs.
-# auditwheel trusts every system to have expat, but slim Python images lack it; under another name it is taken.
+build_python_package = PYTHONDONTWRITEBYTECODE=1 build/venv/bin/python -m build --quiet --no-isolation $(srcdir)
+
 wheel_dir = build/wheel
-wheel_parts = $(abs_builddir)/build/wheel-parts
-python-wheel: build/venv/tools
-	$(AM_V_GEN)rm -rf $(wheel_dir) '$(wheel_parts)' && $(MKDIR_P) '$(wheel_parts)'
-	$(AM_V_at)build/venv/bin/patchelf --set-soname libexpat-own.so --output '$(wheel_parts)/libexpat-own.so' \
-		"$$($(PKG_CONFIG) --variable=libdir expat)/libexpat.so"
-	$(AM_V_at)$(LN_S) libexpat-own.so '$(wheel_parts)/libexpat.so'
-	$(AM_V_at)MAKEFLAGS= CC='$(CC)' LDFLAGS='-L$(wheel_parts)' PYTHONDONTWRITEBYTECODE=1 \
-		build/venv/bin/python -m build --quiet --no-isolation --outdir '$(wheel_parts)' $(srcdir)
-	$(AM_V_at)PATH='$(venv)/bin':$$PATH LD_LIBRARY_PATH='$(wheel_parts)' \
-		auditwheel repair --wheel-dir $(wheel_dir) '$(wheel_parts)'/*.whl
-	$(AM_V_at)build/venv/bin/python $(srcdir)/src/python/add_licences.py $(wheel_dir)/*.whl
-	$(AM_V_at)mv '$(wheel_parts)'/*.tar.gz $(wheel_dir) && rm -r '$(wheel_parts)'
+python-sdist: build/venv/tools
+	$(AM_V_GEN)$(build_python_package) --sdist --outdir $(wheel_dir)
+
+# A wheel that carries all it needs, for TARGET.
+python-wheel: python-sdist
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) portable-wheel
+
+portable-wheel: build/venv/tools portable-binaries
+	$(AM_V_GEN)SCANLAB_BINARIES='$(abspath $(PORTABLE)/$(TARGET))' $(build_python_package) --wheel --outdir $(wheel_dir)
 
 LINT_TARGETS += lint-python
 lint-python: build/venv/tools
@@ -54,4 +50,4 @@ lint-python: build/venv/tools
 		src/python/scanlab src/python/*.py
 endif
 
-.PHONY: python-env python-wheel lint-python
+.PHONY: python-env python-sdist python-wheel portable-wheel lint-python

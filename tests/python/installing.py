@@ -1,5 +1,5 @@
 """Each way of installing, into an empty environment. `make check-python-install` runs it in the build
-directory, once `make python-wheel` has made a source package and from that a wheel."""
+directory, once it has made a source package. tests/portable tries the wheels."""
 
 import os
 import subprocess
@@ -19,19 +19,6 @@ def test_it(scanlab: Server, hbase) -> None:
     hbase.table("t").put(b"r", {b"f:q": b"v"})
     assert scanlab.table("t").get("r") == {b"f:q": b"v"}
 """
-
-# What a manylinux wheel may expect of any system.
-SYSTEMS_OWN = {
-    "ld-linux",
-    "libc",
-    "libdl",
-    "libgcc_s",
-    "libm",
-    "libpthread",
-    "librt",
-    "libstdc++",
-    "libz",
-}
 
 
 class Environment:
@@ -74,23 +61,10 @@ def files_of(directory):
     return {path: path.lstat().st_mtime_ns for path in files if not path.is_dir()}
 
 
-def test_the_wheel_carries_its_libraries(environment):
-    (wheel,) = BUILT.glob("scanlab-*-py3-none-manylinux*.whl")
-    environment.install(wheel)
+def test_a_source_package_installs(environment):
+    (source_package,) = BUILT.glob("scanlab-*.tar.gz")
+    environment.install(source_package)
     environment.check_that_it_works()
-    (packages,) = environment.venv.glob("lib/*/site-packages")
-    for binary in ("scanlab/libscanlab.so", "scanlab.scripts/scanlab"):
-        lines = [line.split() for line in environment.run("ldd", packages / binary).splitlines()]
-        found = {words[0].split(".so")[0]: Path(words[2]) for words in lines if words[1] == "=>"}
-        assert any(name.startswith("libjansson") for name in found)
-        assert {name for name, path in found.items() if not path.is_relative_to(packages)} <= SYSTEMS_OWN
-
-    (licences,) = packages.glob("scanlab-*.dist-info/licenses")
-    assert "Apache HBase" in (licences / "NOTICE").read_text()
-    notices = {path.parent.name for path in licences.glob("*/copyright")}
-    assert len(notices - {"libmruby"}) == len(list(packages.glob("scanlab.libs/*")))
-    assert {"libexpat", "libjansson", "libmruby"} <= notices
-    assert any("GNU LESSER GENERAL PUBLIC" in path.read_text() for path in licences.glob("libcsv/LGPL*"))
 
 
 def test_a_checkout_installs_and_is_left_as_it_was(environment):

@@ -8,8 +8,10 @@ import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /**
  * Loads the jar's native library. A JVM gives a file to one class loader only, so each loader unpacks a copy
@@ -24,22 +26,19 @@ final class NativeLibrary {
     if (loaded) {
       return;
     }
-    String platform = System.getProperty("os.name") + "-" + System.getProperty("os.arch");
-    String folder = "native/" + platform + "/";
-    if (NativeLibrary.class.getResource(folder + "index") == null) {
-      throw new UnsupportedOperationException("this scanlab.jar has no native library for " + platform
-          + "; it runs on Linux, on the kind of processor on which `make java` built it");
-    }
+    String folder = folder();
     Path directory = Files.createTempDirectory("scanlab-jni-").toAbsolutePath();
     List<Path> files = new ArrayList<>();
     try {
-      unpack(folder, directory, files);
+      for (String name : lines(folder + "index")) {
+        files.add(directory.resolve(name));
+        unpack(folder + name, directory.resolve(name));
+      }
       System.load(directory.resolve("libscanlab_jni.so").toString());
       loaded = true;
     } catch (UnsatisfiedLinkError e) {
-      throw new UnsupportedOperationException("scanlab's native library does not load on this " + platform
-          + ". It needs the libc that it was built with or a later one, and a java.io.tmpdir from which"
-          + " programs may run: " + e.getMessage(), e);
+      throw new UnsupportedOperationException("scanlab's native library does not load. It needs a java.io.tmpdir from"
+          + " which programs may run, and a libc no older than it was built for: " + e.getMessage(), e);
     } finally {
       for (Path file : files) {
         Files.deleteIfExists(file);
@@ -48,16 +47,39 @@ final class NativeLibrary {
     }
   }
 
-  private static void unpack(String folder, Path directory, List<Path> files) throws IOException {
-    try (BufferedReader index =
-        new BufferedReader(new InputStreamReader(resource(folder + "index"), StandardCharsets.UTF_8))) {
-      for (String name = index.readLine(); name != null; name = index.readLine()) {
-        Path file = directory.resolve(name);
-        files.add(file);
-        try (InputStream library = resource(folder + name)) {
-          Files.copy(library, file);
-        }
-      }
+  /** Where the jar has the files for this JVM's system and processor. */
+  static String folder() throws IOException {
+    String system = System.getProperty("os.name");
+    if (system.equals("Linux")) {
+      system = usesMusl() ? "linux-musl" : "linux-glibc";
+    }
+    String target = system.replace("Mac OS X", "macos") + "-"
+        + System.getProperty("os.arch").replace("amd64", "x86_64").replace("aarch64", "arm64");
+    List<String> targets = lines("native/targets");
+    if (!targets.contains(target)) {
+      throw new UnsupportedOperationException("this scanlab.jar has no native library for " + target + ", only for "
+          + String.join(", ", targets));
+    }
+    return "native/" + target + "/";
+  }
+
+  /** A program names its dynamic linker near its start. */
+  private static boolean usesMusl() throws IOException {
+    byte[] start = new byte[4096];
+    try (InputStream jvm = Files.newInputStream(Paths.get("/proc/self/exe"))) {
+      return new String(start, 0, jvm.read(start), StandardCharsets.ISO_8859_1).contains("/ld-musl-");
+    }
+  }
+
+  static void unpack(String name, Path file) throws IOException {
+    try (InputStream contents = resource(name)) {
+      Files.copy(contents, file);
+    }
+  }
+
+  private static List<String> lines(String name) throws IOException {
+    try (BufferedReader text = new BufferedReader(new InputStreamReader(resource(name), StandardCharsets.UTF_8))) {
+      return text.lines().collect(Collectors.toList());
     }
   }
 

@@ -64,7 +64,7 @@ class NativeLibraryTest {
       Throwable refusal = Outcomes.withProperty("os.arch", "pdp11",
           () -> assertThrows(InvocationTargetException.class, loader::start).getCause());
       assertEquals(UnsupportedOperationException.class, refusal.getClass());
-      assertTrue(refusal.getMessage().contains("Linux-pdp11"), refusal.getMessage());
+      assertTrue(refusal.getMessage().matches(".* for linux-[a-z]+-pdp11, only for linux-.*"), refusal.getMessage());
     }
   }
 
