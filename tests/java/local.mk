@@ -1,5 +1,5 @@
 java_test_scripts = tests/java/test_artifact.sh tests/java/test_example.sh tests/java/test_minicluster_example.sh
-EXTRA_DIST += $(java_test_scripts) tests/java/maven.sh tests/java/on-real-hbase.sh \
+EXTRA_DIST += $(java_test_scripts) tests/java/maven.sh tests/java/on-real-hbase.sh tests/java/planted-bugs.sh \
 	tests/java/example tests/java/other-builds.sh tests/java/both-miniclusters.sh \
 	tests/java/bench/FirstScan.java tests/java/bench/StartupBench.java tests/java/bench/pom.xml \
 	fixtures/java-example/README.md fixtures/java-example/pom.xml fixtures/java-example/src
@@ -22,6 +22,9 @@ tests/java/jar-if-shared:
 
 check-java-on-hbase: java
 	$(AM_V_at)srcdir='$(srcdir)' $(srcdir)/tests/java/on-real-hbase.sh
+
+check-planted-bugs: java scanlab src/java/target/classpath build/java/minicluster.classpath
+	$(AM_V_at)srcdir='$(srcdir)' $(srcdir)/tests/java/planted-bugs.sh
 
 check-minicluster-builds: java
 	$(AM_V_at)srcdir='$(srcdir)' $(srcdir)/tests/java/other-builds.sh
@@ -60,5 +63,5 @@ bench-java: java build/java/minicluster.classpath
 	$(AM_V_at)rm -rf '$(java_bench)'
 endif
 
-.PHONY: tests/java/jar-if-shared check-java-on-hbase check-minicluster-builds record-coprocessors lint-java \
+.PHONY: tests/java/jar-if-shared check-java-on-hbase check-planted-bugs check-minicluster-builds record-coprocessors lint-java \
 	bench-java bench-minicluster

@@ -21,7 +21,7 @@ planted_bug() {
     rm -f "$report"
     ! maven surefire:test -DforkCount=0 -Dtest=PlantedBugDemo "$@" >planted.log 2>&1 ||
         fail "shaking missed the planted bug"
-    grep -q 'Failures: 1, Errors: 0, Skipped: 0' "$report" || fail "not just one test failed: $(cat planted.log)"
+    grep -q 'Failures: 1, Errors: 0,' "$report" || fail "not just one test failed: $(cat planted.log)"
     sed -n '/^Caused by/q; /shaken with seed/,$p' "$report" | grep -v $'^\t'
 }
 
@@ -31,6 +31,11 @@ seed=$(sed -n 's/.*-Dscanlab.shake.seed=\([0-9]*\).*/\1/p' <<<"$found")
 ((seed >= 1 && seed <= 20)) || fail "the planted bug was not found within 20 runs"
 grep -q '^  [^ ]' <<<"$found" || fail "the failure names no event"
 echo "[       OK ] shaking_finds_the_planted_bug_within_20_runs"
+
+shrink=$(sed -n 's/^[[:space:]]*To shrink it: //p' "$reports/example.PlantedBugDemo.txt")
+sh -c "$shrink" || fail "the printed command does not work: $shrink"
+(($(cat target/scanlab/*.small.jsonl | wc -l) <= 12)) || fail "the scenario is not small"
+echo "[       OK ] the_printed_command_shrinks_it"
 
 again=$(planted_bug -Dscanlab.shake.seed="$seed")
 [[ $again == "$found" ]] || fail "the seed gave another failure: $again"

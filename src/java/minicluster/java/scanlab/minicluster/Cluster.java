@@ -36,6 +36,7 @@ import scanlab.Embedding;
 import scanlab.Internals;
 import scanlab.RegionView;
 import scanlab.ScanLab;
+import scanlab.SharedServers;
 import scanlab.Step;
 import scanlab.View;
 
@@ -92,8 +93,10 @@ public final class Cluster {
       conf.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, realZooKeeperPort);
       publish();
     }
+    SharedServers.started(lab);
     if (seed != null) {
-      lab.shake(seed);
+      // Shaking splits nothing in a directory that lasts. A replay has none, and must not either.
+      new Step("shake").with("seed", seed).with("keep_regions", true).run(lab);
     }
     if (Disk.SCHEME.equals(root.toUri().getScheme())) {
       Disk.at(root.toUri()).layout = new Layout(this, root);
@@ -195,6 +198,7 @@ public final class Cluster {
       return;
     }
     try {
+      SharedServers.stopping(lab);
       if (cleanly) {
         onRegions(null, "flush");
       }

@@ -9,6 +9,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.LongStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hbase.thirdparty.com.google.gson.JsonElement;
 
 /** What the JUnit 5 extension and the JUnit 4 rule share: one test's ScanLab, wherever it is to run. */
 final class LabForTest implements AutoCloseable {
@@ -22,10 +23,14 @@ final class LabForTest implements AutoCloseable {
 
   final ScanLab lab;
   private final boolean hasTurn;
+  private final boolean recorded;
   private Long seed;
+  private boolean trial;
+  /** The first, as the test threw it. */
+  private Throwable failure;
 
-  /** The thread that makes it must close it. */
-  LabForTest(Class<?> testClass, String... settings) throws IOException {
+  /** The thread that makes it must close it. A {@code shared} one is not told when a test fails. */
+  LabForTest(Class<?> testClass, boolean shared, String... settings) throws IOException {
     Configuration conf = Settings.parse(settings);
     if (testClass != null) {
       conf.setClassLoader(testClass.getClassLoader());
@@ -39,6 +44,10 @@ final class LabForTest implements AutoCloseable {
     } else {
       lab = ScanLab.start(conf);
     }
+    if (shared && !hasTurn) {
+      SharedServers.started(lab);
+    }
+    recorded = !shared && !hasTurn && SavedScenario.record(lab);
   }
 
   private static void requireClientSettings(String... settings) {
@@ -72,8 +81,46 @@ final class LabForTest implements AutoCloseable {
     seed = newSeed;
   }
 
+  /** As one of {@link ShakenTrials}. */
+  void shake(List<JsonElement> disturbances) throws IOException {
+    new Step("shake").withItems("only", disturbances).run(lab);
+    trial = true;
+  }
+
   boolean isShaken() {
-    return seed != null;
+    return seed != null || trial;
+  }
+
+  boolean isTrial() {
+    return trial;
+  }
+
+  Throwable failure() {
+    return failure;
+  }
+
+  /** Saves what the test did, and adds the commands for that file to what it reports. */
+  void save(String test, Throwable reported) {
+    if (recorded && !trial) {
+      SavedScenario.of(lab).report(repeatsOneSeed() ? test + ".seed" + seed : test, reported);
+    }
+  }
+
+  private boolean repeatsOneSeed() {
+    return seed != null && !System.getProperty(SEED_PROPERTY, "").isEmpty();
+  }
+
+  /** After a seed's run has failed. Null if there are to be none. */
+  ShakenTrials trials(String test) {
+    if (!recorded || seed == null || failure == null || repeatsOneSeed()) {
+      return null;
+    }
+    try {
+      return new ShakenTrials(test, failure,
+          Step.list(new Step("shake").with("list", true).run(lab), "disturbances", each -> each));
+    } catch (IOException | IllegalStateException closedByTheTest) {
+      return null;
+    }
   }
 
   /** The control that a real cluster lacked, if that is why the test ended; otherwise null. */
@@ -88,11 +135,12 @@ final class LabForTest implements AutoCloseable {
   }
 
   /** The failure, with the seed and the events in front if the test was shaken. */
-  Throwable report(Throwable failure) {
+  Throwable report(Throwable thrown) {
+    failure = failure == null ? thrown : failure;
     if (seed == null) {
-      return failure;
+      return thrown;
     }
-    StringBuilder text = new StringBuilder("shaken with seed " + seed + ": " + failure);
+    StringBuilder text = new StringBuilder("shaken with seed " + seed + ": " + thrown);
     text.append("\nRepeat this run alone with -D" + SEED_PROPERTY + "=" + seed + ". ");
     try {
       List<String> events = lab.shakeEvents();
@@ -101,12 +149,13 @@ final class LabForTest implements AutoCloseable {
     } catch (IOException | IllegalStateException e) {
       text.append("The events are lost: ").append(e.getMessage());
     }
-    return new AssertionError(text.toString(), failure);
+    return new AssertionError(text.toString(), thrown);
   }
 
   @Override
   public void close() throws IOException {
     try {
+      SharedServers.stopping(lab);
       lab.close();
     } finally {
       if (hasTurn) {

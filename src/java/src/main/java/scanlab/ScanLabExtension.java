@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.Connection;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeTestExecutionCallback;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
@@ -28,7 +29,7 @@ import org.opentest4j.TestAbortedException;
  * kept in the store of that test or class, so tests may run in parallel.
  */
 public final class ScanLabExtension implements ParameterResolver, BeforeTestExecutionCallback, AfterEachCallback,
-    TestExecutionExceptionHandler, LifecycleMethodExecutionExceptionHandler {
+    AfterAllCallback, TestExecutionExceptionHandler, LifecycleMethodExecutionExceptionHandler {
   /** The annotations that describe a parameter, and do not say where it comes from. */
   private static final Pattern DESCRIBES = Pattern.compile("(?i)Deprecated|Nullable|No[nt]Null");
   private static final ExtensionContext.Namespace NAMESPACE =
@@ -104,8 +105,30 @@ public final class ScanLabExtension implements ParameterResolver, BeforeTestExec
     }
   }
 
+  /** By now no other extension will take the failure for an expected one. */
+  @Override
+  public void afterAll(ExtensionContext context) {
+    LabForTest test = existingLab(context);
+    context.getExecutionException().filter(failure -> test != null && !isSkip(failure))
+        .ifPresent(failure -> test.save(nameOf(context), failure));
+  }
+
+  /** JUnit 5 honours JUnit 4's assumptions too. */
+  private static boolean isSkip(Throwable thrown) {
+    return thrown instanceof TestAbortedException || thrown.getClass().getName().endsWith("AssumptionViolatedException");
+  }
+
+  /** The cases of a parameterized test have their numbers, but the runs of a shaken one share a name. */
+  static String nameOf(ExtensionContext context) {
+    boolean isCase = context.getUniqueId().matches(".*:#\\d+]")
+        && !AnnotationSupport.isAnnotated(context.getTestMethod(), Shaken.class);
+    return context.getRequiredTestClass().getName() + context.getTestMethod().map(test -> "." + test.getName()).orElse("")
+        + (isCase ? context.getUniqueId().replaceAll(".*:#(\\d+)]", ".$1") : "");
+  }
+
   @Override
   public void afterEach(ExtensionContext context) {
+    afterAll(context);
     Kept kept = kept(context);
     if (context.getExecutionException().isPresent() || (kept != null && kept.taken)) {
       return;
@@ -122,7 +145,7 @@ public final class ScanLabExtension implements ParameterResolver, BeforeTestExec
     List<String> settings = settings(context);
     Kept kept = kept(context);
     if (kept == null) {
-      kept = new Kept(new LabForTest(context.getRequiredTestClass(), settings.toArray(new String[0])), settings);
+      kept = new Kept(new LabForTest(context.getRequiredTestClass(), false, settings.toArray(new String[0])), settings);
       context.getStore(NAMESPACE).put(Kept.class, kept);
     }
     kept.requireSettings(settings);
@@ -159,7 +182,9 @@ public final class ScanLabExtension implements ParameterResolver, BeforeTestExec
       throw skip(reason);
     }
     LabForTest test = existingLab(context);
-    throw test == null ? thrown : test.report(thrown);
+    Throwable reported = test == null ? thrown : test.report(thrown);
+    // The seed's own run has reported this failure.
+    throw test != null && test.isTrial() ? new TestAbortedException("it fails with these too", thrown) : reported;
   }
 
   @Override

@@ -6,8 +6,10 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hbase.thirdparty.com.google.gson.JsonElement;
 import org.junit.AssumptionViolatedException;
 import org.junit.rules.TestRule;
 import org.junit.runner.Description;
@@ -100,22 +102,48 @@ public final class ScanLabRule implements TestRule {
     part.getChildren().forEach(child -> refuseWhatWouldBeIgnored(served, child));
   }
 
+  static String nameOf(Description test) {
+    return test.getClassName() + (test.getMethodName() == null ? "" : "." + test.getMethodName());
+  }
+
   private void run(Statement base, Description description, Long seed) throws Throwable {
     if (lab != null) {
       throw new IllegalStateException("this ScanLabRule is already serving a test or a class");
     }
-    try (LabForTest test = new LabForTest(description.getTestClass(), settings)) {
-      lab = test.lab;
+    Throwable reported;
+    ShakenTrials trials;
+    try (LabForTest test = new LabForTest(description.getTestClass(), description.isSuite(), settings)) {
       if (seed != null) {
         test.shake(seed);
       }
-      try {
-        base.evaluate();
-      } catch (AssumptionViolatedException skipped) {
-        throw skipped;
-      } catch (Throwable failure) {
-        throw test.report(failure);
+      Throwable failure = evaluate(base, test);
+      if (failure == null) {
+        return;
       }
+      if (failure instanceof AssumptionViolatedException || LabForTest.reasonToSkip(failure) != null) {
+        throw failure;
+      }
+      reported = test.report(failure);
+      test.save(nameOf(description), reported);
+      trials = test.trials(nameOf(description));
+    }
+    for (List<JsonElement> only; trials != null && (only = trials.next()) != null;) {
+      try (LabForTest test = new LabForTest(description.getTestClass(), false, settings)) {
+        test.shake(only);
+        trials.ended(test.lab, evaluate(base, test));
+      }
+    }
+    throw reported;
+  }
+
+  /** Returns the failure, or null. */
+  private Throwable evaluate(Statement base, LabForTest test) {
+    lab = test.lab;
+    try {
+      base.evaluate();
+      return null;
+    } catch (Throwable failure) {
+      return failure;
     } finally {
       lab = null;
     }

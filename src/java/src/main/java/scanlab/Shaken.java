@@ -10,7 +10,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * In place of JUnit 5's Test: repeats the test, each time on an empty server whose scans meet other events that
- * HBase could legally produce. It stops at the first failure, which reports the seed and the events.
+ * HBase could legally produce. It stops at the first failure, which reports the seed and the events, and then
+ * tries the test with fewer of those, to save a scenario with the ones that matter.
  * {@code -Dscanlab.shake.seed=N} runs that seed alone.
  */
 @Documented

@@ -61,6 +61,13 @@ public final class Step {
     return this;
   }
 
+  Step withItems(String key, List<JsonElement> items) {
+    JsonArray list = new JsonArray();
+    items.forEach(list::add);
+    fields.add(key, list);
+    return this;
+  }
+
   JsonObject run(NativeServer server) throws IOException {
     return parse(server.step(fields.toString()));
   }

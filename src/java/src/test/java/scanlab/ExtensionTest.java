@@ -272,7 +272,7 @@ class ExtensionTest {
     @Shaken(seed = 100)
     void takesPiecesForRows(ScanLab lab) throws IOException {
       String rows = Rows.scan(Rows.create(lab, "a", "b", "c"), new Scan().setAllowPartialResults(true));
-      events = lab.shakeEvents();
+      events = events.isEmpty() && !rows.equals("a b c") ? lab.shakeEvents() : events;
       assertEquals("a b c", rows);
     }
   }
