@@ -164,6 +164,9 @@ static void describe_scanners(sl_server *server, sl_buffer *text)
             const sl_store_scanner *one = SL_MEMBER_OF(link, sl_store_scanner, in_store);
             sl_buffer_printf(text, "seen %" PRId64 " %" PRId64 "\n", one->cells_seen,
                              one->stream_after == SL_LATEST ? 0 : one->bytes_seen);
+            for (size_t c = 0; c < one->sources.cursors.count; c++)
+                sl_buffer_printf(text, "uncharged %" PRIu32 "\n",
+                                 one->sources.cursors.items[c]->uncharged_block_bytes);
         }
     }
 }
@@ -181,7 +184,8 @@ static void describe_run(sl_server *server, const sl_scan *scan, uint64_t *rando
         describe_result(text, result);
         sl_buffer_printf(text, "%s %d call %" PRId64 "\n", sl_show(sl_result_row(result)).text,
                          sl_result_is_partial(result), sl_scanner_counter(scanner, SL_RPC_CALLS));
-        sl_buffer_printf(text, "%zu ready\n", sl_scanner_ready(scanner));
+        sl_buffer_printf(text, "%zu ready after %" PRId64 " bytes of blocks\n", sl_scanner_ready(scanner),
+                         sl_scanner_counter(scanner, SL_BLOCK_BYTES_SCANNED));
         describe_scanners(server, text);
         if (results++ != disturbed_at)
             continue;
