@@ -64,6 +64,7 @@ typedef struct sl_family {
     sl_keep_deleted keep_deleted;
     int64_t keep_markers_ms; /* how long a compaction spares delete markers */
     bool drop_expired_files;
+    bool skips_wal; /* so that a cell may get no sequence id */
 
     int64_t max_row_size;
     bool always_pread;

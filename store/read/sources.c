@@ -74,6 +74,8 @@ static sl_status add_memstore(sl_sources *sources, sl_error *err)
         sl_memstore_cursor_open(store->memstore, store->context, sources->read->read_point, &cursor, err);
     if (cursor)
         sources->cursors.items[sources->cursors.count++] = cursor;
+    /* Shortcut: it has the oldest file's rank, and only sequence ids tell its cells from that file's. */
+    sources->ranks_may_tie = store->family.skips_wal;
     return status;
 }
 
@@ -165,7 +167,7 @@ sl_status sl_sources_follow_flush(sl_sources *sources, sl_error *err)
         cursors->items[cursors->count++] = sources->flushed.items[i];
     sources->flushed.count = 0;
     sources->flush_pending = false;
-    sources->ranks_may_tie = true;
+    sources->ranks_may_tie = true; /* Shortcut: a flushed file joins with the oldest file's rank */
 
     sl_status status = SL_OK;
     for (size_t i = first_new; i < cursors->count && status == SL_OK; i++) {

@@ -15,8 +15,10 @@ typedef struct sl_sources {
     sl_cursors cursors; /* owned: the files from old to new, then the memstore */
     sl_cursors flushed; /* owned: files that a flush has made since the last move */
     bool flush_pending;
-    bool ranks_may_tie; /* a flushed file has joined, and those have no rank */
-    bool lost_flush;    /* there was no memory to note one */
+    bool lost_flush; /* there was no memory to note one */
+    /* Shortcut: two cursors of one rank may have equal cells. The first is then whichever the merge's heap
+     * happens to hold higher, as in HBase, so no shortcut may rearrange that heap. */
+    bool ranks_may_tie;
 } sl_sources;
 
 /* `read` outlives the sources. */

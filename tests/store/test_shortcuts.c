@@ -89,10 +89,12 @@ static sl_server *open_table(uint64_t *random, bool with_shortcuts)
         PICK(random, "", "", "", "", "'NEW_VERSION_BEHAVIOR':true,", "'IS_MOB':true,'MOB_THRESHOLD':3,");
     const char *block_size = PICK(random, "700", "2000", "65536");
     const char *encoding = PICK(random, "NONE", "NONE", "FAST_DIFF", "ROW_INDEX_V1");
+    /* Without sequence ids, a cell in the memstore can equal one in a file in all but its value. */
+    const char *durability = PICK(random, "USE_DEFAULT", "USE_DEFAULT", "USE_DEFAULT", "SKIP_WAL");
     run_step(server,
              "{'op':'create','table':'t','families':[{'NAME':'f','VERSIONS':2,'TTL':3,%s'BLOCKSIZE':%s,"
-             "'DATA_BLOCK_ENCODING':'%s'}],'splits':[%s]}",
-             kind, block_size, encoding, PICK(random, "", "'r0300'"));
+             "'DATA_BLOCK_ENCODING':'%s'}],'splits':[%s],'attributes':{'DURABILITY':'%s'}}",
+             kind, block_size, encoding, PICK(random, "", "'r0300'"), durability);
     /* Enough blocks for one call to let some go early. */
     if (below(random, 6) == 0)
         run_step(server,
@@ -451,6 +453,31 @@ static void a_run_takes_no_cell_that_is_too_new(void **state)
     sl_scanner_close(scanner);
 }
 
+/* An explained scan takes no shortcut. */
+static void a_run_does_not_choose_between_equal_cells(void **state)
+{
+    sl_server *server = *state;
+    sl_error err;
+    run_step(server,
+             "{'op':'create','table':'t','families':[{'NAME':'f'}],'attributes':{'DURABILITY':'SKIP_WAL'}}");
+    static const char put[] = "{'op':'put','table':'t','row':'%c','cells':[['f:p',1,'%s']]}";
+    for (const char *row = "acde"; *row; row++)
+        run_step(server, put, *row, "flushed");
+    assert_ok(sl_flush(server, "t", &err));
+    for (const char *row = "bc"; *row; row++)
+        run_step(server, put, *row, "unflushed");
+    sl_scan *scan = sl_scan_new();
+    sl_scan_set_read_type(scan, SL_READ_STREAM);
+    sl_buffer fast = new_text(), plain = new_text();
+    assert_ok(describe_scan(server, "t", scan, &fast, &err));
+    sl_scan_set_explain(scan, true);
+    assert_ok(describe_scan(server, "t", scan, &plain, &err));
+    assert_string_equal(text_of(&fast), text_of(&plain));
+    sl_buffer_free(&fast);
+    sl_buffer_free(&plain);
+    sl_scan_free(scan);
+}
+
 static void a_reply_may_end_with_a_run(void **state)
 {
     sl_server *server = *state;
@@ -540,6 +567,7 @@ int main(void)
         cmocka_unit_test(results_outlast_their_blocks_in_the_cache_and_their_server),
         cmocka_unit_test(a_full_memstore_leaves_its_memory_to_the_next),
         server_test(a_run_takes_no_cell_that_is_too_new),
+        server_test(a_run_does_not_choose_between_equal_cells),
         server_test(a_reply_may_end_with_a_run),
         cmocka_unit_test(runs_are_read_from_a_cache_that_empties_blocks),
         cmocka_unit_test(a_run_without_memory_fails_and_loses_no_row),

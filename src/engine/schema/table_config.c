@@ -115,6 +115,7 @@ static sl_family read_family(sl_lookup *lookup, const sl_table_config *table, co
         family.pread_max_bytes = 4 * (int64_t)family.file.block_size;
     if (family.cells_per_time_check <= 0)
         family.cells_per_time_check = DEFAULT_CELLS_PER_TIME_CHECK;
+    family.skips_wal = table->durability == SL_SKIP_WAL;
     if (!set.mslab)
         family.chunks.largest_cell = 0;
     family.chunks.off_heap = server->off_heap_memstore_size > 0;
