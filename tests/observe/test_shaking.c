@@ -156,7 +156,7 @@ static void a_seeds_list_gives_the_seeds_results(void **state)
 {
     (void)state;
     int disturbed = 0, alike = 0;
-    for (int table = 1; table <= TABLES / 3; table++) {
+    for (int table = 1; table <= tables / 3; table++) {
         sl_server *calm = open_random_table((uint64_t)table), *seeded = open_random_table((uint64_t)table),
                   *listed = open_random_table((uint64_t)table);
         uint64_t random = (uint64_t)table;
@@ -188,7 +188,7 @@ static void a_seeds_list_gives_the_seeds_results(void **state)
         sl_server_close(listed);
     }
     /* A place does not tell the versions of a column apart. */
-    if (disturbed < TABLES || alike < disturbed * 9 / 10)
+    if (disturbed < tables || alike < disturbed * 9 / 10)
         fail_msg("%d of %d scans are alike", alike, disturbed);
 }
 
