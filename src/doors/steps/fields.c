@@ -50,9 +50,9 @@ void sl_step_allow_fields(sl_step_run *run, const json_t *object, const char *na
     }
 }
 
-const json_t *sl_field(const json_t *object, const char *key)
+json_t *sl_field(const json_t *object, const char *key)
 {
-    const json_t *value = json_object_get(object, key);
+    json_t *value = json_object_get(object, key);
     return json_is_null(value) ? NULL : value;
 }
 

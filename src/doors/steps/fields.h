@@ -36,7 +36,7 @@ sl_bytes sl_step_keep(sl_step_run *run, sl_bytes bytes);
 void sl_step_allow_fields(sl_step_run *run, const json_t *object, const char *names, const char *more_names);
 
 /* NULL if it is absent or null. */
-const json_t *sl_field(const json_t *object, const char *key);
+json_t *sl_field(const json_t *object, const char *key);
 const json_t *sl_required_field(sl_step_run *run, const json_t *object, const char *key);
 
 /* `what` names the value in messages. A NULL value gives `otherwise`, or nothing. As in the format's

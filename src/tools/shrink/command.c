@@ -30,7 +30,7 @@ typedef struct shrinking {
 static sl_status add_line(void *context, json_t *step, sl_error *err)
 {
     shrinking *self = context;
-    if (sl_given(step, "expect") && !json_is_object(sl_given(step, "expect")))
+    if (sl_field(step, "expect") && !json_is_object(sl_field(step, "expect")))
         return sl_fail(err, SL_BAD_STEP, "expect must be an object");
     sl_scenario *scenario = &self->search.scenario;
     sl_insert_line(scenario, scenario->lines.count, json_incref(step), self->file.line_number);

@@ -6,7 +6,7 @@ static const char *const groups[] = {"metrics", "cache"};
 
 static const char *row_of(const json_t *result)
 {
-    return sl_string_of(sl_given(result, "row"));
+    return sl_string_of(sl_field(result, "row"));
 }
 
 static char *cell_key(const json_t *result, const json_t *cell)
@@ -31,10 +31,10 @@ json_t *sl_disputed_cells(const json_t *answer, const json_t *other, bool first_
            *cell;
     const char *first = NULL;
     size_t i, j;
-    json_array_foreach (sl_given(answer, "results"), i, result) {
+    json_array_foreach (sl_field(answer, "results"), i, result) {
         if (first_row && first && strcmp(first, row_of(result)) != 0)
             break;
-        json_array_foreach (sl_given(result, "cells"), j, cell) {
+        json_array_foreach (sl_field(result, "cells"), j, cell) {
             char *key = cell_key(result, cell);
             if (!json_object_get(others, key) &&
                 json_object_set_new(cells, key, json_pack("[sO]", row_of(result), cell)) == 0)
@@ -63,7 +63,7 @@ sl_difference sl_main_difference(const json_t *expected, const json_t *answer)
     json_array_foreach (differences, i, each) {
         const char *key = sl_string_of(json_array_get(each, 0)), *group = NULL;
         for (size_t g = 0; g < SL_COUNT_OF(groups); g++)
-            if (sl_given(sl_given(expected, groups[g]), key) || sl_given(sl_given(answer, groups[g]), key))
+            if (sl_field(sl_field(expected, groups[g]), key) || sl_field(sl_field(answer, groups[g]), key))
                 group = groups[g];
         int weight = strcmp(key, "error") == 0 ? 3 : strcmp(key, "results") == 0 ? 2 : !group;
         if (weight > most)
@@ -77,8 +77,8 @@ sl_difference sl_main_difference(const json_t *expected, const json_t *answer)
 
 static bool has_cursor(const json_t *answer)
 {
-    for (size_t i = 0; i < json_array_size(sl_given(answer, "results")); i++)
-        if (sl_given(json_array_get(sl_given(answer, "results"), i), "cursor"))
+    for (size_t i = 0; i < json_array_size(sl_field(answer, "results")); i++)
+        if (sl_field(json_array_get(sl_field(answer, "results"), i), "cursor"))
             return true;
     return false;
 }
@@ -90,11 +90,11 @@ sl_words sl_manner_of(const json_t *expected, const json_t *answer)
         return difference.key;
     if (strcmp(difference.key.text, "results") != 0)
         return sl_say("%s %d %s/%s", difference.key.text, SL_ORDER(difference.due, difference.got),
-                      sl_string_of(sl_given(expected, "error")), sl_string_of(sl_given(answer, "error")));
+                      sl_string_of(sl_field(expected, "error")), sl_string_of(sl_field(answer, "error")));
     bool missing = sl_has_more_cells(expected, answer), surplus = sl_has_more_cells(answer, expected);
     return sl_say("results %d %d %d %d",
-                  SL_ORDER(json_array_size(sl_given(expected, "results")),
-                           json_array_size(sl_given(answer, "results"))),
+                  SL_ORDER(json_array_size(sl_field(expected, "results")),
+                           json_array_size(sl_field(answer, "results"))),
                   missing, surplus, !missing && !surplus && has_cursor(answer));
 }
 
@@ -106,7 +106,7 @@ static void copy_nulls(json_t *expected, const json_t *model)
         if (json_is_null(value))
             json_object_set(expected, key, value);
         else if (json_is_object(value))
-            copy_nulls(sl_given(expected, key), value);
+            copy_nulls(sl_field(expected, key), value);
     }
 }
 
@@ -124,12 +124,12 @@ json_t *sl_expectation_from(const json_t *answer, const json_t *model, bool coun
 /* The count follows the results, and is off by as much as it was. */
 static json_t *with_count(json_t *expected, const json_t *model)
 {
-    json_int_t off = sl_number_of(model, "count") - (json_int_t)json_array_size(sl_given(model, "results"));
-    if (!json_is_integer(sl_given(model, "count")))
+    json_int_t off = sl_number_of(model, "count") - (json_int_t)json_array_size(sl_field(model, "results"));
+    if (!json_is_integer(sl_field(model, "count")))
         off = 0;
-    if (sl_given(model, "count"))
+    if (sl_field(model, "count"))
         json_object_set_new(expected, "count",
-                            json_integer(off + (json_int_t)json_array_size(sl_given(expected, "results"))));
+                            json_integer(off + (json_int_t)json_array_size(sl_field(expected, "results"))));
     else if (!json_object_get(model, "count"))
         json_object_del(expected, "count");
     return expected;
@@ -144,17 +144,17 @@ static void put_back(json_t *results, const char *row, json_t *cell, const json_
     json_array_foreach (results, i, result) {
         int order = sl_compare_escaped(row_of(result), row);
         results_before += reversed ? order > 0 : order < 0;
-        json_array_foreach (order == 0 ? sl_given(result, "cells") : NULL, j, other) {
+        json_array_foreach (order == 0 ? sl_field(result, "cells") : NULL, j, other) {
             int by_column = sl_compare_escaped(sl_string_of(json_array_get(other, 0)), column);
             if (by_column == 0 && holds(surplus, result, other)) {
-                json_array_set_new(sl_given(result, "cells"), j, json_deep_copy(cell));
+                json_array_set_new(sl_field(result, "cells"), j, json_deep_copy(cell));
                 return;
             }
             bool before =
                 by_column < 0 || (by_column == 0 && json_integer_value(json_array_get(other, 1)) >=
                                                         json_integer_value(json_array_get(cell, 1)));
             if (before || !home) {
-                home = sl_given(result, "cells");
+                home = sl_field(result, "cells");
                 cells_before = j + before;
             }
         }
@@ -173,7 +173,7 @@ json_t *sl_expect_cells(const json_t *expected, const json_t *got, const json_t 
            *surplus = sl_disputed_cells(got, expected, first_rows);
     json_t *present = sl_disputed_cells(answer, NULL, false),
            *patched = sl_expectation_from(answer, expected, false);
-    json_t *results = sl_given(patched, "results"), *place;
+    json_t *results = sl_field(patched, "results"), *place;
     const char *key;
     bool alike = results;
     json_object_foreach (surplus, key, place) {
@@ -186,7 +186,7 @@ json_t *sl_expect_cells(const json_t *expected, const json_t *got, const json_t 
                      reversed);
     }
     for (size_t i = json_array_size(results); alike && i-- > 0;) {
-        json_t *result = json_array_get(results, i), *cells = sl_given(result, "cells");
+        json_t *result = json_array_get(results, i), *cells = sl_field(result, "cells");
         for (size_t j = json_array_size(cells); j-- > 0;)
             if (holds(surplus, result, json_array_get(cells, j)) && json_array_remove(cells, j) == 0 &&
                 json_array_size(cells) == 0) {
@@ -206,14 +206,14 @@ json_t *sl_expect_cells(const json_t *expected, const json_t *got, const json_t 
 json_t *sl_expect_counter(const json_t *expected, const json_t *got, const json_t *answer, json_int_t due)
 {
     sl_difference was = sl_main_difference(expected, got);
-    json_int_t now = sl_number_of(sl_given(answer, was.group), was.key.text);
-    if (sl_given(answer, "error") != NULL ? !sl_given(got, "error") : sl_given(got, "error") != NULL)
+    json_int_t now = sl_number_of(sl_field(answer, was.group), was.key.text);
+    if (sl_field(answer, "error") != NULL ? !sl_field(got, "error") : sl_field(got, "error") != NULL)
         return NULL;
     if (SL_ORDER(due, now) != SL_ORDER(was.due, was.got) || due < 0 || (now == 0) != (was.got == 0))
         return NULL;
     json_t *patched = sl_expectation_from(answer, expected, false), *counters = json_object(), *value;
     const char *key;
-    json_object_foreach (sl_given(answer, was.group), key, value) {
+    json_object_foreach (sl_field(answer, was.group), key, value) {
         json_object_set_new(counters, key, json_null());
     }
     json_object_set_new(counters, was.key.text, json_integer(due));
@@ -226,7 +226,7 @@ static json_t *shifted(const json_t *due, const json_t *got, const json_t *now);
 /* A null removes the field. False if there is no such value. */
 static bool shift_field(json_t *out, const char *key, const json_t *due, const json_t *got, const json_t *now)
 {
-    json_t *value = shifted(sl_given(due, key), sl_given(got, key), sl_given(now, key));
+    json_t *value = shifted(sl_field(due, key), sl_field(got, key), sl_field(now, key));
     if (json_is_null(value))
         json_object_del(out, key);
     else if (value)
@@ -316,16 +316,16 @@ json_t *sl_expect_alike(const json_t *expected, const json_t *got, const json_t 
 {
     sl_difference was = sl_main_difference(expected, got);
     const char *key = was.key.text;
-    if (strcmp(sl_string_of(sl_given(got, "error")), sl_string_of(sl_given(answer, "error"))) != 0)
+    if (strcmp(sl_string_of(sl_field(got, "error")), sl_string_of(sl_field(answer, "error"))) != 0)
         return NULL;
     if (was.group) {
-        json_int_t due, now = sl_number_of(sl_given(answer, was.group), key);
+        json_int_t due, now = sl_number_of(sl_field(answer, was.group), key);
         bool fits = !__builtin_sub_overflow(was.due, was.got - now, &due);
         return fits ? sl_expect_counter(expected, got, answer, due > 0 ? due : 0) : NULL;
     }
     json_t *patched = sl_expectation_from(strcmp(key, "error") == 0 ? expected : answer, expected, false);
     if (strcmp(key, "error") == 0 || shift_field(patched, key, expected, got, answer))
-        return strcmp(key, "results") == 0 && sl_given(patched, key) ? with_count(patched, expected)
+        return strcmp(key, "results") == 0 && sl_field(patched, key) ? with_count(patched, expected)
                                                                      : patched;
     json_decref(patched);
     return NULL;

@@ -20,7 +20,7 @@ static json_t *answer_without(sl_scenario *scenario, const char *ops)
     if (!sl_run_scenario(scenario, ops))
         return NULL;
     for (const sl_line *line = scenario->lines.items; line < sl_last_line(scenario); line++)
-        if (!line->failed && sl_given(line->answer, "error") && !sl_is_op(line->step, "scan_call "))
+        if (!line->failed && sl_field(line->answer, "error") && !sl_is_op(line->step, "scan_call "))
             return NULL;
     return json_deep_copy(sl_last_line(scenario)->answer);
 }
@@ -63,7 +63,7 @@ static bool came_earlier(const sl_failure *self, const sl_scenario *scenario)
 
 static bool has_wrong_cells(sl_failure *self)
 {
-    if (!sl_given(self->expected, "results") || !sl_given(self->got, "results"))
+    if (!sl_field(self->expected, "results") || !sl_field(self->got, "results"))
         return false;
     json_t *missing = sl_disputed_cells(self->expected, self->got, true),
            *surplus = sl_disputed_cells(self->got, self->expected, true);
@@ -86,7 +86,7 @@ static sl_failure_kind kind_of(sl_failure *self, sl_scenario *scenario)
     self->came_earlier = came_earlier(self, scenario);
     if (is_met_when_calm(self, scenario, disturbances))
         return SL_DISTURBED;
-    if (sl_given(self->got, "error") && !json_object_get(self->expected, "error"))
+    if (sl_field(self->got, "error") && !json_object_get(self->expected, "error"))
         return SL_REFUSED;
     sl_difference difference = sl_main_difference(self->expected, self->got);
     if (difference.group)
@@ -112,9 +112,9 @@ static bool find_shaken_read(sl_failure *self, sl_scenario *scenario)
     size_t last = 0;
     for (size_t i = 0; ran && i < scenario->lines.count; i++) {
         const sl_line *line = &scenario->lines.items[i];
-        const json_t *due = sl_given(json_array_get(calm, i), "results");
+        const json_t *due = sl_field(json_array_get(calm, i), "results");
         if (due && sl_is_op(line->step, "scan next ") &&
-            !json_equal(due, sl_given(line->answer, "results"))) {
+            !json_equal(due, sl_field(line->answer, "results"))) {
             self->suspects++;
             last = i;
         }
@@ -155,10 +155,10 @@ const char *sl_find_failure(sl_failure *self, sl_scenario *scenario)
         failing++;
     if (failing > last)
         return "does not fail: no answer differs from its \"expect\"";
-    const json_t *events = sl_given(sl_given(last->step, "expect"), "events");
+    const json_t *events = sl_field(sl_field(last->step, "expect"), "events");
     bool blames_shaking = events && json_array_size(events) == 0 && fails(last) && !failing->failed;
     if (!blames_shaking) {
-        self->expected = json_incref(sl_given(failing->step, "expect"));
+        self->expected = json_incref(sl_field(failing->step, "expect"));
         self->got = json_incref(failing->answer);
     }
     for (sl_line *line = lines; line <= last; line++)
@@ -208,7 +208,7 @@ static json_t *expectation_of(const sl_failure *self, const sl_scenario *scenari
     sl_difference was = sl_main_difference(self->expected, self->got);
     if (self->kind == SL_DISTURBED) {
         json_t *expected = sl_expectation_from(calm, self->expected, was.group);
-        if (!was.group && sl_given(answer, "cache"))
+        if (!was.group && sl_field(answer, "cache"))
             json_object_set_new(expected, "cache", json_null());
         if (strcmp(sl_manner_of(expected, answer).text, sl_manner_of(self->expected, self->got).text) == 0)
             return expected;
@@ -222,7 +222,7 @@ static json_t *expectation_of(const sl_failure *self, const sl_scenario *scenari
             return NULL;
         return sl_expect_cells(self->expected, self->got, answer,
                                self->swapped || self->loosened > 0 || (self->disputed && !self->by_position),
-                               json_is_true(sl_given(sl_failing_read(scenario), "reversed")));
+                               json_is_true(sl_field(sl_failing_read(scenario), "reversed")));
     }
     if (self->kind == SL_TOO_COSTLY)
         return is_same_answer(self, answer, false) && (results == self->results || !self->disputed)
@@ -251,8 +251,8 @@ bool sl_fails_alike(sl_failure *self, sl_scenario *scenario)
     bool alike = answer && keeps_times(scenario);
     if (alike && self->kind == SL_REFUSED) {
         expected = json_incref(self->expected);
-        alike = json_equal(sl_given(answer, "error"), sl_given(self->got, "error")) &&
-                json_equal(sl_given(answer, "message"), sl_given(self->got, "message"));
+        alike = json_equal(sl_field(answer, "error"), sl_field(self->got, "error")) &&
+                json_equal(sl_field(answer, "message"), sl_field(self->got, "message"));
     } else if (alike) {
         expected = expectation_of(self, scenario, answer, calm, results);
         alike = expected && strcmp(sl_main_difference(expected, answer).key.text,
@@ -272,9 +272,9 @@ bool sl_fails_alike(sl_failure *self, sl_scenario *scenario)
 void sl_restore_expectations(const sl_failure *self, const sl_scenario *scenario)
 {
     for (const sl_line *line = scenario->lines.items; line < sl_last_line(scenario); line++)
-        if (sl_given(line->answer, "error"))
+        if (sl_field(line->answer, "error"))
             json_object_set_new(line->step, "expect",
-                                json_pack("{sOsn}", "error", sl_given(line->answer, "error"), "cache"));
+                                json_pack("{sOsn}", "error", sl_field(line->answer, "error"), "cache"));
     json_t *expected = self->expected ? json_copy(self->expected)
                                       : json_pack("{snsnsnsn}", "count", "results", "metrics", "cache");
     if (self->kind == SL_REFUSED) /* any answer but an error will do, as the data may have gone */

@@ -25,16 +25,16 @@ static bool mentions(const json_t *value, const char *text)
 /* It errs towards yes. */
 static bool is_in_range(const json_t *read, const char *row)
 {
-    const json_t *rows = sl_given(read, "rows");
+    const json_t *rows = sl_field(read, "rows");
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (sl_compare_escaped(sl_string_of(json_array_get(rows, i)), row) == 0)
             return true;
     if (json_is_array(rows))
         return false;
-    bool reversed = json_is_true(sl_given(read, "reversed"));
-    const char *low = sl_string_of(sl_given(read, reversed ? "stop" : "start"));
-    const char *high = sl_string_of(sl_given(read, reversed ? "start" : "stop"));
-    const char *prefix = sl_string_of(sl_given(read, "prefix"));
+    bool reversed = json_is_true(sl_field(read, "reversed"));
+    const char *low = sl_string_of(sl_field(read, reversed ? "stop" : "start"));
+    const char *high = sl_string_of(sl_field(read, reversed ? "start" : "stop"));
+    const char *prefix = sl_string_of(sl_field(read, "prefix"));
     if (!*low && !*high && !strchr(prefix, '\\') && !strchr(row, '\\'))
         return strncmp(row, prefix, strlen(prefix)) == 0;
     return sl_compare_escaped(row, low) >= 0 && (!*high || sl_compare_escaped(row, high) <= 0);
@@ -47,10 +47,10 @@ static const json_t *find_escaped(const json_t *object, const char *key)
     sl_unescape(&bytes, sl_text(key));
     sl_escape(&text, sl_buffer_bytes(&bytes));
     sl_buffer_add_u8(&text, 0);
-    const json_t *found = text.failed ? NULL : sl_given(object, (const char *)text.data);
+    const json_t *found = text.failed ? NULL : sl_field(object, (const char *)text.data);
     sl_buffer_free(&bytes);
     sl_buffer_free(&text);
-    return found ? found : sl_given(object, key);
+    return found ? found : sl_field(object, key);
 }
 
 static void add_whole(json_t *facts, const json_t *step)
@@ -62,19 +62,19 @@ static void add_whole(json_t *facts, const json_t *step)
 
 static void add_load(const sl_failure *failure, json_t *facts, const json_t *step)
 {
-    const char *prefix = sl_string_of(sl_given(step, "prefix")), *row;
-    json_int_t from = json_integer_value(sl_given(step, "from"));
+    const char *prefix = sl_string_of(sl_field(step, "prefix")), *row;
+    json_int_t from = json_integer_value(sl_field(step, "from"));
     json_t *columns;
     json_object_foreach (failure->disputed, row, columns) {
         if (strncmp(row, prefix, strlen(prefix)) != 0)
             continue;
         json_int_t number = strtoll(row + strlen(prefix), NULL, 10);
-        if (number < from || number - from >= json_integer_value(sl_given(step, "rows")))
+        if (number < from || number - from >= json_integer_value(sl_field(step, "rows")))
             continue;
         bool matters = failure->whole_rows;
-        for (size_t i = 0; i < json_array_size(sl_given(step, "columns")); i++)
+        for (size_t i = 0; i < json_array_size(sl_field(step, "columns")); i++)
             matters |=
-                find_escaped(columns, sl_string_of(json_array_get(sl_given(step, "columns"), i))) != NULL;
+                find_escaped(columns, sl_string_of(json_array_get(sl_field(step, "columns"), i))) != NULL;
         if (!matters)
             continue;
         json_t *fact = json_deep_copy(step);
@@ -88,28 +88,28 @@ static void add_load(const sl_failure *failure, json_t *facts, const json_t *ste
 static void add_write(const sl_failure *failure, const json_t *read, json_t *facts, const json_t *write,
                       const char *row)
 {
-    row = sl_given(write, "row") ? sl_string_of(sl_given(write, "row")) : row;
+    row = sl_field(write, "row") ? sl_string_of(sl_field(write, "row")) : row;
     json_t *each;
     size_t i;
-    json_array_foreach (sl_given(write, "mutations"), i, each) {
+    json_array_foreach (sl_field(write, "mutations"), i, each) {
         add_write(failure, read, facts, each, row);
     }
-    if (sl_given(write, "mutations")) {
-        if (json_array_size(facts) > 0 && sl_given(write, "if"))
-            json_array_append_new(facts, json_deep_copy(sl_given(write, "if")));
+    if (sl_field(write, "mutations")) {
+        if (json_array_size(facts) > 0 && sl_field(write, "if"))
+            json_array_append_new(facts, json_deep_copy(sl_field(write, "if")));
         return;
     }
     const json_t *columns = find_escaped(failure->disputed, row);
     if (failure->kind != SL_WRONG_ANSWER ? !columns : !is_in_range(read, row))
         return;
-    if (!columns || failure->whole_rows || !sl_given(write, "cells")) {
+    if (!columns || failure->whole_rows || !sl_field(write, "cells")) {
         add_whole(facts, write);
         return;
     }
-    json_array_foreach (sl_given(write, "cells"), i, each) {
+    json_array_foreach (sl_field(write, "cells"), i, each) {
         const char *column = sl_string_of(json_array_get(each, 0));
         if (!strchr(column, ':') || find_escaped(columns, column))
-            json_array_append_new(facts, json_pack("[sOO*]", row, each, sl_given(write, "ttl")));
+            json_array_append_new(facts, json_pack("[sOO*]", row, each, sl_field(write, "ttl")));
     }
 }
 
@@ -130,7 +130,7 @@ static bool writes_a_missing_value(const sl_failure *failure, const json_t *fact
 
 static json_t *facts_of(const sl_failure *failure, const json_t *read, const sl_line *line)
 {
-    const json_t *step = line->step, *table = sl_given(step, "table"), *wanted = sl_given(read, "table");
+    const json_t *step = line->step, *table = sl_field(step, "table"), *wanted = sl_field(read, "table");
     bool by_cells = failure->kind == SL_WRONG_CELLS;
     bool same_table = !wanted || failure->any_table || json_equal(table, wanted);
     json_t *facts = json_array(), *row;
@@ -138,7 +138,7 @@ static json_t *facts_of(const sl_failure *failure, const json_t *read, const sl_
     if (line->reads) {
         if (!by_cells || failure->by_position || !line->opener)
             json_array_append(facts, json_true());
-        json_array_foreach (sl_given(step, "rows"), i, row) {
+        json_array_foreach (sl_field(step, "rows"), i, row) {
             if (find_escaped(failure->disputed, sl_string_of(row)))
                 json_array_append(facts, row);
         }
@@ -148,10 +148,10 @@ static json_t *facts_of(const sl_failure *failure, const json_t *read, const sl_
         if (same_table)
             add_write(failure, read, facts, step, "");
     } else if (sl_is_op(step, SL_MAINTAINING_OPS SL_DISTURBING_OPS)) {
-        if (same_table && (!by_cells || sl_given(read, "raw")))
+        if (same_table && (!by_cells || sl_field(read, "raw")))
             add_whole(facts, step);
     } else if (same_table ? !sl_is_op(step, READING_OPS WATCHING_OPS "clock ")
-                          : !by_cells && sl_given(step, "config")) {
+                          : !by_cells && sl_field(step, "config")) {
         add_whole(facts, step);
     }
     if (json_array_size(facts) > 0 &&
@@ -167,16 +167,16 @@ static bool is_whole_read(const sl_failure *failure, const sl_scenario *scenario
     size_t steps = 0;
     for (size_t i = 0; i < scenario->lines.count; i++)
         steps += scenario->lines.items[i].reads;
-    const json_t *step = scenario->lines.items[scenario->lines.count - 1].step, *most = sl_given(step, "n");
+    const json_t *step = scenario->lines.items[scenario->lines.count - 1].step, *most = sl_field(step, "n");
     if (sl_is_op(step, "scan_call "))
-        return steps == 1 && sl_given(failure->got, "region_ended") &&
-               sl_given(failure->expected, "region_ended");
+        return steps == 1 && sl_field(failure->got, "region_ended") &&
+               sl_field(failure->expected, "region_ended");
     if (!sl_is_op(step, "next "))
         return true;
     size_t room = most ? (size_t)json_integer_value(most) : SIZE_MAX;
-    return steps == 2 && !sl_given(step, "fetch_once") &&
-           json_array_size(sl_given(failure->got, "results")) < room &&
-           json_array_size(sl_given(failure->expected, "results")) < room;
+    return steps == 2 && !sl_field(step, "fetch_once") &&
+           json_array_size(sl_field(failure->got, "results")) < room &&
+           json_array_size(sl_field(failure->expected, "results")) < room;
 }
 
 static void dispute_cells(sl_failure *failure, const sl_scenario *scenario)
@@ -191,9 +191,9 @@ static void dispute_cells(sl_failure *failure, const sl_scenario *scenario)
     const char *key;
     json_object_foreach (cells, key, place) {
         const char *row = sl_string_of(json_array_get(place, 0));
-        if (!sl_given(failure->disputed, row))
+        if (!sl_field(failure->disputed, row))
             json_object_set_new(failure->disputed, row, json_object());
-        json_object_set(sl_given(failure->disputed, row),
+        json_object_set(sl_field(failure->disputed, row),
                         sl_string_of(json_array_get(json_array_get(place, 1), 0)), json_true());
     }
     json_decref(cells);
@@ -207,12 +207,12 @@ void sl_take_facts(sl_failure *failure, const sl_scenario *scenario)
     }
     if (!has_grounds(failure))
         return;
-    const json_t *read = sl_failing_read(scenario), *filter = sl_given(read, "filter");
-    bool limited = sl_given(read, "limit") || mentions(filter, "Page") || mentions(filter, "WHILE");
+    const json_t *read = sl_failing_read(scenario), *filter = sl_field(read, "filter");
+    bool limited = sl_field(read, "limit") || mentions(filter, "Page") || mentions(filter, "WHILE");
     failure->by_position = !failure->loosened && !failure->swapped &&
-                           (!is_whole_read(failure, scenario) || sl_given(read, "batch") ||
-                            sl_given(read, "allow_partial") || (failure->surplus && limited));
-    failure->whole_rows = filter || sl_given(read, "family_limit") || sl_given(read, "family_offset");
+                           (!is_whole_read(failure, scenario) || sl_field(read, "batch") ||
+                            sl_field(read, "allow_partial") || (failure->surplus && limited));
+    failure->whole_rows = filter || sl_field(read, "family_limit") || sl_field(read, "family_offset");
     for (size_t i = 0; i < scenario->lines.count; i++)
         failure->any_table |= sl_is_op(scenario->lines.items[i].step, "clone_snapshot restore_snapshot ");
     if (failure->kind != SL_WRONG_ANSWER)
@@ -257,8 +257,8 @@ bool sl_may_rename(const sl_failure *failure, const sl_scenario *scenario)
 {
     for (size_t i = 0; has_grounds(failure) && i < scenario->lines.count; i++) {
         const json_t *step = scenario->lines.items[i].step;
-        if (failure->kind != SL_WRONG_CELLS || sl_given(step, "filter") || sl_given(step, "prefix") ||
-            sl_given(step, "if") || sl_given(step, "files") || mentions(step, "\"increment\"") ||
+        if (failure->kind != SL_WRONG_CELLS || sl_field(step, "filter") || sl_field(step, "prefix") ||
+            sl_field(step, "if") || sl_field(step, "files") || mentions(step, "\"increment\"") ||
             mentions(step, "\"append\""))
             return false;
     }

@@ -26,7 +26,7 @@ static size_t *first_lines(const sl_scenario *self)
                         : line->scan && sl_is_op(line->step, "scan_call ")
                             ? sl_say("scan %llu", (unsigned long long)line->scan)
                             : sl_say("line %ld", line->id);
-        first[i] = sl_given(by_name, scan.text) ? (size_t)sl_number_of(by_name, scan.text) : i;
+        first[i] = sl_field(by_name, scan.text) ? (size_t)sl_number_of(by_name, scan.text) : i;
         json_object_set_new(by_name, scan.text, json_integer((json_int_t)first[i]));
         json_object_set_new(by_name, sl_say("line %ld", line->id).text, json_integer((json_int_t)first[i]));
     }
@@ -38,14 +38,14 @@ static void add_answer(whole_scan *scan, const sl_line *line)
 {
     json_int_t count = sl_number_of(line->answer, "count"), wanted = sl_number_of(line->step, "n");
     bool is_call = sl_is_op(line->step, "scan_call ");
-    if (!sl_given(line->answer, "count") || (is_call && sl_given(line->step, "close") && line->opener))
+    if (!sl_field(line->answer, "count") || (is_call && sl_field(line->step, "close") && line->opener))
         return;
     scan->answered = true;
     json_array_extend(scan->results = scan->results ? scan->results : json_array(),
-                      sl_given(line->answer, "results"));
+                      sl_field(line->answer, "results"));
     scan->taken += count > 0 || !is_call ? count : 1; /* an empty reply may have become a cursor */
-    scan->ended = is_call ? sl_given(line->answer, "region_ended") || sl_given(line->answer, "scan_ended")
-                  : sl_given(line->step, "fetch_once") ? count == 0
+    scan->ended = is_call ? sl_field(line->answer, "region_ended") || sl_field(line->answer, "scan_ended")
+                  : sl_field(line->step, "fetch_once") ? count == 0
                                                        : wanted == 0 || count < wanted;
 }
 
@@ -53,12 +53,12 @@ static void add_answer(whole_scan *scan, const sl_line *line)
  * row of which it had a piece, it stopped there. */
 static void note_resumption(whole_scan *scan, const json_t *next_read)
 {
-    const char *start = sl_string_of(sl_given(next_read, "start"));
-    bool is_exclusive = json_is_false(sl_given(next_read, "start_inclusive"));
+    const char *start = sl_string_of(sl_field(next_read, "start"));
+    bool is_exclusive = json_is_false(sl_field(next_read, "start_inclusive"));
     for (size_t i = 0; i < json_array_size(scan->results); i++) {
         const json_t *result = json_array_get(scan->results, i);
-        const char *row = sl_string_of(sl_given(result, "row"));
-        if (sl_given(result, "more") && strncmp(start, row, strlen(row)) == 0 &&
+        const char *row = sl_string_of(sl_field(result, "row"));
+        if (sl_field(result, "more") && strncmp(start, row, strlen(row)) == 0 &&
             strcmp(start + strlen(row), is_exclusive ? "" : "\\x00") == 0) {
             scan->taken = (json_int_t)i + 1;
             scan->ended = false;
@@ -90,8 +90,8 @@ static json_t *next_step(json_int_t results)
 static void append_joined(sl_scenario *self, const sl_line *first, const whole_scan *scan)
 {
     json_t *read = json_copy(first->step);
-    if (sl_given(read, "max_rows") && !sl_given(read, "limit"))
-        json_object_set(read, "limit", sl_given(read, "max_rows"));
+    if (sl_field(read, "max_rows") && !sl_field(read, "limit"))
+        json_object_set(read, "limit", sl_field(read, "max_rows"));
     sl_remove_fields(read,
                      "region stale_region read_point client server call max_results max_rows timeout waits "
                      "takes_partials takes_heartbeats renew close scanner explain quiet ");
@@ -106,11 +106,11 @@ static void append_joined(sl_scenario *self, const sl_line *first, const whole_s
 
 bool sl_shake_each_read(sl_scenario *self, bool joins, bool only_failing)
 {
-    const json_t *made = sl_given(self->shaking, "disturbances");
+    const json_t *made = sl_field(self->shaking, "disturbances");
     size_t count = self->lines.count, seeded = count;
     for (size_t i = 0; i < count; i++)
         if (sl_is_op(self->lines.items[i].step, "shake ") &&
-            (sl_given(self->lines.items[i].step, "seed") || sl_given(self->lines.items[i].step, "only")))
+            (sl_field(self->lines.items[i].step, "seed") || sl_field(self->lines.items[i].step, "only")))
             seeded = i;
     if (seeded == count || json_array_size(made) == 0)
         return false;
@@ -155,15 +155,15 @@ bool sl_shake_each_read(sl_scenario *self, bool joins, bool only_failing)
 bool sl_read_one_reply(sl_scenario *self)
 {
     size_t at = self->lines.count;
-    while (at > 0 && !sl_given(self->lines.items[at - 1].step, "only"))
+    while (at > 0 && !sl_field(self->lines.items[at - 1].step, "only"))
         at--;
     if (at == 0 || at == self->lines.count)
         return false;
     json_t *one, *next = next_step(0);
     size_t i;
-    json_array_foreach (sl_given(self->lines.items[at - 1].step, "only"), i, one) {
+    json_array_foreach (sl_field(self->lines.items[at - 1].step, "only"), i, one) {
         /* The blocking client goes on after any other reply. */
-        if (strcmp(sl_string_of(sl_given(one, "kind")), "cut") == 0)
+        if (strcmp(sl_string_of(sl_field(one, "kind")), "cut") == 0)
             json_object_set_new(one, "kind", json_string("heartbeat"));
     }
     sl_end_with(self, at);
@@ -180,16 +180,16 @@ static void keep_row(sl_scenario *self, const json_t *row)
 {
     size_t writes = 0;
     for (size_t i = 0; i < self->lines.count; i++)
-        writes += json_equal(sl_given(self->lines.items[i].step, "row"), row);
+        writes += json_equal(sl_field(self->lines.items[i].step, "row"), row);
     for (size_t i = 0; writes <= FEW_WRITES && i < self->lines.count; i++)
-        self->lines.items[i].kept |= json_equal(sl_given(self->lines.items[i].step, "row"), row) &&
+        self->lines.items[i].kept |= json_equal(sl_field(self->lines.items[i].step, "row"), row) &&
                                      sl_is_op(self->lines.items[i].step, "put ");
 }
 
 /* NULL for one that only ends a reply. */
 static json_t *plain_step(const json_t *disturbance, json_t *table)
 {
-    const char *kind = sl_string_of(sl_given(disturbance, "kind"));
+    const char *kind = sl_string_of(sl_field(disturbance, "kind"));
     if (sl_is_among(kind, "cut heartbeat empty_heartbeat "))
         return NULL;
     if (sl_is_among(kind, "lease_lapsed "))
@@ -197,7 +197,7 @@ static json_t *plain_step(const json_t *disturbance, json_t *table)
     const char *op = sl_is_among(kind, "region_split ")     ? "split"
                      : sl_is_among(kind, "regions_merged ") ? "merge"
                                                             : "reopen";
-    const json_t *row = sl_given(disturbance, *op == 's' ? "split_row" : "row");
+    const json_t *row = sl_field(disturbance, *op == 's' ? "split_row" : "row");
     return json_pack("{sssOso*}", "op", op, "table", table, "row", *op == 'r' ? NULL : json_deep_copy(row));
 }
 
@@ -207,17 +207,17 @@ bool sl_use_plain_steps(sl_scenario *self, size_t at, json_int_t results, bool c
         return false;
     sl_line read = self->lines.items[at + 1];
     const json_t *second =
-        sl_given(json_array_get(sl_given(sl_last_line(self)->answer, "results"), 1), "row");
+        sl_field(json_array_get(sl_field(sl_last_line(self)->answer, "results"), 1), "row");
     json_t *steps = json_array(), *one;
     size_t i;
-    json_array_foreach (sl_given(self->lines.items[at].step, "only"), i, one) {
-        json_array_append_new(steps, plain_step(one, sl_given(read.step, "table")));
+    json_array_foreach (sl_field(self->lines.items[at].step, "only"), i, one) {
+        json_array_append_new(steps, plain_step(one, sl_field(read.step, "table")));
         if (!cuts && results == 0 && second &&
-            sl_given(one, "split_row")) /* so that few rows lie before it */
+            sl_field(one, "split_row")) /* so that few rows lie before it */
             json_object_set_new(json_array_get(steps, json_array_size(steps) - 1), "row",
                                 json_deep_copy(second));
-        if (cuts && i == 0 && sl_given(one, "column"))
-            keep_row(self, sl_given(one, "row"));
+        if (cuts && i == 0 && sl_field(one, "column"))
+            keep_row(self, sl_field(one, "row"));
     }
     json_int_t wanted = sl_number_of(sl_last_line(self)->step, "n");
     bool is_whole = sl_is_op(read.step, "scan "),
@@ -233,13 +233,13 @@ bool sl_use_plain_steps(sl_scenario *self, size_t at, json_int_t results, bool c
         append(self, next_step(results), read.number, read.id)->reads = true;
         append(self, next_step(wanted - results), read.number, read.id)->reads = true;
         at = self->lines.count - 1;
-        if (sl_given(read.step, "quiet"))
-            json_object_set(sl_last_line(self)->step, "quiet", sl_given(read.step, "quiet"));
+        if (sl_field(read.step, "quiet"))
+            json_object_set(sl_last_line(self)->step, "quiet", sl_field(read.step, "quiet"));
     }
     json_array_foreach (can ? steps : NULL, i, one) {
         sl_insert_line(self, at++, json_incref(one), read.number);
         if (!sl_is_op(one, calm->text))
-            *calm = sl_say("%s%s ", calm->text, sl_string_of(sl_given(one, "op")));
+            *calm = sl_say("%s%s ", calm->text, sl_string_of(sl_field(one, "op")));
     }
     if (can && cuts) {
         json_object_set_new(read.step, "max_result_size", json_integer(1));
@@ -284,19 +284,19 @@ bool sl_join_clock_steps(sl_scenario *self)
 
 static bool pin_write(json_t *write, int64_t now)
 {
-    json_t *each, *marks = sl_given(write, "marks");
+    json_t *each, *marks = sl_field(write, "marks");
     size_t i;
-    bool pinned = sl_is_op(write, "delete ") && json_array_size(marks) == 0 && !sl_given(write, "sent") &&
-                  !sl_given(write, "ts");
+    bool pinned = sl_is_op(write, "delete ") && json_array_size(marks) == 0 && !sl_field(write, "sent") &&
+                  !sl_field(write, "ts");
     if (pinned)
         json_object_set_new(write, "ts", json_integer(now));
-    json_array_foreach (sl_is_op(write, "put ") ? sl_given(write, "cells") : marks, i, each) {
+    json_array_foreach (sl_is_op(write, "put ") ? sl_field(write, "cells") : marks, i, each) {
         /* Without a time, a mark of that type means the newest version. */
         if (json_is_null(json_array_get(each, 1)) &&
             !(marks && sl_is_among(sl_string_of(json_array_get(each, 2)), "Delete ")))
             pinned |= json_array_set_new(each, 1, json_integer(now)) == 0;
     }
-    json_array_foreach (sl_given(write, "mutations"), i, each) {
+    json_array_foreach (sl_field(write, "mutations"), i, each) {
         pinned |= pin_write(each, now);
     }
     return pinned;

@@ -32,13 +32,7 @@ bool sl_is_among(const char *word, const char *words)
 
 bool sl_is_op(const json_t *step, const char *ops)
 {
-    return sl_is_among(sl_string_of(sl_given(step, "op")), ops);
-}
-
-json_t *sl_given(const json_t *object, const char *key)
-{
-    json_t *value = json_object_get(object, key);
-    return json_is_null(value) ? NULL : value;
+    return sl_is_among(sl_string_of(sl_field(step, "op")), ops);
 }
 
 const char *sl_string_of(const json_t *value)
@@ -111,7 +105,7 @@ static bool follow_scanner(const sl_scenario *scenario, sl_line *line, const sl_
         *opener = sl_opener_of(scenario, line);
     return *opener && (*opener)->answer &&
            (!sl_is_op(line->step, "scan_call ") ||
-            json_object_set(line->step, "scanner_id", sl_given((*opener)->answer, "scanner_id")) == 0);
+            json_object_set(line->step, "scanner_id", sl_field((*opener)->answer, "scanner_id")) == 0);
 }
 
 /* Tells the line under way which scan it belongs to. */
@@ -150,11 +144,11 @@ static onlooker *open_server(sl_scenario *self, sl_server **server)
 /* In about the time of a small put. */
 static int64_t work_of(const sl_line *line)
 {
-    const json_t *step = line->step, *cache = sl_given(line->answer, "cache");
-    int64_t rows = line->answer && !sl_given(line->answer, "error") ? sl_number_of(step, "rows") : 0;
+    const json_t *step = line->step, *cache = sl_field(line->answer, "cache");
+    int64_t rows = line->answer && !sl_field(line->answer, "error") ? sl_number_of(step, "rows") : 0;
     return 1 + rows * (1 + sl_number_of(step, "value_bytes") / BYTES_OF_A_PUT) +
            sl_number_of(line->answer, "count") + sl_number_of(cache, "misses") +
-           (int64_t)json_array_size(sl_given(step, "mutations"));
+           (int64_t)json_array_size(sl_field(step, "mutations"));
 }
 
 bool sl_run_scenario(sl_scenario *self, const char *without)
@@ -200,9 +194,9 @@ bool sl_run_scenario(sl_scenario *self, const char *without)
 
 static sl_words scanner_name(const json_t *holder)
 {
-    const json_t *id = sl_given(holder, "scanner_id");
+    const json_t *id = sl_field(holder, "scanner_id");
     return id ? sl_say("#%" JSON_INTEGER_FORMAT, json_integer_value(id))
-              : sl_say("'%s", sl_string_of(sl_given(holder, "scanner")));
+              : sl_say("'%s", sl_string_of(sl_field(holder, "scanner")));
 }
 
 void sl_link_lines(sl_scenario *self)
@@ -210,13 +204,13 @@ void sl_link_lines(sl_scenario *self)
     json_t *openers = json_object();
     for (size_t i = 0; i < self->lines.count; i++) {
         sl_line *line = &self->lines.items[i];
-        line->failed = sl_given(line->answer, "error");
-        if (sl_is_op(line->step, "open ") || sl_given(line->answer, "scanner_id"))
+        line->failed = sl_field(line->answer, "error");
+        if (sl_is_op(line->step, "open ") || sl_field(line->answer, "scanner_id"))
             json_object_set_new_nocheck(
                 openers, scanner_name(sl_is_op(line->step, "open ") ? line->step : line->answer).text,
                 json_integer(line->id));
         else if (sl_is_op(line->step, "next close scan_call "))
-            line->opener = (long)json_integer_value(sl_given(openers, scanner_name(line->step).text));
+            line->opener = (long)json_integer_value(sl_field(openers, scanner_name(line->step).text));
     }
     json_decref(openers);
 }
@@ -237,9 +231,9 @@ bool sl_follows_wall_clock(const sl_scenario *self)
 {
     for (size_t i = 0; i < self->lines.count; i++) {
         const sl_line *line = &self->lines.items[i];
-        if (!line->removed && sl_given(line->step, "at"))
+        if (!line->removed && sl_field(line->step, "at"))
             return false;
-        if (!line->removed && json_is_true(sl_given(line->step, "running")))
+        if (!line->removed && json_is_true(sl_field(line->step, "running")))
             return true;
     }
     return false;

@@ -2,6 +2,7 @@
 #ifndef SRC_TOOLS_SHRINK_SCENARIO_H
 #define SRC_TOOLS_SHRINK_SCENARIO_H
 
+#include "src/doors/steps/fields.h"
 #include "src/doors/steps/step.h"
 #include "src/observe/json_text.h"
 #include "src/tools/cli/options.h"
@@ -50,9 +51,6 @@ void *sl_allocate_or_end(size_t size);
 /* `words` end in a space each. Case is ignored. */
 bool sl_is_among(const char *word, const char *words);
 bool sl_is_op(const json_t *step, const char *ops);
-
-/* NULL for a field that is absent or null. */
-json_t *sl_given(const json_t *object, const char *key);
 
 /* "" for what is no string. */
 const char *sl_string_of(const json_t *value);

@@ -26,9 +26,9 @@ static bool is_large(const sl_search *self)
 {
     size_t mutations = 0;
     for (size_t i = 0; i < self->scenario.lines.count && i <= SMALL; i++)
-        mutations += json_array_size(sl_given(self->scenario.lines.items[i].step, "mutations"));
+        mutations += json_array_size(sl_field(self->scenario.lines.items[i].step, "mutations"));
     return self->scenario.lines.count > SMALL || mutations > SMALL ||
-           json_array_size(sl_given(self->failure.got, "results")) > SMALL;
+           json_array_size(sl_field(self->failure.got, "results")) > SMALL;
 }
 
 static bool goes_on(sl_search *self)
@@ -97,10 +97,10 @@ static bool try_field(sl_search *self, const sl_line *line, json_t *object, cons
 /* One stays, since an empty list can mean everything. */
 static void remove_items(sl_search *self, const sl_line *line, json_t *object, const char *key)
 {
-    for (size_t run = json_array_size(sl_given(object, key)) / 2; run > 0; run /= 2) {
-        for (size_t end = json_array_size(sl_given(object, key)); end > 0 && goes_on(self);) {
+    for (size_t run = json_array_size(sl_field(object, key)) / 2; run > 0; run /= 2) {
+        for (size_t end = json_array_size(sl_field(object, key)); end > 0 && goes_on(self);) {
             size_t start = end > run ? end - run : 0;
-            const json_t *items = sl_given(object, key);
+            const json_t *items = sl_field(object, key);
             json_t *fewer = json_array();
             for (size_t i = 0; i < json_array_size(items); i++)
                 if (i < start || i >= end)
@@ -116,7 +116,7 @@ static void remove_items(sl_search *self, const sl_line *line, json_t *object, c
 static void simplify_filter(sl_search *self, const sl_line *line, json_t *object, bool wider)
 {
     for (bool gained = sl_may_change(&self->failure, line, "filter", wider); gained;) {
-        json_t *simpler = sl_simpler_filters(sl_given(object, "filter"), wider);
+        json_t *simpler = sl_simpler_filters(sl_field(object, "filter"), wider);
         gained = false;
         for (size_t i = 0; i < json_array_size(simpler) && !gained; i++)
             gained = try_field(self, line, object, "filter", json_incref(json_array_get(simpler, i)));
@@ -172,7 +172,7 @@ static void remove_parts(sl_search *self, const sl_line *line, json_t *object)
         } else if (sl_is_among(key, "cells marks sent mutations rows columns families splits files ") &&
                    sl_may_change(&self->failure, line, key, false)) {
             remove_items(self, line, object, key);
-            const json_t *items = sl_given(object, key);
+            const json_t *items = sl_field(object, key);
             for (size_t i = 0; i < json_array_size(items); i++)
                 if (json_is_object(json_array_get(items, i)))
                     remove_parts(self, line, json_array_get(items, i));
@@ -199,7 +199,7 @@ static bool try_names(sl_search *self, sl_name_kind kind, json_t *renaming)
     size_t i, in_steps, old_size = 0, new_size = 0;
     json_t *strings = names_in(self, kind, &in_steps), *before = json_deep_copy(strings), *each;
     json_array_foreach (strings, i, each) {
-        const json_t *old = json_array_get(before, i), *name = sl_given(renaming, sl_string_of(old));
+        const json_t *old = json_array_get(before, i), *name = sl_field(renaming, sl_string_of(old));
         if (name)
             json_string_set(each, sl_string_of(name));
         old_size += i < in_steps ? json_string_length(old) : 0;
@@ -254,7 +254,7 @@ static void try_rewrite(sl_search *self, bool (*rewrite)(sl_scenario *scenario))
 static bool has_seed(const sl_scenario *scenario)
 {
     for (size_t i = 0; i < scenario->lines.count; i++)
-        if (sl_given(scenario->lines.items[i].step, "seed"))
+        if (sl_field(scenario->lines.items[i].step, "seed"))
             return true;
     return false;
 }
@@ -276,7 +276,7 @@ static bool keep_last_list(sl_scenario *scenario)
     for (size_t i = before; i-- > 0;) {
         sl_line *line = &scenario->lines.items[i];
         line->removed = found && sl_is_op(line->step, "shake ");
-        found |= sl_given(line->step, "only") != NULL;
+        found |= sl_field(line->step, "only") != NULL;
     }
     sl_drop_removed(&scenario->lines);
     return scenario->lines.count < before;
@@ -319,13 +319,13 @@ static void calm_down(sl_search *self)
     try_rewrite(self, keep_last_list);
     for (size_t i = scenario->lines.count; i-- > 0 && goes_on(self);) {
         const sl_line *line = &scenario->lines.items[i];
-        if (!sl_given(line->step, "only"))
+        if (!sl_field(line->step, "only"))
             continue;
         remove_items(self, line, line->step, "only");
         if (self->judge || self->failure.kind != SL_DISTURBED || !sl_run_scenario(scenario, ""))
             continue;
         if (!self->events)
-            self->events = json_incref(sl_given(scenario->shaking, "events"));
+            self->events = json_incref(sl_field(scenario->shaking, "events"));
         make_plain(self, i);
     }
 }
@@ -365,7 +365,7 @@ void sl_shrink(sl_search *self)
 {
     sl_scenario *scenario = &self->scenario;
     self->timeless = !sl_follows_wall_clock(scenario);
-    self->recorded = sl_given(scenario->lines.items[0].step, "at");
+    self->recorded = sl_field(scenario->lines.items[0].step, "at");
     int64_t before = scenario->work;
     sl_run_scenario(scenario, "");
     self->patience = scenario->work + STRICT_RUNS * (scenario->work - before) + MOST_WORK / 100;
