@@ -93,10 +93,12 @@ static sl_status replace(const update *self, const char *path, const struct stat
         return sl_fail_system(err, errno, "cannot find", path);
     sl_buffer name = {.memory = &sl_system_allocator}, now = name;
     sl_buffer_printf(&name, "%.*s/.scanlab-XXXXXX", (int)(strrchr(real, '/') - real), real);
-    int fd = name.failed || access(real, W_OK) != 0 ? -1 : mkstemp((char *)name.data);
+    bool writable = !name.failed && access(real, W_OK) == 0;
+    int fd = writable ? mkstemp((char *)name.data) : -1;
+    const char *trouble = writable && fd < 0 ? "cannot make a new file in the folder of" : "cannot write";
     sl_status status = fd >= 0 && fill(fd, sl_buffer_bytes(&self->after), like)
                            ? read_whole(real, &now, err)
-                           : sl_fail_system(err, errno, "cannot write", path);
+                           : sl_fail_system(err, errno, trouble, path);
     if (status == SL_OK && !sl_bytes_equal(sl_buffer_bytes(&now), sl_buffer_bytes(&self->before)))
         status = sl_fail(err, SL_IO, "something else has written to %s meanwhile", path);
     if (sl_cli_is_interrupted())

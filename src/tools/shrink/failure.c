@@ -148,13 +148,22 @@ static bool fails(const sl_line *line)
                     : line->failed;
 }
 
+/* The first trial of a shaken test has no disturbances, and is saved if it fails. */
+static const char *why_none_fails(const sl_scenario *scenario)
+{
+    for (const sl_line *line = scenario->lines.items; line <= sl_last_line(scenario); line++)
+        if (json_is_array(sl_field(line->step, "only")) && json_array_size(sl_field(line->step, "only")) == 0)
+            return "is of a test that fails without shaking too, and no answer differs from its \"expect\"";
+    return "does not fail: no answer differs from its \"expect\"";
+}
+
 const char *sl_find_failure(sl_failure *self, sl_scenario *scenario)
 {
     sl_line *lines = scenario->lines.items, *last = sl_last_line(scenario), *failing = lines;
     while (failing <= last && !fails(failing))
         failing++;
     if (failing > last)
-        return "does not fail: no answer differs from its \"expect\"";
+        return why_none_fails(scenario);
     const json_t *events = sl_field(sl_field(last->step, "expect"), "events");
     bool blames_shaking = events && json_array_size(events) == 0 && fails(last) && !failing->failed;
     if (!blames_shaking) {

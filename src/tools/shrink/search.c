@@ -147,6 +147,15 @@ static void shorten_load(sl_search *self, const sl_line *line)
     lower(self, line, "value_bytes");
 }
 
+/* The scan would be disturbed without these too, but the test's code might then read it correctly.
+ * `versions` is also the family's attribute. */
+static bool client_needs(const sl_search *self, const char *key, const json_t *value)
+{
+    return self->failure.of_a_client &&
+           ((sl_is_among(key, "cells ") && json_array_size(value) <= NARROW_ROW) ||
+            (sl_is_among(key, "versions ") && sl_field(sl_failing_read(&self->scenario), "versions")));
+}
+
 static void remove_parts(sl_search *self, const sl_line *line, json_t *object)
 {
     json_t *fields = json_copy(object), *value;
@@ -155,7 +164,7 @@ static void remove_parts(sl_search *self, const sl_line *line, json_t *object)
         if (sl_is_among(key, "op table row scanner scanner_id seed only ") || strcmp(key, "NAME") == 0 ||
             (line->reads && strcmp(key, "quiet") == 0))
             continue;
-        if (self->failure.of_a_client && sl_is_among(key, "cells ") && json_array_size(value) <= NARROW_ROW)
+        if (client_needs(self, key, value))
             continue;
         /* That a client stopped early is a part of its mistake. */
         if (!sl_is_among(key, "cells mutations rows families ") &&
@@ -345,6 +354,8 @@ static void shrink_once(sl_search *self)
     sl_failure_kind kind = self->failure.kind;
     if (kind == SL_OFF_BY_AS_MUCH || (kind == SL_WRONG_CELLS && !self->failure.by_position))
         try_rewrite(self, sl_read_at_once);
+    if (self->failure.of_a_client) /* or a cell's versions would share a timestamp once the clock has gone */
+        try_rewrite(self, sl_pin_timestamps);
     remove_steps(self);
     try_rewrite(self, sl_join_clock_steps);
     for (size_t i = scenario->lines.count; i-- > 0 && goes_on(self);) {

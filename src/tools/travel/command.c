@@ -117,7 +117,8 @@ static int run_printer(job *self, sl_server *server, FILE *out)
     mrb_bool raised;
     mrb_value text = mrb_protect_error(mrb, call_printer, self, &raised);
     if (mrb_string_p(text)) {
-        fwrite(RSTRING_PTR(text), 1, (size_t)RSTRING_LEN(text), out);
+        if (fwrite(RSTRING_PTR(text), 1, (size_t)RSTRING_LEN(text), out) != (size_t)RSTRING_LEN(text))
+            exit_status = sl_cli_fail("cannot write the output: %s", strerror(errno));
     } else {
         text = mrb_array_p(text) ? mrb_ary_entry(text, 0) : mrb_inspect(mrb, text);
         exit_status = sl_cli_fail("%s: %.*s", self->file.name, (int)RSTRING_LEN(text), RSTRING_PTR(text));

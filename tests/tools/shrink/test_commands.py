@@ -4,6 +4,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -221,6 +222,16 @@ class Commands(unittest.TestCase):
         self.assertEqual(small[1], put(19))
         self.assertEqual(small[3]["n"], 1)
 
+    def test_a_failed_test_keeps_the_versions_that_its_code_read(self):
+        steps = [{"op": "clock", "set": NOW, "running": True}, {**CREATE, "families": [{"NAME": "f", "VERSIONS": 3}]}]
+        steps += [{**put(n % 9), "cells": [["f:x", None, str(n // 9)], ["f:y", 5, "v"]]} for n in range(18)]
+        steps += [{"op": "shake", "only": [{"kind": "cut", "row": key(4), "column": "f:x"}]}]
+        steps += [{"op": "scan", "table": "t", "versions": 3, "allow_partial": True}]
+        steps = [{**step, "at": NOW + n} for n, step in enumerate(steps)]
+        small = self.shrink([*steps, {"op": "shake", "stop": True, "expect": {"events": []}}])
+        self.assertEqual(ops(small), ["create", "put", "put", "scan"])
+        self.assertEqual([cell[2] for cell in small[-1]["expect"]["results"][0]["cells"]], ["1", "0", "v"])
+
     def test_a_disturbance_that_no_plain_step_repeats_stays_listed(self):
         steps = [*table(50), {"op": "shake", "only": [{"kind": "empty_heartbeat"}] * 3}]
         small = self.shrink([*steps, scan(range(50), allow_partial=True, need_cursor=True)])
@@ -264,6 +275,8 @@ class Commands(unittest.TestCase):
         self.save([*table(2), scan([0, 1])])
         self.assert_refused("does not fail", "shrink")
         self.assert_refused("exits with 1, not 0", "shrink", "--while", "false")
+        self.save([{"op": "shake", "only": []}, *table(2), scan([0, 1])])
+        self.assert_refused("fails without shaking too", "shrink")
 
     def test_a_malformed_step_changes_nothing(self):
         self.save([CREATE, {"op": "flush"}])
@@ -282,6 +295,22 @@ class Commands(unittest.TestCase):
         self.assert_refused("cannot write", "shrink", "--while", "true", preexec_fn=fill)
         with open(self.folder / "small", "w") as small:
             self.assert_refused("cannot write the output", "shrink", stdout=small, preexec_fn=fill)
+
+    @unittest.skipUnless(os.path.exists("/dev/full"), "there is no device that is always full")
+    def test_printing_to_a_full_disk(self):
+        self.save(table(99))
+        with open("/dev/full", "w") as full:
+            self.assert_refused("output: No space left", "print", "junit", stdout=full)
+
+    def test_update_in_a_folder_that_cannot_be_written(self):
+        self.save([{"op": "tables"}])
+        program = shutil.copy(PROGRAM, self.folder)  # where any user can reach it
+        self.file.chmod(0o666)
+        self.temporary.chmod(0o777)
+        self.folder.chmod(0o555)
+        self.addCleanup(self.folder.chmod, 0o700)
+        user = 65534 if os.geteuid() == 0 else None
+        self.assert_refused("in the folder of", "replay", "--update", executable=program, user=user)
 
     def test_output_into_the_file_itself(self):
         self.save([*table(2), scan([0])])

@@ -137,6 +137,16 @@ class WhatCannotBeSaid(Case):
         steps = [CREATE, put("a", ["f:a", 5, "x"], ["f:b", 5, "y"]), scan(family_limit=1)]
         self.assertIn("line 3: scan's family_limit", self.refusal("shell", steps))
 
+    def test_a_bound_that_cannot_be_moved_is_refused_by_name(self):
+        steps = [CREATE, put("a" + "\\xFF" * 5, ["f:a", 5, "x"])]
+        for cause, bounds in [
+            ("exclusive start", {"start": "\\x00", "start_inclusive": False}),
+            ("exclusive start", {"start": "b", "start_inclusive": False}),
+            ("inclusive stop", {"stop": "b", "stop_inclusive": True}),
+        ]:
+            read = {"op": "scan", "table": "t", "reversed": True, **bounds}
+            self.assertIn(f"line 3: scan's {cause} cannot", self.refusal("shell", [*steps, read]))
+
     def test_expiry_needs_the_clock(self):
         steps = [CREATE, {**put("a", ["f:a", None, "x"]), "ttl": 5000}, scan(result("a", ["f:a", NOW, "x"]))]
         steps += [{"op": "clock", "advance": 6000}, scan()]

@@ -154,6 +154,8 @@ module Travel
       stop = beside(stop, step['reversed']) if step['stop'] && step['stop_inclusive']
       plain = step.with('start' => start, 'stop' => stop, 'prefix' => (step['prefix'] unless start || stop), 'start_inclusive' => nil,
                         'stop_inclusive' => (true if start && stop && !start.empty? && spelled(start) == spelled(stop)))
+      plain.dropped += ['exclusive start'] if step['reversed'] && step['start_inclusive'] == false && start != step['start']
+      plain.dropped += ['inclusive stop'] if step['reversed'] && step['stop_inclusive'] && stop != step['stop']
       plain.dropped += ['exclusive stop'] if plain['stop_inclusive'] && !step['stop_inclusive']
       plain.drop(%w[versions limit caching batch max_result_size].select { |field| plain[field] && plain[field] < 1 })
     end
