@@ -197,13 +197,23 @@ static bool starts_in_place(const sl_scan_record *record, const sl_scan_request 
     return first.size == 0 || (record->read.reversed ? start.size > 0 && order <= 0 : order >= 0);
 }
 
+/* By its user and host. It has another port for each server, and again after a server's restart. */
+static bool is_its_client(const sl_scan_record *record, const char *client)
+{
+    const char *colon = client ? strrchr(client, ':') : NULL;
+    if (!colon)
+        return sl_bytes_equal(sl_text(client), record->client);
+    return sl_bytes_start_with(record->client,
+                               (sl_bytes){(const uint8_t *)client, (size_t)(colon + 1 - client)});
+}
+
 static bool goes_on_with(const sl_scan_record *record, const sl_call *call, const sl_scan_request *request)
 {
     const sl_read *read = &request->scan->read;
     return !record->over && record->client_scan == 0 && starts_in_place(record, request) &&
            read->reversed == record->read.reversed && sl_bytes_equal(read->stop, record->read.stop) &&
            sl_bytes_equal(request->scan->id, record->id) && sl_bytes_equal(table_name(call), record->table) &&
-           sl_bytes_equal(sl_text(call->client), record->client);
+           is_its_client(record, call->client);
 }
 
 /* One that still has its scanner is the last choice: only a lost reply leaves a scan so. */

@@ -153,6 +153,7 @@ static bool client_needs(const sl_search *self, const char *key, const json_t *v
 {
     return self->failure.of_a_client &&
            ((sl_is_among(key, "cells ") && json_array_size(value) <= NARROW_ROW) ||
+            sl_is_among(key, "batch ") ||
             (sl_is_among(key, "versions ") && sl_field(sl_failing_read(&self->scenario), "versions")));
 }
 

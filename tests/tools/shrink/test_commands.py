@@ -222,15 +222,36 @@ class Commands(unittest.TestCase):
         self.assertEqual(small[1], put(19))
         self.assertEqual(small[3]["n"], 1)
 
+    def test_a_failed_tests_scan_is_followed_to_another_server(self):
+        read = {"op": "scan_call", "table": "t", "region": "", "filter": ["PageFilter", 4]}
+        small = self.shrink(
+            [
+                {"op": "start", "config": {"scanlab.servers": 2}},
+                *table(20),
+                {"op": "move", "table": "t", "row": "", "server": 0},
+                {"op": "shake", "only": [{"kind": "region_moved", "row": key(1)}]},
+                {**read, "server": 0, "client": "ada@127.0.0.1:4000"},
+                {"op": "scan_call", "scanner_id": 1, "expect": {"error": "NotServingRegionException"}},
+                {**read, "server": 1, "client": "ada@127.0.0.1:4001", "start": key(2)},
+                {"op": "shake", "stop": True, "expect": {"events": []}},
+            ]
+        )
+        self.assertIn("reopen", ops(small))
+        self.assertIn("PageFilter", json.dumps(small))
+
     def test_a_failed_test_keeps_the_versions_that_its_code_read(self):
-        steps = [{"op": "clock", "set": NOW, "running": True}, {**CREATE, "families": [{"NAME": "f", "VERSIONS": 3}]}]
+        steps = [
+            {"op": "clock", "set": NOW, "running": True},
+            {**CREATE, "families": [{"NAME": "f", "VERSIONS": 3}]},
+        ]
         steps += [{**put(n % 9), "cells": [["f:x", None, str(n // 9)], ["f:y", 5, "v"]]} for n in range(18)]
         steps += [{"op": "shake", "only": [{"kind": "cut", "row": key(4), "column": "f:x"}]}]
-        steps += [{"op": "scan", "table": "t", "versions": 3, "allow_partial": True}]
+        steps += [{"op": "scan", "table": "t", "versions": 3, "batch": 5, "allow_partial": True}]
         steps = [{**step, "at": NOW + n} for n, step in enumerate(steps)]
         small = self.shrink([*steps, {"op": "shake", "stop": True, "expect": {"events": []}}])
         self.assertEqual(ops(small), ["create", "put", "put", "scan"])
         self.assertEqual([cell[2] for cell in small[-1]["expect"]["results"][0]["cells"]], ["1", "0", "v"])
+        self.assertIn("batch", small[-1])
 
     def test_a_disturbance_that_no_plain_step_repeats_stays_listed(self):
         steps = [*table(50), {"op": "shake", "only": [{"kind": "empty_heartbeat"}] * 3}]

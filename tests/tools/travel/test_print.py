@@ -81,6 +81,13 @@ class Shell(Case):
             [cell[:2] for cell in self.run_in_shell(steps)], [("a", "f:a"), ("a", "f:b"), ("z", "f:a")]
         )
 
+    def test_a_recorded_scan_goes_on_from_another_port(self):
+        steps = [
+            {**step, "client": f"app@127.0.0.1:{n}"} if "client" in step else step
+            for n, step in enumerate(recording())
+        ]
+        self.assertEqual(self.printed("shell", steps), self.printed("shell", recording()))
+
     def test_a_scanner_that_is_read_in_part_gets_a_limit(self):
         steps = page_after()
         steps[-1] |= {"n": 1}

@@ -52,7 +52,8 @@ module Travel
 
     def open(call)
       options = call.fields.reject { |name, _| OF_THE_CALL.include?(name) }
-      key = [call['client'], options.reject { |name, _| MOVING.include?(name) }].inspect
+      client = call['client'].to_s.sub(/:\d+\z/, '') # it comes to each server from another port
+      key = [client, options.reject { |name, _| MOVING.include?(name) }].inspect
       scan = resumed(key, call)
       if !scan && call['read_point'] && @latest[key] && !@latest[key].ended # the recording lacks the call that failed
         lose(@latest[key], call, true)
