@@ -57,7 +57,7 @@ static store *open_database(size_t cache, bool for_history)
     return self;
 }
 
-static void *open_store(long rows)
+static void *open_empty(long rows)
 {
     return open_database(cache_size(rows), false);
 }
@@ -83,7 +83,7 @@ static void add_row(rocksdb_writebatch_t *batch, long number)
     }
 }
 
-static void load_and_flush(void *opened, long rows)
+static void write_and_flush(void *opened, long rows)
 {
     const store *self = opened;
     char *problem = NULL;
@@ -191,7 +191,7 @@ static void get(void *opened, long gets, long rows, digest *seen)
     finish(at);
 }
 
-static void read_rows(void *opened, reading kind, long rows, digest *seen)
+static void iterate(void *opened, reading kind, long rows, digest *seen)
 {
     if (kind == RANDOM_GETS)
         get(opened, rows_read(kind, rows), rows, seen);
@@ -200,13 +200,13 @@ static void read_rows(void *opened, reading kind, long rows, digest *seen)
 }
 
 /* Statistics would slow RocksDB down. Nothing is evicted, so every miss makes the cache grow. */
-static int64_t cache_misses(void *opened)
+static int64_t cache_usage(void *opened)
 {
     const store *self = opened;
     return (int64_t)rocksdb_cache_get_usage(self->cache);
 }
 
-static void close_store(void *opened)
+static void destroy_database(void *opened)
 {
     store *self = opened;
     char *problem = NULL;
@@ -221,10 +221,10 @@ static void close_store(void *opened)
 
 const contender rocksdb_contender = {
     .name = "RocksDB",
-    .open = open_store,
-    .load_and_flush = load_and_flush,
+    .open = open_empty,
+    .load_and_flush = write_and_flush,
     .open_history = open_history,
-    .read = read_rows,
-    .cache_misses = cache_misses,
-    .close = close_store,
+    .read = iterate,
+    .cache_misses = cache_usage,
+    .close = destroy_database,
 };

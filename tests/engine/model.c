@@ -309,3 +309,20 @@ void model_describe(const model *self, const model_read *read, sl_buffer *text)
                     describe_column(self, read, column, text);
     }
 }
+
+bool model_agrees(const model *self, const model_read *read, sl_buffer *got, bool whole, sl_error *why)
+{
+    sl_buffer expected = new_text();
+    model_describe(self, read, &expected);
+    const char *left = text_of(&expected), *right = text_of(got);
+    size_t same = 0;
+    for (size_t i = 0; left[i] && left[i] == right[i]; i++)
+        same = left[i] == ' ' ? i + 1 : same;
+    bool agrees = right[same] == '\0' && (!whole || left[same] == '\0');
+    if (!agrees)
+        sl_error_set(why, SL_ILLEGAL_STATE, "after %zu bytes, expected \"%.200s\", got \"%.200s\"", same,
+                     left + same, right + same);
+    sl_buffer_free(&expected);
+    sl_buffer_free(got);
+    return agrees;
+}

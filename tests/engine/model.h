@@ -75,4 +75,8 @@ sl_scan *model_scan(model *self, const model_read *read);
 /* What describe_scan() should give. */
 void model_describe(const model *self, const model_read *read, sl_buffer *text);
 
+/* Whether `got` is that text or, unless the read was `whole`, its first cells. If not, `why` shows where they
+ * part. Frees `got`. */
+bool model_agrees(const model *self, const model_read *read, sl_buffer *got, bool whole, sl_error *why);
+
 #endif

@@ -11,17 +11,9 @@ enum {
 /* Frees `got`. */
 static void assert_as_modelled(const model *table, const model_read *read, sl_buffer *got, int seed)
 {
-    sl_buffer expected = new_text();
-    model_describe(table, read, &expected);
-    const char *left = text_of(&expected), *right = text_of(got);
-    size_t same = 0;
-    for (size_t i = 0; left[i] && left[i] == right[i]; i++)
-        same = left[i] == ' ' ? i + 1 : same;
-    if (strcmp(left, right) != 0)
-        fail_msg("seed %d: after %zu bytes, expected \"%.200s\", got \"%.200s\"", seed, same, left + same,
-                 right + same);
-    sl_buffer_free(&expected);
-    sl_buffer_free(got);
+    sl_error why;
+    if (!model_agrees(table, read, got, true, &why))
+        fail_msg("seed %d: %s", seed, why.message);
 }
 
 static void check_scan(model *table, int seed)

@@ -127,16 +127,9 @@ static void spare_halves(const soak *self, const char *name)
 /* A read that has failed must be right as far as it got. Frees `got`. */
 static bool assert_as_modelled(const model *table, const model_read *read, sl_buffer *got, bool whole)
 {
-    sl_buffer expected = new_text();
-    model_describe(table, read, &expected);
-    const char *left = text_of(&expected), *right = text_of(got);
-    size_t same = 0;
-    for (size_t i = 0; left[i] && left[i] == right[i]; i++)
-        same = left[i] == ' ' ? i + 1 : same;
-    if (same < got->size || (whole && same < expected.size))
-        fail_here("after %zu bytes, expected \"%.200s\", got \"%.200s\"", same, left + same, right + same);
-    sl_buffer_free(&expected);
-    sl_buffer_free(got);
+    sl_error why;
+    if (!model_agrees(table, read, got, whole, &why))
+        fail_here("%s", why.message);
     return whole;
 }
 
