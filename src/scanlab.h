@@ -351,7 +351,7 @@ SL_API size_t sl_result_count(const sl_result *result);
 /* NULL past the last. Valid as long as the result. */
 SL_API const sl_cell *sl_result_cell(const sl_result *result, size_t index);
 
-/* That is a macro too, which reads how every result begins. */
+/* For speed, sl_result_cell() is also a macro, which reads the first two fields of a result. */
 static inline const sl_cell *sl_inline_result_cell(const sl_result *result, size_t index)
 {
     struct {

@@ -61,8 +61,7 @@ typedef enum sl_status {
     SL_CORRUPT_SNAPSHOT,
     SL_MERGE_REGION,
     SL_RPC_THROTTLING,
-    SL_DISK_FULL, /* an IOException, as SL_IO is: the disk, a quota or the limit on a file's size is reached
-                   */
+    SL_DISK_FULL, /* also a disk quota, or the limit on a file's size; an IOException, as SL_IO is */
 } sl_status;
 
 /* Why a call failed. Every function that takes one also accepts NULL, and leaves it alone on success. */
@@ -124,8 +123,9 @@ SL_API sl_bytes sl_cell_value(const sl_cell *cell);
 SL_API int64_t sl_cell_timestamp(const sl_cell *cell);
 SL_API sl_cell_type sl_cell_get_type(const sl_cell *cell);
 
-/* Four calls would cost more than the scan that found the cell, so those functions are macros too. Use them,
- * and not these fields. */
+/* Calling a function for each part of a cell would cost more than the scan that found it. So the four that
+ * give its bytes are also macros, which read these fields. Use the macros, and not the fields. Where
+ * those parts and their sizes lie, and this struct's size, belong to the library's binary interface. */
 struct sl_cell {
     const uint8_t *row, *family, *qualifier, *value;
     int64_t timestamp;
@@ -153,6 +153,7 @@ SL_INLINE_PART(row)
 SL_INLINE_PART(family)
 SL_INLINE_PART(qualifier)
 SL_INLINE_PART(value)
+#undef SL_INLINE_PART
 
 #define sl_cell_row(cell) sl_inline_row(cell)
 #define sl_cell_family(cell) sl_inline_family(cell)

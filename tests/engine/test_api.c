@@ -1,6 +1,7 @@
 /* What scanlab.h promises about counters, requests, lifetimes and threads. */
 #include <pthread.h>
 
+#include "src/engine/region/result.h"
 #include "tests/engine/engine.h"
 
 /* The rows r00000000 to r00000009, flushed, each in a block of its own. */
@@ -308,6 +309,25 @@ static sl_filter_code call_the_server(sl_filter_call *call, const sl_cell *cell)
     return SL_FILTER_INCLUDE;
 }
 
+/* The header's macros compile these offsets into users' programs. To move one, raise the library's version in
+ * Makefile.am. */
+static void the_fields_that_macros_read_stay_in_place(void **state)
+{
+    (void)state;
+    const size_t word = sizeof(void *), sizes = 4 * word + 16;
+    assert_int_equal(offsetof(sl_cell, row), 0);
+    assert_int_equal(offsetof(sl_cell, family), word);
+    assert_int_equal(offsetof(sl_cell, qualifier), 2 * word);
+    assert_int_equal(offsetof(sl_cell, value), 3 * word);
+    assert_int_equal(offsetof(sl_cell, qualifier_size), sizes);
+    assert_int_equal(offsetof(sl_cell, value_size), sizes + 4);
+    assert_int_equal(offsetof(sl_cell, row_size), sizes + 12);
+    assert_int_equal(offsetof(sl_cell, family_size), sizes + 16);
+    assert_int_equal(sizeof(sl_cell), sizes + 24);
+    assert_int_equal(offsetof(sl_result, cells), 0);
+    assert_int_equal(offsetof(sl_result, count), word);
+}
+
 static void a_filter_that_calls_its_server_is_refused(void **state)
 {
     sl_error err;
@@ -373,6 +393,7 @@ int main(void)
         server_test(a_batch_tells_each_mutations_fate),
         server_test(a_scan_is_copied_and_takes_its_filter_as_text_or_tree),
         server_test(a_result_outlives_its_server_and_a_scanner_fails),
+        cmocka_unit_test(the_fields_that_macros_read_stay_in_place),
         server_test(a_filter_that_calls_its_server_is_refused),
         server_test(threads_share_a_server_and_lose_no_write),
     };
