@@ -6,7 +6,7 @@
 
 typedef struct sl_key_node {
     sl_block_key key;
-    struct sl_key_node *next, **place; /* `place` points to it, so that removing it waits for no memory */
+    struct sl_key_node *next, **place; /* `place` is the link to this node, so removal needs no search */
 } sl_key_node;
 
 typedef struct sl_key_table {

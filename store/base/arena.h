@@ -15,8 +15,9 @@ typedef struct sl_arena {
     const sl_allocator *memory;
     struct sl_arena_chunk *newest;
     size_t used; /* of the newest chunk */
-    /* If set, its largest chunks come from there and go back there, which spares the system clearing their
-     * pages again. That arena only keeps chunks, and its `used` is the size of them all. */
+    /* If set, a pool that chunks of the largest size are taken from and returned to, so that the system need
+     * not clear their pages again. Nothing is allocated in the pool, and its `used` is its chunks' total
+     * size. */
     struct sl_arena *spare;
 } sl_arena;
 

@@ -94,7 +94,7 @@ static SL_ALWAYS_INLINE void sl_point_at_key(sl_cell *cell, const uint8_t *key, 
     cell->family_size = (uint8_t)family_size;
 }
 
-/* The rest of a put, as a client gets it. */
+/* Sets the fields that sl_point_at_key() leaves, as a client sees them in a put. */
 static inline void sl_make_plain(sl_cell *cell)
 {
     cell->sequence_id = 0;

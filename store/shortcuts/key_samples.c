@@ -10,16 +10,17 @@ enum {
     MOST_PREFETCHED_BYTES = 2048,
 };
 
-/* Where the block of a root entry was when it was last searched. A get would wait for each of these in turn.
- * They may have been freed since, so they are only ever prefetched. */
+/* Where a root entry's block lay in memory when it was last searched: its entry in the cache, the block and
+ * its samples. A get would wait for each of these in turn. They may have been freed since, so they are only
+ * ever prefetched. */
 typedef struct whereabouts {
     const void *entry, *block, *samples;
 } whereabouts;
 
-/* The samples are the eight bytes after the prefix that all the rows share. The root's are followed by their
- * whereabouts, and a data block's by where their cells begin, and its size. */
+/* A sample is the eight bytes after the prefix that all the rows share. An array follows the samples: for the
+ * root, the whereabouts of each; for a data block, the offset of each sampled cell and then of its end. */
 typedef struct sl_key_samples {
-    whereabouts *last_sought; /* of the root */
+    whereabouts *last_sought; /* in the root's samples: those of the entry that was just found */
     size_t count, prefix_size;
     const uint8_t *prefix;
     uint64_t samples[];

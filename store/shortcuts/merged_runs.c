@@ -1,7 +1,7 @@
-/* The plain path compares whole keys for every cell, to keep its heap in order. This takes a row at a time
- * and in it a column at a time, and mostly compares numbers. It follows the matcher and step_or_seek.c for a
- * whole family without a filter, and leaves to them any row in which a cursor would seek, or leave its block.
- */
+/* The plain path compares whole keys for every cell, to keep its heap in order. This merges a row at a time,
+ * and in it a column at a time, and mostly compares numbers. It does what the matcher and step_or_seek.c do
+ * for a whole family without a filter. Any row in which a cursor would seek, or leave its block, ends the
+ * run. */
 #include "store/shortcuts/row_runs.h"
 #include "store/shortcuts/runs.h"
 
@@ -15,16 +15,17 @@ enum {
 
 /* A cursor's place in its block. The cursor itself is moved only at the end. */
 typedef struct head {
-    uint64_t row, column; /* the initials of the row at `first`, and of the qualifier at `at` */
-    size_t first, at;
-    int64_t timestamp; /* these two at `at` */
-    const uint8_t *key;
+    uint64_t row, column; /* the initials (see below) of the row at `first`, and of the qualifier at `at` */
+    size_t first, at;     /* indexes of cells: the first of its row, and the next to be merged */
+    int64_t timestamp;    /* of the cell at `at` */
+    const uint8_t *key;   /* of that cell too */
     const uint8_t *data, *flags;
     const uint32_t *offsets;
     size_t last;    /* where the block's last row begins */
-    uint64_t taken; /* in this row: the number of cells in the upper half, and their size in the lower */
+    uint64_t taken; /* from this row: the count of cells in the upper 32 bits, their size in the lower */
     bool can_step;  /* it knows where the next block begins */
-    bool judged, charged; /* a cell of it has been judged: by now, and before this row */
+    bool judged;    /* the matcher would have looked at one of its cells */
+    bool charged;   /* that was in a row that the run has kept, so its block counts as scanned */
     sl_block_cursor *blocks;
 } head;
 
@@ -161,7 +162,8 @@ typedef struct version {
     head *of;
 } version;
 
-/* Of two with one timestamp, where `a` is of a newer file, or comes first in the same. */
+/* Whether `b` must be read before `a`. They have the same timestamp, and `a` was gathered first: it is in a
+ * newer file, or earlier in the same one. */
 __attribute__((noinline)) static bool overtakes(version b, version a)
 {
     sl_cell cells[2];
@@ -185,7 +187,7 @@ __attribute__((noinline)) static void sort_versions(version *versions, const ver
     }
 }
 
-/* Of the heads with these initials. */
+/* Among the heads whose qualifiers have the initials `column`. */
 __attribute__((noinline)) static sl_bytes lowest_long_qualifier(const merging *self, uint64_t column,
                                                                 size_t before)
 {
@@ -242,7 +244,7 @@ __attribute__((noinline)) static version *gather_short_column(merging *self, uin
     return gather_column(self, column, NULL, before, versions);
 }
 
-/* As the matcher would say, with a move to the next row for what is left to it. */
+/* What the matcher would say of the cell. SL_MOVE_NEXT_ROW means that memory has run out. */
 __attribute__((noinline)) static sl_match judge_by_markers(sl_delete_tracker *deletes, const uint8_t *key)
 {
     sl_cell cell;
@@ -255,7 +257,7 @@ __attribute__((noinline)) static sl_match judge_by_markers(sl_delete_tracker *de
     return sl_skip(SL_SKIP_DELETED, hidden == SL_VERSION_HIDDEN ? SL_MOVE_NEXT_CELL : SL_MOVE_NEXT_COLUMN);
 }
 
-/* What a row has come to. It has its own copy of what every cell needs, which can then stay in registers. */
+/* The result of one row, as it grows. It has copies of the two sizes, so that they can stay in registers. */
 typedef struct merged_row {
     size_t row_size, family_size;
     bool has_markers;
@@ -274,7 +276,7 @@ static SL_ALWAYS_INLINE void take(const version *one, merged_row *row)
     row->weight_in_client += (int64_t)sl_jvm_cell_with_own_array(size);
 }
 
-/* False if the plain path would seek past the rest of the column. */
+/* Takes the column's visible versions. False if the plain path would seek to pass the others. */
 static SL_ALWAYS_INLINE bool judge_column(sl_matcher *matcher, const version *one, const version *end,
                                           merged_row *row)
 {
@@ -304,7 +306,7 @@ static SL_ALWAYS_INLINE bool judge_column(sl_matcher *matcher, const version *on
     return true;
 }
 
-/* Leaves the row's heads at the ends of their parts. False if the row is left to the plain path. */
+/* Moves each of the row's heads past its cells in that row. False if the row is left to the plain path. */
 __attribute__((noinline)) static bool merge_row(merging *self, const sl_cell *end_of_room, merged_row *out)
 {
     sl_matcher *matcher = &self->scanner->matcher;
@@ -367,8 +369,8 @@ static void charge_block(sl_cursor *cursor, sl_scanner_context *context)
     cursor->uncharged_block_bytes = 0;
 }
 
-/* Moves the cursors to where their heads are. The cell that comes to the front has ended the run's last row.
- */
+/* Moves the cursors to where their heads are. The plain path would have looked at the new front cell, to see
+ * that the last row had ended, so that cell's block counts too. */
 static void give_back(merging *self, sl_merged_run *run, sl_scanner_context *context)
 {
     sl_merge *merge = &self->scanner->sources.merge;

@@ -47,7 +47,7 @@ typedef struct extent {
     uint32_t last, next; /* where its last row begins, and the one after that */
 } extent;
 
-/* These two make it longer, and return false if they cannot. */
+/* These two add to a run: all of the block's inner rows at once, or one row. False if they cannot. */
 static bool add_inner_rows(const sl_block_rows *rows, bool reversed, extent *run)
 {
     const sl_row_sums *old = &run->sums, *inner = &rows->inner;
@@ -178,7 +178,8 @@ static inline bool drops_row(sl_filter *filter, sl_bytes qualifier, const sl_blo
     return dropped && filter->context->failure.status == SL_OK;
 }
 
-/* The plain path steps over the rest of such a row, once it knows where the block ends. */
+/* The cursor must know where its next block begins. Otherwise the plain path would seek past the rest of a
+ * dropped row, where this counts steps. */
 void sl_drop_row_run(sl_store_scanner *scanner, sl_scanner_context *context)
 {
     sl_filter *filter = scanner->read.filter;

@@ -45,7 +45,7 @@ static inline sl_file_cursor *sl_cursor_for_long_run(const sl_store_scanner *sca
     return is_long ? sl_cursor_between_rows(scanner, context) : NULL;
 }
 
-/* Once the cursors stand after a run. */
+/* Counts a run's rows, once the cursors have been moved past it. */
 static inline void sl_end_row_run(sl_store_scanner *scanner, uint64_t rows, sl_shortcut kind,
                                   sl_scanner_context *context)
 {
@@ -88,7 +88,7 @@ static inline void sl_count_run(sl_store_scanner *scanner, int64_t cells, int64_
     context->taken.heap_bytes += heap_bytes;
 }
 
-/* Of the cursor's block, if no cell in it is too new or has expired; or NULL. */
+/* The rows of the cursor's block; or NULL if a cell in it is too new or has expired. */
 static inline const sl_block_rows *sl_rows_for_run(const sl_store_scanner *scanner,
                                                    const sl_file_cursor *cursor)
 {

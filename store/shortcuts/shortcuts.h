@@ -4,8 +4,9 @@
  *   file_bounds.c   finds the files that can hold a read's rows by a binary search
  *   key_samples.c   narrows a search among the keys of a block
  *   cell_runs.c     includes or skips the rest of a row without asking the matcher
- *   row_runs.c      passes whole rows to the Scan call without decoding their cells, or drops them for a
- * filter merged_runs.c   puts whole rows together from several files or versions
+ *   row_runs.c      passes whole rows to the Scan call undecoded, or drops them for a filter
+ *   merged_runs.c   puts whole rows together from several files or versions
+ *   block_rows.c    tells those two where a block's rows begin
  *
  * The Scan call's own are in src/engine/server/reply_shortcuts.c. */
 #ifndef STORE_SHORTCUTS_SHORTCUTS_H

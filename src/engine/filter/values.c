@@ -70,7 +70,7 @@ static bool single_needs_family(sl_filter *filter, sl_bytes family)
     return !drops_if_missing(filter) || is_tested_family(filter, family);
 }
 
-/* A comparator of the user's own could tell that it is asked twice. */
+/* Shortcut. The row that ends a run is judged twice, which a comparator of the user's own could notice. */
 static const sl_bytes *single_deciding_qualifier(sl_filter *filter)
 {
     const sl_filter_argument *at = ((sl_filter_node *)filter)->description->at;
