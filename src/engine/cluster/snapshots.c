@@ -71,10 +71,15 @@ static bool is_sound(const sl_catalog *catalog, const sl_snapshot *snapshot)
 {
     const sl_snapshot_record *record = snapshot->record;
     sl_bytes reached = {0};
-    for (size_t i = 0; i < record->n_regions; i++)
-        if (!sl_continues_table(&reached, sl_field_bytes(record->regions[i]->start),
-                                sl_field_bytes(record->regions[i]->end), i + 1 == record->n_regions))
+    for (size_t i = 0; i < record->n_regions; i++) {
+        const sl_snapshot_region *region = record->regions[i];
+        if (!sl_continues_table(&reached, sl_field_bytes(region->start), sl_field_bytes(region->end),
+                                i + 1 == record->n_regions))
             return false;
+        for (size_t f = 0; f < region->n_files; f++)
+            if (sl_check_family_name(sl_field_bytes(region->files[f]->family), NULL) != SL_OK)
+                return false;
+    }
     return record->n_regions > 0 && (uint32_t)record->info->type <= SL_SNAPSHOT_SKIP_FLUSH &&
            sl_check_snapshot_name(sl_field_bytes(record->info->name), NULL) == SL_OK &&
            sl_check_table_name(snapshot->table, NULL) == SL_OK &&
