@@ -28,7 +28,7 @@ void sl_sources_destroy(sl_sources *sources)
     sl_merge_free(&sources->merge, memory_of(sources));
 }
 
-static sl_status add_file(const sl_sources *sources, sl_cursors *to, sl_store_file *file, size_t rank,
+static sl_status add_file(sl_sources *sources, sl_cursors *to, sl_store_file *file, size_t rank,
                           sl_error *err)
 {
     if (!sl_vector_reserve(memory_of(sources), to, 1))
@@ -44,6 +44,7 @@ static sl_status add_file(const sl_sources *sources, sl_cursors *to, sl_store_fi
     };
     sl_status status = sl_file_cursor_open(file, options, &to->items[to->count], err);
     to->count += status == SL_OK;
+    sources->ranks_may_tie |= rank == 0 && file->info.keeps_sequence_ids; /* Shortcut: see add_memstore() */
     return status;
 }
 
@@ -74,8 +75,9 @@ static sl_status add_memstore(sl_sources *sources, sl_error *err)
         sl_memstore_cursor_open(store->memstore, store->context, sources->read->read_point, &cursor, err);
     if (cursor)
         sources->cursors.items[sources->cursors.count++] = cursor;
-    /* Shortcut: it has the oldest file's rank, and only sequence ids tell its cells from that file's. */
-    sources->ranks_may_tie = store->family.skips_wal;
+    /* Shortcut: it has the oldest file's rank, and only sequence ids tell its cells from that file's. Its own
+     * may have none, and a bulk-loaded file's may be another region's. */
+    sources->ranks_may_tie |= store->family.skips_wal;
     return status;
 }
 

@@ -236,7 +236,7 @@ sl_status sl_thrift_atomic_increment(sl_thrift_call *call, sl_error *err)
         status = increment(call, &request, &result, err);
     if (status == SL_OK)
         sl_thrift_write_number_field(&call->out, SL_THRIFT_RESULT, SL_THRIFT_I64,
-                                     (int64_t)sl_load_u64(sl_cell_value(sl_result_cell(result, 0)).data));
+                                     (int64_t)sl_load_u64(result->cells[0].value));
     sl_result_free(result);
     return status;
 }
