@@ -1,7 +1,5 @@
 package scanlab;
 
-import java.io.IOException;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.security.UserProvider;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -11,22 +9,6 @@ import org.apache.hadoop.security.UserGroupInformation;
  * by default from JDK 23 on.
  */
 final class LocalUser extends UserProvider {
-  private static final String KEY = "hbase.client.userprovider.class";
-
-  static void standInIfNeeded(Configuration conf) {
-    // Asking makes Hadoop log in, with settings that the caller may yet want to give it.
-    if (Double.parseDouble(System.getProperty("java.specification.version")) < 23) {
-      return;
-    }
-    try {
-      UserGroupInformation.getCurrentUser();
-    } catch (UnsupportedOperationException e) {
-      conf.setIfUnset(KEY, LocalUser.class.getName());
-    } catch (IOException e) {
-      // The client will say so itself.
-    }
-  }
-
   @Override
   public User getCurrent() {
     String name = System.getenv().getOrDefault("HADOOP_USER_NAME",

@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /** Divides one Configuration between the server and its clients, as a shared hbase-site.xml is. */
 final class Settings {
@@ -75,7 +76,7 @@ final class Settings {
     setAddresses(conf, rpcPort, zooKeeperPort);
     conf.set(REGISTRY_KEY, ZOOKEEPER_REGISTRY);
     conf.set("hbase.security.authentication", "simple");
-    LocalUser.standInIfNeeded(conf);
+    nameTheUserIfHadoopCannot(conf);
     // The server is ready again as soon as it has refused a call. How often the client tries is left alone.
     long usualPause = HConstants.DEFAULT_HBASE_CLIENT_PAUSE;
     if (conf.getLong(HConstants.HBASE_CLIENT_PAUSE, usualPause) == usualPause) {
@@ -101,7 +102,21 @@ final class Settings {
   static void pointAtZooKeeper(Configuration conf, String quorum, int port) {
     setZooKeeper(conf, quorum, port);
     conf.set(REGISTRY_KEY, ZOOKEEPER_REGISTRY);
-    LocalUser.standInIfNeeded(conf);
+    nameTheUserIfHadoopCannot(conf);
+  }
+
+  /** Older JDKs are not asked: that, or running any code of LocalUser, sets Hadoop up before the caller can. */
+  private static void nameTheUserIfHadoopCannot(Configuration conf) {
+    if (Double.parseDouble(System.getProperty("java.specification.version")) < 23) {
+      return;
+    }
+    try {
+      UserGroupInformation.getCurrentUser();
+    } catch (UnsupportedOperationException e) {
+      conf.setIfUnset("hbase.client.userprovider.class", LocalUser.class.getName());
+    } catch (IOException e) {
+      // The client will say so itself.
+    }
   }
 
   private static void setZooKeeper(Configuration conf, String quorum, int port) {
