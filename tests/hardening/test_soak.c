@@ -434,7 +434,9 @@ static void the_answers_stay_right_and_memory_and_descriptors_level(void **state
     time_t start = time(NULL);
     for (double progress = 0; progress < 1;) {
         run_round(&both[rounds++ % 2]);
-        progress = seconds > 0 ? difftime(time(NULL), start) / seconds : (double)rounds / QUICK_ROUNDS;
+        progress = (double)rounds / QUICK_ROUNDS; /* fewer would not warm the gauges up */
+        if (difftime(time(NULL), start) < progress * seconds)
+            progress = difftime(time(NULL), start) / seconds;
         int64_t values[] = {lasting->live_bytes, lasting->faulty.live_allocations, open_descriptors(),
                             manifest_size(lasting), peak_memory()};
         for (size_t i = 0; i < SL_COUNT_OF(gauges); i++)
