@@ -1,5 +1,7 @@
 /* Fails each allocation in turn while the doors open and a client visits one of them, and each allocation and
  * file operation while its calls go through a host of coprocessors. */
+#include <errno.h>
+
 #include "tests/hardening/host.h"
 #include "tests/support/inside.h"
 
@@ -127,7 +129,7 @@ static void each_failure_in_a_call_through_the_host_is_an_error_and_the_server_g
         for (bool fired = true; fired;) {
             nth++;
             attempt made = visit_host_with_failure(&visits[0], io ? 0 : nth, io ? nth : 0);
-            if (!holds(&made.reply, "Input/output error") && !tells_or_is_right(&made.reply, &right.reply))
+            if (!holds(&made.reply, strerror(EIO)) && !tells_or_is_right(&made.reply, &right.reply))
                 fail_msg("a wrong reply when %s %ld fails", io ? "file operation" : "allocation", nth);
             sl_buffer_free(&made.reply);
             fired = made.fired;

@@ -200,7 +200,7 @@ static void a_scan_that_passes_most_blocks_by_is_not_too_large(void **state)
         snprintf(load, sizeof load,
                  "{'op':'load','table':'t','prefix':'r','rows':11,'columns':['wide:%d'],'value_bytes':1000}",
                  column);
-        run_step(server, load);
+        run_step(server, "%s", load);
     }
     run_step(server, "{'op':'flush','table':'t'}");
     assert_warnings(server, "t", "{}", "scan_larger_than_cache");
