@@ -3,6 +3,7 @@
 
 enum {
     SEEDS = 40,
+    WRITES = 400, /* for one table */
 };
 
 /* Later than any cell of the model, so that no marker covers it. */
@@ -34,8 +35,8 @@ static void check_get(model *table, int seed)
     sl_scan *scan = model_scan(table, &read);
     sl_result *result;
     bool exists;
-    assert_ok(sl_get(table->server, "t", model_row(read.low), scan, &result, &err));
-    assert_ok(sl_exists(table->server, "t", model_row(read.low), scan, &exists, &err));
+    assert_ok(sl_get(table->server, "t", model_row(table, read.low), scan, &result, &err));
+    assert_ok(sl_exists(table->server, "t", model_row(table, read.low), scan, &exists, &err));
     sl_buffer got = new_text();
     describe_result(&got, result);
     assert_int_equal(exists, got.size > 0);
@@ -51,7 +52,7 @@ static void layout_and_paging_never_change_the_cells(void **state)
         model table;
         model_open(&table, (uint64_t)seed, true);
         for (int round = 0; round < 8; round++) {
-            model_write_some(&table, MODEL_WRITES / 8, true);
+            model_write_some(&table, WRITES / 8, true);
             for (int i = 0; i < 8; i++) {
                 check_scan(&table, seed);
                 check_get(&table, seed);
@@ -95,7 +96,7 @@ static void arm_faults(model *table, disturbances allowed)
 static void put_late_cell(model *table)
 {
     sl_error err;
-    sl_mutation *put = sl_mutation_new(model_row(model_pick(table, MODEL_ROWS)));
+    sl_mutation *put = sl_mutation_new(model_random_row(table));
     sl_mutation_put(put, "ab", sl_text("late"), 500, sl_text("x"));
     assert_ok(sl_mutate(table->server, "t", put, NULL, &err));
     sl_mutation_free(put);
@@ -197,7 +198,7 @@ static void an_open_scanner_sees_no_later_put_or_delete(void **state)
         sl_buffer got = new_text();
         for (const sl_result *result; sl_scanner_next(scanner, &result, &err) == SL_OK;) {
             describe_result(&got, result);
-            model_write_some(&table, table.write_count + 10 <= MODEL_WRITES ? 10 : 0, !read.reversed);
+            model_write_some(&table, table.write_count + 10 <= WRITES ? 10 : 0, !read.reversed);
         }
         assert_as_modelled(&at_opening, &read, &got, seed);
         sl_scanner_close(scanner);

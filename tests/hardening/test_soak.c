@@ -3,8 +3,9 @@
  *   test_soak [SEED SECONDS]
  *
  * A round makes a table, works on it, and drops it. Two clusters take turns: one is often closed and opened
- * again on its directory, and one lives for the whole run, so that whatever it forgets to free piles up. The
- * seconds decide only after which round the run ends. */
+ * again on its directory, and one lives for the whole run, so that whatever it forgets to free piles up. Most
+ * tables have a few rows, so that writes collide. Some have thousands, so that reads take their shortcuts.
+ * The seconds are of processor time, and decide only after which round the run ends. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -15,8 +16,9 @@
 #include "tests/support/inside.h"
 
 enum {
-    QUICK_ROUNDS = 24,
+    QUICK_ROUNDS = 18,
     STEPS_PER_ROUND = 600,
+    LARGE_EVERY = 9, /* rounds; odd, so that both clusters get large tables */
     SERVERS = 3,
     SNAPSHOTS = 2,
 };
@@ -76,8 +78,12 @@ static void open_cluster(soak *self)
     assert_ok(sl_clock_freeze(self->table.server, 1000, &err));
 }
 
+static uint64_t shortcuts_taken[SL_SHORTCUT_COUNT];
+
 static void close_cluster(soak *self)
 {
+    for (int i = 0; i < SL_SHORTCUT_COUNT; i++)
+        shortcuts_taken[i] += self->table.server->servers->host.stores.shortcuts_taken[i];
     sl_server_close(self->table.server);
     assert_int_equal(self->live_bytes, 0);
 }
@@ -164,7 +170,8 @@ static bool get(soak *self)
     sl_buffer got = new_text();
     spare_halves(self, "t");
     bool whole = attempt(
-        self, 12, sl_get(self->table.server, "t", model_row(read.low), scan, &result, &self->err), SL_OK);
+        self, 12,
+        sl_get(self->table.server, "t", model_row(&self->table, read.low), scan, &result, &self->err), SL_OK);
     describe_result(&got, result);
     sl_result_free(result);
     sl_scan_free(scan);
@@ -184,6 +191,15 @@ static bool flush(soak *self)
     return attempt(self, 100, sl_flush(self->table.server, "t", &self->err), SL_OK);
 }
 
+/* Leaves a file that overlaps the others. */
+static bool write_rows(soak *self)
+{
+    int first = pick(self, self->table.row_count);
+    model_write_rows(&self->table, pick(self, MODEL_FAMILIES), first,
+                     first + 1 + pick(self, self->table.row_count - first), 1 + pick(self, 40));
+    return flush(self);
+}
+
 static bool compact(soak *self)
 {
     return attempt(self, 200,
@@ -194,21 +210,21 @@ static bool compact(soak *self)
 static bool split(soak *self)
 {
     sl_server *server = self->table.server;
-    sl_bytes row = model_row(pick(self, MODEL_ROWS));
+    sl_bytes row = model_random_row(&self->table);
     return !sl_bytes_equal(sl_table_region(sl_catalog_table(&server->catalog, "t"), row)->start, row) &&
            attempt(self, 150, sl_split(server, "t", row, &self->err), SL_DO_NOT_RETRY);
 }
 
 static bool merge(soak *self)
 {
-    sl_bytes row = model_row(pick(self, MODEL_ROWS));
+    sl_bytes row = model_random_row(&self->table);
     return attempt(self, 150, sl_merge_regions(self->table.server, "t", row, &self->err), SL_MERGE_REGION);
 }
 
 static bool move(soak *self)
 {
     sl_server *server = self->table.server;
-    sl_bytes row = model_row(pick(self, MODEL_ROWS));
+    sl_bytes row = model_random_row(&self->table);
     return attempt(self, 50,
                    pick(self, 4) ? sl_move_region(server, "t", row, SL_ANY_SERVER, &self->err)
                                  : sl_balance(server, NULL, &self->err),
@@ -245,10 +261,11 @@ static bool disturbed_scan(soak *self)
     sl_server *server = self->table.server;
     const sl_table *table = sl_catalog_table(&server->catalog, "t");
     model_read read = model_random_scan(&self->table);
-    read.low = read.high = pick(self, MODEL_ROWS);
+    read.low = read.high = pick(self, self->table.row_count);
     read.include_low = read.include_high = true;
-    while (read.high + 1 < MODEL_ROWS &&
-           sl_table_region(table, model_row(read.high + 1)) == sl_table_region(table, model_row(read.low)))
+    while (read.high + 1 < self->table.row_count &&
+           sl_table_region(table, model_row(&self->table, read.high + 1)) ==
+               sl_table_region(table, model_row(&self->table, read.low)))
         read.high++;
     sl_scan *scan = model_scan(&self->table, &read);
     sl_scanner *scanner;
@@ -262,7 +279,7 @@ static bool disturbed_scan(soak *self)
          (endanger(self, 30), status = sl_scanner_next(scanner, &result, &self->err)) == SL_OK;) {
         survived(self, status, SL_OK);
         describe_result(&got, result);
-        if (pick(self, 10) == 0)
+        if (pick(self, self->table.row_count) == 0)
             disturbances[pick(self, SL_COUNT_OF(disturbances))](self);
     }
     survived(self, status, SL_END);
@@ -284,7 +301,10 @@ static bool take_or_delete_snapshot(soak *self)
                         : sl_take_snapshot(server, snapshot_names[i], "t", true, &self->err),
                  SL_OK))
         return false;
-    self->snapshots[i] = exists ? (model){0} : self->table;
+    if (exists)
+        self->snapshots[i].server = NULL;
+    else
+        self->snapshots[i] = self->table;
     return true;
 }
 
@@ -319,6 +339,7 @@ static bool restore_snapshot(soak *self)
         attempt(self, 200, sl_restore_snapshot(self->table.server, snapshot_names[i], &self->err), SL_OK);
     assert_ok(sl_enable_table(self->table.server, "t", &err));
     if (restored) {
+        memcpy(self->table.last_in_row, then->last_in_row, sizeof then->last_in_row);
         memcpy(self->table.writes, then->writes, sizeof then->writes);
         self->table.write_count = then->write_count;
     }
@@ -338,7 +359,8 @@ static struct action {
     int weight;              /* of 100 */
     int64_t done;
 } actions[] = {
-    ACTION(write_cell, 50),
+    ACTION(write_cell, 48),
+    ACTION(write_rows, 2),
     ACTION(get, 10),
     ACTION(scan, 9),
     ACTION(shaken_scan, 4),
@@ -355,10 +377,12 @@ static struct action {
     ACTION(restore_snapshot, 1),
 };
 
-static void run_round(soak *self)
+static void run_round(soak *self, bool large)
 {
     sl_error err;
-    model_create(&self->table, pick(self, 2));
+    model_create(&self->table, large ? MODEL_MANY_ROWS : MODEL_FEW_ROWS, pick(self, 2));
+    for (int family = 0; large && family < MODEL_FAMILIES; family++)
+        model_write_rows(&self->table, family, 0, MODEL_MANY_ROWS, 500);
     for (int i = 0; i < STEPS_PER_ROUND; i++, steps++) {
         struct action *chosen = actions;
         for (int left = pick(self, 100); left >= chosen->weight; chosen++)
@@ -412,6 +436,11 @@ static int64_t peak_memory(void)
     return usage.ru_maxrss;
 }
 
+static double processor_seconds(void)
+{
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
 static void the_answers_stay_right_and_memory_and_descriptors_level(void **state)
 {
     (void)state;
@@ -431,12 +460,12 @@ static void the_answers_stay_right_and_memory_and_descriptors_level(void **state
                       {.name = "descriptors"},
                       {.name = "bytes of the manifest", .slack = 1536 * 1024},
                       {.name = "peak memory", .slack = peak_memory() + 4096}};
-    time_t start = time(NULL);
     for (double progress = 0; progress < 1;) {
-        run_round(&both[rounds++ % 2]);
+        run_round(&both[rounds % 2], rounds % LARGE_EVERY == 0);
+        rounds++;
         progress = (double)rounds / QUICK_ROUNDS; /* fewer would not warm the gauges up */
-        if (difftime(time(NULL), start) < progress * seconds)
-            progress = difftime(time(NULL), start) / seconds;
+        if (processor_seconds() < progress * seconds)
+            progress = processor_seconds() / seconds;
         int64_t values[] = {lasting->live_bytes, lasting->faulty.live_allocations, open_descriptors(),
                             manifest_size(lasting), peak_memory()};
         for (size_t i = 0; i < SL_COUNT_OF(gauges); i++)
@@ -447,10 +476,14 @@ static void the_answers_stay_right_and_memory_and_descriptors_level(void **state
     scratch_dir_remove(&dir);
     print_message("%" PRId64 " rounds, %" PRId64 " steps, %" PRId64
                   " planted failures, %.0f s of processor time\n",
-                  rounds, steps, failures, (double)clock() / CLOCKS_PER_SEC);
+                  rounds, steps, failures, processor_seconds());
     for (const struct action *each = actions; each < actions + SL_COUNT_OF(actions); each++) {
         print_message("  %-24s %12" PRId64 "\n", each->name, each->done);
         assert_true(each->done > 0);
+    }
+    for (int i = 0; i < SL_SHORTCUT_COUNT; i++) {
+        print_message("  shortcut %-15d %12" PRIu64 "\n", i, shortcuts_taken[i]);
+        assert_true(shortcuts_taken[i] > 0 || i == SL_EARLY_RELEASE); /* which takes megabytes in one call */
     }
     for (const gauge *each = gauges; each < gauges + SL_COUNT_OF(gauges); each++) {
         print_message("  %-24s %12" PRId64 " at first, %" PRId64 " at last\n", each->name, each->early_most,
