@@ -359,6 +359,11 @@ static void differences_ignore_nulls_messages_and_absent_zeros(void **state)
     static const char *const cases[][3] = {
         {"{'count':null,'metrics':{'a':0,'b':null}}", "{'count':1,'metrics':{'b':2},'message':'m'}", "[]"},
         {"{'count':1}", "{'count':2}", "[['count',1,2]]"},
+        {"{'count':1.0,'cache':{'hits':'2','misses':0.0}}", "{'count':1,'cache':{'hits':2}}", "[]"},
+        {"{'results':[{'cells':[['f:q',1e3,'v']]}],'r':1}",
+         "{'results':[{'cells':[['f:q',1000,'v']]}],'r':1.0}", "[]"},
+        {"{'count':1.5,'row':'01','a':[{'b':1,'c':1}]}", "{'count':1,'row':'1','a':[{'b':1}]}",
+         "[['count',1.5,1],['row','01','1'],['a',[{'b':1,'c':1}],[{'b':1}]]]"},
         {"{}", "{'error':'E'}", "[['error',null,'E']]"},
         {"{'cache':{'hits':1}}", "{}", "[['hits',1,0]]"},
         {"{}", "{'metrics':{'a':1}}", "[['a',0,1]]"},

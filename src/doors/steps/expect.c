@@ -1,6 +1,7 @@
 /* Comparing an answer with a step's `expect`. */
 #include <string.h>
 
+#include "src/doors/steps/fields.h"
 #include "src/doors/steps/step.h"
 
 typedef struct comparison {
@@ -8,6 +9,29 @@ typedef struct comparison {
     json_t *absent; /* what a key that is left out stands for */
     bool failed;
 } comparison;
+
+bool sl_says_the_same(const json_t *expected, const json_t *got)
+{
+    int64_t number;
+    if (json_is_number(got) && sl_is_whole(expected, &number))
+        return json_is_integer(got) ? number == json_integer_value(got)
+                                    : (double)number == json_real_value(got);
+    if (json_is_array(expected) && json_is_array(got)) {
+        bool same = json_array_size(expected) == json_array_size(got);
+        for (size_t i = 0; same && i < json_array_size(got); i++)
+            same = sl_says_the_same(json_array_get(expected, i), json_array_get(got, i));
+        return same;
+    }
+    if (!json_is_object(expected) || !json_is_object(got))
+        return json_equal(expected, got);
+    const char *key;
+    const json_t *value;
+    json_object_foreach ((json_t *)got, key, value) {
+        if (!sl_says_the_same(json_object_get(expected, key), value))
+            return false;
+    }
+    return json_object_size(expected) == json_object_size(got);
+}
 
 static void compare_objects(comparison *self, const json_t *expected, const json_t *got);
 
@@ -25,7 +49,7 @@ static void compare_key(comparison *self, const char *key, const json_t *expecte
     }
     expected = expected ? expected : self->absent;
     got = got ? got : self->absent;
-    if (!json_equal(expected, got))
+    if (!sl_says_the_same(expected, got))
         self->failed |= json_array_append_new(self->differences, json_pack("[sOO]", key, expected, got)) != 0;
 }
 

@@ -64,24 +64,29 @@ const json_t *sl_required_field(sl_step_run *run, const json_t *object, const ch
     return value;
 }
 
-int64_t sl_as_long(sl_step_run *run, const json_t *value, const char *what, int64_t otherwise)
+bool sl_is_whole(const json_t *value, int64_t *number)
 {
-    if (!value || json_is_null(value))
-        return otherwise;
-    if (json_is_integer(value))
-        return json_integer_value(value);
-    /* Up to 2^53 a double such as 1e6 or 5.0 names one integer. */
-    double real = json_real_value(value);
-    if (json_is_real(value) && real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real)
-        return (int64_t)real;
     if (json_is_string(value)) {
+        const char *text = json_string_value(value);
         char *end;
         errno = 0;
-        int64_t number = strtoll(json_string_value(value), &end, 10);
-        if (errno == 0 && json_string_length(value) > 0 &&
-            end == json_string_value(value) + json_string_length(value))
-            return number;
+        *number = strtoll(text, &end, 10);
+        return errno == 0 && end > text && end == text + json_string_length(value);
     }
+    /* Up to 2^53 a double such as 1e6 or 5.0 names one integer. */
+    double real = json_real_value(value);
+    bool is_exact = json_is_real(value) && real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real;
+    *number = is_exact ? (int64_t)real : json_integer_value(value);
+    return is_exact || json_is_integer(value);
+}
+
+int64_t sl_as_long(sl_step_run *run, const json_t *value, const char *what, int64_t otherwise)
+{
+    int64_t number;
+    if (!value || json_is_null(value))
+        return otherwise;
+    if (sl_is_whole(value, &number))
+        return number;
     sl_step_refuse(run, "%s must be a whole number", what);
     return otherwise;
 }

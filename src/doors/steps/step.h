@@ -24,6 +24,9 @@ sl_status sl_run_step(sl_server *server, const json_t *step, json_t **answer, sl
 /* {"error", "message"}; NULL when memory has run out. */
 json_t *sl_failure_answer(const sl_error *failure);
 
+/* Like json_equal(), but a whole number may be expected as a step may give it: as 5, 5.0 or "5". */
+bool sl_says_the_same(const json_t *expected, const json_t *got);
+
 /* What in the answer differs from what was expected, as [[key, expected, got]...]; NULL when memory has run
  * out. A counter that is left out is zero, and null matches anything. */
 json_t *sl_answer_differences(const json_t *expected, const json_t *answer);

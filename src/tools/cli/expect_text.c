@@ -1,5 +1,7 @@
 #include "src/tools/cli/expect_text.h"
 
+#include "src/doors/steps/fields.h"
+#include "src/doors/steps/step.h"
 #include "src/observe/json_text.h"
 
 typedef enum level {
@@ -46,8 +48,9 @@ static bool edit_value(editor *self, const char *key, const json_t *wanted, leve
     sl_bytes text;
     json_t *old = take_value(self, &text);
     bool holds_counters = depth == ANSWER && (strcmp(key, "metrics") == 0 || strcmp(key, "cache") == 0);
-    bool stays = json_is_null(old) || json_equal(old, wanted) || (depth == STEP && !wanted) ||
-                 (depth == COUNTERS && !wanted && json_is_integer(old) && json_integer_value(old) == 0) ||
+    int64_t number;
+    bool stays = json_is_null(old) || sl_says_the_same(old, wanted) || (depth == STEP && !wanted) ||
+                 (depth == COUNTERS && !wanted && sl_is_whole(old, &number) && number == 0) ||
                  (depth == ANSWER && same_error && strcmp(key, "message") == 0);
     bool descends = !stays && json_is_object(old) && (depth == STEP || holds_counters);
     json_decref(old);

@@ -41,6 +41,7 @@ module Travel
 
     def initialize(line, fields)
       @line = line
+      fields = whole(fields)
       @expect = fields.key?('expect') ? fields['expect'] || :anything : nil
       @fields = tidy(fields.reject { |name, _| name == 'expect' })
       @dropped = []
@@ -64,6 +65,16 @@ module Travel
     end
 
     private
+
+    # JSON has one kind of number, but Java does not take 5.0 for 5.
+    def whole(value)
+      case value
+      when Hash then value.transform_values { |each| whole(each) }
+      when Array then value.map { |each| whole(each) }
+      when Float then value.abs < 2**53 && value == value.floor ? value.to_i : value
+      else value
+      end
+    end
 
     def tidy(fields)
       fields = fields.compact

@@ -137,13 +137,13 @@ module Travel
       given = KEYS.reject { |key| expect.key?(key) && expect[key].nil? }
       given &= ['error'] if expect['error'] || !(Step::READS + Step::WRITES + ['regions']).include?(step.op)
       view(expect, floating(step)).select { |key, _| given.include?(key) }
-    rescue NoMethodError, TypeError
+    rescue NoMethodError, TypeError, ArgumentError
       raise Refusal, "line #{step.line}: expect is not in the form of an answer"
     end
 
     def view(answer, floating)
       KEYS.map do |key|
-        value = key == 'count' && answer[key] ? answer[key] + 0 : answer[key]
+        value = key == 'count' && answer[key] ? Integer(answer[key]) : answer[key]
         value = value.map { |result| describe(floating.empty? ? result : masked(result, floating)) } if value && key == 'results'
         [key, value]
       end.to_h
