@@ -68,7 +68,7 @@ static bool add_texts(sl_logged_call *entry, const sl_event *event, const sl_reg
 static int64_t milliseconds_taken(const sl_slow_log *self, const sl_call *call)
 {
     const sl_env *env = call->setup->env;
-    bool stands = call->clock_is_frozen || *self->held_wall_time >= 0;
+    bool stands = call->clock_is_frozen || self->replayable;
     return call->spent_ms + (stands ? 0 : env->wall_clock_ms(env->context) - self->wall_time);
 }
 
@@ -125,7 +125,7 @@ static sl_status hear(sl_listener *listener, const sl_event *event)
     const sl_env *env = sl_server_env(self->server);
     if (event->kind == SL_REQUEST_BEGAN) {
         self->wall_time = env->wall_clock_ms(env->context);
-        self->held_wall_time = event->wall_time;
+        self->replayable = event->replayable;
     } else if (event->kind == SL_REPLY_READ) {
         self->reply_weight =
             event->context->taken.heap_bytes + sl_results_in(event->reply) * BYTES_PER_RESULT;

@@ -22,7 +22,7 @@ typedef SL_VECTOR(sl_logged_call) sl_logged_calls;
 typedef struct sl_slow_log {
     sl_listener listener;
     sl_server *server;
-    const int64_t *held_wall_time;
+    bool replayable;      /* as in sl_clock */
     int64_t wall_time;    /* when the request under way began */
     int64_t reply_weight; /* HBase sizes a scan's reply by what its cells weigh on the heap */
     sl_logged_calls of_server[SL_MOST_SERVERS]; /* oldest first */

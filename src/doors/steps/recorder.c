@@ -132,9 +132,9 @@ void sl_recorder_begin_step(sl_recorder *self, const json_t *step)
     sl_view view;
     if (sl_view_begin_even_if_closed(&view, self->server, NULL) != SL_OK)
         return;
-    if (json_is_integer(json_object_get(step, "at")) && sl_number_of(step, "at") >= 0 &&
-        sl_number_of(step, "at") <= SL_END_OF_TIME)
-        self->given_time = sl_number_of(step, "at");
+    int64_t at;
+    if (sl_is_whole(sl_field(step, "at"), &at) && at >= 0 && at <= SL_END_OF_TIME)
+        self->given_time = at;
     self->in_step = true;
     self->step_thread = pthread_self();
     *self->held_time = self->step_time = wall_time(self);
@@ -248,13 +248,14 @@ static sl_status begin(const sl_view *view, sl_session *session, FILE *file, con
     if (!self)
         return sl_out_of_memory(err);
     sl_clock *clock = sl_clock_of(view);
+    clock->replayable |= file != NULL;
     *self = (sl_recorder){self->listener,
                           view->server,
                           file,
                           name,
                           .text.memory = self->listener.memory,
                           .given_time = clock->held_wall_time,
-                          .held_time = file ? &clock->held_wall_time : &clock->paused_wall_time,
+                          .held_time = &clock->held_wall_time,
                           .meta_scanners = json_object()};
     json_t *steps[] = {json_pack("{ssso}", "op", "start", "config", config_of(self, &view->config->settings)),
                        json_pack("{sssIsb}", "op", "clock", "set", (json_int_t)view->now, "running",

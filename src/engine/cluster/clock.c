@@ -7,9 +7,8 @@ static int64_t add_within_time(int64_t time, int64_t milliseconds)
 
 static int64_t read_wall_clock(const sl_clock *clock)
 {
-    return clock->held_wall_time >= 0     ? clock->held_wall_time
-           : clock->paused_wall_time >= 0 ? clock->paused_wall_time
-                                          : clock->env->wall_clock_ms(clock->env->context);
+    return clock->held_wall_time >= 0 ? clock->held_wall_time
+                                      : clock->env->wall_clock_ms(clock->env->context);
 }
 
 static void jump_to(sl_clock *clock, int64_t time)

@@ -20,9 +20,9 @@ typedef struct sl_clock {
     const sl_env *env;
     bool running;
     int64_t now, uptime;
-    int64_t wall_time;        /* when it was last read */
-    int64_t held_wall_time;   /* unless negative, the wall clock is not read but stands here */
-    int64_t paused_wall_time; /* the same within one step, which the slow log still times */
+    int64_t wall_time;      /* when it was last read */
+    int64_t held_wall_time; /* unless negative, the wall clock is not read but stands here */
+    bool replayable;        /* it is held for a replay, so not even the slow log may see real time */
     sl_outside_clock outside;
     bool led, leader_ticks; /* by that clock, at the last reading */
 } sl_clock;

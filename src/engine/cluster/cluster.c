@@ -181,6 +181,7 @@ sl_status sl_hold_wall_clock(sl_server *server, int64_t time, sl_error *err)
     sl_status status = lock(server, err);
     if (status == SL_OK) {
         server->clock.held_wall_time = time;
+        server->clock.replayable = true;
         sl_leave(server);
     }
     return status;
@@ -299,8 +300,8 @@ static sl_server *new_server(const sl_env *env)
                                             .wants = SL_WANTS(SL_REGION_SPLIT) | SL_WANTS(SL_REGION_PLACED)};
     server->listeners = (sl_listeners){&server->region_listener, server->region_listener.wants};
     int64_t now = env->wall_clock_ms(env->context);
-    server->clock = (sl_clock){&server->env,     .running = true,      .now = now,
-                               .wall_time = now, .held_wall_time = -1, .paused_wall_time = -1};
+    server->clock =
+        (sl_clock){&server->env, .running = true, .now = now, .wall_time = now, .held_wall_time = -1};
     /* This kind of mutex tells a filter's call back into the server from another thread's call. */
     pthread_mutexattr_t kind;
     pthread_mutexattr_init(&kind);

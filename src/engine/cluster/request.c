@@ -247,7 +247,7 @@ static sl_status run(sl_server *server, sl_request *request, bool on_meta, sl_er
     if (!on_meta)
         sl_announce(&server->listeners, SL_REQUEST_BEGAN, .request = request, .config = &server->config,
                     .table = request->table ? sl_catalog_table(&server->catalog, request->table) : NULL,
-                    .wall_time = &server->clock.held_wall_time);
+                    .replayable = server->clock.replayable);
     sl_call call;
     sl_status status = on_meta ? check_meta_request(request->kind, err) : SL_OK;
     if (status == SL_OK)

@@ -10,7 +10,7 @@
 /* Each comment names the fields of the event that are set. All but the last two are heard under the
  * server's lock, so a listener does not call the server. */
 typedef enum sl_event_kind {
-    SL_REQUEST_BEGAN, /* request, table, config, wall_time. The clock has not been read yet. */
+    SL_REQUEST_BEGAN, /* request, table, config, replayable. The clock has not been read yet. */
     SL_REQUEST_ENDED, /* request, call, status, err */
 
     /* A get that has reached its region. Both have `call` and `get`. */
@@ -72,7 +72,7 @@ typedef struct sl_event {
     size_t daughter;
     const struct sl_region *region;
     struct sl_member *member;
-    const int64_t *wall_time; /* at which the wall clock is held, unless negative */
+    bool replayable; /* as in sl_clock */
 } sl_event;
 
 #define SL_WANTS(kind) (1U << (kind))
