@@ -315,11 +315,13 @@ static void record(sl_step_run *run, const sl_view *view)
         sl_error_set(&run->error, SL_ILLEGAL_STATE, "no recording is being kept");
     else if (sl_step_ok(run) && report(self, &run->error) == SL_OK) {
         sl_buffer_set(&run->scratch, sl_buffer_bytes(&self->text), &run->error);
-        sl_buffer_add(&run->scratch, sl_text(failed && sl_shake_of(view)->made.count > 0 ? blame : ""));
+        bool blames_shaking = failed && sl_shake_of(view)->made.count > 0;
+        sl_buffer_add(&run->scratch, sl_text(blames_shaking ? blame : ""));
         sl_answer_set(run, run->answer, "scenario",
                       run->scratch.failed
                           ? NULL
                           : json_stringn_nocheck((const char *)run->scratch.data, run->scratch.size));
+        sl_set_bool(run, run->answer, "blames_shaking", blames_shaking, false);
     }
 }
 

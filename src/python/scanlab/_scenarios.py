@@ -28,12 +28,12 @@ class SavedScenario:
 
     def write(self, server: Server) -> str:
         """Returns what to tell the user."""
-        text = server.step({"op": "record", "test_failed": True})["scenario"]
+        recording = server.step({"op": "record", "test_failed": True})
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_text(text, encoding="utf-8")
+        self.path.write_text(recording["scenario"], encoding="utf-8")
         file, small = (shlex.quote(str(self.path.with_suffix(end))) for end in (".jsonl", ".small.jsonl"))
         advice = f"To replay it: {_program()} replay --check {file}"
-        if '"expect":{"seed":null,"events":[]' in text:
+        if recording.get("blames_shaking"):
             advice += f"\nTo shrink it: {_program()} shrink {file} > {small}"
         return advice
 

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.security.CodeSource;
 import java.util.stream.Stream;
+import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
 
 /** What a server has recorded of a test that failed, and the file that it goes to. */
 final class SavedScenario {
@@ -17,11 +18,11 @@ final class SavedScenario {
   private static final int LONGEST_NAME = 150;
 
   /** One of these two is null. */
-  private final String text;
+  private final JsonObject recording;
   private final String whyNone;
 
-  private SavedScenario(String text, String whyNone) {
-    this.text = text;
+  private SavedScenario(JsonObject recording, String whyNone) {
+    this.recording = recording;
     this.whyNone = whyNone;
   }
 
@@ -36,7 +37,7 @@ final class SavedScenario {
 
   static SavedScenario of(ScanLab lab) {
     try {
-      return new SavedScenario(new Step("record").with("test_failed", true).run(lab).get("scenario").getAsString(), null);
+      return new SavedScenario(new Step("record").with("test_failed", true).run(lab), null);
     } catch (IOException | RuntimeException e) {
       return new SavedScenario(null, e.getMessage());
     }
@@ -44,7 +45,7 @@ final class SavedScenario {
 
   /** Writes the test's file, and returns what to tell the user. */
   String write(String test) {
-    if (text == null) {
+    if (recording == null) {
       return "scanlab saved no scenario of " + test + ": " + whyNone;
     }
     String name = test.replaceAll("[^\\w.-]", "_");
@@ -53,10 +54,10 @@ final class SavedScenario {
     }
     try {
       Path file = Files.createDirectories(folder()).resolve(name + ".jsonl");
-      Files.write(file, text.getBytes(StandardCharsets.UTF_8));
+      Files.write(file, recording.get("scenario").getAsString().getBytes(StandardCharsets.UTF_8));
       String program = program();
       String advice = "scanlab saved what " + test + " did.\n\tTo replay it: " + program + " replay --check " + quote(file);
-      return !text.contains("\"expect\":{\"seed\":null,\"events\":[]") ? advice : advice + "\n\tTo shrink it: " + program
+      return !recording.has("blames_shaking") ? advice : advice + "\n\tTo shrink it: " + program
           + " shrink " + quote(file) + " > " + quote(file.resolveSibling(name + ".small.jsonl"));
     } catch (IOException | URISyntaxException | RuntimeException e) {
       return "scanlab could not save the scenario of " + test + ": " + e;

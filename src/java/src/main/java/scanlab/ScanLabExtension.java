@@ -105,9 +105,13 @@ public final class ScanLabExtension implements ParameterResolver, BeforeTestExec
     }
   }
 
-  /** By now no other extension will take the failure for an expected one. */
   @Override
   public void afterAll(ExtensionContext context) {
+    saveIfFailed(context);
+  }
+
+  /** Only after a test or a class, when no other extension will take the failure for an expected one. */
+  private static void saveIfFailed(ExtensionContext context) {
     LabForTest test = existingLab(context);
     context.getExecutionException().filter(failure -> test != null && !isSkip(failure))
         .ifPresent(failure -> test.save(nameOf(context), failure));
@@ -128,7 +132,7 @@ public final class ScanLabExtension implements ParameterResolver, BeforeTestExec
 
   @Override
   public void afterEach(ExtensionContext context) {
-    afterAll(context);
+    saveIfFailed(context);
     Kept kept = kept(context);
     if (context.getExecutionException().isPresent() || (kept != null && kept.taken)) {
       return;
