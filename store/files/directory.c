@@ -14,8 +14,8 @@
 #include "store/base/buffer.h"
 #include "store/base/guest.h"
 
-void sl_remove_tree(const sl_env *env, const char *path, bool (*keep)(void *context, const char *path),
-                    void *context)
+void sl_remove_tree(const sl_env *env, const char *path, bool (*keep)(const void *context, const char *path),
+                    const void *context)
 {
     struct stat about;
     if (lstat(path, &about) != 0)
@@ -34,7 +34,7 @@ void sl_remove_tree(const sl_env *env, const char *path, bool (*keep)(void *cont
         env->remove(env->context, path);
 }
 
-static bool lies_below(void *top, const char *path)
+static bool lies_below(const void *top, const char *path)
 {
     return strcmp(path, top) != 0;
 }

@@ -48,8 +48,8 @@ sl_status sl_directory_sync_name(const sl_directory *directory, const sl_path *p
 
 /* Removes all that it can below `path`, and `path` itself, except the files that `keep` wants and the
  * directories that hold them. `keep` may be NULL. */
-void sl_remove_tree(const sl_env *env, const char *path, bool (*keep)(void *context, const char *path),
-                    void *context);
+void sl_remove_tree(const sl_env *env, const char *path, bool (*keep)(const void *context, const char *path),
+                    const void *context);
 
 /* Removes a file below `data`, or the empty folders in a folder there, and then the folders that this leaves
  * empty. */

@@ -46,7 +46,7 @@ void sl_shared_file_close(sl_shared_file *file)
 
 /* A file that is not named as ours are is left alone. HBase's own names are as long, but random throughout.
  */
-static bool is_wanted(void *context, const char *path)
+static bool is_wanted(const void *context, const char *path)
 {
     const sl_shared_files *all = context;
     const char *name = strrchr(path, '/') + 1;

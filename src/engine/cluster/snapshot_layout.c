@@ -53,7 +53,7 @@ static const char *usable_root(const sl_catalog *catalog)
     return usable ? path : NULL;
 }
 
-static bool is_no_link(void *env, const char *path)
+static bool is_no_link(const void *env, const char *path)
 {
     struct stat about;
     return sl_path_stat(env, path, false, &about, NULL) != SL_OK || !S_ISLNK(about.st_mode);
@@ -69,7 +69,7 @@ static sl_status remove_links(const sl_directory *root, sl_error *err)
         if ((status = sl_directory_path(root, &path, err, "%s", folders[i])) == SL_OK &&
             (status = sl_path_stat(root->env, path.text, false, &about, err)) == SL_OK &&
             S_ISDIR(about.st_mode))
-            sl_remove_tree(root->env, path.text, is_no_link, (void *)root->env);
+            sl_remove_tree(root->env, path.text, is_no_link, root->env);
     }
     return status == SL_END ? SL_OK : status;
 }
@@ -213,7 +213,7 @@ static void remove_link(const sl_directory *root, bool is_own, const char *withi
     sl_path path;
     if (sl_directory_path(root, &path, NULL, "%s", within) != SL_OK)
         return;
-    if (is_own || !is_no_link((void *)root->env, path.text))
+    if (is_own || !is_no_link(root->env, path.text))
         root->env->remove(root->env->context, path.text);
     for (char *slash; (slash = strrchr(path.text, '/')) > path.text + strlen(root->path);) {
         *slash = '\0';
