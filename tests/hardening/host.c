@@ -83,8 +83,7 @@ static void serve(test_host *self, taken_call *call)
     sl_rpc_caller caller = self->served++ % 2 ? SL_FROM_CLIENT : SL_FROM_REGION_FOR_CLIENT;
     sl_connection own = serve_as(self, call, caller, sl_buffer_bytes(&call->frame));
     sl_bytes reply = sl_buffer_bytes(&own.output);
-    if (own.hang_up || own.output.failed || sl_network_post(own.endpoint, call->link, &reply) != SL_OK)
-        sl_network_post(own.endpoint, call->link, NULL);
+    sl_network_post(own.endpoint, call->link, own.hang_up || own.output.failed ? NULL : &reply);
     sl_buffer_free(&own.output);
     free_call(call);
 }

@@ -208,8 +208,8 @@ static void pump(link_state *link)
 void sl_link_send_if(uv_handle_t *handle, uint64_t id, const sl_bytes *reply)
 {
     link_state *link = handle->data;
-    if (!link || handle->type != UV_TCP || link->connection.link != id || link->draining ||
-        uv_is_closing(handle))
+    if (!link || handle->type != UV_TCP || (link->connection.link != id && id != SL_EVERY_LINK) ||
+        link->draining || uv_is_closing(handle))
         return;
     if (reply)
         sl_buffer_add(&link->posted, *reply);

@@ -23,6 +23,8 @@ void sl_link_accept(uv_stream_t *listening, int status);
 /* Whether the handle is a link's; if so, the link is closed. */
 bool sl_link_close_if_one(uv_handle_t *handle);
 
+#define SL_EVERY_LINK UINT64_MAX
+
 /* If the handle is this link's, sends the reply once what is before it has gone. NULL closes the link. */
 void sl_link_send_if(uv_handle_t *handle, uint64_t link, const sl_bytes *reply);
 

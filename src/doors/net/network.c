@@ -47,7 +47,8 @@ typedef struct network {
     _Atomic(server_port *) server_ports[SL_MOST_SERVERS];
     uv_async_t adoption;
 
-    post *posts; /* the latest first, under the endpoint's `serving` */
+    post *posts;        /* the latest first, under the endpoint's `serving` */
+    uint64_t lost_link; /* the same: 0, or the link of a post that there was no memory for */
     uv_async_t delivery;
 } network;
 
@@ -80,30 +81,35 @@ static void on_delivery(uv_async_t *delivery)
     network *self = SL_MEMBER_OF(delivery, network, delivery);
     pthread_mutex_lock(&self->endpoint.serving);
     post *item = self->posts;
+    post lost = {.link = self->lost_link};
     self->posts = NULL;
+    self->lost_link = 0;
     pthread_mutex_unlock(&self->endpoint.serving);
     for (post *next; item; item = next) {
         next = item->next;
         uv_walk(&self->loop, offer_post, item);
         sl_free(self->endpoint.memory, item);
     }
+    if (lost.link != 0)
+        uv_walk(&self->loop, offer_post, &lost);
 }
 
-sl_status sl_network_post(sl_endpoint *endpoint, uint64_t link, const sl_bytes *reply)
+void sl_network_post(sl_endpoint *endpoint, uint64_t link, const sl_bytes *reply)
 {
     network *self = SL_MEMBER_OF(endpoint, network, endpoint);
     sl_bytes bytes = reply ? *reply : (sl_bytes){0};
     pthread_mutex_lock(&endpoint->serving);
     post *item = endpoint->host ? sl_alloc(endpoint->memory, sizeof *item + bytes.size) : NULL;
-    sl_status status = item || !endpoint->host ? SL_OK : SL_NO_MEMORY;
     if (item) {
         sl_copy((uint8_t *)(item + 1), bytes.data, bytes.size);
         *item = (post){self->posts, link, reply ? &item->bytes : NULL, {(uint8_t *)(item + 1), bytes.size}};
         self->posts = item;
-        uv_async_send(&self->delivery);
+    } else {
+        self->lost_link = self->lost_link == 0 || self->lost_link == link ? link : SL_EVERY_LINK;
     }
+    if (endpoint->host)
+        uv_async_send(&self->delivery);
     pthread_mutex_unlock(&endpoint->serving);
-    return status;
 }
 
 /* Returns the socket and updates `*number`, or returns -1. */

@@ -16,8 +16,8 @@ sl_status sl_network_hold(sl_server *server, bool held, sl_error *err);
 sl_status sl_network_connect(sl_server *server, sl_connection *out, sl_error *err);
 
 /* From any thread: has the network thread send a copy of this reply on a link, if that is still open. NULL
- * closes the link. It does nothing unless the endpoint has a host. */
-sl_status sl_network_post(sl_endpoint *endpoint, uint64_t link, const sl_bytes *reply);
+ * closes the link, and so does a lack of memory. It does nothing unless the endpoint has a host. */
+void sl_network_post(sl_endpoint *endpoint, uint64_t link, const sl_bytes *reply);
 
 /* Closes every door and connection for good, and interrupts the request that is being served. */
 void sl_network_shut(sl_server *server);

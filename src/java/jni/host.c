@@ -118,9 +118,7 @@ JNIEXPORT void JNICALL Java_scanlab_HostDoor_post(JNIEnv *env, jclass class, jlo
     sl_endpoint *endpoint = ((java_host *)as_pointer(handle))->connection.endpoint;
     sl_buffer reply = {.memory = &sl_system_allocator};
     bool sends = frame && sl_java_take_bytes(env, frame, &reply, NULL) == SL_OK;
-    if (sl_network_post(endpoint, (uint64_t)link, sends ? &(sl_bytes){reply.data, reply.size} : NULL) !=
-        SL_OK)
-        sl_java_throw(env, "java/lang/OutOfMemoryError", "no memory for a reply");
+    sl_network_post(endpoint, (uint64_t)link, sends ? &(sl_bytes){reply.data, reply.size} : NULL);
     sl_buffer_free(&reply);
 }
 

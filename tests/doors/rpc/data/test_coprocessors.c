@@ -122,13 +122,31 @@ static void other_calls_are_answered_while_the_host_has_one(void **state)
     assert_int_equal(read(host.taken[0], &(char){0}, 1), 1);
     sl_rpc_serve_for_host(&own, SL_FROM_CLIENT, sl_buffer_bytes(&host.header), sl_buffer_bytes(&host.frame));
     sl_bytes reply = sl_buffer_bytes(&own.output);
-    assert_int_equal(sl_network_post(own.endpoint, host.link + 1, &reply), SL_OK); /* to nobody */
-    assert_int_equal(sl_network_post(own.endpoint, host.link, &reply), SL_OK);
+    sl_network_post(own.endpoint, host.link + 1, &reply); /* to nobody */
+    sl_network_post(own.endpoint, host.link, &reply);
     assert_got(f, socket, 1, "a/f:q@1=1");
 
-    assert_int_equal(sl_network_post(own.endpoint, host.link, NULL), SL_OK);
+    sl_network_post(own.endpoint, host.link, NULL);
     assert_hung_up(socket);
-    assert_int_equal(sl_network_post(own.endpoint, host.link, &reply), SL_OK);
+    sl_network_post(own.endpoint, host.link, &reply);
+
+    /* A client whose reply there is no memory for does not wait, and no other is disturbed. */
+    int other = dial(port);
+    socket = dial(port);
+    send_get(f, socket, 1, "a");
+    send_get(f, socket, 2, "plain,a");
+    assert_got(f, socket, 2, "");
+    assert_int_equal(read(host.taken[0], &(char){0}, 1), 1);
+    send_get(f, other, 1, "plain,a");
+    assert_got(f, other, 1, "");
+    pthread_mutex_lock(&own.endpoint->serving);
+    faulty_env_arm(&f->env, 1, 0);
+    pthread_mutex_unlock(&own.endpoint->serving);
+    sl_network_post(own.endpoint, host.link, &reply);
+    assert_hung_up(socket);
+    send_get(f, other, 2, "plain,a");
+    assert_got(f, other, 2, "");
+    close(other);
     sl_buffer_free(&own.output);
     sl_buffer_free(&host.header);
     sl_buffer_free(&host.frame);
