@@ -11,13 +11,8 @@ static bool still_refers(const sl_table *table, uint64_t child, sl_bytes row)
 /* A split parent waits for its own parent to go, and for a run after the one that took its merge columns. */
 static bool waits_for_ancestor(const sl_parents *parents, size_t index)
 {
-    uint64_t id = parents->items[index].id;
-    for (size_t i = index; i-- > 0;) {
-        const sl_parent *older = &parents->items[i];
-        if (older->children[0] == id || older->children[1] == id)
-            return older->merged || !older->obsolete;
-    }
-    return false;
+    const sl_parent *older = sl_parent_of(parents, parents->items[index].id);
+    return older && (older->merged || !older->obsolete);
 }
 
 static bool is_obsolete(const sl_table *table, size_t index)

@@ -8,10 +8,8 @@ enum {
 
 static bool has_merge_columns(const sl_table *table, const sl_region *region)
 {
-    for (size_t i = 0; i < table->parents.count; i++)
-        if (table->parents.items[i].merged && table->parents.items[i].children[0] == region->id)
-            return true;
-    return false;
+    const sl_parent *parent = sl_parent_of(&table->parents, region->id);
+    return parent && parent->merged;
 }
 
 static sl_status check_parent(const sl_call *call, sl_region *region, sl_error *err)

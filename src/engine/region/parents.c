@@ -1,5 +1,7 @@
 #include "src/engine/region/parents.h"
 
+#include <stdlib.h>
+
 enum {
     HEADER_SIZE = 1 + 2 + 8 + 8 + 3 * 2,
 };
@@ -48,6 +50,14 @@ sl_status sl_parents_add(sl_parents *parents, const sl_region *parent, const sl_
     return take(parents, memory, parent->id, record, size, err);
 }
 
+const sl_parent *sl_parent_of(const sl_parents *parents, uint64_t child)
+{
+    size_t at;
+    SL_SEARCH(at, parents->count, parents->items[at].children[1] < child);
+    const sl_parent *found = at < parents->count ? &parents->items[at] : NULL;
+    return found && (found->children[0] == child || found->children[1] == child) ? found : NULL;
+}
+
 void sl_parents_truncate(sl_parents *parents, const sl_allocator *memory, size_t count)
 {
     while (parents->count > count)
@@ -77,8 +87,18 @@ static sl_status recover(void *context, sl_record_key key, sl_bytes value, sl_er
     return take(self->parents, self->host->stores.memory, key.item, record, value.size, err);
 }
 
+static int by_children(const void *one, const void *other)
+{
+    const sl_parent *a = one, *b = other;
+    return a->children[0] != b->children[0] ? SL_ORDER(a->children[0], b->children[0])
+                                            : SL_ORDER(a->place, b->place);
+}
+
 sl_status sl_parents_recover(sl_parents *parents, const sl_region_host *host, uint64_t table, sl_error *err)
 {
-    return sl_manifest_each(host->manifest, SL_RECORD_PARENT, table, recover, &(recovery){parents, host},
-                            err);
+    sl_status status =
+        sl_manifest_each(host->manifest, SL_RECORD_PARENT, table, recover, &(recovery){parents, host}, err);
+    if (parents->count > 1)
+        qsort(parents->items, parents->count, sizeof *parents->items, by_children);
+    return status;
 }

@@ -20,12 +20,15 @@ typedef struct sl_parent {
     uint8_t *record;
 } sl_parent;
 
-/* Each stands after its own parents. */
+/* In the order of their children's ids, so each stands after its own parents. */
 typedef SL_VECTOR(sl_parent) sl_parents;
 
 /* Adds one, and gathers its record. `second` is the upper daughter, or NULL after a merge. */
 sl_status sl_parents_add(sl_parents *parents, const sl_region *parent, const sl_region *first,
                          const sl_region *second, unsigned place, sl_error *err);
+
+/* The first parent of this region, or NULL if none is left. */
+const sl_parent *sl_parent_of(const sl_parents *parents, uint64_t child);
 
 /* Keeps the first `count` in memory. */
 void sl_parents_truncate(sl_parents *parents, const sl_allocator *memory, size_t count);
