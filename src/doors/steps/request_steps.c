@@ -136,21 +136,13 @@ static bool names_stale_region(const sl_table *table, const sl_scan_request *cal
            sl_table_region(table, call->region_start)->id != call->region_id;
 }
 
-bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
+/* The next four write the fields of one group of kinds. They return false if no step would make the request.
+ */
+
+static bool write_data_fields(sl_step_run *run, json_t *step, const sl_event *began)
 {
     const sl_request *request = began->request;
-    sl_request_kind kind = request->kind;
-    if (!ops[kind])
-        return false;
-    set_text(run, step, "op", kind == SL_GET && request->get.existence_only ? "exists" : ops[kind]);
-    if (request->table && !(kind == SL_SCAN_CALL && request->scan.request->scanner_id != 0))
-        set_text(run, step, "table", request->table);
-    const char *client = kind == SL_SCAN_CALL ? request->scan.request->client : request->client;
-    if (client && strchr(client, '@') && (began->config->quotas.enabled || began->config->slow_log.enabled))
-        set_text(run, step, "as", client);
-    sl_set_bool(run, step, "admitted",
-                (request->admitted || request->within_call) && began->config->quotas.enabled, false);
-    switch (kind) {
+    switch (request->kind) {
     case SL_GET:
         if (!sl_builder_is_sound(request->get.scan))
             return false;
@@ -165,12 +157,28 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
         sl_set_bool(run, step, "stale_region", names_stale_region(began->table, request->scan.request),
                     false);
         break;
+    case SL_ADMIT:
+        sl_answer_set(run, step, "row", sl_bytes_json(run, request->admission.row));
+        sl_set_long(run, step, "reads", request->admission.demand.reads, 0);
+        sl_set_long(run, step, "writes", request->admission.demand.writes, 0);
+        sl_set_bool(run, step, "atomic", request->admission.demand.atomic, false);
+        break;
+    default:
+        break;
+    }
+    return true;
+}
+
+static bool write_table_fields(sl_step_run *run, json_t *step, const sl_event *began)
+{
+    const sl_request *request = began->request;
+    switch (request->kind) {
     case SL_CREATE_TABLE:
     case SL_ALTER_TABLE:
         if (!sl_builder_is_sound(request->schema))
             return false;
         write_schema(run, step, request->schema,
-                     kind == SL_ALTER_TABLE && began->table ? began->table->config.schema : NULL);
+                     request->kind == SL_ALTER_TABLE && began->table ? began->table->config.schema : NULL);
         break;
     case SL_TRUNCATE_TABLE:
         sl_set_bool(run, step, "keep_splits", request->keep_splits, false);
@@ -197,6 +205,15 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
     case SL_BULK_LOAD:
         write_files(run, step, request);
         break;
+    default:
+        break;
+    }
+    return true;
+}
+
+static bool write_cluster_fields(sl_step_run *run, json_t *step, const sl_request *request)
+{
+    switch (request->kind) {
     case SL_MOVE_REGION:
     case SL_ASSIGN_REGION:
     case SL_UNASSIGN_REGION:
@@ -226,15 +243,9 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
     case SL_ALTER_NAMESPACE:
     case SL_DROP_NAMESPACE:
         set_text(run, step, "namespace", request->space.name);
-        sl_set_bool(run, step, "replace", kind == SL_ALTER_NAMESPACE, false);
-        if (kind != SL_DROP_NAMESPACE)
+        sl_set_bool(run, step, "replace", request->kind == SL_ALTER_NAMESPACE, false);
+        if (request->kind != SL_DROP_NAMESPACE)
             sl_answer_set(run, step, "properties", sl_settings_json(run, &request->space.properties));
-        break;
-    case SL_ADMIT:
-        sl_answer_set(run, step, "row", sl_bytes_json(run, request->admission.row));
-        sl_set_long(run, step, "reads", request->admission.demand.reads, 0);
-        sl_set_long(run, step, "writes", request->admission.demand.writes, 0);
-        sl_set_bool(run, step, "atomic", request->admission.demand.atomic, false);
         break;
     case SL_SET_QUOTA:
         sl_write_quota_change(run, step, &request->quota);
@@ -243,10 +254,20 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
         set_text(run, step, "of", sl_switch_names.names[request->master_switch.which]);
         sl_answer_set(run, step, "on", json_boolean(request->master_switch.on));
         break;
+    default:
+        break;
+    }
+    return true;
+}
+
+static bool write_test_fields(sl_step_run *run, json_t *step, const sl_request *request)
+{
+    switch (request->kind) {
     case SL_FREEZE_CLOCK:
     case SL_ADVANCE_CLOCK:
-        sl_answer_set(run, step, kind == SL_FREEZE_CLOCK ? "set" : "advance", json_integer(request->time));
-        return kind == SL_FREEZE_CLOCK || request->time != 0;
+        sl_answer_set(run, step, request->kind == SL_FREEZE_CLOCK ? "set" : "advance",
+                      json_integer(request->time));
+        return request->kind == SL_FREEZE_CLOCK || request->time != 0;
     case SL_RUN_CLOCK:
         sl_set_bool(run, step, "running", true, false);
         break;
@@ -260,7 +281,8 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
         break;
     case SL_RESET_SERVER_COUNTERS:
     case SL_RESET_COUNTERS:
-        sl_set_long(run, step, "server", kind == SL_RESET_COUNTERS ? SL_ANY_SERVER : request->member.server,
+        sl_set_long(run, step, "server",
+                    request->kind == SL_RESET_COUNTERS ? SL_ANY_SERVER : request->member.server,
                     SL_ANY_SERVER);
         sl_set_bool(run, step, "reset", true, false);
         break;
@@ -268,6 +290,28 @@ bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
         break;
     }
     return true;
+}
+
+bool sl_request_to_step(sl_step_run *run, json_t *step, const sl_event *began)
+{
+    const sl_request *request = began->request;
+    sl_request_kind kind = request->kind;
+    if (!ops[kind])
+        return false;
+    set_text(run, step, "op", kind == SL_GET && request->get.existence_only ? "exists" : ops[kind]);
+    if (request->table && !(kind == SL_SCAN_CALL && request->scan.request->scanner_id != 0))
+        set_text(run, step, "table", request->table);
+    const char *client = kind == SL_SCAN_CALL ? request->scan.request->client : request->client;
+    if (client && strchr(client, '@') && (began->config->quotas.enabled || began->config->slow_log.enabled))
+        set_text(run, step, "as", client);
+    sl_set_bool(run, step, "admitted",
+                (request->admitted || request->within_call) && began->config->quotas.enabled, false);
+    if (kind < SL_CREATE_TABLE)
+        return write_data_fields(run, step, began);
+    if (kind < SL_MOVE_REGION)
+        return write_table_fields(run, step, began);
+    return kind < SL_FREEZE_CLOCK ? write_cluster_fields(run, step, request)
+                                  : write_test_fields(run, step, request);
 }
 
 void sl_request_to_answer(sl_step_run *run, const sl_request *request)

@@ -72,9 +72,36 @@ static sl_status change_namespace(sl_server *server, const sl_request *request, 
                : status;
 }
 
+static sl_status set_switch(sl_server *server, const sl_call *call, sl_request *request)
+{
+    sl_switch which = request->master_switch.which;
+    request->master_switch.was_on = server->switches[which];
+    server->switches[which] = request->master_switch.on;
+    server->switches[SL_SWITCH_THROTTLE] &= server->config.quotas.enabled;
+    if (which == SL_SWITCH_SNAPSHOT_CLEANER)
+        sl_clean_snapshots(server, call->now); /* turning it on starts a run */
+    return SL_OK;
+}
+
+static sl_status freeze_clock(sl_server *server, int64_t time, sl_error *err)
+{
+    if (time < 0 || time > SL_END_OF_TIME)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the clock cannot stand at %" PRId64, time);
+    sl_clock_stop_at(&server->clock, time);
+    return SL_OK;
+}
+
+static sl_status advance_clock(sl_server *server, sl_call *call, int64_t by, sl_error *err)
+{
+    if (by < -call->now || by > SL_END_OF_TIME - call->now)
+        return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the clock cannot move by %" PRId64 " ms", by);
+    server->clock.now += by;
+    sl_age_orphaned_scanners(call, by);
+    return SL_OK;
+}
+
 static sl_status dispatch(sl_server *server, sl_call *call, sl_request *request, sl_error *err)
 {
-    int64_t time = request->time;
     switch (request->kind) {
     case SL_GET:
         return sl_call_get(call, &request->get, err);
@@ -145,23 +172,11 @@ static sl_status dispatch(sl_server *server, sl_call *call, sl_request *request,
     case SL_DROP_NAMESPACE:
         return change_namespace(server, request, err);
     case SL_SET_SWITCH:
-        request->master_switch.was_on = server->switches[request->master_switch.which];
-        server->switches[request->master_switch.which] = request->master_switch.on;
-        server->switches[SL_SWITCH_THROTTLE] &= server->config.quotas.enabled;
-        if (request->master_switch.which == SL_SWITCH_SNAPSHOT_CLEANER)
-            sl_clean_snapshots(server, call->now); /* turning it on starts a run */
-        return SL_OK;
+        return set_switch(server, call, request);
     case SL_FREEZE_CLOCK:
-        if (time < 0 || time > SL_END_OF_TIME)
-            return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the clock cannot stand at %" PRId64, time);
-        sl_clock_stop_at(&server->clock, time);
-        return SL_OK;
+        return freeze_clock(server, request->time, err);
     case SL_ADVANCE_CLOCK:
-        if (time < -call->now || time > SL_END_OF_TIME - call->now)
-            return sl_fail(err, SL_ILLEGAL_ARGUMENT, "the clock cannot move by %" PRId64 " ms", time);
-        server->clock.now += time;
-        sl_age_orphaned_scanners(call, time);
-        return SL_OK;
+        return advance_clock(server, call, request->time, err);
     case SL_RUN_CLOCK:
         sl_clock_resume(&server->clock);
         return SL_OK;
