@@ -13,6 +13,7 @@
 #include <mruby/string.h>
 
 #include "src/engine/schema/known_keys.h"
+#include "src/observe/history.h"
 #include "src/tools/cli/commands.h"
 #include "src/tools/cli/options.h"
 #include "src/tools/cli/scenario_file.h"
@@ -85,10 +86,28 @@ static mrb_value scope_of(mrb_state *mrb, mrb_value module)
     return mrb_nil_value();
 }
 
+/* For a scanner's id, [the number of its scan, whether that is over]; or nil. */
+static mrb_value scan_of(mrb_state *mrb, mrb_value module)
+{
+    (void)module;
+    mrb_int scanner_id;
+    mrb_get_args(mrb, "i", &scanner_id);
+    sl_view view;
+    sl_status status = sl_view_begin(&view, ((sl_interpreter *)mrb->ud)->setup->server, NULL, NULL);
+    const sl_scan_record *record = status == SL_OK && scanner_id != 0
+                                       ? sl_history_find(sl_history_of(&view), (uint64_t)scanner_id)
+                                       : NULL;
+    mrb_int number = record ? (mrb_int)record->number : 0;
+    bool over = record && record->over;
+    sl_view_end(&view, status);
+    return record ? mrb_assoc_new(mrb, mrb_int_value(mrb, number), mrb_bool_value(over)) : mrb_nil_value();
+}
+
 static mrb_value call_printer(mrb_state *mrb, void *context)
 {
     const job *self = context;
     mrb_define_class_method(mrb, mrb_module_get(mrb, "Native"), "scope_of", scope_of, MRB_ARGS_REQ(1));
+    mrb_define_class_method(mrb, mrb_module_get(mrb, "Native"), "scan_of", scan_of, MRB_ARGS_REQ(1));
     /* Loading forgets the prelude's top level, whose blocks would go on pointing into the stack. */
     struct REnv *top = mrb_vm_ci_env(mrb->c->cibase);
     mrb_vm_ci_env_set(mrb->c->cibase, NULL);

@@ -1,6 +1,7 @@
 module Travel
   # Folds a recording's `scan_call` steps back into the scans that the client made: `open`, a `next` for each run
-  # of calls, and `close`; or one `scan` if nothing came between its calls.
+  # of calls, and `close`; or one `scan` if nothing came between its calls. As for `shrink`, the server's history says
+  # which calls make one scan.
   class Calls
     include Text
 
@@ -10,8 +11,8 @@ module Travel
     RETRIED = %w[UnknownScanner NotServingRegion RegionMoved RegionOpening OutOfOrderScannerNext ScannerReset
                  CallQueueTooBig RpcThrottling ConnectionClosed RegionServerStopped LeaseException].freeze
 
-    # `call` opened its latest scanner, and `last` is its latest step. It has two `sides`: scanlab's, and the expected.
-    Scan = Struct.new(:opening, :key, :sides, :last, :call, :resumes, :ended)
+    # `last` is its latest step. It has two `sides`: scanlab's, and the expected. It `waits` between two scanners.
+    Scan = Struct.new(:opening, :sides, :last, :waits, :ended)
     # `done` holds the results since the last `next`. Of the latest `row`, so many `cells` have come, of which a new
     # scanner sends some `again`, and these `pieces` are not yet joined.
     Side = Struct.new(:done, :pieces, :row, :cells, :again)
@@ -19,7 +20,7 @@ module Travel
     def self.fold(steps) = new.fold(steps)
 
     def fold(steps)
-      @out, @by_id, @scans, @waiting, @latest = [], {}, [], {}, {}
+      @out, @by_id, @scans = [], {}, {}
       steps.each do |step|
         next take(step) if step.op == 'scan_call'
 
@@ -27,18 +28,19 @@ module Travel
         @out << step
       end
       pause
-      lasts = @scans.map { |scan| [scan.last.object_id, scan] }.to_h
+      lasts = @scans.values.map { |scan| [scan.last.object_id, scan] }.to_h
       @out.each_with_object([]) { |step, out| (scan = lasts[step.object_id]) ? finish(scan, step, out) : out << step }
     end
 
     private
 
     def take(call)
-      scan = call['scanner_id'] ? @by_id[call['scanner_id']] : open(call)
+      retried = call.error && RETRIED.any? { |name| call.error.start_with?(name) }
+      scan = call['scanner_id'] ? @by_id[call['scanner_id']] : (open(call) unless retried)
       return if !scan || scan.ended || (call['close'] && !call.answer['results'])
 
       pause unless scan.equal?(@current)
-      return lose(scan, call) if call.error && RETRIED.any? { |name| call.error.start_with?(name) }
+      return lose(scan, call) if retried
 
       @current, @call = scan, call
       expect = call.expect.is_a?(Hash) ? call.expect : {}
@@ -52,54 +54,36 @@ module Travel
 
     def open(call)
       options = call.fields.reject { |name, _| OF_THE_CALL.include?(name) }
-      client = call['client'].to_s.sub(/:\d+\z/, '') # it comes to each server from another port
-      key = [client, options.reject { |name, _| MOVING.include?(name) }].inspect
-      scan = resumed(key, call)
-      if !scan && call['read_point'] && @latest[key] && !@latest[key].ended # the recording lacks the call that failed
-        lose(@latest[key], call, true)
-        scan = resumed(key, call)
-      end
-      unless scan
-        pause
-        defaults = { 'op' => 'open', 'scanner' => "call #{call.line}", 'limit' => call['max_rows'],
-                     'caching' => call['max_results'], 'about' => "The scan whose calls begin at line #{call.line}." }
-        @out << call.part(defaults.merge(options))
-        @scans << scan = Scan.new(@out.last, key, Array.new(2) { Side.new([], []) }, @out.last)
-      end
-      scan.call = call
-      @latest[key] = scan
+      key = [call.scan || "line #{call.line}", options.reject { |name, _| MOVING.include?(name) }].inspect
+      scan = @scans[key] ||= begin_scan(call, options)
+      expire(call) if !scan.waits && call['read_point'] # the recording lacks the call that failed
+      scan.sides.each { |side| side.again = side.cells } # a new scanner may send the latest row's cells again
+      scan.waits = false
       @by_id[call.answer['scanner_id']] = scan
     end
 
-    def resumed(key, call)
-      at = (@waiting[key] || []).index { |scan| scan.resumes.call(call) }
-      at && @waiting[key].delete_at(at)
+    def begin_scan(call, options)
+      pause
+      defaults = { 'op' => 'open', 'scanner' => "call #{call.line}", 'limit' => call['max_rows'],
+                   'caching' => call['max_results'], 'about' => "The scan whose calls begin at line #{call.line}." }
+      @out << call.part(defaults.merge(options))
+      Scan.new(@out.last, Array.new(2) { Side.new([], []) }, @out.last, true)
     end
 
-    # The client goes on with a new scanner, which may send the latest row's cells again.
-    def lose(scan, call, lapsed = call.error == 'UnknownScannerException')
-      if lapsed
-        pause
-        @out << call.part('op' => 'expire_scanners') unless @out.last.op == 'expire_scanners'
-      end
-      scan.sides.each { |side| side.again = side.cells }
-      wait(scan) { |opening| opening['read_point'] || [scan.call['start'], scan.sides[0].row].include?(opening['start']) }
+    def lose(scan, call)
+      expire(call) if call.error == 'UnknownScannerException'
+      scan.waits = true
+    end
+
+    def expire(call)
+      pause
+      @out << call.part('op' => 'expire_scanners') unless @out.last.op == 'expire_scanners'
     end
 
     def end_region(scan, call)
       scan.sides.each { |side| end_row(scan, side) }
-      reversed, stop = scan.opening['reversed'], Native.unescape(scan.opening['stop'] || '')
-      region, regions = spelled(scan.call['region'] || ''), scan.call.before || []
-      edge = reversed ? region : regions[(regions.index(region) || regions.size) + 1]
-      order = edge && (Native.unescape(edge) <=> stop)
-      beyond = !stop.empty? && order && (reversed ? order <= 0 : order > 0 || (order == 0 && !scan.opening['stop_inclusive']))
-      scan.ended = call.answer['scan_ended'] || edge.nil? || edge.empty? || beyond
-      wait(scan) { |opening| spelled(opening['start'] || '') == edge } unless scan.ended
-    end
-
-    def wait(scan, &resumes)
-      scan.resumes = resumes
-      (@waiting[scan.key] ||= []).unshift(scan)
+      scan.waits = true
+      scan.ended = call.ends_scan
     end
 
     def add(scan, side, result)

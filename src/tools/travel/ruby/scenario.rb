@@ -36,6 +36,7 @@ module Travel
     attr_accessor :stamps       # by row, the timestamp that the server had for a write
     attr_accessor :before       # for a step that changes them, the table's schema or the starts of its regions
     attr_accessor :after
+    attr_accessor :scan, :ends_scan   # for a `scan_call`, the number of its scan, and whether that is over
     attr_accessor :left_out, :dropped # whether the target cannot say it, and the fields that it cannot say
     attr_accessor :rehearsed          # the answers under the target's conditions
 
@@ -135,6 +136,7 @@ module Travel
       step.answer = Scenario.run(step)
       step.after = look(step)
       step.now = Native.now
+      step.scan, step.ends_scan = Native.scan_of((step['scanner_id'] || step.answer['scanner_id']).to_i) if step.op == 'scan_call'
       @running = step['running'].nil? ? @running && !step['set'] : step['running'] if step.op == 'clock'
       stamp(step) if Step::WRITES.include?(step.op)
       return unless step.error == 'UnsupportedOperationException' && %w[create alter].include?(step.op)
@@ -147,7 +149,7 @@ module Travel
 
       case step.op
       when 'alter' then Native.step(op: 'describe', table: step['table'])
-      when 'split', 'on_region', 'scan_call' then Native.step(op: 'regions', table: step['table'])['regions']
+      when 'split', 'on_region' then Native.step(op: 'regions', table: step['table'])['regions']
       when 'move' then Native.step(op: 'locate', table: step['table'])['regions']
       end
     end
