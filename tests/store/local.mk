@@ -16,7 +16,7 @@ tests_store_test_meta_order_LDADD = libenginetest.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/store/test_shortcuts
 tests_store_test_shortcuts_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_store_test_shortcuts_LDADD = libenginetest.la $(TEST_LIBS)
+tests_store_test_shortcuts_LDADD = libhfiletest.la libenginetest.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/store/test_storage
 tests_store_test_storage_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -7,6 +7,7 @@
 #include "src/engine/client/scanner.h"
 #include "store/shortcuts/shortcuts.h"
 #include "tests/engine/engine.h"
+#include "tests/store/hfile/files.h"
 #include "tests/support/inside.h"
 
 #define PICK(random, ...) \
@@ -454,18 +455,9 @@ static void a_run_takes_no_cell_that_is_too_new(void **state)
 }
 
 /* An explained scan takes no shortcut. */
-static void a_run_does_not_choose_between_equal_cells(void **state)
+static void assert_shortcuts_keep_the_cells(sl_server *server)
 {
-    sl_server *server = *state;
     sl_error err;
-    run_step(server,
-             "{'op':'create','table':'t','families':[{'NAME':'f'}],'attributes':{'DURABILITY':'SKIP_WAL'}}");
-    static const char put[] = "{'op':'put','table':'t','row':'%c','cells':[['f:p',1,'%s']]}";
-    for (const char *row = "acde"; *row; row++)
-        run_step(server, put, *row, "flushed");
-    assert_ok(sl_flush(server, "t", &err));
-    for (const char *row = "bc"; *row; row++)
-        run_step(server, put, *row, "unflushed");
     sl_scan *scan = sl_scan_new();
     sl_scan_set_read_type(scan, SL_READ_STREAM);
     sl_buffer fast = new_text(), plain = new_text();
@@ -476,6 +468,62 @@ static void a_run_does_not_choose_between_equal_cells(void **state)
     sl_buffer_free(&fast);
     sl_buffer_free(&plain);
     sl_scan_free(scan);
+}
+
+/* Each letter is a row. */
+static void put_rows(sl_server *server, const char *rows, const char *value)
+{
+    for (; *rows; rows++)
+        run_step(server, "{'op':'put','table':'t','row':'%c','cells':[['f:p',1,'%s']]}", *rows, value);
+}
+
+static void a_run_does_not_choose_between_equal_cells(void **state)
+{
+    sl_server *server = *state;
+    run_step(server,
+             "{'op':'create','table':'t','families':[{'NAME':'f'}],'attributes':{'DURABILITY':'SKIP_WAL'}}");
+    put_rows(server, "acde", "flushed");
+    run_step(server, "{'op':'flush','table':'t'}");
+    put_rows(server, "bc", "unflushed");
+    assert_shortcuts_keep_the_cells(server);
+}
+
+/* Loads the table's first file, as if it had SKIP_RESET_SEQ_ID, which scanlab does not write. */
+static void load_with_own_sequence_id(sl_server *server, const char *row, int64_t sequence_id)
+{
+    sl_error err;
+    scratch_dir dir = scratch_dir_make();
+    file_path path = path_in(&dir, "file");
+    sl_env env = sl_system_env();
+    sl_hfile_options options = default_file_options();
+    cell_list list = {0};
+    sl_cell cell = put_cell(row, "p", sl_text("loaded"));
+    cell.sequence_id = sequence_id;
+    cell_list_add(&list, &cell);
+    assert_ok(write_cells(&env, path.text, &options, &list, &err));
+    run_step(server, "{'op':'bulk_load','table':'t','files':['%s']}", path.text);
+    sl_store_file *file =
+        sl_catalog_table(&server->catalog, "t")->regions.items[0]->stores.items[0]->files.items[0];
+    file->info.keeps_sequence_ids = file->hfile->keeps_sequence_ids = true;
+    cell_list_free(&list);
+    scratch_dir_remove(&dir);
+}
+
+/* One of these ids is that of the memstore's cell in the same row. */
+static void a_run_does_not_choose_between_the_memstore_and_a_file_with_its_own_ids(void **state)
+{
+    sl_server *server = *state;
+    for (int64_t sequence_id = 1; sequence_id < 25; sequence_id++) {
+        run_step(server, "{'op':'start'}");
+        run_step(server, "{'op':'create','table':'t','families':[{'NAME':'f'}]}");
+        load_with_own_sequence_id(server, "e", sequence_id);
+        put_rows(server, "acfg", "older");
+        run_step(server, "{'op':'flush','table':'t'}");
+        put_rows(server, "bdfg", "newer");
+        run_step(server, "{'op':'flush','table':'t'}");
+        put_rows(server, "e", "unflushed");
+        assert_shortcuts_keep_the_cells(server);
+    }
 }
 
 static void a_reply_may_end_with_a_run(void **state)
@@ -568,6 +616,7 @@ int main(void)
         cmocka_unit_test(a_full_memstore_leaves_its_memory_to_the_next),
         server_test(a_run_takes_no_cell_that_is_too_new),
         server_test(a_run_does_not_choose_between_equal_cells),
+        server_test(a_run_does_not_choose_between_the_memstore_and_a_file_with_its_own_ids),
         server_test(a_reply_may_end_with_a_run),
         cmocka_unit_test(runs_are_read_from_a_cache_that_empties_blocks),
         cmocka_unit_test(a_run_without_memory_fails_and_loses_no_row),
