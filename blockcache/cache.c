@@ -91,12 +91,16 @@ sl_block_hold sl_cache_get(sl_cache *cache, sl_block_key key, sl_block_kind expe
 const sl_cached_block *sl_cache_peek(const sl_cache *cache, sl_block_key key)
 {
     const sl_cache_entry *entry = sl_cache_directory_find(&cache->directory, key);
-    return entry && !entry->bucket && !cache->first_level->ops->counts_hits ? entry->block : NULL;
+    if (!entry || entry->bucket || cache->first_level->ops->counts_hits)
+        return NULL;
+    __builtin_prefetch(entry->in_group.previous); /* a hit will take it from between these two */
+    __builtin_prefetch(entry->in_group.next);
+    return entry->block;
 }
 
 void sl_cache_hit(sl_cache *cache, const sl_cached_block *block, size_t times)
 {
-    sl_cache_entry *entry = sl_cache_directory_find(&cache->directory, block->key);
+    sl_cache_entry *entry = block->entry;
     cache->hits[block->kind] += times;
     for (size_t i = 0; i < times; i++)
         sl_cache_directory_tell(&cache->directory, SL_CACHE_HIT, block->key, entry->block);

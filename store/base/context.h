@@ -22,6 +22,7 @@ typedef enum sl_shortcut {
     SL_REVERSED_ROW_RUN,
     SL_MERGED_RUN,
     SL_DROPPED_RUN,
+    SL_PLAIN_GET,
     SL_BORROWED_BLOCK,
     SL_EARLY_RELEASE,
     SL_SHORTCUT_COUNT,

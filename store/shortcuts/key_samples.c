@@ -140,7 +140,7 @@ sl_range sl_narrow_keys(sl_store_file *file, sl_block *block, size_t keys, sl_by
     if (of_cells) {
         const uint32_t *starts = (const uint32_t *)(taken->samples + count);
         prefetch(block->cell_offsets + (before << shift), 2 * CACHE_LINE);
-        prefetch(block->data.data + starts[before], starts[alike.end] - starts[before] + 4 * CACHE_LINE);
+        prefetch(block->data.data + starts[before], starts[alike.end] - starts[before] + 6 * CACHE_LINE);
     }
     file->context->shortcuts_taken[SL_KEY_SAMPLES]++;
     return (sl_range){alike.first > 0 ? (before << shift) + 1 : 0,
@@ -152,12 +152,8 @@ void sl_expect_row(const sl_store_file *file, sl_bytes row)
     sl_range alike;
     if (!file->root_samples || !find_samples(file->root_samples, row, &alike) || alike.end == 0)
         return;
-    const sl_index_entry *entry = &file->hfile->root[alike.end - 1];
     const whereabouts *was = &whereabouts_in(file->root_samples)[alike.end - 1];
-    __builtin_prefetch(entry + 1);
-    __builtin_prefetch(was);
-    sl_cache_expect(file->context->cache, &(sl_block_key){file->info.cache_id, entry->offset}, 1);
-    __builtin_prefetch(entry->key.data + entry->key.size + CACHE_LINE / 2);
+    __builtin_prefetch(&file->hfile->root[alike.end - 1]);
     if (!was->block)
         return;
     prefetch(was->entry ? was->entry : was->block, 2 * CACHE_LINE);

@@ -7,6 +7,7 @@
  *   row_runs.c      passes whole rows to the Scan call undecoded, or drops them for a filter
  *   merged_runs.c   puts whole rows together from several files or versions
  *   block_rows.c    tells those two where a block's rows begin
+ *   plain_get.c     answers a get from one cached block, without opening a scanner
  *
  * The Scan call's own are in src/engine/server/reply_shortcuts.c. */
 #ifndef STORE_SHORTCUTS_SHORTCUTS_H

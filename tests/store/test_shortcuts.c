@@ -16,7 +16,7 @@
 enum {
     TABLES = 40,
     SCANS = 24,
-    GETS = 4,
+    GETS = 40,
     ROWS = 400,
 };
 
@@ -90,12 +90,14 @@ static sl_server *open_table(uint64_t *random, bool with_shortcuts)
         PICK(random, "", "", "", "", "'NEW_VERSION_BEHAVIOR':true,", "'IS_MOB':true,'MOB_THRESHOLD':3,");
     const char *block_size = PICK(random, "700", "2000", "65536");
     const char *encoding = PICK(random, "NONE", "NONE", "FAST_DIFF", "ROW_INDEX_V1");
+    const char *bloom = PICK(random, "ROW", "ROW", "ROW", "ROWCOL", "NONE");
     /* Without sequence ids, a cell in the memstore can equal one in a file in all but its value. */
     const char *durability = PICK(random, "USE_DEFAULT", "USE_DEFAULT", "USE_DEFAULT", "SKIP_WAL");
-    run_step(server,
-             "{'op':'create','table':'t','families':[{'NAME':'f','VERSIONS':2,'TTL':3,%s'BLOCKSIZE':%s,"
-             "'DATA_BLOCK_ENCODING':'%s'}],'splits':[%s],'attributes':{'DURABILITY':'%s'}}",
-             kind, block_size, encoding, PICK(random, "", "'r0300'"), durability);
+    run_step(
+        server,
+        "{'op':'create','table':'t','families':[{'NAME':'f','VERSIONS':2,'TTL':3,%s'BLOCKSIZE':%s,"
+        "'DATA_BLOCK_ENCODING':'%s','BLOOMFILTER':'%s'}],'splits':[%s],'attributes':{'DURABILITY':'%s'}}",
+        kind, block_size, encoding, bloom, PICK(random, "", "'r0300'"), durability);
     /* Enough blocks for one call to let some go early. */
     if (below(random, 6) == 0)
         run_step(server,
@@ -211,6 +213,10 @@ static void describe_run(sl_server *server, const sl_scan *scan, uint64_t *rando
 static void describe_gets(sl_server *server, uint64_t *random, sl_buffer *text)
 {
     sl_scan *get = sl_scan_new();
+    sl_scan_set_versions(get, 1 + below(random, 2));
+    sl_scan_set_cache_blocks(get, below(random, 4) > 0);
+    if (below(random, 2))
+        sl_scan_add_family(get, "f");
     for (int i = 0; i < GETS; i++) {
         sl_error err;
         sl_result *result;

@@ -1,5 +1,7 @@
 #include "src/engine/region/region_scanner.h"
 
+#include "store/shortcuts/plain_get.h"
+
 enum {
     USUAL_ROW_CELLS = 12,
 };
@@ -39,6 +41,19 @@ bool sl_region_scanner_filter_is_done(const sl_region_scanner *self)
     return self->filter && sl_filter_is_done(self->filter);
 }
 
+/* `family` is the scan's entry for it, or NULL. */
+static sl_family_read read_of_family(const sl_region_read *wanted, const sl_scan_family *family)
+{
+    return (sl_family_read){.read = wanted->read,
+                            .qualifiers = family ? family->qualifiers.items : NULL,
+                            .qualifier_count = family ? family->qualifiers.count : 0,
+                            .time_range = family && family->has_time_range ? family->time_range
+                                                                           : wanted->scan->time_range,
+                            .read_point = wanted->read_point,
+                            .now = wanted->now,
+                            .listener = wanted->listener};
+}
+
 static sl_status open_family(sl_region_scanner *self, const sl_region_read *wanted, sl_store *store,
                              sl_error *err)
 {
@@ -47,15 +62,8 @@ static sl_status open_family(sl_region_scanner *self, const sl_region_read *want
     const sl_scan_family *family = sl_scan_find_family(scan, name);
     if (!sl_scan_reads_family(scan, family))
         return SL_OK;
-    sl_family_read read = {.read = wanted->read,
-                           .qualifiers = family ? family->qualifiers.items : NULL,
-                           .qualifier_count = family ? family->qualifiers.count : 0,
-                           .time_range =
-                               family && family->has_time_range ? family->time_range : scan->time_range,
-                           .filter = self->filter,
-                           .read_point = self->read_point,
-                           .now = wanted->now,
-                           .listener = self->listener};
+    sl_family_read read = read_of_family(wanted, family);
+    read.filter = self->filter;
     bool on_demand = scan->sets_load_on_demand ? scan->load_on_demand : self->region->table->load_on_demand;
     on_demand = on_demand && self->filter && !sl_filter_needs_family(self->filter, name);
     sl_cursors *group = on_demand ? &self->on_demand.scanners : &self->essential.scanners;
@@ -100,12 +108,17 @@ static size_t read_points_up_to(const sl_region *region, int64_t read_point)
     return at;
 }
 
+static int64_t read_point_for(const sl_region *region, const sl_region_read *read)
+{
+    return read->read_point > 0 ? read->read_point : region->sequence;
+}
+
 sl_status sl_region_scanner_open(sl_region *region, sl_region_read read, sl_region_scanner **out,
                                  sl_error *err)
 {
     *out = NULL;
     const sl_allocator *memory = region->host->stores.memory;
-    int64_t read_point = read.read_point > 0 ? read.read_point : region->sequence;
+    int64_t read_point = read.read_point = read_point_for(region, &read);
     sl_region_scanner *self =
         sl_vector_reserve(memory, &region->read_points, 1) ? sl_alloc(memory, sizeof *self) : NULL;
     if (!self)
@@ -156,6 +169,21 @@ void sl_region_scanner_close(sl_region_scanner *self)
     sl_free(memory, self);
 }
 
+/* Shortcut, for a get of one family. False if the scanners must do it. */
+static bool take_plain_get(sl_region *region, const sl_region_read *wanted, sl_row *row)
+{
+    const sl_scan *scan = wanted->scan;
+    const sl_scan_family *named = scan->families.count > 0 ? scan->families.items : NULL;
+    bool of_one = named ? scan->families.count == 1 && named->selected : region->stores.count == 1;
+    sl_store *store = named ? sl_region_store(region, named->name) : region->stores.items[0];
+    if (!of_one || !store || wanted->filter)
+        return false;
+    sl_family_read read = read_of_family(wanted, named);
+    read.read_point = read_point_for(region, wanted);
+    row->block = sl_take_plain_get(store, &read, &row->cells, &row->spent);
+    return row->block;
+}
+
 sl_status sl_region_read_row(sl_region *region, sl_bytes key, sl_region_read read, sl_row *row, sl_error *err)
 {
     *row = (sl_row){.read = read.scan->read};
@@ -163,9 +191,11 @@ sl_status sl_region_read_row(sl_region *region, sl_bytes key, sl_region_read rea
     row->read.include_start = row->read.include_stop = true;
     row->read.reversed = row->read.raw = false;
     read.read = &row->read;
+    if (!sl_vector_reserve(region->host->stores.memory, &row->cells, USUAL_ROW_CELLS))
+        return sl_out_of_memory(err);
+    if (take_plain_get(region, &read, row)) /* Shortcut */
+        return SL_OK;
     sl_status status = sl_region_scanner_open(region, read, &row->scanner, err);
-    if (status == SL_OK && !sl_vector_reserve(memory_of(row->scanner), &row->cells, USUAL_ROW_CELLS))
-        status = sl_out_of_memory(err);
     if (status == SL_OK)
         status = sl_region_scanner_next(row->scanner, &row->cells, &row->spent, err);
     return status == SL_END ? SL_OK : status;
@@ -174,5 +204,6 @@ sl_status sl_region_read_row(sl_region *region, sl_bytes key, sl_region_read rea
 void sl_row_release(const sl_region *region, sl_row *row)
 {
     sl_region_scanner_close(row->scanner);
+    sl_block_release(row->block);
     sl_vector_free(region->host->stores.memory, &row->cells);
 }

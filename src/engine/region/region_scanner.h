@@ -65,6 +65,7 @@ sl_bytes sl_region_scanner_row_ahead(const sl_region_scanner *scanner);
 typedef struct sl_row {
     sl_read read;
     sl_region_scanner *scanner;
+    sl_block *block; /* Shortcut: in place of the scanner, where the cells lie */
     sl_cells cells;
     sl_scanner_context spent;
 } sl_row;
