@@ -179,6 +179,16 @@ class WhatCannotBeSaid(Case):
         ]
         self.assertIn("Line 2 expects another hits", self.scanlab("print", "junit", self.save(steps)).stderr)
 
+    def test_numbers_print_alike_however_they_are_written(self):
+        def steps(row, time, value, limit, count):
+            found = expect(result("5", ["f:q", time, "12"]))["expect"] | {"count": count}
+            return [CREATE, put(row, ["f:q", time, value]), scan(start=row, limit=limit) | {"expect": found}]
+
+        for form in ("shell", "junit"):
+            plain = self.printed(form, steps("5", 7, "12", 3, 1))
+            self.assertEqual(self.printed(form, steps(5, 7.0, 12, "3", "1")), plain)
+            self.assertEqual(self.printed(form, steps(5, "7", 12, 3.0, 1.0)), plain)
+
     def test_bad_input_is_named(self):
         self.assertIn('line 2: flush: "table" is missing', self.refusal("junit", [CREATE, {"op": "flush"}]))
         self.assertIn(

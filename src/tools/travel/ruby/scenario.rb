@@ -6,7 +6,7 @@ module Travel
 
   # Bytes stay escaped throughout, in the one spelling that HBase prints, so all text here is printable ASCII.
   module Text
-    def spelled(escaped) = Native.escape(Native.unescape(escaped))
+    def spelled(escaped) = escaped.is_a?(Integer) ? escaped.to_s : Native.escape(Native.unescape(escaped))
     def replace_all(text, old, new) = text.include?(old) ? text.split_bytewise(old, -1).join(new) : text
     def slices(text, size) = (0..(text.bytesize - 1) / size).map { |at| text.byteslice(at * size, size) }
 
@@ -29,6 +29,9 @@ module Travel
     READS = %w[get exists scan next].freeze
     MUTATIONS = %w[put delete increment append].freeze
     WRITES = (MUTATIONS + %w[batch mutate_row check_and_mutate load]).freeze
+    # A step may quote a number, and give text as a number.
+    NUMBERS = %w[n rows from value_bytes ts ttl versions limit caching batch max_result_size scanner_id].freeze
+    TEXTS = %w[table row start stop prefix snapshot namespace].freeze
 
     attr_accessor :line, :fields
     attr_accessor :answer, :now # scanlab's
@@ -79,6 +82,8 @@ module Travel
 
     def tidy(fields)
       fields = fields.compact
+      NUMBERS.each { |name| fields[name] = fields[name].to_i if fields[name].is_a?(String) && fields[name].to_i.to_s == fields[name] }
+      TEXTS.each { |name| fields[name] = fields[name].to_s if fields[name].is_a?(Integer) }
       fields['op'] = fields['op'].downcase if fields['op'].is_a?(String)
       fields['mutations'] = fields['mutations'].map { |one| one.is_a?(Hash) ? tidy(one) : one } if fields['mutations'].is_a?(Array)
       fields
