@@ -146,7 +146,7 @@ static void explain(const shrinking *self, size_t steps_before)
                 failure->suspects);
     if (failure->of_a_client)
         fputs("The last step expects what the test got without shaking.\n", stderr);
-    if (failure->kind == SL_OFF_BY_AS_MUCH || failure->loosened == 2)
+    if (failure->kind == SL_OFF_BY_AS_MUCH || failure->looseness == SL_LOOSEST)
         fputs("To get this far, the expectation was moved with the answer. It shows how they differ, and "
               "perhaps not why.\n",
               stderr);

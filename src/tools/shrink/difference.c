@@ -207,7 +207,7 @@ json_t *sl_expect_counter(const json_t *expected, const json_t *got, const json_
 {
     sl_difference was = sl_main_difference(expected, got);
     json_int_t now = sl_number_of(sl_field(answer, was.group), was.key.text);
-    if (sl_field(answer, "error") != NULL ? !sl_field(got, "error") : sl_field(got, "error") != NULL)
+    if (!sl_field(answer, "error") != !sl_field(got, "error"))
         return NULL;
     if (SL_ORDER(due, now) != SL_ORDER(was.due, was.got) || due < 0 || (now == 0) != (was.got == 0))
         return NULL;

@@ -28,11 +28,12 @@ static json_t *answer_without(sl_scenario *scenario, const char *ops)
 /* Looks for the cause among these lists of ops and options, up to a NULL. */
 static bool is_met_when_calm(sl_failure *self, sl_scenario *scenario, const char *const *lists)
 {
-    for (bool met = false; *lists; lists++) {
+    for (; *lists; lists++) {
         json_t *answer = answer_without(scenario, *lists);
-        met = answer &&
-              (!*sl_manner_of(self->expected, answer).text ||
-               (is_about_counters(self->expected, answer) && !is_about_counters(self->expected, self->got)));
+        bool met =
+            answer &&
+            (!*sl_manner_of(self->expected, answer).text ||
+             (is_about_counters(self->expected, answer) && !is_about_counters(self->expected, self->got)));
         json_decref(answer);
         self->calm = sl_say("%s", *lists);
         if (met)
@@ -132,7 +133,7 @@ static bool find_shaken_read(sl_failure *self, sl_scenario *scenario)
 static const char *find_clients_failure(sl_failure *self, sl_scenario *scenario)
 {
     *self = (sl_failure){SL_DISTURBED, .calm = sl_say("shake "), .of_a_client = true};
-    sl_shake_each_read(scenario, true, false);
+    sl_shake_each_read(scenario, SL_EACH_AS_THE_CLIENTS);
     if (find_shaken_read(self, scenario))
         return NULL;
     self->by_reply = true;
@@ -181,9 +182,9 @@ const char *sl_find_failure(sl_failure *self, sl_scenario *scenario)
 
 bool sl_loosen(sl_failure *self)
 {
-    if (self->kind < SL_WRONG_CELLS || self->loosened == 2)
+    if (!sl_has_grounds(self) || self->looseness == SL_LOOSEST)
         return false;
-    self->loosened++;
+    self->looseness++;
     if (self->kind != SL_WRONG_CELLS)
         self->kind = SL_OFF_BY_AS_MUCH;
     return true;
@@ -192,8 +193,8 @@ bool sl_loosen(sl_failure *self)
 static bool is_same_answer(const sl_failure *self, const json_t *answer, bool counters)
 {
     json_t *before = sl_expectation_from(self->got, NULL, counters);
-    for (size_t i = 0; !counters && i < 2; i++)
-        json_object_set_new(before, i ? "metrics" : "cache", json_null());
+    if (!counters)
+        json_object_update_new(before, json_pack("{snsn}", "metrics", "cache"));
     json_object_set_new(before, "scanner_id", json_null());
     bool same = !*sl_main_difference(before, answer).key.text;
     json_decref(before);
@@ -225,12 +226,13 @@ static json_t *expectation_of(const sl_failure *self, const sl_scenario *scenari
         return NULL;
     }
     if (self->kind == SL_WRONG_CELLS) {
-        bool moved = self->by_position && sl_has_more_cells(answer, self->got);
-        if (moved || (self->by_position && sl_has_more_cells(self->got, answer)) ||
-            (!self->came_earlier && came_earlier(self, scenario)))
+        bool moved = self->by_position &&
+                     (sl_has_more_cells(answer, self->got) || sl_has_more_cells(self->got, answer));
+        if (moved || (!self->came_earlier && came_earlier(self, scenario)))
             return NULL;
         return sl_expect_cells(self->expected, self->got, answer,
-                               self->swapped || self->loosened > 0 || (self->disputed && !self->by_position),
+                               self->swapped || self->looseness != SL_STRICT ||
+                                   (self->disputed && !self->by_position),
                                json_is_true(sl_field(sl_failing_read(scenario), "reversed")));
     }
     if (self->kind == SL_TOO_COSTLY)
@@ -241,11 +243,10 @@ static json_t *expectation_of(const sl_failure *self, const sl_scenario *scenari
         return NULL;
     /* A cost that is far too high has a cause, which stays if fewer results may cost only their share. */
     if (self->kind == SL_OFF_BY_AS_MUCH && was.group && was.due <= was.got / 2 && was.due > 0 &&
-        self->results > 0)
-        return results == 0 ? NULL
-                            : sl_expect_counter(
-                                  self->expected, self->got, answer,
-                                  (json_int_t)((double)was.due * (double)results / (double)self->results));
+        self->results > 0) {
+        json_int_t share = (json_int_t)((double)was.due * (double)results / (double)self->results);
+        return results == 0 ? NULL : sl_expect_counter(self->expected, self->got, answer, share);
+    }
     return sl_expect_alike(self->expected, self->got, answer);
 }
 

@@ -26,25 +26,37 @@ typedef enum sl_failure_kind {
     SL_WRONG_ANSWER,
 } sl_failure_kind;
 
+/* How much of the grounds a search has had to give up. */
+typedef enum sl_looseness {
+    SL_STRICT,
+    SL_LOOSER,  /* only the first disputed row counts, wherever it stands among the results */
+    SL_LOOSEST, /* the read may change too, and only a write of a missing value stays */
+} sl_looseness;
+
 /* The failing step is the scenario's last. */
 typedef struct sl_failure {
     sl_failure_kind kind;
     json_t *expected, *got; /* of the smallest scenario so far; the first may be NULL */
     int64_t results;        /* that its read has given in all */
-    int loosened;           /* how often it has had to give up grounds */
-    sl_words calm;          /* for SL_DISTURBED, those ops and options */
-    bool of_a_client;       /* it is a shaken test's, whose own code went wrong */
-    bool by_reply;          /* and all that this code can have noticed is where a reply ended */
-    long suspects;          /* how many of its scans shaking has changed */
-    bool surplus, missing;  /* whether there are such cells */
-    bool swapped;           /* both, and in one row */
-    bool came_earlier;      /* a missing one is in an earlier answer of the scanner */
-    json_t *disputed;       /* for SL_WRONG_CELLS, {row: {column: true}} */
-    bool whole_rows;        /* a disputed row's other columns could matter too */
-    bool by_position;       /* which cells are due depends on those before them, so all are disputed */
-    bool any_table;         /* a snapshot may have brought its cells from another table */
-    bool expires;           /* the time of the read matters */
+    sl_looseness looseness;
+    sl_words calm;         /* for SL_DISTURBED, those ops and options */
+    bool of_a_client;      /* it is a shaken test's, whose own code went wrong */
+    bool by_reply;         /* and all that this code can have noticed is where a reply ended */
+    long suspects;         /* how many of its scans shaking has changed */
+    bool surplus, missing; /* whether there are such cells */
+    bool swapped;          /* both, and in one row */
+    bool came_earlier;     /* a missing one is in an earlier answer of the scanner */
+    json_t *disputed;      /* for SL_WRONG_CELLS, {row: {column: true}} */
+    bool whole_rows;       /* a disputed row's other columns could matter too */
+    bool by_position;      /* which cells are due depends on those before them, so all are disputed */
+    bool any_table;        /* a snapshot may have brought its cells from another table */
+    bool expires;          /* the time of the read matters */
 } sl_failure;
+
+static inline bool sl_has_grounds(const sl_failure *failure)
+{
+    return failure->kind >= SL_WRONG_CELLS;
+}
 
 /* After the first run: finds the first step that fails, drops those after it, and takes every `expect` out.
  * Of a shaken test it is the read that shaking changed. Returns why there is none, or else NULL. */

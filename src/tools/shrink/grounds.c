@@ -9,11 +9,6 @@
 #define WRITING_OPS "put delete increment append batch mutate_row check_and_mutate load "
 #define LABELS "at as name about id client "
 
-static bool has_grounds(const sl_failure *failure)
-{
-    return failure->kind >= SL_WRONG_CELLS;
-}
-
 static bool mentions(const json_t *value, const char *text)
 {
     char *whole = value ? json_dumps(value, JSON_ENCODE_ANY) : NULL;
@@ -155,7 +150,7 @@ static json_t *facts_of(const sl_failure *failure, const json_t *read, const sl_
         add_whole(facts, step);
     }
     if (json_array_size(facts) > 0 &&
-        (line->reads || failure->loosened < 2 || writes_a_missing_value(failure, facts)))
+        (line->reads || failure->looseness != SL_LOOSEST || writes_a_missing_value(failure, facts)))
         return facts;
     json_decref(facts);
     return NULL;
@@ -205,11 +200,11 @@ void sl_take_facts(sl_failure *failure, const sl_scenario *scenario)
         json_decref(scenario->lines.items[i].facts);
         scenario->lines.items[i].facts = NULL;
     }
-    if (!has_grounds(failure))
+    if (!sl_has_grounds(failure))
         return;
     const json_t *read = sl_failing_read(scenario), *filter = sl_field(read, "filter");
     bool limited = sl_field(read, "limit") || mentions(filter, "Page") || mentions(filter, "WHILE");
-    failure->by_position = !failure->loosened && !failure->swapped &&
+    failure->by_position = failure->looseness == SL_STRICT && !failure->swapped &&
                            (!is_whole_read(failure, scenario) || sl_field(read, "batch") ||
                             sl_field(read, "allow_partial") || (failure->surplus && limited));
     failure->whole_rows = filter || sl_field(read, "family_limit") || sl_field(read, "family_offset");
@@ -230,7 +225,7 @@ void sl_take_facts(sl_failure *failure, const sl_scenario *scenario)
 
 bool sl_keeps_facts(const sl_failure *failure, const sl_scenario *scenario, const sl_line *line)
 {
-    if (!has_grounds(failure))
+    if (!sl_has_grounds(failure))
         return true;
     json_t *facts = facts_of(failure, sl_failing_read(scenario), line);
     bool same = facts ? json_equal(facts, line->facts) : !line->facts;
@@ -240,10 +235,10 @@ bool sl_keeps_facts(const sl_failure *failure, const sl_scenario *scenario, cons
 
 bool sl_may_change(const sl_failure *failure, const sl_line *line, const char *field, bool widens)
 {
-    if (!has_grounds(failure) || !line->reads || sl_is_among(field, LABELS))
+    if (!sl_has_grounds(failure) || !line->reads || sl_is_among(field, LABELS))
         return true;
-    if (failure->kind != SL_WRONG_CELLS || failure->loosened == 2)
-        return failure->loosened == 2;
+    if (failure->kind != SL_WRONG_CELLS || failure->looseness == SL_LOOSEST)
+        return failure->looseness == SL_LOOSEST;
     if (sl_is_among(field, "caching max_result_size read_type cache_blocks load_on_demand n fetch_once "
                            "max_results call timeout read_point "))
         return !failure->by_position;
@@ -255,7 +250,7 @@ bool sl_may_change(const sl_failure *failure, const sl_line *line, const char *f
 
 bool sl_may_rename(const sl_failure *failure, const sl_scenario *scenario)
 {
-    for (size_t i = 0; has_grounds(failure) && i < scenario->lines.count; i++) {
+    for (size_t i = 0; sl_has_grounds(failure) && i < scenario->lines.count; i++) {
         const json_t *step = scenario->lines.items[i].step;
         if (failure->kind != SL_WRONG_CELLS || sl_field(step, "filter") || sl_field(step, "prefix") ||
             sl_field(step, "if") || sl_field(step, "files") || mentions(step, "\"increment\"") ||

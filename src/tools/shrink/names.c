@@ -51,10 +51,8 @@ json_t *sl_ranked_names(const json_t *strings, sl_name_kind kind)
         LETTERS = 26
     };
     size_t count = json_array_size(strings), distinct = 0, width = 1;
-    const char **names = calloc(count + 1, sizeof *names);
+    const char **names = sl_allocate_or_end((count + 1) * sizeof *names);
     json_t *renaming = json_object();
-    if (!names)
-        return renaming;
     for (size_t i = 0; i < count; i++)
         names[i] = sl_string_of(json_array_get(strings, i));
     qsort(names, count, sizeof *names, by_bytes);

@@ -104,41 +104,50 @@ static void append_joined(sl_scenario *self, const sl_line *first, const whole_s
     append(self, json_pack("{ssss}", "op", "close", "scanner", "s"), first->number, opener);
 }
 
-bool sl_shake_each_read(sl_scenario *self, bool joins, bool only_failing)
+/* One for each line. Each gets the disturbances that came during its calls, after the line `seeded`. */
+static whole_scan *gather_scans(const sl_scenario *self, size_t seeded)
 {
     const json_t *made = sl_field(self->shaking, "disturbances");
-    size_t count = self->lines.count, seeded = count;
-    for (size_t i = 0; i < count; i++)
-        if (sl_is_op(self->lines.items[i].step, "shake ") &&
-            (sl_field(self->lines.items[i].step, "seed") || sl_field(self->lines.items[i].step, "only")))
-            seeded = i;
-    if (seeded == count || json_array_size(made) == 0)
-        return false;
-    size_t *first = first_lines(self);
-    whole_scan *scans = memset(sl_allocate_or_end(count * sizeof *scans), 0, count * sizeof *scans);
-    sl_lines old = self->lines;
-    for (size_t i = 0, previous = 0, shared_out = 0; i < count; i++) {
+    const sl_line *lines = self->lines.items;
+    size_t *first = first_lines(self), size = self->lines.count * sizeof(whole_scan);
+    whole_scan *scans = memset(sl_allocate_or_end(size), 0, size);
+    for (size_t i = 0, previous = 0, shared_out = 0; i < self->lines.count; i++) {
         whole_scan *scan = &scans[first[i]];
-        if (first[i] == i && sl_is_op(old.items[i].step, SL_SCANNING_OPS)) {
-            note_resumption(&scans[previous], old.items[i].step);
+        if (first[i] == i && sl_is_op(lines[i].step, SL_SCANNING_OPS)) {
+            note_resumption(&scans[previous], lines[i].step);
             previous = i;
         }
-        add_answer(scan, &old.items[i]);
-        scan->fails |= old.items[i].reads;
-        for (; i > seeded && shared_out < old.items[i].disturbed; shared_out++) {
+        add_answer(scan, &lines[i]);
+        scan->fails |= lines[i].reads;
+        for (; i > seeded && shared_out < lines[i].disturbed; shared_out++) {
             json_t *one = json_deep_copy(json_array_get(made, shared_out));
             json_object_del(one, "scan");
             json_array_append_new(scan->only = scan->only ? scan->only : json_array(), one);
         }
     }
+    free(first);
+    return scans;
+}
+
+bool sl_shake_each_read(sl_scenario *self, sl_shaken_reads which)
+{
+    size_t count = self->lines.count, seeded = count;
+    for (size_t i = 0; i < count; i++)
+        if (sl_is_op(self->lines.items[i].step, "shake ") &&
+            (sl_field(self->lines.items[i].step, "seed") || sl_field(self->lines.items[i].step, "only")))
+            seeded = i;
+    if (seeded == count || json_array_size(sl_field(self->shaking, "disturbances")) == 0)
+        return false;
+    whole_scan *scans = gather_scans(self, seeded);
+    sl_lines old = self->lines;
     self->lines = (sl_lines){0};
     for (size_t i = 0; i < count; i++) {
         sl_line *line = &old.items[i];
-        if (scans[i].only && (scans[i].fails || !only_failing))
+        if (scans[i].only && (scans[i].fails || which != SL_THE_FAILING_READ))
             append(self, json_pack("{sssO}", "op", "shake", "only", scans[i].only), line->number, 0);
         json_decref(scans[i].only);
         json_decref(scans[i].results);
-        bool joined = joins && sl_is_op(line->step, SL_SCANNING_OPS);
+        bool joined = which == SL_EACH_AS_THE_CLIENTS && sl_is_op(line->step, SL_SCANNING_OPS);
         if (joined && scans[i].answered) {
             append_joined(self, line, &scans[i]);
         } else if (!joined && i != seeded) {
@@ -148,7 +157,6 @@ bool sl_shake_each_read(sl_scenario *self, bool joins, bool only_failing)
     }
     sl_free_lines(&old);
     free(scans);
-    free(first);
     return true;
 }
 
@@ -194,11 +202,49 @@ static json_t *plain_step(const json_t *disturbance, json_t *table)
         return NULL;
     if (sl_is_among(kind, "lease_lapsed "))
         return json_pack("{ss}", "op", "expire_scanners");
-    const char *op = sl_is_among(kind, "region_split ")     ? "split"
-                     : sl_is_among(kind, "regions_merged ") ? "merge"
-                                                            : "reopen";
-    const json_t *row = sl_field(disturbance, *op == 's' ? "split_row" : "row");
-    return json_pack("{sssOso*}", "op", op, "table", table, "row", *op == 'r' ? NULL : json_deep_copy(row));
+    if (sl_is_among(kind, "region_split "))
+        return json_pack("{sssOso*}", "op", "split", "table", table, "row",
+                         json_deep_copy(sl_field(disturbance, "split_row")));
+    if (sl_is_among(kind, "regions_merged "))
+        return json_pack("{sssOso*}", "op", "merge", "table", table, "row",
+                         json_deep_copy(sl_field(disturbance, "row")));
+    return json_pack("{sssO}", "op", "reopen", "table", table);
+}
+
+/* For the `shake` at this line. `split_row`, unless it is NULL, replaces that of a split. */
+static json_t *plain_steps(const sl_scenario *self, size_t at, const json_t *split_row)
+{
+    json_t *steps = json_array(), *one;
+    size_t i;
+    json_array_foreach (sl_field(self->lines.items[at].step, "only"), i, one) {
+        json_t *step = plain_step(one, sl_field(self->lines.items[at + 1].step, "table"));
+        if (split_row && sl_field(one, "split_row"))
+            json_object_set_new(step, "row", json_deep_copy(split_row));
+        json_array_append_new(steps, step);
+    }
+    return steps;
+}
+
+/* Whether the failing read begins at this line, is a `scan` or one `next`, and asks for more results. */
+static bool can_pause_after(const sl_scenario *self, size_t at, json_int_t results)
+{
+    const sl_line *read = &self->lines.items[at];
+    size_t steps = sl_is_op(read->step, "scan ") ? 1 : 2;
+    json_int_t wanted = sl_number_of(sl_last_line(self)->step, "n");
+    return read->reads && at + steps == self->lines.count && (wanted == 0 || wanted > results);
+}
+
+/* That read becomes an `open` and two steps of `next`. */
+static void pause_after(sl_scenario *self, sl_line read, json_int_t results)
+{
+    json_int_t wanted = sl_number_of(sl_last_line(self)->step, "n");
+    sl_last_line(self)->removed = !sl_is_op(read.step, "scan ");
+    open_named(read.step);
+    json_object_set_new(read.step, "caching", json_integer(1)); /* so that the client holds nothing back */
+    append(self, next_step(results), read.number, read.id)->reads = true;
+    append(self, next_step(wanted - results), read.number, read.id)->reads = true;
+    if (sl_field(read.step, "quiet"))
+        json_object_set(sl_last_line(self)->step, "quiet", sl_field(read.step, "quiet"));
 }
 
 bool sl_use_plain_steps(sl_scenario *self, size_t at, json_int_t results, bool cuts, sl_words *calm)
@@ -206,48 +252,37 @@ bool sl_use_plain_steps(sl_scenario *self, size_t at, json_int_t results, bool c
     if (at + 1 == self->lines.count || !sl_is_op(self->lines.items[at + 1].step, "scan open "))
         return false;
     sl_line read = self->lines.items[at + 1];
+    /* A split before the read comes at its second row, so that few rows lie before it. */
     const json_t *second =
         sl_field(json_array_get(sl_field(sl_last_line(self)->answer, "results"), 1), "row");
-    json_t *steps = json_array(), *one;
-    size_t i;
-    json_array_foreach (sl_field(self->lines.items[at].step, "only"), i, one) {
-        json_array_append_new(steps, plain_step(one, sl_field(read.step, "table")));
-        if (!cuts && results == 0 && second &&
-            sl_field(one, "split_row")) /* so that few rows lie before it */
-            json_object_set_new(json_array_get(steps, json_array_size(steps) - 1), "row",
-                                json_deep_copy(second));
-        if (cuts && i == 0 && sl_field(one, "column"))
-            keep_row(self, sl_field(one, "row"));
+    json_t *steps = plain_steps(self, at, !cuts && results == 0 ? second : NULL), *one;
+    bool has_steps = json_array_size(steps) > 0;
+    if (!(cuts ? read.reads : has_steps) ||
+        (results > 0 && !(has_steps && can_pause_after(self, at + 1, results)))) {
+        json_decref(steps);
+        return false;
     }
-    json_int_t wanted = sl_number_of(sl_last_line(self)->step, "n");
-    bool is_whole = sl_is_op(read.step, "scan "),
-         is_last = read.reads && at + 3 - is_whole == self->lines.count;
-    bool can = (cuts ? read.reads : json_array_size(steps) > 0) &&
-               (results == 0 || (is_last && json_array_size(steps) > 0 && (wanted == 0 || wanted > results)));
-    self->lines.items[at].removed = can;
-    if (can && results > 0) {
-        self->lines.items[self->lines.count - 1].removed = !is_whole;
-        open_named(read.step);
-        json_object_set_new(read.step, "caching",
-                            json_integer(1)); /* so that the client holds nothing back */
-        append(self, next_step(results), read.number, read.id)->reads = true;
-        append(self, next_step(wanted - results), read.number, read.id)->reads = true;
+    const json_t *first = json_array_get(sl_field(self->lines.items[at].step, "only"), 0);
+    if (cuts && sl_field(first, "column"))
+        keep_row(self, sl_field(first, "row"));
+    self->lines.items[at].removed = true;
+    if (results > 0) {
+        pause_after(self, read, results);
         at = self->lines.count - 1;
-        if (sl_field(read.step, "quiet"))
-            json_object_set(sl_last_line(self)->step, "quiet", sl_field(read.step, "quiet"));
     }
-    json_array_foreach (can ? steps : NULL, i, one) {
+    size_t i;
+    json_array_foreach (steps, i, one) {
         sl_insert_line(self, at++, json_incref(one), read.number);
         if (!sl_is_op(one, calm->text))
             *calm = sl_say("%s%s ", calm->text, sl_string_of(sl_field(one, "op")));
     }
-    if (can && cuts) {
+    if (cuts) {
         json_object_set_new(read.step, "max_result_size", json_integer(1));
         *calm = sl_say("%smax_result_size ", calm->text);
     }
     json_decref(steps);
     sl_drop_removed(&self->lines);
-    return can;
+    return true;
 }
 
 bool sl_read_at_once(sl_scenario *self)

@@ -5,10 +5,15 @@
 
 #include "src/tools/shrink/scenario.h"
 
-/* Replaces the last seed by a `shake` before each scan that it disturbed, or only before the failing one,
- * with that scan's list. With `joins`, each scan's calls become the steps of the client that made them. False
- * if nothing was disturbed. */
-bool sl_shake_each_read(sl_scenario *scenario, bool joins, bool only_failing);
+typedef enum sl_shaken_reads {
+    SL_THE_FAILING_READ,
+    SL_EACH_READ,
+    SL_EACH_AS_THE_CLIENTS, /* and each scan's calls become the steps of the client that made them */
+} sl_shaken_reads;
+
+/* Replaces the last seed by a `shake` before those scans that it disturbed, with that scan's list. False if
+ * nothing was disturbed. */
+bool sl_shake_each_read(sl_scenario *scenario, sl_shaken_reads which);
 
 /* After that: the last disturbed scan takes only what its first reply brings, as an asynchronous client does.
  */

@@ -35,7 +35,7 @@ static bool goes_on(sl_search *self)
 {
     self->stopped |=
         self->scenario.broken || sl_cli_is_interrupted() || (!self->judge && self->scenario.work > MOST_WORK);
-    bool is_strict = self->failure.kind >= SL_WRONG_CELLS && !self->failure.loosened;
+    bool is_strict = sl_has_grounds(&self->failure) && self->failure.looseness == SL_STRICT;
     return !self->stopped && !(is_strict && self->scenario.work > self->patience && is_large(self));
 }
 
@@ -163,9 +163,7 @@ static void remove_parts(sl_search *self, const sl_line *line, json_t *object)
     const char *key;
     json_object_foreach (fields, key, value) {
         if (sl_is_among(key, "op table row scanner scanner_id seed only ") || strcmp(key, "NAME") == 0 ||
-            (line->reads && strcmp(key, "quiet") == 0))
-            continue;
-        if (client_needs(self, key, value))
+            (line->reads && strcmp(key, "quiet") == 0) || client_needs(self, key, value))
             continue;
         /* That a client stopped early is a part of its mistake. */
         if (!sl_is_among(key, "cells mutations rows families ") &&
@@ -175,7 +173,7 @@ static void remove_parts(sl_search *self, const sl_line *line, json_t *object)
         if (strcmp(key, "filter") == 0) {
             simplify_filter(self, line, object, true);
             simplify_filter(self, line, object, false);
-        } else if (sl_is_among(key, "n caching batch limit ") && self->failure.kind < SL_WRONG_CELLS) {
+        } else if (sl_is_among(key, "n caching batch limit ") && !sl_has_grounds(&self->failure)) {
             lower(self, line, key);
         } else if (sl_is_among(key, "config attributes if ")) {
             remove_parts(self, line, value);
@@ -271,12 +269,12 @@ static bool has_seed(const sl_scenario *scenario)
 
 static bool list_for_failing_read(sl_scenario *scenario)
 {
-    return has_seed(scenario) && sl_shake_each_read(scenario, false, true);
+    return has_seed(scenario) && sl_shake_each_read(scenario, SL_THE_FAILING_READ);
 }
 
 static bool list_for_each_read(sl_scenario *scenario)
 {
-    return has_seed(scenario) && sl_shake_each_read(scenario, false, false);
+    return has_seed(scenario) && sl_shake_each_read(scenario, SL_EACH_READ);
 }
 
 static bool keep_last_list(sl_scenario *scenario)
@@ -306,13 +304,14 @@ static bool forget_call_numbers(sl_scenario *scenario)
 static void make_plain(sl_search *self, size_t at)
 {
     sl_words calm = self->failure.calm;
-    for (json_int_t variant = 0; variant / 2 <= SMALL && goes_on(self); variant++) {
-        sl_lines before = sl_copy_lines(&self->scenario.lines);
-        if (settle(self, before,
-                   sl_use_plain_steps(&self->scenario, at, variant / 2, variant % 2, &self->failure.calm)))
-            return;
-        self->failure.calm = calm;
-    }
+    for (json_int_t results = 0; results <= SMALL; results++)
+        for (int cuts = 0; cuts < 2 && goes_on(self); cuts++) {
+            sl_lines before = sl_copy_lines(&self->scenario.lines);
+            if (settle(self, before,
+                       sl_use_plain_steps(&self->scenario, at, results, cuts, &self->failure.calm)))
+                return;
+            self->failure.calm = calm;
+        }
 }
 
 /* Leaves the fewest disturbances, and then as few of those as real HBase cannot be made to repeat. */
@@ -348,7 +347,7 @@ static void shrink_once(sl_search *self)
     size_t grounds = 0;
     for (size_t i = 0; i < scenario->lines.count; i++)
         grounds += scenario->lines.items[i].facts != NULL;
-    if (grounds > SMALL && self->failure.loosened < 2)
+    if (grounds > SMALL && self->failure.looseness != SL_LOOSEST)
         return;
     calm_down(self);
     try_rewrite(self, forget_call_numbers);
