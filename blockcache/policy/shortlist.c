@@ -30,12 +30,12 @@ static size_t exchange(sl_shortlist *list, size_t from, size_t to)
     return to;
 }
 
-/* The first of the best among `width` nodes from `first`, which exists. */
-static size_t best_of(const sl_shortlist *list, bool lowest, size_t first, size_t width)
+/* The first of the highest among `width` nodes from `first`, which exists. */
+static size_t highest_of(const sl_shortlist *list, size_t first, size_t width)
 {
     size_t best = first;
     for (size_t node = first + 1; node < first + width && node < list->count; node++)
-        if (beats(list, lowest, node, best))
+        if (beats(list, false, node, best))
             best = node;
     return best;
 }
@@ -72,15 +72,15 @@ static size_t cross_upwards(sl_shortlist *list, size_t node)
 static void settle(sl_shortlist *list, size_t node)
 {
     while (4 * node + 3 < list->count)
-        node = exchange(list, node, best_of(list, false, 4 * node + 3, 4));
-    size_t child = 2 * node + 1 < list->count ? best_of(list, false, 2 * node + 1, 2) : node;
+        node = exchange(list, node, highest_of(list, 4 * node + 3, 4));
+    size_t child = 2 * node + 1 < list->count ? highest_of(list, 2 * node + 1, 2) : node;
     bool goes_down = beats(list, false, child, node);
     climb(list, goes_down ? exchange(list, node, child) : cross_upwards(list, node));
 }
 
 static void drop_highest(sl_shortlist *list)
 {
-    size_t highest = best_of(list, false, 1, 2);
+    size_t highest = highest_of(list, 1, 2);
     size_t last = --list->count;
     if (highest == last)
         return;

@@ -143,9 +143,8 @@ static int64_t read_time(void *time, bool *ticks)
 static void it_follows_an_outside_clock_while_that_has_a_time(void **state)
 {
     bench *self = *state;
-    sl_error err;
     static int64_t outside;
-    assert_ok(sl_follow_clock(self->server, (sl_outside_clock){read_time, &outside}, &err));
+    sl_follow_clock(self->server, (sl_outside_clock){read_time, &outside});
     outside = 70;
     put(self, "a", "1");
     put(self, "a", "2");

@@ -149,7 +149,7 @@ static void run_op(sl_step_run *run, const sl_op *op)
         (sl_field(run->fields, "at") && sl_hold_wall_clock(run->server, wall_time, &run->error) != SL_OK))
         return;
     if (client)
-        sl_act_for(run->server, client, NULL);
+        sl_act_for(run->server, client);
     sl_counts before = read_cache(run->server);
     const char *own_table = strstr(op->fields, "table") ? run->table : NULL;
     if (op->run) {
@@ -166,7 +166,7 @@ static void run_op(sl_step_run *run, const sl_op *op)
         sl_step_execute(run, &request);
     }
     if (client)
-        sl_act_for(run->server, NULL, NULL);
+        sl_act_for(run->server, NULL);
     sl_counts change = strcmp(op->name, "start") == 0 ? before : read_cache(run->server);
     for (int i = 0; i < SL_COUNTER_COUNT; i++)
         change.of[i] -= before.of[i];

@@ -187,24 +187,20 @@ sl_status sl_hold_wall_clock(sl_server *server, int64_t time, sl_error *err)
     return status;
 }
 
-sl_status sl_act_for(sl_server *server, const char *client, sl_error *err)
+void sl_act_for(sl_server *server, const char *client)
 {
-    sl_status status = lock(server, err);
-    if (status == SL_OK) {
+    if (lock(server, NULL) == SL_OK) {
         server->acts_for = client;
         sl_leave(server);
     }
-    return status;
 }
 
-sl_status sl_follow_clock(sl_server *server, sl_outside_clock outside, sl_error *err)
+void sl_follow_clock(sl_server *server, sl_outside_clock outside)
 {
-    sl_status status = lock(server, err);
-    if (status == SL_OK) {
+    if (lock(server, NULL) == SL_OK) {
         server->clock.outside = outside;
         sl_leave(server);
     }
-    return status;
 }
 
 void sl_interrupt(sl_server *server, bool on)

@@ -31,9 +31,9 @@ uint64_t sl_splits_and_merges(const sl_server *server);
 sl_status sl_hold_wall_clock(sl_server *server, int64_t time, sl_error *err);
 
 /* Until it is called with NULL, requests of this process count as the client's. `client` is borrowed. */
-sl_status sl_act_for(sl_server *server, const char *client, sl_error *err);
+void sl_act_for(sl_server *server, const char *client);
 
-sl_status sl_follow_clock(sl_server *server, sl_outside_clock outside, sl_error *err);
+void sl_follow_clock(sl_server *server, sl_outside_clock outside);
 
 /* A look at the cluster, which stands still meanwhile: the view holds the lock. A listener's state is read
  * and changed under a view too. */

@@ -28,6 +28,6 @@ JNIEXPORT void JNICALL Java_scanlab_EdgeClock_follow(JNIEnv *env, jobject clock,
     if ((bridge->read_clock = (*env)->GetMethodID(env, class, "read", "()J")) &&
         (bridge->clock_ticks = (*env)->GetFieldID(env, class, "ticks", "Z")) &&
         (bridge->clock = (*env)->NewGlobalRef(env, clock)))
-        sl_follow_clock((sl_server *)(intptr_t)server, (sl_outside_clock){read_edge, bridge}, NULL);
+        sl_follow_clock((sl_server *)(intptr_t)server, (sl_outside_clock){read_edge, bridge});
 }
 /* NOLINTEND(performance-no-int-to-ptr) */

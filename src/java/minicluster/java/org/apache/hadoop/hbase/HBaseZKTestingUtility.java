@@ -3,7 +3,6 @@ package org.apache.hadoop.hbase;
 import java.io.File;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
 import org.apache.hadoop.hbase.zookeeper.ZKWatcher;
 import scanlab.View;
@@ -28,11 +27,6 @@ public class HBaseZKTestingUtility extends HBaseCommonTestingUtility {
     if (clusterTestDir == null) {
       clusterTestDir = new File(getDataTestDir("cluster").toString());
     }
-  }
-
-  Path getClusterTestDir() {
-    setupClusterTestDir();
-    return new Path(clusterTestDir.getPath());
   }
 
   public MiniZooKeeperCluster startMiniZKCluster() throws Exception {
