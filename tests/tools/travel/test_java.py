@@ -11,21 +11,8 @@ import sys
 import unittest
 from pathlib import Path
 
-from scenarios import (
-    CREATE,
-    NOW,
-    PROGRAM,
-    SOURCES,
-    Case,
-    awkward,
-    hidden_put,
-    page_after,
-    put,
-    recording,
-    result,
-    scan,
-    verified,
-)
+import scenarios
+from scenarios import CREATE, NOW, PROGRAM, SOURCES, Case, hidden_put, page_after, put, result, scan
 
 ON_HBASE = bool(os.environ.get("ON_HBASE"))
 STAND_IN = [Path(f"src/java/target/scanlab{part}.jar").resolve() for part in ("-minicluster", "")]
@@ -67,8 +54,8 @@ def large():
 
 
 class JUnit(Case):
-    def outcomes(self, scenarios):
-        for name, steps in scenarios.items():
+    def outcomes(self, named):
+        for name, steps in named.items():
             java = self.printed("junit", steps, "--class", name)
             self.assertNotRegex(java, r"import scanlab|scanlab\.[A-Z]")
             if name != "AsPrinted":
@@ -77,7 +64,7 @@ class JUnit(Case):
                     "SharedCluster util = new SharedCluster",
                 )
             (self.folder / f"{name}.java").write_text(java)
-        (self.folder / "list").write_text("\n".join(scenarios))
+        (self.folder / "list").write_text("\n".join(named))
         sources = [*self.folder.glob("*.java"), SOURCES / "tests/tools/travel/SharedCluster.java"]
         javac = ["javac", *(f"-J{flag}" for flag in BRIEF), "--release", "8", "-nowarn", "-proc:none"]
         subprocess.run([*javac, "-cp", hbase_jars(), "-d", self.folder, *sources], check=True)
@@ -109,14 +96,18 @@ class JUnit(Case):
             **{name: (page_after(step), "line 9 .*c: f:a") for name, step in DISTURBANCES.items()},
             "Move": (two_servers + page_after({"op": "move", "table": "t"}), "line 10 .*c: f:a"),
         }
-        passing = {"Undisturbed": page_after(), "Awkward": awkward(), "Recording": recording()}
+        passing = {
+            "Undisturbed": page_after(),
+            "Awkward": scenarios.awkward(),
+            "Recording": scenarios.recording(),
+        }
         passing |= {"Expiry": expiry(), "Large": large()}
         for name in ["conditions", "batches", "families", "deltas"] + [
             "splits",
             "tables",
             "comparators",
         ] * ON_HBASE:
-            passing[name.title()] = verified(name)[0]
+            passing[name.title()] = scenarios.verified(name)[0]
 
         outcomes = self.outcomes({name: steps for name, (steps, _) in failing.items()} | passing)
         for name, (_, message) in failing.items():
@@ -175,7 +166,7 @@ class Confirm(Case):
             {"op": "disable", "table": "t"},
         ]
         steps = hidden_put()
-        for more in (expiry(), page_after(DISTURBANCES["Lease"]), recording(), awkward()):
+        for more in (expiry(), page_after(DISTURBANCES["Lease"]), scenarios.recording(), scenarios.awkward()):
             steps += [{"op": "start"}, *more]
         run = self.confirm(steps + beyond)
         output, errors = run.communicate()

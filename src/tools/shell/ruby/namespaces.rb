@@ -7,8 +7,8 @@ module Shell
     TEXT
     def create_namespace(name, hash = {})
       properties = namespace_properties(Options.new(hash))
-      namespace_step(:create_namespace, name)
-      namespace_step(:alter_namespace, name, properties: properties) unless properties.empty?
+      Steps.on(:namespace, :create_namespace, name)
+      Steps.on(:namespace, :alter_namespace, name, properties: properties) unless properties.empty?
       nil
     end
 
@@ -29,19 +29,19 @@ module Shell
         else raise ArgumentError, "Unknown method: #{method}"
         end
       end
-      namespace_step(:alter_namespace, name, properties: properties)
+      Steps.on(:namespace, :alter_namespace, name, properties: properties)
       nil
     end
 
     command :namespace, :drop_namespace, "Removes a namespace, which must be empty.\n\n  drop_namespace 'ns'\n"
     def drop_namespace(name)
-      namespace_step(:drop_namespace, name)
+      Steps.on(:namespace, :drop_namespace, name)
       nil
     end
 
     command :namespace, :describe_namespace, "Prints a namespace's properties.\n\n  describe_namespace 'ns'\n"
     def describe_namespace(name)
-      properties = namespace_step(:describe_namespace, name)['properties'].to_a.sort
+      properties = Steps.on(:namespace, :describe_namespace, name)['properties'].to_a.sort
       Output.line 'DESCRIPTION'
       Output.line "{NAME => '#{name}'#{properties.map { |key, value| ", #{key} => '#{value}'" }.join}}"
     end
@@ -54,19 +54,13 @@ module Shell
 
     command :namespace, :list_namespace_tables, "Lists a namespace's tables.\n\n  list_namespace_tables 'ns'\n"
     def list_namespace_tables(name)
-      names = namespace_step(:tables, name)['tables'].map { |table| table.split(':').last }
+      names = Steps.on(:namespace, :tables, name)['tables'].map { |table| table.split(':').last }
       names = (names + %w[meta namespace]).sort if name == 'hbase'
       Output.names 'TABLE', names
       names
     end
 
     private
-
-    def namespace_step(op, name, fields = {})
-      raise ArgumentError, 'Namespace name must be of type String' unless name.is_a?(String)
-
-      Steps.run(op, { namespace: name }.merge(fields))
-    end
 
     def namespace_properties(options)
       options.keys.each_with_object({}) do |key, properties|

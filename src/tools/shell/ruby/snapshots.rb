@@ -103,9 +103,7 @@ module Shell
     private
 
     def snapshot_step(op, name, fields = {})
-      raise ArgumentError, 'Snapshot name must be of type String' unless name.is_a?(String)
-
-      Steps.run(op, { snapshot: name }.merge(fields))
+      Steps.on(:snapshot, op, name, fields)
       nil
     end
 

@@ -18,6 +18,13 @@ module Shell
         answer
       end
 
+      # On a :namespace or a :snapshot.
+      def on(kind, op, name, fields = {})
+        raise ArgumentError, "#{kind.to_s.capitalize} name must be of type String" unless name.is_a?(String)
+
+        run(op, { kind => name }.merge(fields))
+      end
+
       private
 
       def failure(answer, fields)
