@@ -130,6 +130,24 @@ static void replay_keeps_a_directory_across_start(void **state)
     assert_string_equal(stored_cells(box, "t"), "a f:q@1=v\nb f:q@1=w\n");
 }
 
+/* The later regions are merged first, so the parents' ids are in another order than their children's. */
+static void merge_columns_bar_a_merge_after_a_reopen(void **state)
+{
+    sandbox *box = *state;
+    sandbox_write(box, "first",
+                  sl_text("{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\"}],"
+                          "\"splits\":[\"b\",\"c\",\"d\",\"e\"]}\n"
+                          "{\"op\":\"merge\",\"table\":\"t\",\"row\":\"d\",\"run_janitor\":false}\n"
+                          "{\"op\":\"merge\",\"table\":\"t\",\"row\":\"a\",\"run_janitor\":false}\n"));
+    sandbox_write(box, "second",
+                  sl_text("{\"op\":\"merge\",\"table\":\"t\",\"row\":\"a\",\"run_janitor\":false}\n"
+                          "{\"op\":\"merge\",\"table\":\"t\",\"row\":\"c\",\"run_janitor\":false}\n"));
+    assert_int_equal(sandbox_run(box, "scanlab replay --dir d first >/dev/null && "
+                                      "scanlab replay --dir d second | grep -c 'has a merge qualifier'"),
+                     0);
+    assert_string_equal(text_of(box->out), "2\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +155,7 @@ int main(void)
         sandbox_test(a_directory_of_version_1_opens),
         sandbox_test(a_directory_of_version_2_opens),
         sandbox_test(replay_keeps_a_directory_across_start),
+        sandbox_test(merge_columns_bar_a_merge_after_a_reopen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -365,6 +365,7 @@ class Commands(unittest.TestCase):
             (" \t",) * 2,
             ('{"op":"put","table":"t","row":"a","cells":[["f:q",5,"é"]] , "expect" : null }',) * 2,
             ('{ "expect":{ "results":null , "count":1,"cache":{"hits":0} }, ' + get + " } ",) * 2,
+            ('{"expect":{"results":null,"count":1.0,"cache":{"hits":"0"}},' + get + "}",) * 2,
             ['{"expect":{"count" :  ' + n + ', "results":null},"about":"}\\"",' + get + "}" for n in "71"],
             [
                 "{" + get + ',"quiet":true,"expect":{' + text + "}}"
@@ -377,7 +378,7 @@ class Commands(unittest.TestCase):
         self.file.chmod(0o640)
         link = self.folder / "link"
         link.symlink_to(self.file.name)
-        self.assertEqual(self.call("replay", "--update", link).stdout, "3 of 6 expectations were updated\n")
+        self.assertEqual(self.call("replay", "--update", link).stdout, "3 of 7 expectations were updated\n")
         self.assertEqual(self.file.read_bytes(), after)
         self.assertTrue(link.is_symlink())
         self.assertEqual(self.file.stat().st_mode & 0o777, 0o640)
