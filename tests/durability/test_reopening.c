@@ -143,7 +143,8 @@ static void merge_columns_bar_a_merge_after_a_reopen(void **state)
                   sl_text("{\"op\":\"merge\",\"table\":\"t\",\"row\":\"a\",\"run_janitor\":false}\n"
                           "{\"op\":\"merge\",\"table\":\"t\",\"row\":\"c\",\"run_janitor\":false}\n"));
     assert_int_equal(sandbox_run(box, "scanlab replay --dir d first >/dev/null && "
-                                      "scanlab replay --dir d second | grep -c 'has a merge qualifier'"),
+                                      "scanlab replay -Dhbase.catalogjanitor.interval=0 --dir d second | "
+                                      "grep -c 'has a merge qualifier'"),
                      0);
     assert_string_equal(text_of(box->out), "2\n");
 }

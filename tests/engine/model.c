@@ -263,15 +263,7 @@ static model_read random_selection(model *self)
     return read;
 }
 
-model_read model_random_get(model *self)
-{
-    model_read read = random_selection(self);
-    read.low = read.high = model_pick(self, self->row_count);
-    read.include_low = read.include_high = true;
-    return read;
-}
-
-/* One whole family, of which the read path can take runs of rows. */
+/* One whole family, for which the read path has shortcuts. */
 static model_read plain_selection(model *self)
 {
     model_read read = model_whole_table();
@@ -282,10 +274,22 @@ static model_read plain_selection(model *self)
     return read;
 }
 
+static model_read any_selection(model *self)
+{
+    return is_large(self) && model_pick(self, 4) > 0 ? plain_selection(self) : random_selection(self);
+}
+
+model_read model_random_get(model *self)
+{
+    model_read read = any_selection(self);
+    read.low = read.high = model_pick(self, self->row_count);
+    read.include_low = read.include_high = true;
+    return read;
+}
+
 model_read model_random_scan(model *self)
 {
-    model_read read =
-        is_large(self) && model_pick(self, 4) > 0 ? plain_selection(self) : random_selection(self);
+    model_read read = any_selection(self);
     read.reversed = model_pick(self, 2);
     read.include_low = model_pick(self, 2);
     read.include_high = model_pick(self, 2);

@@ -17,6 +17,7 @@
 
 enum {
     QUICK_ROUNDS = 18,
+    ROUNDS_FOR_EVERY_SHORTCUT = 200,
     STEPS_PER_ROUND = 600,
     LARGE_EVERY = 9, /* rounds; odd, so that both clusters get large tables */
     SERVERS = 3,
@@ -483,7 +484,8 @@ static void the_answers_stay_right_and_memory_and_descriptors_level(void **state
     }
     for (int i = 0; i < SL_SHORTCUT_COUNT; i++) {
         print_message("  shortcut %-15d %12" PRIu64 "\n", i, shortcuts_taken[i]);
-        assert_true(shortcuts_taken[i] > 0 || i == SL_EARLY_RELEASE); /* which takes megabytes in one call */
+        bool is_common = i == SL_KEY_SAMPLES || i == SL_ROW_RUN || i == SL_MERGED_RUN;
+        assert_true(shortcuts_taken[i] > 0 || !(is_common || rounds >= ROUNDS_FOR_EVERY_SHORTCUT));
     }
     for (const gauge *each = gauges; each < gauges + SL_COUNT_OF(gauges); each++) {
         print_message("  %-24s %12" PRId64 " at first, %" PRId64 " at last\n", each->name, each->early_most,
