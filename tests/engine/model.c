@@ -276,7 +276,7 @@ static model_read plain_selection(model *self)
 
 static model_read any_selection(model *self)
 {
-    return is_large(self) && model_pick(self, 4) > 0 ? plain_selection(self) : random_selection(self);
+    return model_pick(self, 4) < (is_large(self) ? 3 : 1) ? plain_selection(self) : random_selection(self);
 }
 
 model_read model_random_get(model *self)

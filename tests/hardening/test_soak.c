@@ -17,7 +17,7 @@
 
 enum {
     QUICK_ROUNDS = 18,
-    ROUNDS_FOR_EVERY_SHORTCUT = 200,
+    ROUNDS_FOR_EVERY_SHORTCUT = 500,
     STEPS_PER_ROUND = 600,
     LARGE_EVERY = 9, /* rounds; odd, so that both clusters get large tables */
     SERVERS = 3,
@@ -163,9 +163,8 @@ static bool shaken_scan(soak *self)
     return whole;
 }
 
-static bool get(soak *self)
+static bool get_row(soak *self, model_read read)
 {
-    model_read read = model_random_get(&self->table);
     sl_scan *scan = model_scan(&self->table, &read);
     sl_result *result;
     sl_buffer got = new_text();
@@ -177,6 +176,14 @@ static bool get(soak *self)
     sl_result_free(result);
     sl_scan_free(scan);
     return assert_as_modelled(&self->table, &read, &got, whole);
+}
+
+/* Twice, since the first may leave the row's blocks in the cache. */
+static bool get(soak *self)
+{
+    model_read read = model_random_get(&self->table);
+    get_row(self, read);
+    return get_row(self, read);
 }
 
 /* ---- Writes and maintenance ---- */
@@ -378,12 +385,22 @@ static struct action {
     ACTION(restore_snapshot, 1),
 };
 
+/* Later there is seldom just one file and no memstore. */
+static void load_and_read(soak *self)
+{
+    for (int family = 0; family < MODEL_FAMILIES; family++)
+        model_write_rows(&self->table, family, 0, MODEL_MANY_ROWS, 500);
+    flush(self);
+    for (int i = 0; i < 200; i++)
+        get(self);
+}
+
 static void run_round(soak *self, bool large)
 {
     sl_error err;
     model_create(&self->table, large ? MODEL_MANY_ROWS : MODEL_FEW_ROWS, pick(self, 2));
-    for (int family = 0; large && family < MODEL_FAMILIES; family++)
-        model_write_rows(&self->table, family, 0, MODEL_MANY_ROWS, 500);
+    if (large)
+        load_and_read(self);
     for (int i = 0; i < STEPS_PER_ROUND; i++, steps++) {
         struct action *chosen = actions;
         for (int left = pick(self, 100); left >= chosen->weight; chosen++)
