@@ -35,7 +35,7 @@ static sl_block *bloom_chunk_for(const sl_store_file *file, sl_bytes row)
     return chunk && sl_bloom_chunk_contains(bloom, chunk, row) ? chunk : NULL;
 }
 
-/* Where a seek to the row would begin. NULL if an index key is in that very row. */
+/* The last block that begins before the row. */
 static sl_block *block_for(sl_store_file *file, sl_bytes row)
 {
     const sl_index_entry *root = file->hfile->root;
@@ -44,9 +44,7 @@ static sl_block *block_for(sl_store_file *file, sl_bytes row)
     SL_SEARCH(after, range.end - range.first,
               sl_bytes_compare(sl_key_row(root[range.first + after].key.data), row) < 0);
     after += range.first;
-    if (after == 0 || (after < range.end && sl_bytes_equal(sl_key_row(root[after].key.data), row)))
-        return NULL;
-    return cached(file, &root[after - 1], SL_BLOCK_DATA);
+    return after > 0 ? cached(file, &root[after - 1], SL_BLOCK_DATA) : NULL;
 }
 
 /* False unless the row is there, is plain, and ends before the block does. */

@@ -532,6 +532,44 @@ static void a_run_does_not_choose_between_the_memstore_and_a_file_with_its_own_i
     }
 }
 
+static void assert_got_from_cache(sl_server *server, const char *table, sl_status status, size_t cells)
+{
+    sl_scan *get = sl_scan_new();
+    for (int turn = 0; turn < 2; turn++) {
+        sl_result *result = NULL;
+        assert_status(sl_get(server, table, sl_text("r00000004"), get, &result, NULL), status);
+        assert_int_equal(sl_result_count(result), cells);
+        sl_result_free(result);
+    }
+    sl_scan_free(get);
+}
+
+static void a_plain_get_heeds_expiry_other_families_and_the_limit_on_rows(void **state)
+{
+    sl_server *server = *state;
+    sl_error err;
+    static const char load[] =
+        "{'op':'load','table':'%s','prefix':'r','rows':9,'columns':[%s],'value_bytes':60,'ts':%d}";
+    assert_ok(sl_clock_freeze(server, 2000, &err));
+    run_step(server, "{'op':'create','table':'aging','families':[{'NAME':'f','TTL':3}]}");
+    run_step(server, "{'op':'create','table':'two','families':[{'NAME':'f'},{'NAME':'g'}]}");
+    run_step(server, "{'op':'create','table':'narrow','families':[{'NAME':'f'}],"
+                     "'attributes':{'hbase.table.max.rowsize':'150'}}");
+    run_step(server, load, "aging", "'f:old'", 1000);
+    run_step(server, load, "aging", "'f:young'", 2000);
+    run_step(server, load, "two", "'f:p','g:p'", 2000);
+    run_step(server, load, "narrow", "'f:p','f:q'", 2000);
+    assert_ok(sl_flush(server, "aging", &err));
+    assert_ok(sl_flush(server, "two", &err));
+    assert_ok(sl_flush(server, "narrow", &err));
+    assert_got_from_cache(server, "aging", SL_OK, 2);
+    assert_int_equal(stores_of(server)->shortcuts_taken[SL_PLAIN_GET], 1);
+    assert_ok(sl_clock_freeze(server, 4001, &err));
+    assert_got_from_cache(server, "aging", SL_OK, 1);
+    assert_got_from_cache(server, "two", SL_OK, 2);
+    assert_got_from_cache(server, "narrow", SL_ROW_TOO_BIG, 0);
+}
+
 static void a_reply_may_end_with_a_run(void **state)
 {
     sl_server *server = *state;
@@ -623,6 +661,7 @@ int main(void)
         server_test(a_run_takes_no_cell_that_is_too_new),
         server_test(a_run_does_not_choose_between_equal_cells),
         server_test(a_run_does_not_choose_between_the_memstore_and_a_file_with_its_own_ids),
+        server_test(a_plain_get_heeds_expiry_other_families_and_the_limit_on_rows),
         server_test(a_reply_may_end_with_a_run),
         cmocka_unit_test(runs_are_read_from_a_cache_that_empties_blocks),
         cmocka_unit_test(a_run_without_memory_fails_and_loses_no_row),
