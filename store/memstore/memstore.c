@@ -46,10 +46,8 @@ void sl_memstore_release(sl_memstore *memstore)
 static uint8_t draw_levels(sl_memstore *memstore)
 {
     memstore->random = memstore->random * 6364136223846793005U + 1442695040888963407U;
-    uint8_t levels = 1;
-    for (uint64_t bits = memstore->random >> 32; levels < SL_MEMSTORE_LEVELS && (bits & 3) == 0; bits >>= 2)
-        levels++;
-    return levels;
+    unsigned zeroes = (unsigned)__builtin_ctzll(memstore->random >> 32 | 1U << 2 * (SL_MEMSTORE_LEVELS - 1));
+    return (uint8_t)(1 + zeroes / 2);
 }
 
 sl_memstore_node *sl_memstore_prepare(sl_memstore *memstore, const sl_cell *cell)

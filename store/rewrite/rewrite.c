@@ -177,7 +177,7 @@ sl_status sl_store_write_flush(sl_store *store, sl_new_file *file, int64_t seque
     sl_status status = begin(&to, err);
     const sl_memstore_node *node = store->memstore->head;
     for (sl_cell cell; status == SL_OK && (node = node->next[0]);) {
-        __builtin_prefetch((const char *)node + 1024); /* what was written in order lies in order */
+        sl_prefetch((const char *)node + 2048, 128); /* what was written in order lies in order */
         sl_memstore_node_cell(node, &cell);
         store->context->io.memstore_bytes += sl_cell_size(&cell);
         status = sl_hfile_writer_add(to.writer, &cell, err);

@@ -99,6 +99,9 @@ sl_status sl_row_times_choose(sl_row_times *times, const sl_region *region, bool
     const row_time *table = slot_of(times, hash_of(region, (sl_bytes){0}));
     /* All are chosen before any is noted: as in HBase, one batch gives a row one timestamp. */
     for (size_t i = 0; i < write->count; i++) {
+        times->chosen.items[i] = now;
+        if (write->mutations[i]->kind == SL_MUTATION_PUT && !uses_the_clock(write->mutations[i]))
+            continue;
         const row_time *row = slot_of(times, hash_of(region, write->mutations[i]->row));
         if (still_counts(table, now) && !(still_counts(row, now) && row->timestamp > table->timestamp))
             row = table;
