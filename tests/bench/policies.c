@@ -11,6 +11,7 @@
 
 enum {
     OFFSET_BITS = 40,
+    RUNS = 3, /* as many as libCacheSim has */
 };
 
 /* libCacheSim's "oracleGeneral" format. */
@@ -86,21 +87,33 @@ static void replay(const char *name, sl_policy_kind policy, bool buckets)
     sl_recycler_destroy(&recycler);
 }
 
+/* Leaves the last run in `study`. */
+static clock_t best_time_of_study(sl_bytes yaml)
+{
+    clock_t best = 0;
+    for (int run = 0; run < RUNS; run++) {
+        sl_error err;
+        sl_study_free(&study);
+        study = (sl_study){0};
+        require(sl_workload_parse(&study.workload, yaml, &err) == SL_OK, err.message);
+        clock_t start = clock();
+        require(sl_study_run(&study, NULL, NULL, &err) == SL_OK, err.message);
+        clock_t taken = clock() - start;
+        best = run == 0 || taken < best ? taken : best;
+    }
+    return best;
+}
+
 int main(int argc, char **argv)
 {
     static uint8_t yaml[4096];
     FILE *in = argc == 3 ? fopen(argv[1], "r") : NULL, *out = in ? fopen(argv[2], "wb") : NULL;
     require(out, "give a workload to read, and a trace to write");
-    sl_error err;
-    require(sl_workload_parse(&study.workload, (sl_bytes){yaml, fread(yaml, 1, sizeof yaml, in)}, &err) ==
-                SL_OK,
-            err.message);
+    size_t size = fread(yaml, 1, sizeof yaml, in);
     fclose(in);
+    clock_t simulating = best_time_of_study((sl_bytes){yaml, size});
 
-    clock_t start = clock();
-    require(sl_study_run(&study, NULL, NULL, &err) == SL_OK, err.message);
-    clock_t simulating = clock() - start;
-
+    sl_error err;
     sl_run_outcome again;
     sl_stage_setup setup = {&study.workload, &study.layouts, .note_fetch = note_fetch};
     require(sl_simulate(setup, NULL, &again, &err) == SL_OK, err.message);

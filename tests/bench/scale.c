@@ -23,18 +23,26 @@ static void report(const char *what, double small, double large)
 
 static double load(table *one)
 {
-    if (one->server)
-        is->close(one->server);
     one->server = is->open(one->rows);
     return time_load(is, one->server, one->rows);
 }
 
+/* A virtual machine pays dearly for each page that it touches first. A small table that took over the last
+ * one's pages would be spared that, so ten are loaded around the large one, and all are kept until the last.
+ */
 static void compare_loads(table *small, table *large)
 {
-    double small_seconds = 0;
-    for (int run = 0; run < BENCH_REPEATS; run++)
-        small_seconds += load(small) / BENCH_REPEATS;
-    report("load and flush", small_seconds, load(large));
+    void *kept[BENCH_SCALE];
+    double small_seconds = 0, large_seconds = 0;
+    for (int i = 0; i < BENCH_SCALE; i++) {
+        if (i == BENCH_SCALE / 2)
+            large_seconds = load(large);
+        small_seconds += load(small) / BENCH_SCALE;
+        kept[i] = small->server;
+    }
+    for (int i = 0; kept[i] != small->server; i++)
+        is->close(kept[i]);
+    report("load and flush", small_seconds, large_seconds);
 }
 
 static void warm(const table *one)
