@@ -48,7 +48,7 @@ typedef struct network {
     uv_async_t adoption;
 
     post *posts;        /* the latest first, under the endpoint's `serving` */
-    uint64_t lost_link; /* the same: 0, or the link of a post that there was no memory for */
+    uint64_t lost_link; /* the same: the link of a post that had no memory, or of several SL_EVERY_LINK */
     uv_async_t delivery;
 } network;
 
@@ -94,12 +94,10 @@ static void on_delivery(uv_async_t *delivery)
         uv_walk(&self->loop, offer_post, &lost);
 }
 
-void sl_network_post(sl_endpoint *endpoint, uint64_t link, const sl_bytes *reply)
+static void add_post(network *self, uint64_t link, const sl_bytes *reply)
 {
-    network *self = SL_MEMBER_OF(endpoint, network, endpoint);
     sl_bytes bytes = reply ? *reply : (sl_bytes){0};
-    pthread_mutex_lock(&endpoint->serving);
-    post *item = endpoint->host ? sl_alloc(endpoint->memory, sizeof *item + bytes.size) : NULL;
+    post *item = sl_alloc(self->endpoint.memory, sizeof *item + bytes.size);
     if (item) {
         sl_copy((uint8_t *)(item + 1), bytes.data, bytes.size);
         *item = (post){self->posts, link, reply ? &item->bytes : NULL, {(uint8_t *)(item + 1), bytes.size}};
@@ -107,8 +105,14 @@ void sl_network_post(sl_endpoint *endpoint, uint64_t link, const sl_bytes *reply
     } else {
         self->lost_link = self->lost_link == 0 || self->lost_link == link ? link : SL_EVERY_LINK;
     }
+    uv_async_send(&self->delivery);
+}
+
+void sl_network_post(sl_endpoint *endpoint, uint64_t link, const sl_bytes *reply)
+{
+    pthread_mutex_lock(&endpoint->serving);
     if (endpoint->host)
-        uv_async_send(&self->delivery);
+        add_post(SL_MEMBER_OF(endpoint, network, endpoint), link, reply);
     pthread_mutex_unlock(&endpoint->serving);
 }
 

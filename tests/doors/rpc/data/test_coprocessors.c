@@ -113,6 +113,7 @@ static void other_calls_are_answered_while_the_host_has_one(void **state)
     assert_int_equal(pipe(host.taken), 0);
     sl_connection own;
     assert_ok(sl_network_connect(f->server, &own, &err));
+    sl_network_post(own.endpoint, 1, NULL); /* without a host, this has no effect, now or later */
     own.endpoint->host = &host.host;
 
     int socket = dial(port);
@@ -125,6 +126,8 @@ static void other_calls_are_answered_while_the_host_has_one(void **state)
     sl_network_post(own.endpoint, host.link + 1, &reply); /* to nobody */
     sl_network_post(own.endpoint, host.link, &reply);
     assert_got(f, socket, 1, "a/f:q@1=1");
+    send_get(f, socket, 3, "plain,a");
+    assert_got(f, socket, 3, "");
 
     sl_network_post(own.endpoint, host.link, NULL);
     assert_hung_up(socket);
