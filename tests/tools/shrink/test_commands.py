@@ -105,6 +105,22 @@ class Commands(unittest.TestCase):
         self.assertTrue(self.passes(small[:2] + small[3:]))
         self.assertEqual(self.shrink(steps), small)
 
+    def test_an_expect_may_spell_its_numbers_in_any_way(self):
+        def failures(spell):
+            results = [{"row": key(n), "cells": [["f:x", spell(5), "a value"]]} for n in range(4)]
+            yield {"count": spell(4), "results": results, **UNPINNED}
+            yield {"count": spell(4), "results": None, **UNPINNED}
+            yield {"count": spell(3), "results": None, "metrics": None, "cache": {"hits": spell(2)}}
+
+        def shrunk(spell):
+            steps = [*table(4), {"op": "delete", "table": "t", "row": key(2), "ts": 9}]
+            read = {"op": "scan", "table": "t", "columns": ["f:x"]}
+            return [self.shrink([*steps, {**read, "expect": expect}]) for expect in failures(spell)]
+
+        plain = shrunk(int)
+        self.assertEqual(shrunk(str), plain)
+        self.assertEqual(shrunk(float), plain)
+
     def test_a_surplus_cell_keeps_the_delete_that_should_hide_it(self):
         delete = {"op": "delete", "table": "t", "row": key(3), "ts": 4}
         small = self.shrink([*table(9), delete, scan([0, 1, 2, 4, 5, 6, 7, 8])])
