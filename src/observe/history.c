@@ -3,6 +3,7 @@
 #include "src/observe/explanation.h"
 #include "src/observe/json_text.h"
 #include "src/observe/trace.h"
+#include "src/observe/trace_text.h"
 #include "src/observe/warnings_cache.h"
 
 enum {
@@ -218,16 +219,28 @@ static bool goes_on_with(const sl_scan_record *record, const sl_call *call, cons
 
 /* One that still has its scanner is the last choice: only a lost reply leaves a scan so. */
 static sl_scan_record *recognise(const sl_history *history, const sl_call *call,
-                                 const sl_scan_request *request)
+                                 const sl_scan_request *request, uint64_t options)
 {
     sl_scan_record *found = NULL;
     for (size_t i = history->scans.count;
          i-- > 0 && history->scans.count - i <= SEARCHED_SCANS && !(found && found->leases == 0);) {
         sl_scan_record *record = history->scans.items[i];
-        if (goes_on_with(record, call, request) && (!found || record->leases == 0))
+        if (record->options == options && goes_on_with(record, call, request) &&
+            (!found || record->leases == 0))
             found = record;
     }
     return found;
+}
+
+/* A client may run several scans over the same rows side by side. */
+static bool hash_options(const sl_history *history, const sl_scan_request *request, uint64_t *hash)
+{
+    sl_buffer text = {.memory = history->listener.memory};
+    sl_trace_options(&text, request->scan, request->filter);
+    *hash = sl_hash(0, sl_buffer_bytes(&text));
+    bool had_memory = !text.failed;
+    sl_buffer_free(&text);
+    return had_memory;
 }
 
 /* NULL when memory has run out. */
@@ -252,9 +265,12 @@ static sl_scan_record *new_record(sl_history *history, uint64_t client_scan)
 static sl_status enter(sl_history *history, const sl_event *event)
 {
     const sl_scan_request *request = event->scan;
+    uint64_t options = 0;
+    if (request->client_scan == 0 && !hash_options(history, request, &options))
+        return sl_out_of_memory(event->err);
     sl_scan_record *record = request->client_scan != 0
                                  ? sl_map_find(&history->by_client_scan, sl_id_key(&request->client_scan))
-                                 : recognise(history, event->call, request);
+                                 : recognise(history, event->call, request, options);
     if (!record && !(record = new_record(history, request->client_scan)))
         return sl_out_of_memory(event->err);
     if (!sl_map_reserve(&history->by_scanner, history->listener.memory) ||
@@ -263,6 +279,7 @@ static sl_status enter(sl_history *history, const sl_event *event)
         return sl_out_of_memory(event->err);
     }
     history->current = record;
+    record->options = options;
     if (record->explanation)
         *event->read_listener = &record->explanation->listener;
     record->over = record->lost_scanner = false;

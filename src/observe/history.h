@@ -33,6 +33,7 @@ typedef struct sl_scan_record {
     sl_buffer awaited_start;
     int64_t read_point;
     uint64_t scanner_id;
+    uint64_t options; /* a hash of its columns, its filter and the like */
 } sl_scan_record;
 
 typedef struct sl_history {

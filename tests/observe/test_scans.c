@@ -152,7 +152,7 @@ static void a_door_can_name_the_client_that_it_scans_for(void **state)
 /* What a remote client remembers of its latest scanner. */
 typedef struct remote {
     sl_server *server;
-    const char *name;
+    const char *name, *filter;
     uint64_t scanner_id;
     int64_t read_point;
 } remote;
@@ -177,6 +177,8 @@ static sl_status open_at(remote *client, const char *row, int32_t results, bool 
     const sl_table *table = sl_catalog_table(&client->server->catalog, "t");
     sl_scan *scan = sl_scan_new();
     sl_scan_set_start(scan, sl_text(row), true);
+    if (client->filter)
+        sl_scan_set_filter(scan, sl_text(client->filter));
     sl_status status =
         send_call(client, (sl_scan_request){.region_start = sl_table_region(table, sl_text(row))->start,
                                             .scan = scan,
@@ -218,6 +220,17 @@ static void a_remote_scan_is_recognised_after_a_loss_without_its_read_point(void
     assert_scans(*state, "[{'counters.results':2},{'start':'r00000000'}]");
 }
 
+static void remote_scans_that_run_side_by_side_are_told_apart_by_what_they_ask_for(void **state)
+{
+    remote all = {.server = *state, .name = "ada@host"}, one = all;
+    one.filter = "PrefixFilter('r00000004')";
+    assert_status(open_at(&all, "", 9, false), SL_OK);
+    assert_status(open_at(&one, "", 9, false), SL_OK);
+    assert_status(open_at(&all, "r00000003", 9, false), SL_OK);
+    assert_status(open_at(&one, "r00000003", 9, false), SL_OK);
+    assert_scans(*state, "[{'counters.results':6},{'counters.results':1}]");
+}
+
 static void a_remote_scan_that_is_over_takes_in_no_other(void **state)
 {
     remote ada = {.server = *state, .name = "ada@host"};
@@ -241,6 +254,7 @@ int main(void)
         table_test(a_door_can_name_the_client_that_it_scans_for),
         table_test(a_remote_scan_is_recognised_at_the_next_region_and_after_a_loss),
         table_test(a_remote_scan_is_recognised_after_a_loss_without_its_read_point),
+        table_test(remote_scans_that_run_side_by_side_are_told_apart_by_what_they_ask_for),
         table_test(a_remote_scan_that_is_over_takes_in_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
