@@ -88,6 +88,18 @@ class Shell(Case):
         ]
         self.assertEqual(self.printed("shell", steps), self.printed("shell", recording()))
 
+    def test_recorded_scans_that_run_side_by_side_stay_two(self):
+        steps = [{**CREATE, "splits": ["m"]}, *(put(row, ["f:a", 5, "1"], ["f:b", 5, "2"]) for row in "az")]
+        for start in ("", "m"):
+            call = {"op": "scan_call", "table": "t", "region": start, "start": start}
+            steps += [{**call, "columns": [column]} for column in ("f:a", "f:b")]
+        self.assertEqual(self.printed("junit", steps).count("The scan whose calls begin"), 2)
+
+    def test_a_recorded_scan_that_is_closed_at_a_regions_end_reads_no_further(self):
+        call = {"op": "scan_call", "table": "t", "region": "", "close": True}
+        steps = [{**CREATE, "splits": ["m"]}, put("a", ["f:a", 5, "1"]), put("z", ["f:a", 5, "2"]), call]
+        self.assertEqual(self.run_in_shell(steps), [("a", "f:a", 5, "1")])
+
     def test_a_scanner_that_is_read_in_part_gets_a_limit(self):
         steps = page_after()
         steps[-1] |= {"n": 1}
@@ -182,6 +194,10 @@ class WhatCannotBeSaid(Case):
     def test_numbers_print_alike_however_they_are_written(self):
         def steps(row, time, value, limit, count):
             found = expect(result("5", ["f:q", time, "12"]))["expect"] | {"count": count}
+            found |= {
+                "metrics": {"ROWS_SCANNED": count, "RPC_CALLS": None},
+                "cache": {"hits": type(count)(0)},
+            }
             return [CREATE, put(row, ["f:q", time, value]), scan(start=row, limit=limit) | {"expect": found}]
 
         for form in ("shell", "junit"):

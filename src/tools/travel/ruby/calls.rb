@@ -83,7 +83,7 @@ module Travel
     def end_region(scan, call)
       scan.sides.each { |side| end_row(scan, side) }
       scan.waits = true
-      scan.ended = call.ends_scan
+      scan.ended = call.answer['scan_ended'] || (call.ends_scan && !call['close']) # a closed one may have rows left
     end
 
     def add(scan, side, result)

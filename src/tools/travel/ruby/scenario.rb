@@ -46,7 +46,7 @@ module Travel
     def initialize(line, fields)
       @line = line
       fields = whole(fields)
-      @expect = fields.key?('expect') ? fields['expect'] || :anything : nil
+      @expect = fields.key?('expect') ? counted(fields['expect']) || :anything : nil
       @fields = tidy(fields.reject { |name, _| name == 'expect' })
       @dropped = []
     end
@@ -80,9 +80,19 @@ module Travel
       end
     end
 
+    def number(value) = value.is_a?(String) && value.to_i.to_s == value ? value.to_i : value
+
+    def counted(expect)
+      return expect unless expect.is_a?(Hash)
+
+      %w[metrics cache].each { |group| expect[group].transform_values! { |each| number(each) } if expect[group].is_a?(Hash) }
+      expect['count'] &&= number(expect['count'])
+      expect
+    end
+
     def tidy(fields)
       fields = fields.compact
-      NUMBERS.each { |name| fields[name] = fields[name].to_i if fields[name].is_a?(String) && fields[name].to_i.to_s == fields[name] }
+      NUMBERS.each { |name| fields[name] &&= number(fields[name]) }
       TEXTS.each { |name| fields[name] = fields[name].to_s if fields[name].is_a?(Integer) }
       fields['op'] = fields['op'].downcase if fields['op'].is_a?(String)
       fields['mutations'] = fields['mutations'].map { |one| one.is_a?(Hash) ? tidy(one) : one } if fields['mutations'].is_a?(Array)
