@@ -1,5 +1,6 @@
 """Usage: policies.py PROGRAM WORKLOAD. Gives libCacheSim's LRU the trace that policies.c has timed."""
 
+import functools
 import json
 import subprocess
 import sys
@@ -28,15 +29,17 @@ def main() -> None:
         cache, whole, *policies = map(json.loads, lines)
         accesses = whole["accesses"]
         # Its default table, and smaller ones that suit this cache better.
-        theirs, hits = min(replay(trace.name, cache["capacity"], accesses, power) for power in (24, 20, 18))
+        run = functools.partial(replay, trace.name, cache["capacity"], accesses)
+        first, power = min((run(power), power) for power in (24, 20, 18))
+        theirs, hits = min(first, run(power), run(power))  # the best of three, as for the simulation
     # A bucket cache is an LRU cache that keeps some room free.
     if abs(hits - whole["hits"]) > 0.02:
         sys.exit(f"libCacheSim hits {hits:.1%} of the trace, and the simulation {whole['hits']:.1%}")
 
-    def print_row(name: str, run: dict[str, float]) -> None:
-        each, ratio = 1e9 / accesses, run["seconds"] / theirs
+    def print_row(name: str, ours: dict[str, float]) -> None:
+        each, ratio = 1e9 / accesses, ours["seconds"] / theirs
         print(
-            f"  {name:<28} {run['seconds'] * each:9.0f} {theirs * each:9.0f} {ratio:9.2f}x"
+            f"  {name:<28} {ours['seconds'] * each:9.0f} {theirs * each:9.0f} {ratio:9.2f}x"
             f"   goal at most {GOAL}x: {'met' if ratio <= GOAL else 'MISSED'}"
         )
 
