@@ -1,5 +1,7 @@
 #include "store/hfile/file_info.h"
 
+#include <inttypes.h>
+
 #include "store/hfile/message.h"
 #include "store/hfile/wire.h"
 
@@ -86,7 +88,8 @@ static void add_store_entries(sl_buffer *entries, const sl_hfile_options *option
         add(entries, BLOOM_TYPE, sl_text(sl_names_get(&sl_bloom_type_names, bloom)));
     bool whole = !options->piece_of;
     if (whole)
-        add(entries, "COMPACTION_EVENT_KEY", sl_text(protobuf_magic)); /* an empty list of replaced files */
+        add(entries, "COMPACTION_EVENT_KEY",
+            options->compaction_event.size > 0 ? options->compaction_event : sl_text(protobuf_magic));
     if (format->encoding != SL_ENCODING_NONE)
         add(entries, ENCODING, sl_text(sl_names_get(&sl_encoding_names, format->encoding)));
     add_number(entries, FAMILY_DELETES, 8, summary->family_delete_count);
@@ -129,6 +132,12 @@ static void add_hfile_entries(sl_buffer *entries, const sl_hfile_options *option
     }
     if (options->mob_reference_size > 0)
         add_number(entries, MOB_THRESHOLD, 8, options->mob_threshold);
+}
+
+void sl_file_info_name_replaced(sl_buffer *event, uint64_t file)
+{
+    /* HBase's CompactionEventTracker: field 1, of 32 bytes, for each file. */
+    sl_buffer_printf(event, "%s\x0a\x20%032" PRIx64, event->size == 0 ? protobuf_magic : "", file);
 }
 
 void sl_file_info_append(sl_buffer *out, const sl_hfile_options *options, const sl_file_summary *summary)
