@@ -283,14 +283,17 @@ static bool disturbed_scan(soak *self)
     assert_ok(sl_arm_fault(server, "t", faults[pick(self, SL_COUNT_OF(faults))], 1 + pick(self, 4), false, 0,
                            &err));
     sl_status status;
+    bool may_have_lost_flush = false; /* a flush that has no memory for a scanner's new cursor fails the scan */
     for (const sl_result *result;
          (endanger(self, 30), status = sl_scanner_next(scanner, &result, &self->err)) == SL_OK;) {
         survived(self, status, SL_OK);
         describe_result(&got, result);
+        int64_t before = failures;
         if (pick(self, self->table.row_count) == 0)
             disturbances[pick(self, SL_COUNT_OF(disturbances))](self);
+        may_have_lost_flush |= failures > before;
     }
-    survived(self, status, SL_END);
+    survived(self, status, status == SL_NO_MEMORY && may_have_lost_flush ? status : SL_END);
     sl_scanner_close(scanner);
     sl_scan_free(scan);
     assert_ok(sl_clear_faults(server, "t", &err));
