@@ -1,7 +1,5 @@
 #include "store/hfile/file_info.h"
 
-#include <inttypes.h>
-
 #include "store/hfile/message.h"
 #include "store/hfile/wire.h"
 
@@ -77,6 +75,20 @@ static void add_inherited(sl_buffer *entries, const Sl__Pb__FileInfo *whole)
 }
 
 /* Everything that HBase writes is written, sorted by name as there, so that a file has HBase's size. */
+/* HBase lists the files that a compaction replaces. The list counts in the new file's size, and so in the
+ * choice for the next compaction. HBase removes any file that it finds listed, so these names are of no file.
+ */
+static void add_compaction_event(sl_buffer *entries, size_t replaced_files)
+{
+    sl_buffer event = {.memory = entries->memory};
+    sl_buffer_add(&event, sl_text(protobuf_magic));
+    for (size_t i = 0; i < replaced_files; i++)
+        sl_buffer_printf(&event, "\x0a\x20%-32s", "replaced"); /* field 1, of 32 bytes */
+    add(entries, "COMPACTION_EVENT_KEY", sl_buffer_bytes(&event));
+    entries->failed |= event.failed;
+    sl_buffer_free(&event);
+}
+
 static void add_store_entries(sl_buffer *entries, const sl_hfile_options *options,
                               const sl_file_summary *summary)
 {
@@ -88,8 +100,7 @@ static void add_store_entries(sl_buffer *entries, const sl_hfile_options *option
         add(entries, BLOOM_TYPE, sl_text(sl_names_get(&sl_bloom_type_names, bloom)));
     bool whole = !options->piece_of;
     if (whole)
-        add(entries, "COMPACTION_EVENT_KEY",
-            options->compaction_event.size > 0 ? options->compaction_event : sl_text(protobuf_magic));
+        add_compaction_event(entries, options->replaced_files);
     if (format->encoding != SL_ENCODING_NONE)
         add(entries, ENCODING, sl_text(sl_names_get(&sl_encoding_names, format->encoding)));
     add_number(entries, FAMILY_DELETES, 8, summary->family_delete_count);
@@ -132,12 +143,6 @@ static void add_hfile_entries(sl_buffer *entries, const sl_hfile_options *option
     }
     if (options->mob_reference_size > 0)
         add_number(entries, MOB_THRESHOLD, 8, options->mob_threshold);
-}
-
-void sl_file_info_name_replaced(sl_buffer *event, uint64_t file)
-{
-    /* HBase's CompactionEventTracker: field 1, of 32 bytes, for each file. */
-    sl_buffer_printf(event, "%s\x0a\x20%032" PRIx64, event->size == 0 ? protobuf_magic : "", file);
 }
 
 void sl_file_info_append(sl_buffer *out, const sl_hfile_options *options, const sl_file_summary *summary)

@@ -16,10 +16,6 @@ typedef struct sl_file_summary {
     sl_bytes biggest_cell_key, last_key, last_bloom_key;
 } sl_file_summary;
 
-/* Adds a file to those that a compaction replaces. Their names count in the new file's size, and so in the
- * choice of files for the next compaction. */
-void sl_file_info_name_replaced(sl_buffer *event, uint64_t file);
-
 /* Appends the block's payload. */
 void sl_file_info_append(sl_buffer *out, const sl_hfile_options *options, const sl_file_summary *summary);
 

@@ -35,7 +35,7 @@ typedef struct sl_hfile_options {
     int64_t mob_threshold;
     size_t mob_reference_size; /* 0 for any other family */
     int64_t create_time;
-    sl_bytes compaction_event;       /* from sl_file_info_name_replaced(); empty unless a compaction writes */
+    size_t replaced_files;           /* if a compaction writes it */
     const struct sl_hfile *piece_of; /* if set, the file whose file info and time range this one inherits */
     bool sync;                       /* whether finishing waits for the disk */
     /* If set, sees each block as it is written: `stored` is for sl_block_parse(). Its failure fails the

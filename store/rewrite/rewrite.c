@@ -1,7 +1,6 @@
 #include "store/rewrite/rewrite.h"
 
 #include "store/base/jvm_sizes.h"
-#include "store/hfile/file_info.h"
 #include "store/read/store_scanner.h"
 
 enum {
@@ -197,26 +196,20 @@ sl_status sl_store_write_compaction(sl_store *store, sl_new_file *file, const sl
                               .earliest_put = SL_LATEST};
     bool has_tags = false, has_sequence_ids = false;
     int64_t size = 0;
-    sl_buffer event = {.memory = store->context->memory};
     for (size_t i = 0; i < inputs->count; i++) {
         const sl_hfile *input = inputs->items[i]->hfile;
         has_tags |= input->max_tags_size > 0;
         has_sequence_ids |= input->max_cell_sequence_id > 0 || inputs->items[i]->bulk_loaded;
         size += input->size;
-        sl_file_info_name_replaced(&event, inputs->items[i]->id);
         if (input->earliest_put < rules.earliest_put)
             rules.earliest_put = input->earliest_put;
     }
     const sl_cache_policy *policy = &store->family.cache;
     output to = output_of_family(store, file, has_tags, has_sequence_ids);
     to.options.format.compression = choice->compression;
+    to.options.replaced_files = inputs->count;
     cache_on_write(&to, policy->compacted_on_write && size <= policy->compacted_on_write_limit);
-    to.options.compaction_event = sl_buffer_bytes(&event);
-    sl_status status = sl_buffer_status(&event, err);
-    if (status == SL_OK)
-        status = rewrite(&to, inputs, rules, inputs->items[inputs->count - 1]->sequence_id, err);
-    sl_buffer_free(&event);
-    return status;
+    return rewrite(&to, inputs, rules, inputs->items[inputs->count - 1]->sequence_id, err);
 }
 
 static sl_status copy_cell(void *context, const sl_cell *cell, sl_error *err)

@@ -283,7 +283,8 @@ static bool disturbed_scan(soak *self)
     assert_ok(sl_arm_fault(server, "t", faults[pick(self, SL_COUNT_OF(faults))], 1 + pick(self, 4), false, 0,
                            &err));
     sl_status status;
-    bool may_have_lost_flush = false; /* a flush that has no memory for a scanner's new cursor fails the scan */
+    bool may_have_lost_flush =
+        false; /* a flush that has no memory for a scanner's new cursor fails the scan */
     for (const sl_result *result;
          (endanger(self, 30), status = sl_scanner_next(scanner, &result, &self->err)) == SL_OK;) {
         survived(self, status, SL_OK);
