@@ -82,7 +82,6 @@ public final class ScanLab implements AutoCloseable {
   static ScanLab on(NativeServer server, Configuration conf) throws IOException {
     ScanLab lab = new ScanLab(conf, server, null);
     try {
-      HeadStart.await();
       server.startHost(lab, conf);
     } catch (IOException | RuntimeException | Error e) {
       lab.close();
@@ -97,7 +96,6 @@ public final class ScanLab implements AutoCloseable {
    * this configuration have created.
    */
   public static ScanLab connect(String address, Configuration base) {
-    HeadStart.await();
     Configuration conf = new Configuration(Objects.requireNonNull(base, "configuration"));
     return new ScanLab(conf, null, new RealCluster(Objects.requireNonNull(address, "address"), conf));
   }

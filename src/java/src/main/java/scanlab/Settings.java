@@ -24,7 +24,6 @@ final class Settings {
 
   /** HBase's usual Configuration with these, each "key=value", on top. */
   static Configuration parse(String... settings) {
-    HeadStart.begin();
     Configuration conf = HBaseConfiguration.create();
     byKey(Arrays.asList(settings)).forEach(conf::set);
     return conf;
@@ -45,7 +44,6 @@ final class Settings {
 
   /** The server has its own defaults, so it gets only what the user chose. */
   static List<String> forServer(Configuration conf) {
-    HeadStart.begin();
     List<String> settings = new ArrayList<>();
     for (Map.Entry<String, String> entry : conf) {
       if (chosen(conf, entry.getKey())) {
@@ -59,7 +57,6 @@ final class Settings {
 
   /** HBase's master skips a class that is no coprocessor of a master's, such as a region's observer. */
   private static String loadedByMaster(Configuration conf) {
-    HeadStart.await();
     return conf.getTrimmedStringCollection(MASTERS_KEY).stream().filter(name -> {
       try {
         Class<?> type = conf.getClassByName(name);
