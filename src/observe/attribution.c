@@ -41,10 +41,45 @@ static void merge_smallest_scanner(sl_attribution *self, const sl_allocator *mem
     sl_vector_remove(&self->evictions, smallest);
 }
 
+static const sl_table *table_of(const sl_call *call, const sl_cache_user *user)
+{
+    return sl_map_find(call->setup->tables, sl_id_key(&user->table_id));
+}
+
+static void forget_if_dropped(const sl_call *call, sl_cache_user *user)
+{
+    if (table_of(call, user))
+        return;
+    sl_free(call->memory, user->table);
+    *user = (sl_cache_user){.table_id = UINT64_MAX, .traffic = user->traffic};
+}
+
+/* Any number of tables may come and go too. In rows without a scanner, those that are gone become one. */
+static void merge_dropped_tables(sl_attribution *self, const sl_call *call)
+{
+    size_t count = self->evictions.count;
+    self->evictions.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        sl_eviction row = self->evictions.items[i], *same = NULL;
+        if (!row.scanner_id) {
+            forget_if_dropped(call, &row.by);
+            forget_if_dropped(call, &row.of);
+            same = find_row(self, &row, 0);
+        }
+        if (same) {
+            same->blocks += row.blocks;
+            free_row(call->memory, &row);
+        } else {
+            self->evictions.items[self->evictions.count++] = row;
+        }
+    }
+    self->rows_after_merge = self->evictions.count - self->scanner_rows;
+}
+
 /* False when memory has run out. */
 static bool copy_name(const sl_call *call, sl_cache_user *user)
 {
-    const sl_table *table = sl_map_find(call->setup->tables, sl_id_key(&user->table_id));
+    const sl_table *table = table_of(call, user);
     user->table = table ? sl_duplicate_text(call->memory, table->config.schema->table) : NULL;
     return !table || user->table;
 }
@@ -64,6 +99,8 @@ static void note_eviction(sl_attribution *self, const sl_call *call, const sl_ca
     }
     if (eviction.scanner_id && self->scanner_rows == SL_MOST_SCANNER_EVICTIONS)
         merge_smallest_scanner(self, call->memory);
+    if (self->evictions.count - self->scanner_rows >= SL_MOST_OTHER_EVICTIONS + 2 * self->rows_after_merge)
+        merge_dropped_tables(self, call);
     if (copy_name(call, &eviction.by) && copy_name(call, &eviction.of) &&
         sl_vector_push(call->memory, &self->evictions, eviction)) {
         self->scanner_rows += eviction.scanner_id != 0;
@@ -79,7 +116,7 @@ void sl_attribution_forget_evictions(sl_attribution *attribution)
     for (size_t i = 0; i < attribution->evictions.count; i++)
         free_row(memory, &attribution->evictions.items[i]);
     sl_vector_free(memory, &attribution->evictions);
-    attribution->scanner_rows = 0;
+    attribution->scanner_rows = attribution->rows_after_merge = 0;
     attribution->evictions_incomplete = false;
 }
 

@@ -6,6 +6,7 @@
 
 enum {
     SL_MOST_SCANNER_EVICTIONS = 1000, /* rows that name a scanner; then the smallest loses its id */
+    SL_MOST_OTHER_EVICTIONS = 250,    /* then dropped tables lose their names */
 };
 
 typedef struct sl_cache_user {
@@ -25,6 +26,7 @@ typedef struct sl_attribution {
     sl_listener listener;
     SL_VECTOR(sl_eviction) evictions; /* in the order in which they first happened */
     size_t scanner_rows;
+    size_t rows_after_merge;   /* without a scanner, when dropped tables were last merged */
     bool evictions_incomplete; /* memory ran out */
 } sl_attribution;
 

@@ -160,6 +160,27 @@ static void many_small_scanners_are_merged_and_a_big_one_is_kept(void **state)
                      sl_cache_get_stats(server->servers->host.stores.cache).evicted);
 }
 
+static void the_entries_of_many_dropped_tables_are_merged(void **state)
+{
+    sl_server *server = *state;
+    sl_error err;
+    run_step(server, "{'op':'start','config':{'hfile.block.cache.memory.size':20000}}");
+    make_table(server, "hot", 8, ",'BLOOMFILTER':'NONE'");
+    for (int i = 0; i < SL_MOST_OTHER_EVICTIONS; i++) {
+        make_table(server, "brief", 8, ",'BLOOMFILTER':'NONE'");
+        get_blocks(server, "brief", 0, 8);
+        get_blocks(server, "hot", 0, 8);
+        assert_ok(sl_disable_table(server, "brief", &err));
+        assert_ok(sl_drop_table(server, "brief", &err));
+    }
+    assert_in_range(sl_attribution_of(&(sl_view){.server = server})->evictions.count, 1,
+                    SL_MOST_OTHER_EVICTIONS + 20);
+    assert_true(evicted(server, (question){.by_table = "(dropped)", .of_table = "hot"}) > 0);
+    assert_int_equal(evicted(server, (question){.by_table = "hot"}),
+                     sl_table_counter(server, "hot", SL_ALL_TRAFFIC, SL_EVICTED));
+    assert_int_equal(evicted(server, (question){0}), sl_server_counter(server, SL_ALL_TRAFFIC, SL_EVICTED));
+}
+
 static const char *const tables[TABLES] = {"a", "b", "c"};
 
 typedef struct trial {
@@ -314,6 +335,7 @@ int main(void)
         server_test(a_scan_is_blamed_for_the_blocks_of_the_gets),
         server_test(a_dropped_table_keeps_its_name_only_in_earlier_evictions),
         server_test(many_small_scanners_are_merged_and_a_big_one_is_kept),
+        server_test(the_entries_of_many_dropped_tables_are_merged),
         server_test(evictions_hits_and_misses_by_owner_sum_to_the_caches_own),
         server_test(a_step_for_latency_is_sent_to_the_simulator),
         cmocka_unit_test(records_that_lacked_memory_are_refused_until_reset),
