@@ -9,6 +9,7 @@ static void checksums_are_the_standard_ones(void **state)
     (void)state;
     assert_int_equal(sl_crc32c(sl_text("123456789")), 0xE3069283);
     assert_int_equal(sl_crc32c((sl_bytes){(uint8_t[32]){0}, 32}), 0x8A9136AA);
+    assert_int_equal(sl_crc64(0, sl_text("123456789")), 0x995DC9BBDF1939FA);
     assert_int_equal(sl_crc64(sl_crc64(0, sl_text("1234")), sl_text("56789")), 0x995DC9BBDF1939FA);
 }
 
