@@ -7,11 +7,6 @@ enum {
     SHOWN_AT_EACH_END = 10, /* of a long list of calls */
 };
 
-static bool flag(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
 /* A key such as "time_range", as words. */
 static void write_words(sl_buffer *out, const char *key, int width)
 {
@@ -26,8 +21,8 @@ static void write_files(sl_buffer *out, const json_t *files)
     size_t skipped[SL_FILE_USED] = {0}, used = 0, i;
     const json_t *file;
     json_array_foreach (files, i, file) {
-        used += flag(file, "used");
-        for (sl_file_use why = 0; why < SL_FILE_USED && !flag(file, "used"); why++)
+        used += sl_flag_of(file, "used", false);
+        for (sl_file_use why = 0; why < SL_FILE_USED && !sl_flag_of(file, "used", false); why++)
             skipped[why] += strcmp(sl_text_of(file, "skipped"), sl_file_use_name(why)) == 0;
     }
     sl_buffer_printf(out, "Files   %zu used, %zu skipped", used, json_array_size(files) - used);
@@ -93,9 +88,9 @@ static void write_call(sl_buffer *out, size_t index, const json_t *call)
         sl_buffer_printf(out, "  '%s'", first);
     if (first && strcmp(first, last) != 0)
         sl_buffer_printf(out, " to '%s'", last);
-    if (flag(call, "partial"))
+    if (sl_flag_of(call, "partial", false))
         sl_buffer_printf(out, " (in part)");
-    if (flag(call, "heartbeat"))
+    if (sl_flag_of(call, "heartbeat", false))
         sl_buffer_printf(out, "  heartbeat");
     if (sl_text_of(call, "error"))
         sl_buffer_printf(out, "  %s", sl_text_of(call, "error"));

@@ -127,9 +127,8 @@ static void note_bar(const sl_chart *chart, const bar *self)
                                      sl_say_many(self->reads, "block").text, sl_say_count(self->hits).text));
     if (self->first_row) {
         sl_chart_note_line(chart, sl_say("first row: %s", sl_say_name(self->first_row).text));
-        sl_chart_note_line(chart,
-                           sl_say("last row: %s%s", sl_say_name(self->last_row).text,
-                                  json_is_true(json_object_get(self->last, "partial")) ? " (in part)" : ""));
+        sl_chart_note_line(chart, sl_say("last row: %s%s", sl_say_name(self->last_row).text,
+                                         sl_flag_of(self->last, "partial", false) ? " (in part)" : ""));
     }
     sl_chart_end_note(chart);
 }

@@ -52,8 +52,7 @@ static bool shares_blame(const sl_observation *seen, const sl_seen_scan *scan, c
     if (2 * scan->cached >= worst->cached && (in_time || scan->evicted_from_gets > 0))
         return true;
     return in_time && scan->last_line >= worst->line && same_table(scan, worst) &&
-           2 * blocks_passed(scan) >= blocks_passed(worst) &&
-           !json_is_false(json_object_get(scan->step, "cache_blocks"));
+           2 * blocks_passed(scan) >= blocks_passed(worst) && sl_flag_of(scan->step, "cache_blocks", true);
 }
 
 /* Takes those that it names out of `found`. */

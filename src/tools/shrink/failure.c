@@ -234,7 +234,7 @@ static json_t *expectation_of(const sl_failure *self, const sl_scenario *scenari
         return sl_expect_cells(self->expected, self->got, answer,
                                self->swapped || self->looseness != SL_STRICT ||
                                    (self->disputed && !self->by_position),
-                               json_is_true(sl_field(sl_failing_read(scenario), "reversed")));
+                               sl_flag_of(sl_failing_read(scenario), "reversed", false));
     }
     if (self->kind == SL_TOO_COSTLY)
         return is_same_answer(self, answer, false) && (results == self->results || !self->disputed)

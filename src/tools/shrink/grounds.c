@@ -26,7 +26,7 @@ static bool is_in_range(const json_t *read, const char *row)
             return true;
     if (json_is_array(rows))
         return false;
-    bool reversed = json_is_true(sl_field(read, "reversed"));
+    bool reversed = sl_flag_of(read, "reversed", false);
     const char *low = sl_string_of(sl_field(read, reversed ? "stop" : "start"));
     const char *high = sl_string_of(sl_field(read, reversed ? "start" : "stop"));
     const char *prefix = sl_string_of(sl_field(read, "prefix"));
@@ -58,13 +58,13 @@ static void add_whole(json_t *facts, const json_t *step)
 static void add_load(const sl_failure *failure, json_t *facts, const json_t *step)
 {
     const char *prefix = sl_string_of(sl_field(step, "prefix")), *row;
-    json_int_t from = json_integer_value(sl_field(step, "from"));
+    json_int_t from = sl_number_of(step, "from");
     json_t *columns;
     json_object_foreach (failure->disputed, row, columns) {
         if (strncmp(row, prefix, strlen(prefix)) != 0)
             continue;
         json_int_t number = strtoll(row + strlen(prefix), NULL, 10);
-        if (number < from || number - from >= json_integer_value(sl_field(step, "rows")))
+        if (number < from || number - from >= sl_number_of(step, "rows"))
             continue;
         bool matters = failure->whole_rows;
         for (size_t i = 0; i < json_array_size(sl_field(step, "columns")); i++)
@@ -143,7 +143,7 @@ static json_t *facts_of(const sl_failure *failure, const json_t *read, const sl_
         if (same_table)
             add_write(failure, read, facts, step, "");
     } else if (sl_is_op(step, SL_MAINTAINING_OPS SL_DISTURBING_OPS)) {
-        if (same_table && (!by_cells || sl_field(read, "raw")))
+        if (same_table && (!by_cells || sl_flag_of(read, "raw", false)))
             add_whole(facts, step);
     } else if (same_table ? !sl_is_op(step, READING_OPS WATCHING_OPS "clock ")
                           : !by_cells && sl_field(step, "config")) {
@@ -162,14 +162,14 @@ static bool is_whole_read(const sl_failure *failure, const sl_scenario *scenario
     size_t steps = 0;
     for (size_t i = 0; i < scenario->lines.count; i++)
         steps += scenario->lines.items[i].reads;
-    const json_t *step = scenario->lines.items[scenario->lines.count - 1].step, *most = sl_field(step, "n");
+    const json_t *step = scenario->lines.items[scenario->lines.count - 1].step;
     if (sl_is_op(step, "scan_call "))
         return steps == 1 && sl_field(failure->got, "region_ended") &&
                sl_field(failure->expected, "region_ended");
     if (!sl_is_op(step, "next "))
         return true;
-    size_t room = most ? (size_t)json_integer_value(most) : SIZE_MAX;
-    return steps == 2 && !sl_field(step, "fetch_once") &&
+    size_t room = sl_field(step, "n") ? (size_t)sl_number_of(step, "n") : SIZE_MAX;
+    return steps == 2 && !sl_flag_of(step, "fetch_once", false) &&
            json_array_size(sl_field(failure->got, "results")) < room &&
            json_array_size(sl_field(failure->expected, "results")) < room;
 }
@@ -206,7 +206,7 @@ void sl_take_facts(sl_failure *failure, const sl_scenario *scenario)
     bool limited = sl_field(read, "limit") || mentions(filter, "Page") || mentions(filter, "WHILE");
     failure->by_position = failure->looseness == SL_STRICT && !failure->swapped &&
                            (!is_whole_read(failure, scenario) || sl_field(read, "batch") ||
-                            sl_field(read, "allow_partial") || (failure->surplus && limited));
+                            sl_flag_of(read, "allow_partial", false) || (failure->surplus && limited));
     failure->whole_rows = filter || sl_field(read, "family_limit") || sl_field(read, "family_offset");
     for (size_t i = 0; i < scenario->lines.count; i++)
         failure->any_table |= sl_is_op(scenario->lines.items[i].step, "clone_snapshot restore_snapshot ");

@@ -38,15 +38,16 @@ static void add_answer(whole_scan *scan, const sl_line *line)
 {
     json_int_t count = sl_number_of(line->answer, "count"), wanted = sl_number_of(line->step, "n");
     bool is_call = sl_is_op(line->step, "scan_call ");
-    if (!sl_field(line->answer, "count") || (is_call && sl_field(line->step, "close") && line->opener))
+    if (!sl_field(line->answer, "count") ||
+        (is_call && sl_flag_of(line->step, "close", false) && line->opener))
         return;
     scan->answered = true;
     json_array_extend(scan->results = scan->results ? scan->results : json_array(),
                       sl_field(line->answer, "results"));
     scan->taken += count > 0 || !is_call ? count : 1; /* an empty reply may have become a cursor */
     scan->ended = is_call ? sl_field(line->answer, "region_ended") || sl_field(line->answer, "scan_ended")
-                  : sl_field(line->step, "fetch_once") ? count == 0
-                                                       : wanted == 0 || count < wanted;
+                  : sl_flag_of(line->step, "fetch_once", false) ? count == 0
+                                                                : wanted == 0 || count < wanted;
 }
 
 /* A server cannot see how much of a reply its client took. But if the client's next scan begins just after a
@@ -54,7 +55,7 @@ static void add_answer(whole_scan *scan, const sl_line *line)
 static void note_resumption(whole_scan *scan, const json_t *next_read)
 {
     const char *start = sl_string_of(sl_field(next_read, "start"));
-    bool is_exclusive = json_is_false(sl_field(next_read, "start_inclusive"));
+    bool is_exclusive = !sl_flag_of(next_read, "start_inclusive", true);
     for (size_t i = 0; i < json_array_size(scan->results); i++) {
         const json_t *result = json_array_get(scan->results, i);
         const char *row = sl_string_of(sl_field(result, "row"));

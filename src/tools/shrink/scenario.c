@@ -194,9 +194,9 @@ bool sl_run_scenario(sl_scenario *self, const char *without)
 
 static sl_words scanner_name(const json_t *holder)
 {
-    const json_t *id = sl_field(holder, "scanner_id");
-    return id ? sl_say("#%" JSON_INTEGER_FORMAT, json_integer_value(id))
-              : sl_say("'%s", sl_string_of(sl_field(holder, "scanner")));
+    return sl_field(holder, "scanner_id")
+               ? sl_say("#%" JSON_INTEGER_FORMAT, sl_number_of(holder, "scanner_id"))
+               : sl_say("'%s", sl_string_of(sl_field(holder, "scanner")));
 }
 
 void sl_link_lines(sl_scenario *self)
@@ -210,7 +210,7 @@ void sl_link_lines(sl_scenario *self)
                 openers, scanner_name(sl_is_op(line->step, "open ") ? line->step : line->answer).text,
                 json_integer(line->id));
         else if (sl_is_op(line->step, "next close scan_call "))
-            line->opener = (long)json_integer_value(sl_field(openers, scanner_name(line->step).text));
+            line->opener = (long)sl_number_of(openers, scanner_name(line->step).text);
     }
     json_decref(openers);
 }
@@ -233,7 +233,7 @@ bool sl_follows_wall_clock(const sl_scenario *self)
         const sl_line *line = &self->lines.items[i];
         if (!line->removed && sl_field(line->step, "at"))
             return false;
-        if (!line->removed && json_is_true(sl_field(line->step, "running")))
+        if (!line->removed && sl_flag_of(line->step, "running", false))
             return true;
     }
     return false;

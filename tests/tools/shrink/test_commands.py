@@ -121,6 +121,22 @@ class Commands(unittest.TestCase):
         self.assertEqual(shrunk(str), plain)
         self.assertEqual(shrunk(float), plain)
 
+    def test_a_step_may_spell_its_numbers_and_flags_in_any_way(self):
+        def shrunk(spell, yes):
+            load = {"op": "load", "table": "t", "prefix": "r", "columns": ["f:a"], "value_bytes": 1}
+            wrong = {"count": 1, "results": [{"row": "r00000700", "cells": [["f:a", NOW, "x"]]}]}
+            get = {"op": "get", "table": "t", "rows": ["r00000700"], "expect": wrong}
+            loaded = self.shrink([CREATE, {**load, "from": spell(500), "rows": spell(400)}, get])[1]
+            read = {"op": "scan", "table": "t", "reversed": yes, "start": key(6), "stop": key(3)}
+            counted = self.shrink([*table(9), {**read, "expect": {"count": 2, "results": None, **UNPINNED}}])
+            return int(loaded["from"]), int(loaded["rows"]), [step.get("row") for step in counted]
+
+        plain = shrunk(int, True)
+        self.assertEqual(plain[:2], (700, 1))
+        self.assertLessEqual({key(4), key(5), key(6)}, set(plain[2]))
+        self.assertEqual(shrunk(str, "TRUE"), plain)
+        self.assertEqual(shrunk(float, "true"), plain)
+
     def test_a_surplus_cell_keeps_the_delete_that_should_hide_it(self):
         delete = {"op": "delete", "table": "t", "row": key(3), "ts": 4}
         small = self.shrink([*table(9), delete, scan([0, 1, 2, 4, 5, 6, 7, 8])])
