@@ -183,6 +183,8 @@ class Confirm(Case):
     def test_it_tidies_up_when_it_is_interrupted(self):
         before = self.holdings()
         failing = hidden_put() + [{"op": "compact", "table": "t"}] * 60  # a second each
+        # A background job ignores SIGINT, and so would its children.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         run = self.confirm(failing)
         self.assertTrue(any("differs" in line for line in run.stdout))
         run.send_signal(signal.SIGINT)
