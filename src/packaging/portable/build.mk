@@ -65,7 +65,7 @@ $(out)/bundled/%.o: $(sources)/%
 		'-Dvisibility(how)=visibility("hidden")' $(flags.$(firstword $(subst /, ,$*))) -c $< -o $@
 
 $(out)/bundled.a: $(bundled:%=$(out)/bundled/%.o)
-	$(AM_V_AR)rm -f $@ && $(zig) ar qcs $@ $^
+	$(AM_V_GEN)rm -f $@ && $(zig) ar qcs $@ $^
 
 ## Our own code, by Automake's variables
 
@@ -88,7 +88,7 @@ endef
 define library_rule
 $(call compile_rule,$(call canonical,$1))
 $(out)/$(1:.la=.a): $(call objects,$(call canonical,$1))
-	$$(AM_V_AR)rm -f $$@ && $(zig) ar qcs $$@ $$^
+	$$(AM_V_GEN)rm -f $$@ && $(zig) ar qcs $$@ $$^
 endef
 
 define program_rule
