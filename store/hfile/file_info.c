@@ -74,7 +74,6 @@ static void add_inherited(sl_buffer *entries, const Sl__Pb__FileInfo *whole)
     }
 }
 
-/* Everything that HBase writes is written, sorted by name as there, so that a file has HBase's size. */
 /* HBase lists the files that a compaction replaces. The list counts in the new file's size, and so in the
  * choice for the next compaction. HBase removes any file that it finds listed, so these names are of no file.
  */
@@ -89,6 +88,7 @@ static void add_compaction_event(sl_buffer *entries, size_t replaced_files)
     sl_buffer_free(&event);
 }
 
+/* Everything that HBase writes is written, sorted by name as there, so that a file has HBase's size. */
 static void add_store_entries(sl_buffer *entries, const sl_hfile_options *options,
                               const sl_file_summary *summary)
 {
