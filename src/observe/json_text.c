@@ -1,9 +1,5 @@
 #include "src/observe/json_text.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <strings.h>
-
 enum {
     /* Two bytes of text can parse to hundreds. No filter within its own limit has more. */
     MOST_VALUES = 16 * 1024 * 1024,
@@ -93,32 +89,13 @@ const char *sl_text_of(const json_t *object, const char *key)
     return text && *text ? text : NULL;
 }
 
-bool sl_is_whole(const json_t *value, int64_t *number)
-{
-    if (json_is_string(value)) {
-        const char *text = json_string_value(value);
-        char *end;
-        errno = 0;
-        *number = strtoll(text, &end, 10);
-        return errno == 0 && end > text && end == text + json_string_length(value);
-    }
-    /* Up to 2^53 a double such as 1e6 or 5.0 names one integer. */
-    double real = json_real_value(value);
-    bool is_exact = json_is_real(value) && real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real;
-    *number = is_exact ? (int64_t)real : json_integer_value(value);
-    return is_exact || json_is_integer(value);
-}
-
 json_int_t sl_number_of(const json_t *object, const char *key)
 {
-    int64_t number;
-    return sl_is_whole(json_object_get(object, key), &number) ? number : 0;
+    return json_integer_value(json_object_get(object, key));
 }
 
 bool sl_flag_of(const json_t *object, const char *key, bool otherwise)
 {
     const json_t *value = json_object_get(object, key);
-    if (json_is_string(value))
-        return strcasecmp(json_string_value(value), "true") == 0;
     return json_is_boolean(value) ? json_is_true(value) : otherwise;
 }

@@ -27,13 +27,9 @@ json_t *sl_copy_of_list(const json_t *list);
 /* NULL unless the field is text, and not empty. */
 const char *sl_text_of(const json_t *object, const char *key);
 
-/* Whether the value is a whole number, written as 5, 5.0 or "5". */
-bool sl_is_whole(const json_t *value, int64_t *number);
-
-/* 0 unless the field is one. */
+/* 0 unless the field is a whole number. */
 json_int_t sl_number_of(const json_t *object, const char *key);
 
-/* A step may also write true and false as text, in either case. */
 bool sl_flag_of(const json_t *object, const char *key, bool otherwise);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "src/doors/steps/fields.h"
 #include "src/doors/steps/step.h"
-#include "src/observe/json_text.h"
 
 typedef struct comparison {
     json_t *differences;

@@ -1,6 +1,8 @@
 #include "src/doors/steps/fields.h"
 
+#include <errno.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include "src/engine/filter/java_text.h"
 #include "src/observe/json_text.h"
@@ -60,6 +62,22 @@ const json_t *sl_required_field(sl_step_run *run, const json_t *object, const ch
     if (!value)
         sl_step_refuse(run, "\"%s\" is missing", key);
     return value;
+}
+
+bool sl_is_whole(const json_t *value, int64_t *number)
+{
+    if (json_is_string(value)) {
+        const char *text = json_string_value(value);
+        char *end;
+        errno = 0;
+        *number = strtoll(text, &end, 10);
+        return errno == 0 && end > text && end == text + json_string_length(value);
+    }
+    /* Up to 2^53 a double such as 1e6 or 5.0 names one integer. */
+    double real = json_real_value(value);
+    bool is_exact = json_is_real(value) && real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real;
+    *number = is_exact ? (int64_t)real : json_integer_value(value);
+    return is_exact || json_is_integer(value);
 }
 
 int64_t sl_as_long(sl_step_run *run, const json_t *value, const char *what, int64_t otherwise)

@@ -39,6 +39,9 @@ void sl_step_allow_fields(sl_step_run *run, const json_t *object, const char *na
 json_t *sl_field(const json_t *object, const char *key);
 const json_t *sl_required_field(sl_step_run *run, const json_t *object, const char *key);
 
+/* Whether the value is a whole number, written as 5, 5.0 or "5". */
+bool sl_is_whole(const json_t *value, int64_t *number);
+
 /* `what` names the value in messages. A NULL value gives `otherwise`, or nothing. As in the format's
  * reference reader, a number may be quoted and text may be a number. */
 int64_t sl_as_long(sl_step_run *run, const json_t *value, const char *what, int64_t otherwise);

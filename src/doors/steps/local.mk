@@ -18,6 +18,7 @@ libcore_la_SOURCES += \
 	src/doors/steps/server_ops.c \
 	src/doors/steps/shake_ops.c \
 	src/doors/steps/snapshot_ops.c \
+	src/doors/steps/spelling.c \
 	src/doors/steps/step.c src/doors/steps/step.h \
 	src/doors/steps/table_ops.c \
 	src/doors/steps/write_ops.c

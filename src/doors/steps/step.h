@@ -17,6 +17,9 @@ sl_bytes sl_step_line(sl_bytes line);
 /* Anything but one JSON object is SL_BAD_STEP. */
 sl_status sl_parse_step(sl_bytes text, json_t **out, sl_error *err);
 
+/* Gives each number, flag and text of a step its own type in JSON. The step means what it did. */
+sl_status sl_spell_plainly(json_t *step, sl_error *err);
+
 /* *answer is the caller's. It is NULL only with SL_BAD_STEP or SL_NO_MEMORY; any other failure is in it too.
  */
 sl_status sl_run_step(sl_server *server, const json_t *step, json_t **answer, sl_error *err);

@@ -78,7 +78,8 @@ static sl_status keep_step(void *context, json_t *step, sl_error *err)
     bool kept = true;
     while (kept && json_array_size(self->steps) + 1 < (size_t)self->file.line_number)
         kept = json_array_append_new(self->steps, json_null()) == 0;
-    return kept && json_array_append(self->steps, step) == 0 ? SL_OK : sl_out_of_memory(err);
+    return kept && json_array_append(self->steps, step) == 0 ? sl_spell_plainly(step, err)
+                                                             : sl_out_of_memory(err);
 }
 
 static int write_report(command *self)

@@ -34,7 +34,7 @@ static sl_status add_line(void *context, json_t *step, sl_error *err)
         return sl_fail(err, SL_BAD_STEP, "expect must be an object");
     sl_scenario *scenario = &self->search.scenario;
     sl_insert_line(scenario, scenario->lines.count, json_incref(step), self->file.line_number);
-    return SL_OK;
+    return sl_spell_plainly(step, err);
 }
 
 static bool give_up(shrinking *self, const char *what, const char *name)

@@ -6,31 +6,6 @@
 
 static const char *const groups[] = {"metrics", "cache"};
 
-static json_t *as_integer(json_t *value)
-{
-    int64_t number;
-    return sl_is_whole(value, &number) ? json_integer(number) : json_incref(value);
-}
-
-void sl_use_integers(json_t *expected)
-{
-    const char *key;
-    json_t *value, *cell;
-    size_t i, j;
-    if (sl_field(expected, "count"))
-        json_object_set_new(expected, "count", as_integer(sl_field(expected, "count")));
-    for (size_t g = 0; g < SL_COUNT_OF(groups); g++) {
-        json_object_foreach (sl_field(expected, groups[g]), key, value) {
-            json_object_set_new(sl_field(expected, groups[g]), key, as_integer(value));
-        }
-    }
-    json_array_foreach (sl_field(expected, "results"), i, value) {
-        json_array_foreach (sl_field(value, "cells"), j, cell) {
-            json_array_set_new(cell, 1, as_integer(json_array_get(cell, 1)));
-        }
-    }
-}
-
 static const char *row_of(const json_t *result)
 {
     return sl_string_of(sl_field(result, "row"));

@@ -4,9 +4,6 @@
 
 #include "src/tools/shrink/scenario.h"
 
-/* An `expect` may write a count, a counter or a timestamp as 5.0 or "5". All below need it as 5. */
-void sl_use_integers(json_t *expected);
-
 /* The weightiest of them: an error outweighs the results, and those the counters, which differ with them. */
 typedef struct sl_difference {
     sl_words key;        /* empty if nothing differs */

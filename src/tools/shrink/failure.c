@@ -170,7 +170,6 @@ const char *sl_find_failure(sl_failure *self, sl_scenario *scenario)
     if (!blames_shaking) {
         self->expected = json_incref(sl_field(failing->step, "expect"));
         self->got = json_incref(failing->answer);
-        sl_use_integers(self->expected);
     }
     for (sl_line *line = lines; line <= last; line++)
         json_object_del(line->step, "expect");

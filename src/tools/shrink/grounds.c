@@ -203,11 +203,12 @@ void sl_take_facts(sl_failure *failure, const sl_scenario *scenario)
     if (!sl_has_grounds(failure))
         return;
     const json_t *read = sl_failing_read(scenario), *filter = sl_field(read, "filter");
-    bool limited = sl_field(read, "limit") || mentions(filter, "Page") || mentions(filter, "WHILE");
+    bool limited = sl_number_of(read, "limit") > 0 || mentions(filter, "Page") || mentions(filter, "WHILE");
     failure->by_position = failure->looseness == SL_STRICT && !failure->swapped &&
-                           (!is_whole_read(failure, scenario) || sl_field(read, "batch") ||
+                           (!is_whole_read(failure, scenario) || sl_number_of(read, "batch") > 0 ||
                             sl_flag_of(read, "allow_partial", false) || (failure->surplus && limited));
-    failure->whole_rows = filter || sl_field(read, "family_limit") || sl_field(read, "family_offset");
+    bool limits_families = sl_field(read, "family_limit") && sl_number_of(read, "family_limit") >= 0;
+    failure->whole_rows = filter || limits_families || sl_number_of(read, "family_offset") > 0;
     for (size_t i = 0; i < scenario->lines.count; i++)
         failure->any_table |= sl_is_op(scenario->lines.items[i].step, "clone_snapshot restore_snapshot ");
     if (failure->kind != SL_WRONG_ANSWER)

@@ -1,9 +1,9 @@
 #include "src/tools/shrink/scenario.h"
 
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
+#include "src/engine/filter/java_text.h"
 #include "src/observe/history.h"
 #include "src/tools/cli/interruption.h"
 #include "src/tools/cli/scenario_file.h"
@@ -23,11 +23,7 @@ void *sl_allocate_or_end(size_t size)
 
 bool sl_is_among(const char *word, const char *words)
 {
-    size_t size = strlen(word);
-    for (; *words; words = strchr(words, ' ') + 1)
-        if (strncasecmp(words, word, size) == 0 && words[size] == ' ')
-            return true;
-    return false;
+    return sl_name_is_listed(word, words, true);
 }
 
 bool sl_is_op(const json_t *step, const char *ops)

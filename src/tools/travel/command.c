@@ -68,7 +68,8 @@ static sl_status keep_step(void *context, json_t *step, sl_error *err)
 {
     job *self = context;
     json_t *line = json_pack("[IO]", (json_int_t)self->file.line_number, step);
-    return json_array_append_new(self->lines, line) == 0 ? SL_OK : sl_out_of_memory(err);
+    return json_array_append_new(self->lines, line) == 0 ? sl_spell_plainly(step, err)
+                                                         : sl_out_of_memory(err);
 }
 
 /* :server, :table or :family for a setting or an attribute that scanlab obeys, and otherwise nil. */

@@ -137,6 +137,20 @@ class Commands(unittest.TestCase):
         self.assertEqual(shrunk(str, "TRUE"), plain)
         self.assertEqual(shrunk(float, "true"), plain)
 
+    def test_a_row_may_be_a_number_and_a_default_may_be_written_out(self):
+        def shrunk(spell, **defaults):
+            rows = [{**result(n), "row": str(n)} for n in range(9)]
+            puts = [{**put(n), "row": spell(n)} for n in range(9)]
+            read = {"op": "scan", "table": "t", "expect": {"count": 9, "results": rows, **UNPINNED}}
+            delete = {"op": "delete", "table": "t", "row": spell(2), "ts": 9}
+            return self.shrink([CREATE, *puts, delete, read | defaults])
+
+        plain = shrunk(str)
+        self.assertEqual(ops(plain), ["create", "put", "delete", "scan"])
+        self.assertEqual(shrunk(int), plain)
+        written_out = shrunk(str, batch=-1, limit=-1, family_limit=-1, family_offset=0, raw=False)
+        self.assertEqual(written_out[:-1], plain[:-1])
+
     def test_a_surplus_cell_keeps_the_delete_that_should_hide_it(self):
         delete = {"op": "delete", "table": "t", "row": key(3), "ts": 4}
         small = self.shrink([*table(9), delete, scan([0, 1, 2, 4, 5, 6, 7, 8])])

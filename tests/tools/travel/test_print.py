@@ -205,6 +205,32 @@ class WhatCannotBeSaid(Case):
             self.assertEqual(self.printed(form, steps(5, 7.0, 12, "3", "1")), plain)
             self.assertEqual(self.printed(form, steps(5, "7", 12, 3.0, 1.0)), plain)
 
+    def test_recorded_scenarios_print_alike_when_each_number_and_flag_is_quoted(self):
+        def quoted(value, key=None):
+            if key in ("expect", "filter", "config", "families", "attributes", "properties"):
+                return value
+            if isinstance(value, dict):
+                return {name: quoted(each, name) for name, each in value.items()}
+            if isinstance(value, list):
+                return [quoted(each) for each in value]
+            if isinstance(value, bool):
+                return str(value).upper()
+            return f"{value:03}" if isinstance(value, int) else value
+
+        for name in ("conditions", "deltas", "snapshots", "tables", "new-versions"):
+            steps = verified(name)[0]
+            with self.subTest(name):
+                self.assertEqual(self.printed("junit", quoted(steps)), self.printed("junit", steps))
+
+    def test_text_may_be_a_number_or_a_flag(self):
+        def steps(name, value):
+            opening = {"op": "open", "table": "t", "scanner": "1", "stop_inclusive": False}
+            reading = {"op": "next", "scanner": name, **expect(result("1", ["f:q", 7, "true"]))}
+            return [CREATE, put(name, ["f:q", 7, value]), opening, reading]
+
+        for form in ("shell", "junit"):
+            self.assertEqual(self.printed(form, steps(1, True)), self.printed(form, steps("1", "true")))
+
     def test_bad_input_is_named(self):
         self.assertIn('line 2: flush: "table" is missing', self.refusal("junit", [CREATE, {"op": "flush"}]))
         self.assertIn(

@@ -29,9 +29,6 @@ module Travel
     READS = %w[get exists scan next].freeze
     MUTATIONS = %w[put delete increment append].freeze
     WRITES = (MUTATIONS + %w[batch mutate_row check_and_mutate load]).freeze
-    # A step may quote a number, and give text as a number.
-    NUMBERS = %w[n rows from value_bytes ts ttl versions limit caching batch max_result_size scanner_id].freeze
-    TEXTS = %w[table row start stop prefix snapshot namespace].freeze
 
     attr_accessor :line, :fields
     attr_accessor :answer, :now # scanlab's
@@ -46,7 +43,7 @@ module Travel
     def initialize(line, fields)
       @line = line
       fields = whole(fields)
-      @expect = fields.key?('expect') ? counted(fields['expect']) || :anything : nil
+      @expect = fields.key?('expect') ? fields['expect'] || :anything : nil
       @fields = tidy(fields.reject { |name, _| name == 'expect' })
       @dropped = []
     end
@@ -80,20 +77,8 @@ module Travel
       end
     end
 
-    def number(value) = value.is_a?(String) && value.to_i.to_s == value ? value.to_i : value
-
-    def counted(expect)
-      return expect unless expect.is_a?(Hash)
-
-      %w[metrics cache].each { |group| expect[group].transform_values! { |each| number(each) } if expect[group].is_a?(Hash) }
-      expect['count'] &&= number(expect['count'])
-      expect
-    end
-
     def tidy(fields)
       fields = fields.compact
-      NUMBERS.each { |name| fields[name] &&= number(fields[name]) }
-      TEXTS.each { |name| fields[name] = fields[name].to_s if fields[name].is_a?(Integer) }
       fields['op'] = fields['op'].downcase if fields['op'].is_a?(String)
       fields['mutations'] = fields['mutations'].map { |one| one.is_a?(Hash) ? tidy(one) : one } if fields['mutations'].is_a?(Array)
       fields
