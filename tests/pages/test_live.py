@@ -61,9 +61,7 @@ def test_a_running_scan_shows_its_client_and_a_recent_read_opens(served, visit):
     server.step("open", table="orders", scanner="s", id="export-1", caching=300, read_type="PREAD")
     server.step("next", scanner="s", n=1, **{"as": "hive@10.0.0.7:4000"})
     server.step("get", table="hot", rows=["r00000007"])
-    expect(page.locator("#scans")).to_contain_text(
-        "“export-1” · client hive@10.0.0.7:4000 · 300 rows so far"
-    )
+    expect(page.locator("#scans")).to_contain_text("“export-1” · client hive@10.0.0.7:4000 · 300 rows so far")
     expect(page.locator("#scans .warning")).to_contain_text("setCacheBlocks(false)")
     expect(page.locator("#reads a")).to_have_text(["Get row r00000007 of hot", "Scan orders"])
     check_layout(page, "live-scan")
