@@ -248,7 +248,7 @@ sl_policy *sl_bucket_cache_new(sl_cache_directory *directory, const sl_cache_con
     bucket_cache *cache = sl_alloc(&directory->pool.memory, sizeof *cache);
     if (!cache)
         return NULL;
-    *cache = (bucket_cache){.base = {&ops, directory},
+    *cache = (bucket_cache){.base = {.ops = &ops, .directory = directory},
                             .min_factor = own->min_factor,
                             .extra_free_factor = own->extra_free_factor};
     if (!sl_buckets_init(&cache->buckets, &directory->pool.memory, own))

@@ -17,7 +17,7 @@ void sl_lru_init(sl_lru *lru, const sl_policy_ops *ops, sl_cache_directory *dire
     const sl_lru_config *config = &whole->lru;
     int64_t acceptable_size = sl_float_threshold((float)config->capacity * config->acceptable_factor);
     *lru = (sl_lru){
-        .base = {ops, directory},
+        .base = {.ops = ops, .directory = directory},
         .min_size = sl_float_threshold((float)config->capacity * config->min_factor),
         .acceptable_size = acceptable_size,
         .hard_limit = sl_float_threshold((float)acceptable_size * config->hard_limit_factor),

@@ -216,7 +216,7 @@ sl_policy *sl_tiny_lfu_new(sl_cache_directory *directory, const sl_cache_config 
     if (!self)
         return NULL;
     int64_t capacity = config->lru.capacity, main_size = (int64_t)(main_share * (double)capacity);
-    *self = (tiny_lfu){.base = {&ops, directory},
+    *self = (tiny_lfu){.base = {.ops = &ops, .directory = directory},
                        .capacity = capacity,
                        .max_block_size = config->tiny_lfu_max_block_size,
                        .step = -first_step * (double)capacity};

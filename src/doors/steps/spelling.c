@@ -12,21 +12,19 @@ typedef enum meaning {
 } meaning;
 
 /* The fields of each meaning, or of a list of such values. */
-static const char *const fields_that_hold[] = {
-    [OTHER] = "",
-    [NUMBER] =
-        "advance at batch caching call count created family_limit family_offset from limit max_file_size "
-        "max_result_size max_results max_rows ms_per_cell n read_point reads retries scan scanner_id "
-        "seed server set threshold time_range timeout ts ttl value_bytes versions writes",
-    [FLAG] =
-        "admitted allow_partial always atomic bypass cache_blocks close crash direct dry_run explain "
-        "fetch_once keep_regions keep_splits large later list load_on_demand match_all need_cursor offload "
-        "on quiet raw renew replace reset reversed run_janitor running skip_flush stale_region "
-        "start_inclusive stop_inclusive take takes_heartbeats takes_partials test_failed then_compact "
-        "traces waits",
-    [TEXT] = "about as client column columns delete_families id name namespace owner prefix row rows scanner "
-             "snapshot split_row splits start stop table user value",
-};
+static const char numbers[] =
+    "advance at batch caching call count created family_limit family_offset from limit max_file_size "
+    "max_result_size max_results max_rows ms_per_cell n read_point reads retries scan scanner_id "
+    "seed server set threshold time_range timeout ts ttl value_bytes versions writes";
+static const char flags[] =
+    "admitted allow_partial always atomic bypass cache_blocks close crash direct dry_run explain "
+    "fetch_once keep_regions keep_splits large later list load_on_demand match_all need_cursor offload "
+    "on quiet raw renew replace reset reversed run_janitor running skip_flush stale_region "
+    "start_inclusive stop_inclusive take takes_heartbeats takes_partials test_failed then_compact "
+    "traces waits";
+static const char texts[] =
+    "about as client column columns delete_families id name namespace owner prefix row rows scanner "
+    "snapshot split_row splits start stop table user value";
 
 static bool has_op(const json_t *fields, const char *ops)
 {
@@ -40,10 +38,11 @@ static meaning meaning_of(const json_t *fields, const char *key)
         return NUMBER;
     if (has_op(fields, "record shake") && sl_name_is_listed(key, "start stop", false))
         return FLAG;
-    meaning found = TEXT;
-    while (found != OTHER && !sl_name_is_listed(key, fields_that_hold[found], false))
-        found--;
-    return found;
+    if (sl_name_is_listed(key, texts, false))
+        return TEXT;
+    if (sl_name_is_listed(key, numbers, false))
+        return NUMBER;
+    return sl_name_is_listed(key, flags, false) ? FLAG : OTHER;
 }
 
 /* A new reference, or NULL when memory has run out. What makes no sense stays, for its op to refuse. */

@@ -14,7 +14,7 @@ typedef struct sl_composer {
 } sl_composer;
 
 /* One that lasts until the end of the block. */
-#define SL_COMPOSER(arena) ((sl_composer){arena, &(bool){false}, (sl_spare_message){{0}}})
+#define SL_COMPOSER(arena) ((sl_composer){arena, &(bool){false}, (sl_spare_message){0}})
 
 void *sl_compose(sl_composer composer, const ProtobufCMessageDescriptor *type);
 

@@ -61,10 +61,10 @@ static sl_status note_other_block(void *context, sl_block_type type, int64_t off
     sl_status status = sl_frame_open(stored, &frame, &payload, err);
     if (status != SL_OK)
         return status;
-    sl_other_block block = {
-        .is = {type, offset, (uint32_t)stored.size, (uint32_t)payload.size, (uint32_t)payload.size},
-        .data_blocks_before = self->data_blocks,
-        .other_bytes_so_far = self->other_bytes += (int64_t)stored.size};
+    sl_other_block block = {.is = {type, offset, (uint32_t)stored.size, (uint32_t)payload.size,
+                                   .packed_size = (uint32_t)payload.size},
+                            .data_blocks_before = self->data_blocks,
+                            .other_bytes_so_far = self->other_bytes += (int64_t)stored.size};
     if (type == SL_BLOCK_LEAF_INDEX) {
         block.is.first = self->indexed_blocks;
         block.is.count = self->data_blocks - self->indexed_blocks;

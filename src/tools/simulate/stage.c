@@ -231,7 +231,7 @@ sl_status sl_stage_get(sl_stage *self, const sl_flow *flow, size_t table, int64_
 {
     const char *name = self->setup.workload->tables.items[table].name;
     sl_row_key key = sl_key_of_row(&flow->table->rows, row);
-    sl_request request = {SL_GET, name, .get = {sl_text(key.text), flow->scan}};
+    sl_request request = {SL_GET, name, .get = {.row = sl_text(key.text), .scan = flow->scan}};
     begin_step(self, errand);
     sl_hollow_begin_get(&self->hollow, row);
     sl_status status = sl_execute(self->server, &request, err);

@@ -18,7 +18,7 @@ static sl_status check_condition(sl_rpc_call *call, const sl_rpc_region *region,
             "scanlab's MultiRowMutationEndpoint compares only with a BinaryComparator, or a filter");
     sl_condition condition = {.probe = sl_scan_new_in(call->endpoint->memory)};
     sl_request request = {SL_GET, region->table, .within_call = true,
-                          .get = {sl_field_bytes(message->row), condition.probe}};
+                          .get = {.row = sl_field_bytes(message->row), .scan = condition.probe}};
     sl_status status = sl_rpc_read_condition(call, message, &condition);
     if (status == SL_OK)
         status = sl_rpc_execute(call, &request);
