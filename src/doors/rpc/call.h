@@ -112,7 +112,7 @@ void *sl_rpc_alloc(sl_rpc_call *call, size_t count, size_t size);
 /* It builds in the call's arena. Once its memory has run out, sl_rpc_execute() and sl_rpc_reply() fail. */
 static inline sl_composer sl_rpc_composer(sl_rpc_call *call)
 {
-    return (sl_composer){call->arena, &call->out_of_memory, call->spare};
+    return (sl_composer){call->arena, &call->out_of_memory, &call->spare};
 }
 
 /* These use the call's composer. */

@@ -5,7 +5,9 @@
 
 #include "store/hfile/message.h"
 
-typedef max_align_t sl_spare_message[16];
+typedef struct sl_spare_message {
+    _Alignas(max_align_t) uint8_t bytes[512];
+} sl_spare_message;
 
 typedef struct sl_composer {
     sl_arena *arena;
@@ -14,7 +16,7 @@ typedef struct sl_composer {
 } sl_composer;
 
 /* One that lasts until the end of the block. */
-#define SL_COMPOSER(arena) ((sl_composer){arena, &(bool){false}, (sl_spare_message){0}})
+#define SL_COMPOSER(arena) ((sl_composer){arena, &(bool){false}, &(sl_spare_message){{0}}})
 
 void *sl_compose(sl_composer composer, const ProtobufCMessageDescriptor *type);
 
