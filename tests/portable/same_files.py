@@ -13,6 +13,7 @@ from pathlib import Path
 
 CODECS = ["LZO", "GZ", "NONE", "SNAPPY", "LZ4", "BZIP2", "ZSTD"]  # by their number in a trailer
 TRAILER_SIZE = 4096
+SALT_SIZE = 16  # a snapshot names its files by a salt, which differs from run to run, and a number
 
 
 class Replay:
@@ -40,7 +41,8 @@ class Replay:
                 self.seen.add(path)
                 contents = Path(path).read_bytes()
                 if contents[-TRAILER_SIZE:].startswith(b'TRABLK"$'):
-                    new[Path(path).relative_to(self.directory).parts[2:]] = contents
+                    *folders, name = Path(path).relative_to(self.directory).parts[2:]
+                    new[(*folders, name[SALT_SIZE:] if folders[0] == "archive" else name)] = contents
         return answer, new
 
 

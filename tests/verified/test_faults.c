@@ -22,8 +22,8 @@ static int open_table(void **state)
                                            NULL};
     static const char *const steps[] = {
         "{\"op\":\"create\",\"table\":\"t\",\"families\":[{\"NAME\":\"f\",\"BLOCKSIZE\":1}]}",
-        "{\"op\":\"load\",\"table\":\"t\",\"prefix\":\"r\",\"rows\":7,\"columns\":[\"f:a\"],\"value_bytes\":"
-        "9}",
+        ("{\"op\":\"load\",\"table\":\"t\",\"prefix\":\"r\",\"rows\":7,\"columns\":[\"f:a\"],"
+         "\"value_bytes\":9}"),
         "{\"op\":\"flush\",\"table\":\"t\"}",
     };
     sl_error err;
