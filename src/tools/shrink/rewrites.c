@@ -309,7 +309,7 @@ bool sl_join_clock_steps(sl_scenario *self)
     size_t before = self->lines.count;
     for (sl_line *line = self->lines.items; line + 1 < sl_last_line(self); line++) {
         json_int_t first = sl_number_of(line->step, "advance"),
-                   second = sl_number_of(line[1].step, "advance"), sum;
+                   second = sl_number_of(line[1].step, "advance"), sum = 0;
         line->removed = first > 0 && second > 0 && !__builtin_add_overflow(first, second, &sum);
         if (line->removed)
             json_object_set_new(line[1].step, "advance", json_integer(sum));
