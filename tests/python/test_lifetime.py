@@ -24,6 +24,12 @@ def loaded():
 def directories():
     return os.listdir(f"{os.environ['TMPDIR']}/scanlab-servers-{os.geteuid()}")
 
+def collect():
+    # While the thread of the last flush is collecting, gc.collect() does nothing.
+    for thread in set(threading.enumerate()) - {threading.main_thread()}:
+        thread.join()
+    gc.collect()
+
 def scan_until_closed(table, started):
     try:
         while True:
@@ -129,7 +135,7 @@ def test_ctrl_c_ends_a_long_step_and_the_server_goes_on(survives):
 def test_a_scanner_or_a_connection_keeps_its_server_alive(survives):
     survives("""
         scanner, connection = loaded().scan(caching=1), loaded().server.connect()
-        gc.collect()
+        collect()
         assert len(list(scanner)) == 100 and connection.tables() == [b"t"]
         del scanner, connection
         assert directories() == []
@@ -146,7 +152,7 @@ def test_garbage_in_cycles_is_collected_at_any_moment(survives):
                 cycle.append(cycle)
                 next(cycle[1])
         del table, cycle
-        gc.collect()
+        collect()
         assert directories() == []
     """)
 
