@@ -2,7 +2,6 @@
 #include "src/doors/steps/fields.h"
 #include "src/doors/steps/step.h"
 #include "src/engine/filter/java_text.h"
-#include "src/observe/json_text.h"
 
 typedef enum meaning {
     OTHER,
@@ -26,17 +25,11 @@ static const char texts[] =
     "about as client column columns delete_families id name namespace owner prefix row rows scanner "
     "snapshot split_row splits start stop table user value";
 
-static bool has_op(const json_t *fields, const char *ops)
-{
-    const char *own = sl_text_of(fields, "op");
-    return own && sl_name_is_listed(own, ops, true);
-}
-
 static meaning meaning_of(const json_t *fields, const char *key)
 {
-    if (has_op(fields, "load") && strcmp(key, "rows") == 0)
+    if (sl_is_op(fields, "load") && strcmp(key, "rows") == 0)
         return NUMBER;
-    if (has_op(fields, "record shake") && sl_name_is_listed(key, "start stop", false))
+    if (sl_is_op(fields, "record shake") && sl_name_is_listed(key, "start stop", false))
         return FLAG;
     if (sl_name_is_listed(key, texts, false))
         return TEXT;
@@ -117,7 +110,7 @@ static bool respell_expect(json_t *expect)
 static bool respell_fields(json_t *fields)
 {
     bool had_memory = respell_numbers(sl_field(fields, "family_time_ranges")) &&
-                      respell_cells(sl_field(fields, "cells"), has_op(fields, "append") ? TEXT : NUMBER) &&
+                      respell_cells(sl_field(fields, "cells"), sl_is_op(fields, "append") ? TEXT : NUMBER) &&
                       respell_cells(sl_field(fields, "marks"), NUMBER) &&
                       respell_cells(sl_field(fields, "sent"), NUMBER);
     for (void *field = json_object_iter(fields); field; field = json_object_iter_next(fields, field))

@@ -6,6 +6,7 @@
 #include "src/doors/steps/ops.h"
 #include "src/doors/steps/recorder.h"
 #include "src/doors/steps/request_steps.h"
+#include "src/engine/filter/java_text.h"
 #include "src/observe/describe.h"
 #include "src/observe/json_text.h"
 
@@ -34,6 +35,12 @@ sl_status sl_parse_step(sl_bytes text, json_t **out, sl_error *err)
     }
     *out = step;
     return SL_OK;
+}
+
+bool sl_is_op(const json_t *step, const char *ops)
+{
+    const char *op = sl_text_of(step, "op");
+    return op && sl_name_is_listed(op, ops, true);
 }
 
 static sl_status end_session(sl_listener *listener, const sl_event *closed)

@@ -17,6 +17,9 @@ sl_bytes sl_step_line(sl_bytes line);
 /* Anything but one JSON object is SL_BAD_STEP. */
 sl_status sl_parse_step(sl_bytes text, json_t **out, sl_error *err);
 
+/* Whether its op is among these, in either case. They have spaces between. */
+bool sl_is_op(const json_t *step, const char *ops);
+
 /* Gives each number, flag and text of a step its own type in JSON. The step means what it did. */
 sl_status sl_spell_plainly(json_t *step, sl_error *err);
 

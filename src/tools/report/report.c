@@ -12,7 +12,7 @@ static bool split_into_runs(const json_t *steps, const sl_report_options *option
     bool has_steps = false;
     for (; run.end < json_array_size(steps); run.end++) {
         const json_t *step = json_array_get(steps, run.end);
-        if (sl_step_is(step, "start")) {
+        if (sl_is_op(step, "start")) {
             if (has_steps && !sl_vector_push(&options->env.memory, runs, run))
                 return false;
             run.start = step;

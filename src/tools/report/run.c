@@ -56,8 +56,8 @@ static sl_status start(const replay *self, sl_error *err)
 static json_t *adapted(const replay *self, const json_t *step)
 {
     json_t *copy = json_copy((json_t *)step);
-    if (sl_step_is(step, "get") || sl_step_is(step, "scan") || sl_step_is(step, "next") ||
-        sl_step_is(step, "scan_call"))
+    if (sl_is_op(step, "get") || sl_is_op(step, "scan") || sl_is_op(step, "next") ||
+        sl_is_op(step, "scan_call"))
         copy = sl_with_field(copy, "quiet", json_true());
     if (self->scans_cache_nothing && sl_step_begins_scan(step))
         copy = sl_with_field(copy, "cache_blocks", json_false());

@@ -26,11 +26,6 @@ bool sl_is_among(const char *word, const char *words)
     return sl_name_is_listed(word, words, true);
 }
 
-bool sl_is_op(const json_t *step, const char *ops)
-{
-    return sl_is_among(sl_string_of(sl_field(step, "op")), ops);
-}
-
 const char *sl_string_of(const json_t *value)
 {
     return json_is_string(value) ? json_string_value(value) : "";

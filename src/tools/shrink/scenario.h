@@ -50,7 +50,6 @@ void *sl_allocate_or_end(size_t size);
 
 /* `words` end in a space each. Case is ignored. */
 bool sl_is_among(const char *word, const char *words);
-bool sl_is_op(const json_t *step, const char *ops);
 
 /* "" for what is no string. */
 const char *sl_string_of(const json_t *value);
